@@ -1,0 +1,30 @@
+# Gives one of our own targets the project's warnings and floating-point rules. None of this reaches users.
+function(throng_compile_options target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast -Wnon-virtual-dtor
+    -ffp-contract=off -fno-math-errno
+    $<$<BOOL:${THRONG_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+# Defines the library throng::NAME from the given sources.
+function(throng_module name)
+  set(target throng_${name})
+  add_library(${target} ${ARGN})
+  add_library(throng::${name} ALIAS ${target})
+  throng_compile_options(${target})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name}
+    POSITION_INDEPENDENT_CODE ON
+    INSTALL_RPATH $ORIGIN
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  # Position-independent code would otherwise stop the compiler from inlining a library's functions into each other.
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  install(TARGETS ${target} EXPORT throng-targets)
+endfunction()

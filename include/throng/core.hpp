@@ -1,0 +1,13 @@
+// Errors, maths, random numbers, allocators and trace zones.
+#pragma once
+
+#include <throng/core/error.hpp>
+#include <throng/core/math.hpp>
+#include <throng/core/memory.hpp>
+#include <throng/core/misuse.hpp>
+#include <throng/core/random.hpp>
+#include <throng/core/simd.hpp>
+#include <throng/core/strided_span.hpp>
+#include <throng/core/trace.hpp>
+#include <throng/core/trig.hpp>
+#include <throng/core/version.hpp>

@@ -1,0 +1,43 @@
+// Vectors and rotations. Right-handed, Y up, metres, radians.
+#pragma once
+
+#include <glm/ext/quaternion_float.hpp>
+#include <glm/ext/vector_float2.hpp>
+#include <glm/ext/vector_float3.hpp>
+#include <glm/ext/vector_float4.hpp>
+#include <glm/geometric.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace throng {
+
+using Vec2 = glm::vec2;
+using Vec3 = glm::vec3;
+using Vec4 = glm::vec4;
+using Quat = glm::quat;
+
+static_assert(sizeof(Vec2) == 8 && sizeof(Vec3) == 12 && sizeof(Vec4) == 16 && sizeof(Quat) == 16 &&
+                  alignof(Vec3) == 4 && alignof(Vec4) == 4 && alignof(Quat) == 4,
+              "Throng needs GLM's packed types: do not define GLM_FORCE_DEFAULT_ALIGNED_GENTYPES");
+static_assert(offsetof(Quat, x) == 0 && offsetof(Quat, w) == 12,
+              "Throng needs quaternions stored as x, y, z, w: do not define GLM_FORCE_QUAT_DATA_WXYZ");
+static_assert(std::is_trivially_copyable_v<Vec3> && std::is_trivially_copyable_v<Quat>,
+              "Throng needs GLM's defaulted constructors: do not define GLM_FORCE_CXX98 or GLM_FORCE_CXX03");
+
+inline constexpr float pi = 3.14159265358979323846F;
+
+/// Summed in the one order that all of Throng uses, so that a brute-force loop can match a query bit for bit.
+[[nodiscard]] inline float length_squared(Vec3 v) { return (v.x * v.x + v.y * v.y) + v.z * v.z; }
+
+[[nodiscard]] inline float distance_squared(Vec3 a, Vec3 b) { return length_squared(a - b); }
+
+// GLM's own versions of the next two call the C library, whose last bit differs between machines.
+
+/// The counter-clockwise rotation about an axis of length 1.
+[[nodiscard]] Quat axis_angle(Vec3 axis, float radians);
+
+/// The rotation a fraction `t` along the shorter arc between two rotations of length 1.
+[[nodiscard]] Quat slerp(const Quat& from, const Quat& to, float t);
+
+}  // namespace throng

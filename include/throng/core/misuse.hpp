@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+namespace throng {
+
+/// Receives a mistake in the calling program, such as a race or a dead entity, on the thread that made it.
+/// The refused call cannot go on: the process aborts when the handler returns. A handler may throw instead,
+/// but nothing catches an exception inside a job or a destructor.
+using MisuseHandler = void (*)(std::string_view message);
+
+/// Replaces the handler for the whole process and returns the previous one.
+/// A null handler stands for the default, which prints the message to standard error.
+MisuseHandler set_misuse_handler(MisuseHandler handler);
+
+/// Calls the handler, then aborts.
+[[noreturn]] void report_misuse(std::string_view message);
+
+}  // namespace throng

@@ -1,0 +1,26 @@
+// Trigonometry that gives the same bits on every machine, which the C library's does not.
+// Results are within one unit in the last place; for sine, cosine and tangent, at angles up to a million radians.
+// Arguments outside a function's domain give NaN.
+#pragma once
+
+namespace throng::trig {
+
+struct SinCos {
+  float sin;
+  float cos;
+};
+
+/// Both at about the cost of one.
+[[nodiscard]] SinCos sin_cos(float radians);
+
+[[nodiscard]] float sin(float radians);
+[[nodiscard]] float cos(float radians);
+[[nodiscard]] float tan(float radians);
+[[nodiscard]] float asin(float sine);
+[[nodiscard]] float acos(float cosine);
+[[nodiscard]] float atan(float tangent);
+
+/// The angle of the point (x, y), from -pi to pi.
+[[nodiscard]] float atan2(float y, float x);
+
+}  // namespace throng::trig

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <throng/jobs/detail/arguments.hpp>
+#include <throng/jobs/detail/job_descriptor.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <tuple>
+#include <utility>
+
+namespace throng::detail {
+
+enum class JobShape : std::uint8_t { single, by_index, by_range };
+
+/// A job's callable with its arguments, and the inner loop that joins them.
+template <JobShape Shape, class Callable, class... Arguments>
+struct Payload {
+  static_assert(Shape != JobShape::single || (Arguments::suits_single && ...),
+                "this argument needs a parallel job; give a single job writes(container)");
+  static_assert(Shape == JobShape::single || (Arguments::suits_parallel && ...),
+                "writes(container) would race in a parallel job; use writes_each(container)");
+
+  Callable callable;
+  std::tuple<Arguments...> arguments;
+
+  template <class... Bindings>
+  void call([[maybe_unused]] IndexRange range, Bindings... bindings) {
+    if constexpr (Shape == JobShape::single) {
+      callable(bindings.whole()...);
+    } else if constexpr (Shape == JobShape::by_range) {
+      std::as_const(callable)(range, bindings.in(range)...);
+    } else {
+      for (std::size_t index = range.begin; index < range.end; ++index) {
+        std::as_const(callable)(std::size_t{index}, bindings.at(index)...);
+      }
+    }
+  }
+
+  static void move_construct(void* to, void* from) { new (to) Payload(std::move(*static_cast<Payload*>(from))); }
+
+  static void run(void* payload, Batch batch) {
+    auto& self = *static_cast<Payload*>(payload);
+    std::apply([&](Arguments&... each) { self.call(batch.range, each.bind(batch)...); }, self.arguments);
+  }
+
+  static void destroy(void* payload) { static_cast<Payload*>(payload)->~Payload(); }
+};
+
+template <class P>
+inline constexpr PayloadType payload_type_of{sizeof(P), alignof(P), &P::move_construct, &P::run, &P::destroy};
+
+}  // namespace throng::detail

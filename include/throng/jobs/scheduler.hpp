@@ -1,0 +1,99 @@
+#pragma once
+
+#include <throng/jobs/access.hpp>
+#include <throng/jobs/detail/payload.hpp>
+#include <throng/jobs/handle.hpp>
+#include <throng/jobs/options.hpp>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <tuple>
+#include <utility>
+
+namespace throng {
+
+namespace detail {
+class SchedulerCore;
+}
+
+/// Runs jobs on a pool of threads. Every member may be called from any thread, and from inside a job.
+///
+/// A job's callable captures nothing. It receives one parameter for each argument: a view for `reads` and `writes`,
+/// or a copy of a plain value. Scheduling a job that conflicts with another, and does not depend on it, is misuse.
+class Scheduler {
+ public:
+  Scheduler() : Scheduler(SchedulerOptions{}) {}
+  explicit Scheduler(const SchedulerOptions& options);
+
+  /// Completes every job.
+  ~Scheduler();
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+
+  [[nodiscard]] std::size_t threads() const;
+
+  /// The tracer from the options, for zones of your own. It may be null.
+  [[nodiscard]] Tracer* tracer() const;
+
+  /// Runs `callable(arguments...)` once.
+  template <class Callable, class... Arguments>
+  JobHandle schedule(const JobOptions& options, Callable callable, Arguments&&... arguments) {
+    return submit<detail::JobShape::single>({.name = options.name, .after = options.after.handles()},
+                                            std::move(callable), std::forward<Arguments>(arguments)...);
+  }
+
+  /// Runs `callable(index, arguments...)` for every index, in parallel.
+  template <class Callable, class... Arguments>
+  JobHandle parallel_for(const ParallelOptions& options, Callable callable, Arguments&&... arguments) {
+    return submit<detail::JobShape::by_index>(describe(options), std::move(callable),
+                                              std::forward<Arguments>(arguments)...);
+  }
+
+  /// Runs `callable(range, arguments...)` for the `IndexRange` of every batch, in parallel.
+  template <class Callable, class... Arguments>
+  JobHandle parallel_for_ranges(const ParallelOptions& options, Callable callable, Arguments&&... arguments) {
+    return submit<detail::JobShape::by_range>(describe(options), std::move(callable),
+                                              std::forward<Arguments>(arguments)...);
+  }
+
+  /// A handle that stands for all of `jobs`.
+  JobHandle combine(const Dependencies& jobs);
+
+  /// Runs `body(range)` for the `IndexRange` of every batch, in parallel, and returns when all are done.
+  /// `body` may capture, and no check sees what it touches.
+  template <class Body>
+  void run_parallel(const LoopOptions& options, const Body& body) {
+    const Body* context = &body;
+    run_loop(
+        options, [](void* erased, detail::Batch batch) { (**static_cast<const Body**>(erased))(batch.range); },
+        static_cast<void*>(&context));
+  }
+
+ private:
+  static detail::JobDescriptor describe(const ParallelOptions& options) {
+    return {.name = options.name, .count = options.count, .batch = options.batch, .after = options.after.handles()};
+  }
+
+  template <detail::JobShape Shape, class Callable, class... Arguments>
+  JobHandle submit(detail::JobDescriptor job, Callable callable, Arguments&&... arguments) {
+    static_assert(detail::may_run_as_job<Callable>,
+                  "a job must capture nothing: pass its data as arguments, or wrap it in throng::unchecked");
+    using Payload = detail::Payload<Shape, detail::Unwrapped<Callable>, detail::ArgumentFor<Arguments>...>;
+    Payload payload{detail::unwrap(std::move(callable)), {detail::to_argument(std::forward<Arguments>(arguments))...}};
+    const auto claims = std::apply(
+        [](const auto&... each) { return std::array<detail::Claim, sizeof...(each)>{each.claim()...}; },
+        payload.arguments);
+    job.claims = claims;
+    job.payload_type = &detail::payload_type_of<Payload>;
+    job.payload = &payload;
+    return enqueue(job);
+  }
+
+  JobHandle enqueue(const detail::JobDescriptor& job);
+  void run_loop(const LoopOptions& options, detail::RunBatch run, void* context);
+
+  std::unique_ptr<detail::SchedulerCore> core_;
+};
+
+}  // namespace throng

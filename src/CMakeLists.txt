@@ -1,0 +1,26 @@
+throng_module(core
+  core/arena.cpp
+  core/memory.cpp
+  core/misuse.cpp
+  core/random.cpp
+  core/rotation.cpp
+  core/simd.cpp
+  core/spin_lock.cpp
+  core/trig.cpp
+  core/version.cpp)
+target_link_libraries(throng_core PUBLIC glm::glm tl::expected PRIVATE hwy::hwy Threads::Threads)
+set_property(SOURCE core/version.cpp PROPERTY COMPILE_DEFINITIONS THRONG_VERSION="${PROJECT_VERSION}")
+if(THRONG_EXPORT_FP_CONTRACT_OFF)
+  # A fused multiply-add rounds once where other CPUs round twice, which would change a simulation's bits.
+  target_compile_options(throng_core INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+endif()
+
+throng_module(jobs
+  jobs/access_check.cpp
+  jobs/access_guard.cpp
+  jobs/job_graph.cpp
+  jobs/platform.cpp
+  jobs/scheduler.cpp
+  jobs/task.cpp
+  jobs/worker_pool.cpp)
+target_link_libraries(throng_jobs PUBLIC throng::core PRIVATE Threads::Threads)

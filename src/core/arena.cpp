@@ -1,0 +1,49 @@
+#include <throng/core/detail/arena.hpp>
+
+#include <algorithm>
+#include <memory>
+#include <new>
+#include <utility>
+
+namespace throng::detail {
+
+/// The header of a block. Its `capacity` bytes follow it.
+struct alignas(std::max_align_t) Arena::Block {
+  Block* next;
+  std::size_t capacity;
+
+  std::byte* bytes() { return reinterpret_cast<std::byte*>(this + 1); }
+};
+
+Arena::~Arena() {
+  while (first_ != nullptr) {
+    Block* block = std::exchange(first_, first_->next);
+    upstream_->deallocate(block, sizeof(Block) + block->capacity, alignof(Block));
+  }
+}
+
+void* Arena::allocate(std::size_t bytes, std::size_t alignment) {
+  constexpr std::size_t first_capacity = std::size_t{64} << 10U;
+  constexpr std::size_t impossible_size = std::size_t{1} << (8 * sizeof(std::size_t) - 2);
+  for (;;) {
+    Block* block = top_.block;
+    if (block != nullptr) {
+      void* start = block->bytes() + top_.used;
+      std::size_t room = block->capacity - top_.used;
+      if (std::align(alignment, bytes, start, room) != nullptr) {
+        top_.used = block->capacity - room + bytes;
+        return start;
+      }
+    }
+    Block*& next = block != nullptr ? block->next : first_;
+    if (next == nullptr) {
+      // An absurd request must fail upstream, not wrap around to a small one.
+      const std::size_t needed = std::min(bytes, impossible_size) + alignment;
+      const std::size_t capacity = std::max(needed, block != nullptr ? 2 * block->capacity : first_capacity);
+      next = new (upstream_->allocate(sizeof(Block) + capacity, alignof(Block))) Block{nullptr, capacity};
+    }
+    top_ = {next, 0};
+  }
+}
+
+}  // namespace throng::detail

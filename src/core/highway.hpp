@@ -1,0 +1,11 @@
+// Include this before any Highway header, so that every kernel is compiled for the same targets.
+#pragma once
+
+// Kernels keep vectors in structs and size buffers at compile time, which scalable vectors do not allow.
+// They also use at most eight lanes, so the later AVX-512 variants would add build time and nothing else.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | (HWY_AVX3 - 1))
+
+// The portable path is compiled even where the compiler's baseline is better, so that it can be forced.
+#define HWY_COMPILE_ALL_ATTAINABLE
+
+#include <hwy/targets.h>

@@ -1,0 +1,60 @@
+#include <throng/core/memory.hpp>
+
+#include <mutex>
+#include <new>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace throng {
+namespace {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+/// Long columns are streamed and probed at random; with 4 KiB pages much of that time goes to address translation.
+void ask_for_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  const auto address = reinterpret_cast<std::size_t>(block);
+  const std::size_t lead = detail::align_up(address, huge_page) - address;
+  if (bytes < lead + huge_page) return;
+  madvise(static_cast<std::byte*>(block) + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+}
+
+class PersistentMemory final : public std::pmr::memory_resource {
+  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    void* block = ::operator new(bytes, std::align_val_t{alignment});
+    ask_for_huge_pages(block, bytes);
+    return block;
+  }
+  void do_deallocate(void* block, std::size_t /*bytes*/, std::size_t alignment) override {
+    ::operator delete(block, std::align_val_t{alignment});
+  }
+  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+};
+
+}  // namespace
+
+std::pmr::memory_resource* persistent_memory() {
+  // Never destroyed, because containers with static storage free their memory during exit.
+  alignas(PersistentMemory) static std::byte storage[sizeof(PersistentMemory)];
+  static auto* const memory = new (storage) PersistentMemory;
+  return memory;
+}
+
+void FrameMemory::reset() {
+  const std::scoped_lock locked(lock_);
+  arena_.rewind({});
+}
+
+void* FrameMemory::do_allocate(std::size_t bytes, std::size_t alignment) {
+  const std::scoped_lock locked(lock_);
+  return arena_.allocate(bytes, alignment);
+}
+
+void FrameMemory::do_deallocate(void* /*block*/, std::size_t /*bytes*/, std::size_t /*alignment*/) {}
+
+bool FrameMemory::do_is_equal(const memory_resource& other) const noexcept { return this == &other; }
+
+}  // namespace throng

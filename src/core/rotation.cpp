@@ -1,0 +1,34 @@
+#include <throng/core/math.hpp>
+#include <throng/core/trig.hpp>
+
+#include <cmath>
+
+namespace throng {
+namespace {
+
+float dot_product(const Quat& a, const Quat& b) { return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w); }
+
+}  // namespace
+
+Quat axis_angle(Vec3 axis, float radians) {
+  const trig::SinCos half = trig::sin_cos(radians / 2);
+  return {half.cos, axis * half.sin};
+}
+
+Quat slerp(const Quat& from, const Quat& to, float t) {
+  // Above this cosine the arc's sine is too small to divide by, and a straight line is as good.
+  constexpr float nearly_parallel = 0.9999F;
+
+  const float cosine = dot_product(from, to);
+  float from_weight = 1 - t;
+  float to_weight = t;
+  if (std::abs(cosine) < nearly_parallel) {
+    const float arc = trig::acos(std::abs(cosine));
+    from_weight = trig::sin(from_weight * arc);
+    to_weight = trig::sin(to_weight * arc);
+  }
+  const Quat blend = from * from_weight + to * (cosine < 0 ? -to_weight : to_weight);
+  return blend / std::sqrt(dot_product(blend, blend));
+}
+
+}  // namespace throng

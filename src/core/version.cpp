@@ -1,0 +1,7 @@
+#include <throng/core/version.hpp>
+
+namespace throng {
+
+std::string_view version() { return THRONG_VERSION; }
+
+}  // namespace throng

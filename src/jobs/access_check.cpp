@@ -1,0 +1,104 @@
+#include "jobs/access_check.hpp"
+
+#include "core/misuse.hpp"
+#include "jobs/hold_list.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+namespace throng::detail {
+namespace {
+
+std::uint64_t sequence_of(const Job& job) { return job.sequence.load(std::memory_order_relaxed); }
+
+/// Marks the unretired jobs that `job` depends on with `walk`, nearest first, until `found` accepts one.
+/// Jobs older than `oldest` cannot lead to any that matters.
+template <class Found>
+bool search_ancestors(Job& job, std::uint64_t oldest, std::uint64_t walk, const Found& found) {
+  job.next = nullptr;
+  Job* last = &job;
+  for (const Job* later = &job; later != nullptr; later = later->next) {
+    for (const Edge& edge : later->edges) {
+      Job* earlier = edge.live_earlier();
+      if (earlier == nullptr || edge.earlier_sequence < oldest || earlier->visited == walk) continue;
+      earlier->visited = walk;
+      if (found(*earlier)) return true;
+      earlier->next = nullptr;
+      last = last->next = earlier;
+    }
+  }
+  return false;
+}
+
+bool holds(const Job& job, const AccessGuard& guard) {
+  return std::ranges::any_of(job.holds, [&](const Hold& hold) { return hold.guard == &guard; });
+}
+
+/// Every present reader depends on the writer, so reaching any holder will do.
+/// That keeps a long chain of readers from being walked again for each.
+bool reaches_writer(Job& job, const Hold& writer, std::uint64_t walk) {
+  return writer.job->scheduler == job.scheduler &&
+         search_ancestors(job, sequence_of(*writer.job), walk,
+                          [&](const Job& earlier) { return holds(earlier, *writer.guard); });
+}
+
+const Hold* unreached_reader(Job& job, const Hold& first_reader, std::uint64_t walk) {
+  std::size_t unreached = 0;
+  std::uint64_t oldest = sequence_of(job);
+  for (const Hold* reader = &first_reader; reader != nullptr; reader = reader->next_reader) {
+    if (reader->job->scheduler != job.scheduler) return reader;
+    oldest = std::min(oldest, sequence_of(*reader->job));
+    ++unreached;
+  }
+  const auto reached_all = [&](const Job& earlier) { return holds(earlier, *first_reader.guard) && --unreached == 0; };
+  if (search_ancestors(job, oldest, walk, reached_all)) return nullptr;
+
+  const Hold* reader = &first_reader;
+  while (reader->job->visited == walk) reader = reader->next_reader;
+  return reader;
+}
+
+std::string describe_race(const Job& job, const Claim& claim, std::size_t argument, const Job& other,
+                          bool other_writes) {
+  const char* mend = other.scheduler == job.scheduler ? "Add that job's handle to .after, or complete it first"
+                                                      : "That job is on another scheduler, so complete it first";
+  return fmt::format(R"(job "{}" {} {} (argument {}) but does not depend on job "{}", which {} it. {}.)", job.name,
+                     claim.writes ? "writes" : "reads", claim.guard->description(), argument + 1, other.name,
+                     other_writes ? "writes" : "reads", mend);
+}
+
+}  // namespace
+
+void check_claims(const JobDescriptor& descriptor) {
+  const std::span<const Claim> claims = descriptor.claims;
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    if (claims[i].guard == nullptr) continue;
+    if (descriptor.count > claims[i].count_limit) {
+      misuse("job \"{}\" has a count of {}, but {} (argument {}) has only {} elements. Lower .count, or enlarge it.",
+             descriptor.name, descriptor.count, claims[i].guard->description(), i + 1, claims[i].count_limit);
+    }
+    for (std::size_t j = 0; j < i; ++j) {
+      if (claims[j].guard == claims[i].guard && (claims[i].writes || claims[j].writes)) {
+        misuse("job \"{}\" is given {} twice (arguments {} and {}) and writes it. Pass it once, or read from a copy.",
+               descriptor.name, claims[i].guard->description(), j + 1, i + 1);
+      }
+    }
+  }
+}
+
+std::string find_race(Job& job, std::span<const Claim> claims, std::uint64_t& walks) {
+  for (std::size_t argument = 0; argument < claims.size(); ++argument) {
+    const Claim& claim = claims[argument];
+    if (claim.guard == nullptr) continue;
+    const HoldList held(*claim.guard);
+    if (claim.writes && held.first_reader() != nullptr) {
+      const Hold* reader = unreached_reader(job, *held.first_reader(), ++walks);
+      if (reader != nullptr) return describe_race(job, claim, argument, *reader->job, false);
+    } else if (held.writer() != nullptr && !reaches_writer(job, *held.writer(), ++walks)) {
+      return describe_race(job, claim, argument, *held.writer()->job, true);
+    }
+  }
+  return {};
+}
+
+}  // namespace throng::detail

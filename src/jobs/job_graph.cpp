@@ -1,0 +1,232 @@
+#include "jobs/job_graph.hpp"
+
+#include <throng/core/detail/arena.hpp>
+
+#include "core/misuse.hpp"
+#include "jobs/access_check.hpp"
+#include "jobs/hold_list.hpp"
+#include "jobs/scope.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+namespace throng::detail {
+namespace {
+
+/// Hands out a job's variable-sized parts from the record itself, or from its overflow block.
+class JobStorage {
+ public:
+  JobStorage(Job& job, std::size_t bytes) : next_(job.storage.data()), room_(bytes) {
+    if (bytes <= job.storage.size()) return;
+    if (bytes > job.overflow.size()) job.overflow.resize(bytes);
+    next_ = job.overflow.data();
+  }
+
+  void* take(std::size_t bytes, std::size_t alignment) {
+    void* start = std::align(alignment, bytes, next_, room_);
+    next_ = static_cast<std::byte*>(start) + bytes;
+    room_ -= bytes;
+    return start;
+  }
+
+  template <class T>
+  T* take(std::size_t count) {
+    return static_cast<T*>(take(count * sizeof(T), alignof(T)));
+  }
+
+ private:
+  void* next_;
+  std::size_t room_;
+};
+
+void take_holds(Job& job, std::span<const Claim> claims) {
+  std::size_t taken = 0;
+  for (const Claim& claim : claims) {
+    const auto same_container = [&](const Hold& hold) { return hold.guard == claim.guard; };
+    if (claim.guard == nullptr || std::ranges::any_of(job.holds, same_container)) continue;
+    job.holds = {job.holds.data(), ++taken};
+    Hold& hold = job.holds.back() = {claim.guard, &job, nullptr, nullptr};
+    HoldList held(*claim.guard);
+    if (claim.writes) {
+      held.replace_with_writer(hold);
+    } else {
+      held.add_reader(hold);
+    }
+  }
+}
+
+/// Returns false if the earlier job has already finished.
+bool join_successors(Edge& edge) {
+  Job& earlier = *edge.earlier;
+  edge.next_successor = earlier.successors.load(std::memory_order_acquire);
+  while (edge.next_successor != earlier.finished_mark()) {
+    if (earlier.successors.compare_exchange_weak(edge.next_successor, &edge, std::memory_order_acq_rel)) return true;
+  }
+  return false;
+}
+
+/// Makes a job wait for its dependencies. Returns whether all have finished already.
+bool link(Job& job) {
+  // Once the last edge is linked, the job may start. Until then the unlinked edges hold it back.
+  const std::span<Edge> edges = job.edges;
+  job.unfinished_dependencies.store(edges.size(), std::memory_order_relaxed);
+  std::size_t finished = 0;
+  for (Edge& edge : edges) {
+    if (!join_successors(edge)) ++finished;
+  }
+  if (finished == edges.size()) return true;
+  return finished != 0 && job.unfinished_dependencies.fetch_sub(finished, std::memory_order_acq_rel) == finished;
+}
+
+/// A waiting job runs others on top of its own stack, so a wait must never lead back to a job that began earlier.
+/// It cannot if the awaited job, and all that it depends on, were scheduled by the waiter.
+std::uint64_t family_of(const Job& job) {
+  JobScope* scope = JobScope::current();
+  if (scope == nullptr) return 0;
+  if (scope->family == 0) scope->family = job.sequence.load(std::memory_order_relaxed);
+  const auto in_family = [&](const Edge& edge) { return edge.earlier->family == scope->family; };
+  return std::ranges::all_of(job.edges, in_family) ? scope->family : 0;
+}
+
+/// Whether retiring the job would change the verdict of no check.
+bool is_forgettable(Job& job) {
+  return job.finished() && std::ranges::none_of(job.holds, &Hold::guard) &&
+         std::ranges::none_of(job.edges, &Edge::live_earlier);
+}
+
+}  // namespace
+
+Job* JobGraph::live(JobHandle handle) {
+  const bool current = handle.job_ != nullptr && handle.job_->sequence.load() == handle.sequence_;
+  return current ? handle.job_ : nullptr;
+}
+
+JobGraph::Added JobGraph::add(const JobDescriptor& descriptor) {
+  check_claims(descriptor);
+  for (const JobHandle& earlier : descriptor.after) {
+    if (earlier.job_ != nullptr && earlier.job_->scheduler != &scheduler_ && live(earlier) != nullptr) {
+      misuse("job \"{}\" depends on a job of another scheduler. Complete that job first instead.", descriptor.name);
+    }
+  }
+
+  std::unique_lock locked(lock_);
+  Job& job = allocate();
+  fill(job, descriptor);
+  if (!descriptor.claims.empty()) {
+    if (const std::string race = find_race(job, descriptor.claims, walks_); !race.empty()) {
+      release(job);
+      locked.unlock();
+      report_misuse(race);
+    }
+    take_holds(job, descriptor.claims);
+  }
+  if (job.payload_type != nullptr) job.payload_type->move_construct(job.context, descriptor.payload);
+  job.family = family_of(job);
+  return {{&job, last_sequence_}, link(job) ? &job : nullptr};
+}
+
+void JobGraph::fill(Job& job, const JobDescriptor& descriptor) {
+  const PayloadType* payload = descriptor.payload_type;
+  JobStorage storage(job, descriptor.after.size() * sizeof(Edge) + descriptor.claims.size() * sizeof(Hold) +
+                              (payload != nullptr ? payload->size + payload->alignment : 0) + descriptor.name.size());
+
+  Edge* edges = storage.take<Edge>(descriptor.after.size());
+  std::size_t edge_count = 0;
+  for (const JobHandle& earlier : descriptor.after) {
+    if (live(earlier) != nullptr) edges[edge_count++] = {earlier.job_, earlier.sequence_, &job, nullptr};
+  }
+  job.edges = {edges, edge_count};
+  job.holds = {storage.take<Hold>(descriptor.claims.size()), 0};
+
+  job.payload_type = payload;
+  job.run = payload != nullptr ? payload->run : nullptr;
+  job.context = payload != nullptr ? storage.take(payload->size, payload->alignment) : nullptr;
+  char* name = storage.take<char>(descriptor.name.size());
+  job.name = {name, descriptor.name.copy(name, descriptor.name.size())};
+  job.divide(descriptor.count, descriptor.batch);
+
+  job.successors.store(nullptr, std::memory_order_release);
+  job.sequence.store(++last_sequence_, std::memory_order_release);
+}
+
+void JobGraph::check_wait_inside_job(JobHandle handle) {
+  std::string name;
+  {
+    const std::scoped_lock locked(lock_);
+    const Job* job = live(handle);
+    if (job == nullptr || (job->family != 0 && job->family == JobScope::current()->family)) return;
+    name = job->name;
+  }
+  misuse(
+      "a running job waits for job \"{}\", which could deadlock. A job may complete only jobs that it scheduled itself "
+      "and that depend on no others. Make \"{}\" a dependency, with .after, instead.",
+      name, name);
+}
+
+void JobGraph::retire(JobHandle handle) {
+  const std::scoped_lock locked(lock_);
+  Job* stack = live(handle);
+  if (stack == nullptr) return;
+  const std::uint64_t walk = ++walks_;
+  stack->next = nullptr;
+  while (stack != nullptr) {
+    Job& job = *std::exchange(stack, stack->next);
+    for (const Edge& edge : job.edges) {
+      Job* earlier = edge.live_earlier();
+      if (earlier == nullptr || earlier->visited == walk) continue;
+      earlier->visited = walk;
+      earlier->next = std::exchange(stack, earlier);
+    }
+    release(job);
+  }
+}
+
+std::vector<JobHandle> JobGraph::live_jobs() {
+  const std::scoped_lock locked(lock_);
+  std::vector<JobHandle> handles;
+  for (Job& job : records_) {
+    if (const std::uint64_t sequence = job.sequence.load(); sequence != 0) handles.push_back({&job, sequence});
+  }
+  return handles;
+}
+
+void JobGraph::release(Job& job) {
+  for (const Hold& hold : job.holds) {
+    if (hold.guard != nullptr) HoldList(*hold.guard).remove(hold);
+  }
+  job.sequence.store(0, std::memory_order_release);
+  job.next = std::exchange(free_, &job);
+}
+
+Job& JobGraph::allocate() {
+  if (free_ == nullptr) [[unlikely]] refill_free_list();
+  return *std::exchange(free_, free_->next);
+}
+
+// Jobs that nobody completes would pile up for ever, so those that no longer matter are retired before the pool grows.
+void JobGraph::refill_free_list() {
+  sweep_order_.clear();
+  for (Job& job : records_) sweep_order_.push_back(&job);
+  std::ranges::sort(sweep_order_, {}, [](const Job* job) { return job->sequence.load(std::memory_order_relaxed); });
+  std::size_t freed = 0;
+  for (Job* job : sweep_order_) {
+    if (!is_forgettable(*job)) continue;
+    release(*job);
+    ++freed;
+  }
+  if (2 * freed > records_.size()) return;
+
+  constexpr std::size_t first_records = 64;
+  for (std::size_t added = std::max(first_records, records_.size()); added > 0; --added) {
+    Job& job = records_.emplace_back();
+    job.scheduler = &scheduler_;
+    job.on_finished = on_finished_;
+    job.next = std::exchange(free_, &job);
+  }
+  sweep_order_.reserve(records_.size());
+}
+
+}  // namespace throng::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <throng/core/detail/spin_lock.hpp>
+#include <throng/jobs/detail/job_descriptor.hpp>
+#include <throng/jobs/handle.hpp>
+
+#include "jobs/job.hpp"
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+namespace throng::detail {
+
+/// The jobs of one scheduler that have not been retired, with their dependencies and their holds on containers.
+///
+/// Finishing and retiring are separate. A job finishes on a worker, at a moment that timing decides. It is retired
+/// when the program completes it or a job that depends on it. The checks look only at the second, so their verdict
+/// is the same on every run.
+class JobGraph {
+ public:
+  JobGraph(SchedulerCore& scheduler, OnFinished on_finished) : scheduler_(scheduler), on_finished_(on_finished) {}
+
+  struct Added {
+    JobHandle handle;
+
+    /// The job if it can start now. Otherwise the last of its dependencies to finish starts it.
+    Job* ready = nullptr;
+  };
+
+  /// Makes a record for the job and gives it its holds, or reports why it may not run and changes nothing.
+  Added add(const JobDescriptor& descriptor);
+
+  /// Reports misuse unless the running job may wait for `handle`.
+  void check_wait_inside_job(JobHandle handle);
+
+  /// Retires a finished job and all that it depends on.
+  void retire(JobHandle handle);
+
+  /// The handles of all jobs that have not been retired.
+  [[nodiscard]] std::vector<JobHandle> live_jobs();
+
+  [[nodiscard]] static bool finished(JobHandle handle) {
+    // In this order: if the record was reused, its old job has finished whatever the new one has done.
+    return handle.job_->finished() || handle.job_->sequence.load() != handle.sequence_;
+  }
+
+  /// Null for the default handle.
+  [[nodiscard]] static SchedulerCore* scheduler_of(JobHandle handle) {
+    return handle.job_ != nullptr ? handle.job_->scheduler : nullptr;
+  }
+
+ private:
+  static Job* live(JobHandle handle);
+
+  void fill(Job& job, const JobDescriptor& descriptor);
+  Job& allocate();
+  void refill_free_list();
+  void release(Job& job);
+
+  SchedulerCore& scheduler_;
+  OnFinished on_finished_;
+  alignas(cache_line) SpinLock lock_;
+  Job* free_ = nullptr;
+  std::uint64_t last_sequence_ = 0;
+  std::uint64_t walks_ = 0;
+  std::deque<Job> records_;
+  std::vector<Job*> sweep_order_;
+};
+
+}  // namespace throng::detail

@@ -1,0 +1,25 @@
+#include "jobs/task.hpp"
+
+#include <cmath>
+
+namespace throng::detail {
+namespace {
+
+/// An index may cost a nanosecond or a millisecond. Short loops get batches enough to balance costly indices;
+/// long ones get batches long enough to hide the cost of starting each.
+std::size_t automatic_batch_size(std::size_t count) {
+  constexpr std::size_t fewest_batches = 64;
+  const auto root = static_cast<std::size_t>(std::sqrt(static_cast<double>(count)));
+  return std::max<std::size_t>(1, std::min(count / fewest_batches, root));
+}
+
+}  // namespace
+
+void Task::divide(std::size_t index_count, std::size_t size) {
+  count = index_count;
+  batch_size = size != 0 ? size : automatic_batch_size(count);
+  batches = batch_size == 1 || count == 0 ? count : (count - 1) / batch_size + 1;
+  unfinished_batches.store(batches, std::memory_order_relaxed);
+}
+
+}  // namespace throng::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <throng/jobs/detail/job_descriptor.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace throng::detail {
+
+struct Task;
+using OnFinished = Task* (*)(Task& task);
+
+/// Batches for a worker pool to run: a scheduled job, or a loop on the stack of the thread that waits for it.
+struct Task {
+  RunBatch run = nullptr;
+  void* context = nullptr;
+  std::string_view name;
+
+  /// Called by the thread that ends the last batch; it may return a task for that thread to run next.
+  /// A loop has none.
+  OnFinished on_finished = nullptr;
+
+  std::size_t count = 0;
+  std::size_t batch_size = 1;
+  std::size_t batches = 0;
+  std::atomic<std::size_t> unfinished_batches{0};
+
+  /// Divides the indices into batches. A `size` of 0 is chosen from the count.
+  void divide(std::size_t index_count, std::size_t size);
+
+  [[nodiscard]] Batch batch(std::size_t index) const {
+    const std::size_t begin = index * batch_size;
+    return {index, {begin, begin + std::min(batch_size, count - begin)}};
+  }
+};
+
+/// The batches of a task from `begin` up to `end`.
+struct WorkItem {
+  Task* task = nullptr;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  static WorkItem all_of(Task& task) { return {&task, 0, task.batches}; }
+};
+
+}  // namespace throng::detail

@@ -1,0 +1,132 @@
+#include "jobs/worker_pool.hpp"
+
+#include "jobs/platform.hpp"
+#include "jobs/scope.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace throng::detail {
+namespace {
+
+struct WorkerIdentity {
+  const WorkerPool* pool = nullptr;
+  WorkQueue* queue = nullptr;
+};
+
+constinit thread_local WorkerIdentity this_worker;
+
+}  // namespace
+
+WorkerPool::WorkerPool(std::size_t workers, Tracer* tracer) : queues_(workers + 1), tracer_(tracer) {
+  threads_.reserve(workers);
+  for (WorkQueue& queue : std::span(queues_).subspan(1)) threads_.emplace_back([this, &queue] { worker_main(queue); });
+}
+
+WorkerPool::~WorkerPool() {
+  stopping_.store(true);
+  idle_workers_.wake_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void WorkerPool::worker_main(WorkQueue& queue) {
+  name_this_thread("throng worker");
+  this_worker = {this, &queue};
+  work([this] { return stopping_.load(); }, nullptr, idle_workers_);
+}
+
+WorkQueue& WorkerPool::own_queue() { return this_worker.pool == this ? *this_worker.queue : queues_.front(); }
+
+void WorkerPool::push(Task& task) {
+  const WorkItem item = WorkItem::all_of(task);
+  own_queue().push({&item, 1});
+  announce_work();
+}
+
+void WorkerPool::announce_work() {
+  if (!idle_workers_.wake_one()) waiters_.wake_all();
+}
+
+void WorkerPool::run_loop(Task& loop) {
+  run(WorkItem::all_of(loop), own_queue());
+  work_until([&] { return loop.unfinished_batches.load() == 0; }, &loop);
+}
+
+void WorkerPool::run_ready() {
+  WorkQueue& own = own_queue();
+  for (WorkItem item = find_any(own); item.task != nullptr; item = find_any(own)) run(item, own);
+}
+
+WorkItem WorkerPool::find_any(WorkQueue& own) {
+  if (!own.looks_empty()) {
+    if (const WorkItem item = own.take_newest(); item.task != nullptr) return item;
+  }
+  // Each thief starts with its neighbour, so that they do not all queue at one lock.
+  auto victim = static_cast<std::size_t>(&own - queues_.data());
+  for (std::size_t tried = 1; tried < queues_.size(); ++tried) {
+    if (++victim == queues_.size()) victim = 0;
+    if (queues_[victim].looks_empty()) continue;
+    std::array<WorkItem, 32> loot;
+    const std::size_t stolen = queues_[victim].steal(loot);
+    if (stolen == 0) continue;
+    if (stolen > 1) {
+      own.push(std::span(loot).subspan(1, stolen - 1));
+      announce_work();
+    }
+    return loot.front();
+  }
+  return {};
+}
+
+WorkItem WorkerPool::find_part_of(const Task* task) {
+  if (WorkQueue& own = own_queue(); !own.looks_empty()) {
+    if (const WorkItem item = own.take_oldest_of(task); item.task != nullptr) return item;
+  }
+  for (WorkQueue& queue : queues_) {
+    if (queue.looks_empty()) continue;
+    if (const WorkItem item = queue.take_oldest_of(task); item.task != nullptr) return item;
+  }
+  return {};
+}
+
+bool WorkerPool::has_work(const Task* only) {
+  return std::ranges::any_of(queues_, [only](WorkQueue& queue) { return queue.offers(only); });
+}
+
+void WorkerPool::run(WorkItem item, WorkQueue& own) {
+  while (item.task != nullptr) {
+    Task& task = *item.task;
+    const std::size_t ran = run_batches(item, own);
+
+    // Once the count is zero, a loop's owner may return and take the task with it.
+    const auto on_finished = task.on_finished;
+    if (on_finished == nullptr) {
+      if (task.unfinished_batches.fetch_sub(ran) == ran) wake_waiters();
+      return;
+    }
+    if (ran != task.batches && task.unfinished_batches.fetch_sub(ran, std::memory_order_acq_rel) != ran) return;
+    Task* next = on_finished(task);
+    item = next != nullptr ? WorkItem::all_of(*next) : WorkItem{};
+  }
+}
+
+std::size_t WorkerPool::run_batches(WorkItem item, WorkQueue& own) {
+  const Task& task = *item.task;
+  const TraceZone zone(tracer_, task.name);
+  const bool may_share = workers() != 0;
+  for (std::size_t index = item.begin; index < item.end; ++index) {
+    if (may_share && item.end - index > 1 && own.looks_empty()) {
+      const std::size_t middle = index + (item.end - index) / 2;
+      if (own.push_if_empty({item.task, middle, item.end})) {
+        item.end = middle;
+        announce_work();
+      }
+    }
+    const JobScope scope;
+    task.run(task.context, task.batch(index));
+  }
+  return item.end - item.begin;
+}
+
+}  // namespace throng::detail

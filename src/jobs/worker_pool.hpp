@@ -1,0 +1,84 @@
+#pragma once
+
+#include <throng/core/trace.hpp>
+
+#include "jobs/idle_spin.hpp"
+#include "jobs/sleepers.hpp"
+#include "jobs/task.hpp"
+#include "jobs/work_queue.hpp"
+
+#include <atomic>
+#include <cstddef>
+#include <thread>
+#include <vector>
+
+namespace throng::detail {
+
+/// Threads that run tasks and steal work from each other. It knows nothing of dependencies or containers.
+///
+/// A range of batches is split lazily: whenever the thread running it sees its own queue empty, it puts the far half
+/// there for others to take. Each thread thus works through long runs of neighbouring batches.
+class WorkerPool {
+ public:
+  WorkerPool(std::size_t workers, Tracer* tracer);
+  ~WorkerPool();
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+
+  [[nodiscard]] std::size_t workers() const { return queues_.size() - 1; }
+  [[nodiscard]] Tracer* tracer() const { return tracer_; }
+
+  /// Queues a task that has `on_finished`.
+  void push(Task& task);
+
+  /// Runs a task that has no `on_finished` to its end. Meanwhile the caller runs nothing else,
+  /// so it may hold a lock, and loops nest no deeper than the program nests them.
+  void run_loop(Task& loop);
+
+  /// Runs queued tasks until there are none.
+  void run_ready();
+
+  /// Runs tasks until `done()`, which must read sequentially consistent atomics. Whoever makes it true must then call
+  /// `wake_waiters`. With `only` set, no other task is run.
+  template <class Done>
+  void work_until(const Done& done, const Task* only = nullptr) {
+    work(done, only, waiters_);
+  }
+
+  void wake_waiters() { waiters_.wake_all(); }
+
+ private:
+  template <class Done>
+  void work(const Done& done, const Task* only, Sleepers& bed) {
+    WorkQueue& own = own_queue();
+    IdleSpin idle;
+    while (!done()) {
+      if (const WorkItem item = only != nullptr ? find_part_of(only) : find_any(own); item.task != nullptr) {
+        run(item, own);
+        idle.restart();
+      } else if (!idle.pause()) {
+        bed.sleep_unless([&] { return done() || has_work(only); });
+        idle.restart();
+      }
+    }
+  }
+
+  WorkQueue& own_queue();
+  WorkItem find_any(WorkQueue& own);
+  WorkItem find_part_of(const Task* task);
+  bool has_work(const Task* only);
+  void announce_work();
+  void run(WorkItem item, WorkQueue& own);
+  std::size_t run_batches(WorkItem item, WorkQueue& own);
+  void worker_main(WorkQueue& queue);
+
+  /// The first is shared by all threads that are not workers.
+  std::vector<WorkQueue> queues_;
+  Tracer* tracer_;
+  std::atomic<bool> stopping_{false};
+  Sleepers idle_workers_;
+  Sleepers waiters_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace throng::detail
