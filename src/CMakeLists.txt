@@ -24,3 +24,21 @@ throng_module(jobs
   jobs/task.cpp
   jobs/worker_pool.cpp)
 target_link_libraries(throng_jobs PUBLIC throng::core PRIVATE Threads::Threads)
+
+throng_module(ecs
+  ecs/archetype.cpp
+  ecs/archetype_graph.cpp
+  ecs/command_buffer.cpp
+  ecs/commands.cpp
+  ecs/playback.cpp
+  ecs/query_iteration.cpp
+  ecs/query_state.cpp
+  ecs/schedule.cpp
+  ecs/schedule_plan.cpp
+  ecs/storage.cpp
+  ecs/structure_lock.cpp
+  ecs/type_registry.cpp
+  ecs/world.cpp
+  ecs/world_hash.cpp)
+target_link_libraries(throng_ecs PUBLIC throng::jobs)
+target_include_directories(throng_ecs SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})

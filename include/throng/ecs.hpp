@@ -1,0 +1,18 @@
+// Entities, components, queries and systems.
+#pragma once
+
+#include <throng/core/math.hpp>
+#include <throng/core/misuse.hpp>
+#include <throng/core/random.hpp>
+#include <throng/core/strided_span.hpp>
+#include <throng/core/trig.hpp>
+#include <throng/ecs/commands.hpp>
+#include <throng/ecs/describe.hpp>
+#include <throng/ecs/entity.hpp>
+#include <throng/ecs/query.hpp>
+#include <throng/ecs/schedule.hpp>
+#include <throng/ecs/system_parameters.hpp>
+#include <throng/ecs/terms.hpp>
+#include <throng/ecs/time.hpp>
+#include <throng/ecs/world.hpp>
+#include <throng/jobs/scheduler.hpp>

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace throng {
+
+/// Names one entity of one world. Once the entity is destroyed, its handles stay dead, even when the index is reused.
+/// The default handle is null and never alive.
+class Entity {
+ public:
+  constexpr Entity() = default;
+
+  /// Remakes a handle from its `index()` and `generation()`.
+  constexpr Entity(std::uint32_t index, std::uint32_t generation) : index_(index), generation_(generation) {}
+
+  [[nodiscard]] constexpr std::uint32_t index() const { return index_; }
+  [[nodiscard]] constexpr std::uint32_t generation() const { return generation_; }
+
+  /// Unique among all the entities that a world ever has: a key for random numbers and for maps.
+  [[nodiscard]] constexpr std::uint64_t bits() const { return (std::uint64_t{generation_} << 32U) | index_; }
+
+  /// Whether the handle is not null. Only `World::alive` knows whether the entity still exists.
+  constexpr explicit operator bool() const { return generation_ != 0; }
+
+  friend constexpr auto operator<=>(Entity, Entity) = default;
+
+ private:
+  std::uint32_t index_ = 0;
+  std::uint32_t generation_ = 0;
+};
+
+namespace detail {
+
+/// Real generations run from 1 to this. A handle with a higher one stands in for a pending entity.
+inline constexpr std::uint32_t last_generation = 0x7FFF'FFFF;
+
+constexpr bool is_placeholder(Entity entity) { return entity.generation() > last_generation; }
+
+}  // namespace detail
+
+/// An entity that a command will spawn. Its id is allotted at playback. Until then it can be the target of later
+/// commands, and be stored in the components that they carry.
+class PendingEntity {
+ public:
+  /// A stand-in for an `Entity` field of a described component in a later command.
+  /// Playback replaces it with the real entity. Anywhere else it is never alive.
+  [[nodiscard]] constexpr Entity placeholder() const { return placeholder_; }
+
+ private:
+  friend class Commands;
+  constexpr explicit PendingEntity(Entity placeholder) : placeholder_(placeholder) {}
+
+  Entity placeholder_;
+};
+
+}  // namespace throng

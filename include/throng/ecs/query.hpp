@@ -1,0 +1,96 @@
+#pragma once
+
+#include <throng/ecs/detail/query_core.hpp>
+#include <throng/ecs/detail/query_loops.hpp>
+#include <throng/ecs/detail/query_terms.hpp>
+#include <throng/ecs/rows.hpp>
+#include <throng/ecs/terms.hpp>
+
+#include <array>
+#include <cstddef>
+
+namespace throng {
+
+/// The entities that have certain components. Each of `Terms` is `T`, `const T`, `Optional`, `With` or `Without`.
+///
+/// A query is a small handle, from `World::query` or a system's parameter. It stays up to date for as long as its
+/// world lives. Its order is the same on every run. A structural change to the world while it iterates is misuse:
+/// record `Commands` instead.
+template <class... Terms>
+class Query {
+  using Columns = detail::ColumnsOf<Terms...>;
+  using Loops = detail::QueryLoops<Columns>;
+  using Step = detail::Step;
+  static_assert(Columns::size <= detail::max_query_columns, "a query passes at most 32 components");
+
+ public:
+  explicit Query(const detail::QueryState& state) : state_(&state) {}
+
+  [[nodiscard]] std::size_t count() const { return detail::count_matches(*state_); }
+  [[nodiscard]] bool contains(Entity entity) const { return detail::matches(*state_, entity); }
+
+  /// Calls `callable([Entity,] components...)` for each entity, in order, on this thread.
+  template <class Callable>
+  void each(Callable&& callable) const {
+    serial<Step::by_entity>(callable);
+  }
+
+  /// Calls `callable([Rows,] spans...)` for each run of adjacent chunks, in order, on this thread.
+  /// The span of a missing `Optional` is empty.
+  template <class Callable>
+  void each_chunk(Callable&& callable) const {
+    serial<Step::by_chunk>(callable);
+  }
+
+  /// As `each`, on all threads. It returns when all are done. No check sees what `callable` captures.
+  template <class Callable>
+  void par_each(const Callable& callable) const {
+    parallel<Step::by_entity, false>(nullptr, callable);
+  }
+
+  /// As `each_chunk`, on all threads. Where the runs are cut does not depend on the number of threads.
+  template <class Callable>
+  void par_each_chunk(const Callable& callable) const {
+    parallel<Step::by_chunk, false>(nullptr, callable);
+  }
+
+  /// As `par_each`, and `callable` takes a last parameter `Commands&` to record into.
+  /// The result is as if `each` had recorded into `commands`.
+  template <class Callable>
+  void par_each(Commands& commands, const Callable& callable) const {
+    parallel<Step::by_entity, true>(&commands, callable);
+  }
+
+  /// As `par_each_chunk`, with a last parameter `Commands&`.
+  template <class Callable>
+  void par_each_chunk(Commands& commands, const Callable& callable) const {
+    parallel<Step::by_chunk, true>(&commands, callable);
+  }
+
+ private:
+  template <Step By, class Callable>
+  void serial(Callable& callable) const {
+    std::array<void*, Columns::size> columns;
+    for (detail::QueryCursor cursor(*state_); cursor.next(columns.data());) {
+      Loops::template run<By>(callable, cursor.rows(), columns.data());
+    }
+  }
+
+  template <Step By, bool Records, class Callable>
+  void parallel(Commands* commands, const Callable& callable) const {
+    const Callable* context = &callable;
+    const auto visit = [](const void* erased, Rows rows, void* const* columns, [[maybe_unused]] Commands* own) {
+      const Callable& typed = **static_cast<const Callable* const*>(erased);
+      if constexpr (Records) {
+        Loops::template run<By>(typed, rows, columns, *own);
+      } else {
+        Loops::template run<By>(typed, rows, columns);
+      }
+    };
+    detail::visit_in_parallel(*state_, commands, visit, static_cast<const void*>(&context));
+  }
+
+  const detail::QueryState* state_;
+};
+
+}  // namespace throng

@@ -1,0 +1,36 @@
+#include <throng/ecs/commands.hpp>
+#include <throng/ecs/world.hpp>
+
+#include "ecs/world_state.hpp"
+
+#include <utility>
+
+namespace throng {
+namespace detail {
+
+struct OwnedCommands {
+  explicit OwnedCommands(WorldState& target) : world(target), store(target.spawning_streams) {}
+
+  WorldState& world;
+  CommandStore store;
+  CommandStream stream;
+};
+
+}  // namespace detail
+
+CommandBuffer::CommandBuffer(World& world) : CommandBuffer(std::make_unique<detail::OwnedCommands>(*world.state_)) {}
+
+CommandBuffer::CommandBuffer(std::unique_ptr<detail::OwnedCommands> owned)
+    : Commands(owned->store, owned->stream), owned_(std::move(owned)) {}
+
+CommandBuffer::~CommandBuffer() { detail::Playback::drop(owned_->stream); }
+
+void CommandBuffer::play() {
+  detail::WorldState& world = owned_->world;
+  const detail::StructuralChange change(world, "play commands");
+  world.playback.begin();
+  world.playback.play(owned_->stream);
+  owned_->store.memory.reset();
+}
+
+}  // namespace throng

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <throng/ecs/detail/description.hpp>
+
+#include <cstddef>
+#include <span>
+
+namespace throng::detail {
+
+/// The bytes of an array's or a list's elements.
+inline std::span<const std::byte> element_bytes(const Description& type, const std::byte* value) {
+  return type.kind == ValueKind::list ? type.list_bytes(value) : std::span(value, type.size);
+}
+
+/// Calls `visit(description, address)` for each field of a structure, or each element of an array or a list.
+template <class Visit>
+void for_each_part(const Description& type, const std::byte* value, const Visit& visit) {
+  for (const Field& field : type.fields) visit(*field.type, value + field.offset);
+  if (type.element == nullptr) return;
+  const std::span<const std::byte> bytes = element_bytes(type, value);
+  for (std::size_t at = 0; at < bytes.size(); at += type.element->size) visit(*type.element, &bytes[at]);
+}
+
+}  // namespace throng::detail

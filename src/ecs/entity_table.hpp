@@ -1,0 +1,86 @@
+#pragma once
+
+#include <throng/ecs/entity.hpp>
+#include <throng/jobs/detail/buffer.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace throng::detail {
+
+/// Allots entity ids, and knows the archetype and the row of each.
+class EntityTable {
+ public:
+  static constexpr std::uint32_t none = 0xFFFF'FFFF;
+
+  struct Slot {
+    /// Of the live entity, or of the next one.
+    std::uint32_t generation;
+
+    /// `none` in a free slot, whose `row` is then the next free slot.
+    std::uint32_t archetype;
+    std::uint32_t row;
+  };
+
+  /// Null unless the entity is alive.
+  [[nodiscard]] const Slot* find(Entity entity) const {
+    if (entity.index() >= slots_.size()) return nullptr;
+    const Slot& slot = slots_[entity.index()];
+    return slot.generation == entity.generation() && slot.archetype != none ? &slot : nullptr;
+  }
+
+  void prefetch(Entity entity) const {
+    if (entity.index() < slots_.size()) __builtin_prefetch(&slots_[entity.index()]);
+  }
+
+  /// Fills `entities` with new ids for consecutive rows. The most recently freed slots are used first.
+  void allot(std::span<Entity> entities, std::uint32_t archetype, std::uint32_t first_row) {
+    std::uint32_t done = 0;
+    for (; done < entities.size() && first_free_ != none; ++done) {
+      Slot& slot = slots_[first_free_];
+      entities[done] = {first_free_, slot.generation};
+      first_free_ = slot.row;
+      slot = {slot.generation, archetype, first_row + done};
+    }
+    auto index = static_cast<std::uint32_t>(slots_.size());
+    slots_.resize_for_overwrite(slots_.size() + entities.size() - done);
+    for (; done < entities.size(); ++done, ++index) {
+      entities[done] = {index, first_generation_};
+      slots_[index] = {first_generation_, archetype, first_row + done};
+    }
+    live_ += entities.size();
+  }
+
+  /// A slot that has used up its generations is never used again, so old handles stay dead.
+  void free(Entity entity) {
+    Slot& slot = slots_[entity.index()];
+    if (slot.generation == last_generation) [[unlikely]] {
+      slot = {last_generation, none, none};
+    } else {
+      slot = {slot.generation + 1, none, first_free_};
+      first_free_ = entity.index();
+    }
+    --live_;
+  }
+
+  void set_row(Entity entity, std::uint32_t row) { slots_[entity.index()].row = row; }
+  void set_place(Entity entity, std::uint32_t archetype, std::uint32_t row) {
+    slots_[entity.index()] = {entity.generation(), archetype, row};
+  }
+
+  [[nodiscard]] std::size_t live() const { return live_; }
+  [[nodiscard]] std::span<const Slot> slots() const { return slots_.span(); }
+  [[nodiscard]] std::uint32_t first_free() const { return first_free_; }
+
+  /// Lets a test reach the last generation.
+  void start_generations_at(std::uint32_t generation) { first_generation_ = generation; }
+
+ private:
+  Buffer<Slot> slots_;
+  std::uint32_t first_free_ = none;
+  std::uint32_t first_generation_ = 1;
+  std::size_t live_ = 0;
+};
+
+}  // namespace throng::detail

@@ -1,0 +1,18 @@
+#include "ecs/structure_lock.hpp"
+
+#include "core/misuse.hpp"
+#include "ecs/query_state.hpp"
+
+namespace throng::detail {
+
+void StructureLock::report(const char* action) const {
+  const QueryState* query = outermost_.load(std::memory_order_relaxed);
+  if (holders_.load(std::memory_order_relaxed) >= systems || query == nullptr) {
+    misuse("cannot {} while a schedule runs on the world. In a system, take Commands& or Res as a parameter instead.",
+           action);
+  }
+  misuse("cannot {} while {} iterates. Do it after the loop, or record it in a CommandBuffer and play that afterwards.",
+         action, query->spelling());
+}
+
+}  // namespace throng::detail

@@ -1,0 +1,73 @@
+// Operations on values whose type is known only at run time.
+#pragma once
+
+#include <throng/core/memory.hpp>
+#include <throng/ecs/detail/type_info.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+
+namespace throng::detail {
+
+/// Copies the first and the last `Width` bytes, which covers any size from `Width` to twice that.
+template <std::size_t Width>
+void copy_both_ends(std::byte* to, const std::byte* from, std::size_t size) {
+  std::memcpy(to, from, Width);
+  std::memcpy(to + size - Width, from + size - Width, Width);
+}
+
+/// `memcpy`, without the call for the sizes that most components have.
+inline void copy_bytes(void* to, const void* from, std::size_t size) {
+  auto* target = static_cast<std::byte*>(to);
+  const auto* source = static_cast<const std::byte*>(from);
+  if (size >= 8 && size <= 16) {
+    copy_both_ends<8>(target, source, size);
+  } else if (size >= 4 && size < 8) {
+    copy_both_ends<4>(target, source, size);
+  } else if (size > 16 && size <= 32) {
+    copy_both_ends<16>(target, source, size);
+  } else {
+    std::memcpy(to, from, size);
+  }
+}
+
+inline void relocate_value(const TypeOps& type, void* to, void* from) {
+  if (type.relocate != nullptr) {
+    type.relocate(to, from, 1);
+  } else {
+    copy_bytes(to, from, type.size);
+  }
+}
+
+inline void destroy_values(const TypeOps& type, void* values, std::size_t count = 1) {
+  if (type.destroy != nullptr) type.destroy(values, count);
+}
+
+/// One value on the heap: a resource, or a system's local.
+class BoxedValue {
+ public:
+  BoxedValue() = default;
+
+  /// The caller constructs the value, in `get()`.
+  explicit BoxedValue(const TypeInfo& type)
+      : value_(persistent_memory()->allocate(type.size, type.alignment), Deleter{&type}) {}
+
+  /// Null for an empty box.
+  [[nodiscard]] void* get() const { return value_.get(); }
+  [[nodiscard]] const TypeInfo& type() const { return *value_.get_deleter().type; }
+
+ private:
+  struct Deleter {
+    const TypeInfo* type;
+
+    void operator()(void* value) const {
+      destroy_values(*type, value);
+      persistent_memory()->deallocate(value, type->size, type->alignment);
+    }
+  };
+
+  std::unique_ptr<void, Deleter> value_;
+};
+
+}  // namespace throng::detail
