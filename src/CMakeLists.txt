@@ -42,3 +42,15 @@ throng_module(ecs
   ecs/world_hash.cpp)
 target_link_libraries(throng_ecs PUBLIC throng::jobs)
 target_include_directories(throng_ecs SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+
+throng_module(spatial
+  spatial/cell_layout.cpp
+  spatial/grid.cpp
+  spatial/grid_search.cpp
+  spatial/index.cpp
+  spatial/morton_order.cpp
+  spatial/reach_filter.cpp
+  spatial/search_structures.cpp
+  spatial/tree.cpp
+  spatial/tree_search.cpp)
+target_link_libraries(throng_spatial PUBLIC throng::jobs PRIVATE hwy::hwy)

@@ -125,7 +125,7 @@ constexpr Description describe() {
     return {.kind = ValueKind::entity, .size = sizeof(T), .holds_entities = true};
   } else if constexpr (std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> || std::is_same_v<T, Vec4> ||
                        std::is_same_v<T, Quat>) {
-    return describe_array(description_of<float>, sizeof(T));
+    return describe_array(description_of<typename T::value_type>, sizeof(T));
   } else if constexpr (std::is_bounded_array_v<T>) {
     return describe_array(description_of<std::remove_extent_t<T>>, sizeof(T));
   } else if constexpr (is_std_array<T>) {

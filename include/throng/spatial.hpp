@@ -1,0 +1,7 @@
+// Exact proximity queries over plain arrays of points.
+#pragma once
+
+#include <throng/core/math.hpp>
+#include <throng/core/strided_span.hpp>
+#include <throng/jobs/scheduler.hpp>
+#include <throng/spatial/index.hpp>

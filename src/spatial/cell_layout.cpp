@@ -1,0 +1,50 @@
+#include "spatial/cell_layout.hpp"
+
+#include "spatial/sample.hpp"
+
+#include <cmath>
+
+namespace throng::detail {
+namespace {
+
+/// Odd, so that a column of cells visits every key, and far from a power of two, so that a diagonal visits most.
+std::uint32_t stride_near(double length) { return (static_cast<std::uint32_t>(1.13 * length) & ~7U) | 3U; }
+
+}  // namespace
+
+CellLayout CellLayout::fit(const PointColumns& points, float radius) {
+  // The middle of the sample, so that a few outliers decide nothing.
+  std::array<float, 3> extents{};
+  float magnitude = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const Sample sample(points.size, [&](std::size_t i) { return points.axes[axis][i]; });
+    if (sample.empty()) continue;
+    const float low = sample.percentile(10);
+    const float high = sample.percentile(90);
+    extents[axis] = high - low;
+    magnitude = std::max({magnitude, std::abs(low), std::abs(high)});
+  }
+
+  CellLayout layout;
+  layout.radius_limit = radius;
+  layout.reach = radius * 1.001F + 1e-18F;
+
+  // Not a round multiple of the radius, or points on a lattice could share a few keys.
+  // And never so small that the points lie further out than cells can be counted.
+  const float cell_size = std::max(2.0317F * layout.reach, magnitude * 0x1p-20F);
+  layout.cells_per_unit = 1 / cell_size;
+
+  const auto thinnest = static_cast<std::size_t>(std::ranges::min_element(extents) - extents.begin());
+  layout.flat = extents[thinnest] <= 2 * cell_size;
+  if (layout.flat) layout.axes = {thinnest == 0 ? 1U : 0U, thinnest == 2 ? 1U : 2U, thinnest};
+  return layout;
+}
+
+CellKeys CellKeys::for_table(std::size_t size, bool flat) {
+  const auto mask = static_cast<std::uint32_t>(size - 1);
+  if (flat) return {.row_stride = stride_near(std::sqrt(static_cast<double>(size))), .mask = mask};
+  const double side = std::cbrt(static_cast<double>(size));
+  return {.row_stride = stride_near(side), .layer_stride = stride_near(0.83 * side * side) + 2, .mask = mask};
+}
+
+}  // namespace throng::detail

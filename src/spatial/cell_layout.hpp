@@ -1,0 +1,75 @@
+#pragma once
+
+#include "spatial/point_columns.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace throng::detail {
+
+/// The cells from `first` to `last`, inclusive.
+struct CellRange {
+  std::uint32_t first;
+  std::uint32_t last;
+};
+
+/// Cuts space into cubes about twice as wide as a query's radius, so that a query touches two along each axis.
+/// It has no bounds, so outliers cost nothing.
+///
+/// Exactness rests on one fact: `cell` never decreases as its argument grows. Whatever the rounding, a coordinate
+/// between two others then lies in a cell between theirs.
+struct CellLayout {
+  /// Adding this rounds a float to a whole number, and leaves the number in the float's low bits.
+  static constexpr float rounder = 0x1.8p23F;
+
+  /// Below this the bits would no longer count whole numbers. Everything further out shares the lowest cell.
+  static constexpr float lowest = 0x1p23F;
+
+  /// The square of a larger radius could overflow, and then reaches everywhere.
+  static constexpr float largest_radius = 1e18F;
+
+  /// Chooses the cells' size and axes from a sample of the points. `radius` is at most `largest_radius`.
+  static CellLayout fit(const PointColumns& points, float radius);
+
+  [[nodiscard]] std::uint32_t cell(float coordinate) const {
+    return std::bit_cast<std::uint32_t>(std::max(coordinate * cells_per_unit + rounder, lowest));
+  }
+
+  /// The cells that can hold a coordinate within `radius_limit` of this one. Rarely more than two.
+  [[nodiscard]] CellRange cells_near(float coordinate) const {
+    return {cell(coordinate - reach), cell(coordinate + reach)};
+  }
+
+  /// The largest radius that the cells serve.
+  float radius_limit = 0;
+
+  /// That radius, plus all that rounding and underflow can add to it along one axis.
+  float reach = 0;
+  float cells_per_unit = 0;
+
+  /// Flat data ignores its thin axis, which then comes last in `axes`.
+  bool flat = false;
+  std::array<std::size_t, 3> axes{0, 1, 2};
+};
+
+/// Wraps the endless cells around a table. Cells that are neighbours along the first axis get consecutive keys.
+struct CellKeys {
+  /// `size` is a power of two.
+  static CellKeys for_table(std::size_t size, bool flat);
+
+  /// The key of the cell (u, v, w), along the layout's axes.
+  [[nodiscard]] std::uint32_t key(std::uint32_t u, std::uint32_t v, std::uint32_t w) const {
+    return (u + v * row_stride + w * layer_stride) & mask;
+  }
+
+  std::uint32_t row_stride = 0;
+
+  /// 0 for flat data.
+  std::uint32_t layer_stride = 0;
+  std::uint32_t mask = 0;
+};
+
+}  // namespace throng::detail
