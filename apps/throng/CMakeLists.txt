@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(throng_program main.cpp options.cpp output.cpp progress_bar.cpp run.cpp)
+throng_compile_options(throng_program)
+target_link_libraries(throng_program PRIVATE throng_samples CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
+set_target_properties(throng_program PROPERTIES
+  OUTPUT_NAME throng
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+  INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+install(TARGETS throng_program)

@@ -1,0 +1,108 @@
+#include "options.hpp"
+
+#include <throng/core/version.hpp>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <type_traits>
+
+namespace app {
+namespace {
+
+using samples::ChoiceSetting;
+using samples::NumberSetting;
+
+// CLI11's own conversion would read 010 as octal, and wrap -1 around to a huge count.
+template <class Number>
+void add_setting(CLI::App& command, const std::string& flag, const std::string& help, NumberSetting<Number> setting) {
+  const auto parse = [flag, setting](const std::string& text) {
+    Number number{};
+    const char* last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, number);
+    if (error != std::errc() || end != last || !(number >= setting.least && number <= setting.most)) {
+      throw CLI::ValidationError(fmt::format("{} takes a {} from {} to {}, not \"{}\"", flag,
+                                             std::is_integral_v<Number> ? "whole number" : "number", setting.least,
+                                             setting.most, text));
+    }
+    *setting.value = number;
+  };
+  command.add_option_function<std::string>(flag, parse, help)
+      ->type_name(std::is_integral_v<Number> ? "N" : "NUMBER")
+      ->default_str(fmt::to_string(*setting.value));
+}
+
+void add_setting(CLI::App& command, const std::string& flag, const std::string& help, const ChoiceSetting& setting) {
+  const std::string words = fmt::to_string(fmt::join(setting.words, "|"));
+  const auto parse = [flag, setting, words](const std::string& text) {
+    const auto word = std::ranges::find(setting.words, text);
+    if (word == setting.words.end()) throw CLI::ValidationError(fmt::format("{} takes {}, not \"{}\"", flag, words, text));
+    setting.choose(static_cast<std::size_t>(word - setting.words.begin()));
+  };
+  command.add_option_function<std::string>(flag, parse, help)->type_name(words)->default_str(setting.words.front());
+}
+
+void add_sample(CLI::App& run, samples::Sample& sample, RunRequest& request) {
+  // Every frame's times are kept for the percentiles.
+  constexpr std::uint32_t most_frames = 10'000'000;
+
+  CLI::App& command = *run.add_subcommand(sample.name(), sample.summary());
+  command.group("Samples")->callback([&] { request.sample = &sample; });
+  RunSettings& settings = request.settings;
+  add_setting(command, "--frames", "Frames of 1/60 s to run",
+              NumberSetting<std::uint32_t>{&settings.frames, 0, most_frames});
+  add_setting(command, "--threads", "Threads, counting the main one; 0 for one on each CPU",
+              NumberSetting<std::uint32_t>{&settings.threads, 0, throng::max_threads});
+  add_setting(command, "--seed", "Seed of the random numbers",
+              NumberSetting<std::uint64_t>{&settings.seed, 0, std::numeric_limits<std::uint64_t>::max()});
+  command.add_option("--simd", request.simd, "SIMD target, such as AVX2; scalar forces the portable path")
+      ->type_name("TARGET")
+      ->capture_default_str();
+  command.add_flag("--json", settings.json, "Print one JSON object");
+  for (const samples::Option& option : sample.options()) {
+    std::visit([&](const auto& setting) { add_setting(command, "--" + option.name, option.help, setting); },
+               option.setting);
+  }
+}
+
+/// CLI11 would only say that a subcommand is required.
+void require_one_of_its_commands(CLI::App& parent, const std::string& noun) {
+  parent.require_subcommand(0, 1)->prefix_command()->callback([&parent, noun] {
+    const std::vector<std::string> unknown = parent.remaining();
+    if (unknown.empty() && !parent.get_subcommands().empty()) return;
+    std::vector<std::string> names;
+    for (const CLI::App* command : parent.get_subcommands({})) names.push_back(command->get_name());
+    throw CLI::ValidationError(fmt::format("expected a {} ({}){}", noun, fmt::join(names, ", "),
+                                           unknown.empty() ? "" : fmt::format(", not \"{}\"", unknown.front())));
+  });
+}
+
+}  // namespace
+
+std::variant<RunRequest, Exit> parse_command_line(int argc, const char* const* argv,
+                                                  std::span<const std::unique_ptr<samples::Sample>> all) {
+  RunRequest request{.sample = nullptr, .settings = {}, .simd = "auto"};
+  CLI::App program("Runs Throng's sample simulations.", "throng");
+  program.option_defaults()->take_last();
+  program.set_version_flag("--version", fmt::format("throng {}", throng::version()));
+  program.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
+    return fmt::format("throng: {}\nAdd --help to see the options.\n", error.what());
+  });
+  CLI::App& run = *program.add_subcommand("run", "Run a sample with no display, and print its times and its hash");
+  for (const std::unique_ptr<samples::Sample>& sample : all) add_sample(run, *sample, request);
+  require_one_of_its_commands(program, "command");
+  require_one_of_its_commands(run, "sample");
+
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return Exit{program.exit(error) == 0 ? 0 : exit_wrong_usage};
+  }
+  return request;
+}
+
+}  // namespace app

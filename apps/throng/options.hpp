@@ -1,0 +1,30 @@
+#pragma once
+
+#include "run.hpp"
+#include "samples/sample.hpp"
+
+#include <memory>
+#include <span>
+#include <variant>
+
+namespace app {
+
+inline constexpr int exit_bad_input = 1;
+inline constexpr int exit_wrong_usage = 2;
+
+struct RunRequest {
+  const samples::Sample* sample;
+  RunSettings settings;
+  std::string simd;
+};
+
+/// The command line asked for nothing to be run. Help, or what is wrong with it, has been printed.
+struct Exit {
+  int status;
+};
+
+/// Sets the chosen sample's options as a side effect.
+[[nodiscard]] std::variant<RunRequest, Exit> parse_command_line(int argc, const char* const* argv,
+                                                                std::span<const std::unique_ptr<samples::Sample>> all);
+
+}  // namespace app

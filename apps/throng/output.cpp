@@ -1,0 +1,48 @@
+#include "output.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace app {
+namespace {
+
+std::string hash_text(const RunReport& report) { return fmt::format("{:016x}", report.hash); }
+
+/// To the nanosecond, so that no digits of noise are printed.
+double rounded(double milliseconds) { return std::round(milliseconds * 1e6) / 1e6; }
+
+}  // namespace
+
+std::string as_text(const RunReport& report) {
+  std::string text = fmt::format("{}: {} entities, {} frames, {} thread{}, {}\n\n", report.sample, report.entities,
+                                 report.frames, report.threads, report.threads == 1 ? "" : "s", report.simd);
+  const auto add_row = [&](const std::string& name, const Timing& timing) {
+    text += fmt::format("{:<18}{:>10.3f}{:>10.3f}{:>10.3f}\n", name, timing.median, timing.mean, timing.p99);
+  };
+  text += fmt::format("{:<18}{:>10}{:>10}{:>10}\n", "time in ms", "median", "mean", "p99");
+  add_row("frame", report.frame);
+  for (const SystemTiming& system : report.systems) add_row("  " + system.name, system.timing);
+  text += '\n';
+  for (const samples::Stat& stat : report.stats) text += fmt::format("{}: {}\n", stat.name, stat.value);
+  return text + fmt::format("hash: {}\n", hash_text(report));
+}
+
+std::string as_json(const RunReport& report) {
+  using Json = nlohmann::ordered_json;
+  Json systems = Json::array();
+  for (const SystemTiming& system : report.systems) {
+    systems.push_back({{"name", system.name}, {"median_ms", rounded(system.timing.median)}});
+  }
+  Json stats = Json::object();
+  for (const samples::Stat& stat : report.stats) stats[stat.name] = stat.value;
+  const Json frame{
+      {"median", rounded(report.frame.median)}, {"mean", rounded(report.frame.mean)}, {"p99", rounded(report.frame.p99)}};
+  const Json whole{{"sample", report.sample}, {"frames", report.frames},     {"threads", report.threads},
+                   {"simd", report.simd},     {"entities", report.entities}, {"hash", hash_text(report)},
+                   {"frame_ms", frame},       {"systems", systems},          {"stats", stats}};
+  return whole.dump() + '\n';
+}
+
+}  // namespace app

@@ -1,0 +1,141 @@
+// The rules of the bullet storm. A system's parameters say what it touches, and the schedule works out from them
+// which systems can run side by side.
+#include "samples/bullets/systems.hpp"
+
+#include <throng/spatial.hpp>
+
+#include <algorithm>
+#include <span>
+
+namespace samples::bullets {
+namespace {
+
+using namespace throng;
+
+// Random numbers are a function of (seed, tick, key, stream), so no system shares a generator with another.
+enum Stream : std::uint8_t { wandering, new_bullets, new_enemies, first_frame };
+
+Vec3 on_ground(Vec2 point) { return {point.x, 0, point.y}; }
+
+bool outside(const Arena& arena, const Position& position) {
+  return length_squared(position.value) > arena.radius * arena.radius;
+}
+
+Position muzzle(Random& random) { return {on_ground(random.in_disc())}; }
+
+Velocity launch(const BulletSpawner& spawner, Random& random) {
+  const float speed = random.uniform(spawner.slowest, spawner.fastest);
+  return {on_ground(random.on_circle()) * speed};
+}
+
+Position ambush(const EnemySpawner& spawner, Random& random) {
+  const float distance = random.uniform(0, spawner.furthest);
+  return {on_ground(random.on_circle()) * distance};
+}
+
+// These three are called for each entity that has the components they name, on all threads.
+
+constexpr auto fly = [](Position& position, const Velocity& velocity, Res<const Time> time) {
+  position.value += velocity.value * time->delta;
+};
+
+constexpr auto expire = [](Entity bullet, const Position& position, With<Velocity>, Res<const Arena> arena,
+                           Commands& commands) {
+  if (outside(*arena, position)) commands.destroy(bullet);
+};
+
+constexpr auto wander = [](Entity enemy, Position& position, const Wander& walk, Res<const Arena> arena,
+                           Res<const Time> time) {
+  Random random(arena->seed, time->tick, enemy.bits(), wandering);
+  position.value += on_ground(random.on_circle()) * (walk.speed * time->delta);
+  if (outside(*arena, position)) position = {};
+};
+
+// The rest are called once a frame, and loop over their queries themselves.
+
+void collide(Query<const Position, const Radius> bullets, Query<const Position, With<Health>> enemies,
+             Res<Collisions> collisions, Scheduler& scheduler) {
+  collisions->enemy_positions.clear();
+  enemies.each([&](const Position& position) { collisions->enemy_positions.push_back(position.value); });
+  collisions->finder.build(scheduler, collisions->enemy_positions);
+
+  // A chunk loop hands whole columns to the index, which reads them in place.
+  collisions->hits.resize(bullets.count());
+  bullets.each_chunk([&](Rows rows, std::span<const Position> positions, std::span<const Radius> radii) {
+    collisions->finder.nearest_within(scheduler, field(positions, &Position::value), field(radii, &Radius::value),
+                                      std::span(collisions->hits).subspan(rows.offset, rows.size()));
+  });
+}
+
+void strike(Query<const Power> bullets, Res<Collisions> collisions, Commands& commands) {
+  collisions->damage.assign(collisions->enemy_positions.size(), 0);
+  bullets.each_chunk([&](Rows rows, std::span<const Power> powers) {
+    const std::span hits = std::span(collisions->hits).subspan(rows.offset, rows.size());
+    for (std::size_t i = 0; i < hits.size(); ++i) {
+      if (hits[i] == no_hit) continue;
+      collisions->damage[hits[i]] += powers[i].value;
+      commands.destroy(rows.entities[i]);
+    }
+  });
+}
+
+void die(Query<Health> enemies, Res<const Collisions> collisions, Res<Score> score, Commands& commands) {
+  std::size_t number = 0;
+  enemies.each([&](Entity enemy, Health& health) {
+    health.value -= std::min(health.value, collisions->damage[number++]);
+    if (health.value != 0) return;
+    commands.destroy(enemy);
+    ++score->kills;
+  });
+}
+
+void spawn_bullets(Query<With<Velocity>> bullets, Res<const BulletSpawner> spawner, Res<const Arena> arena,
+                   Res<const Time> time, Commands& commands) {
+  Random random(arena->seed, time->tick, 0, new_bullets);
+  for (std::size_t count = bullets.count(); count < spawner->population; ++count) {
+    const Position position = muzzle(random);
+    commands.instantiate(spawner->prefab, position, launch(*spawner, random));
+  }
+}
+
+void spawn_enemies(Query<With<Health>> enemies, Res<const EnemySpawner> spawner, Res<const Arena> arena,
+                   Res<const Time> time, Commands& commands) {
+  Random random(arena->seed, time->tick, 0, new_enemies);
+  for (std::size_t count = enemies.count(); count < spawner->population; ++count) {
+    commands.instantiate(spawner->prefab, ambush(*spawner, random));
+  }
+}
+
+}  // namespace
+
+Schedule storm_frame() {
+  Schedule frame;
+  frame.add_each("fly", fly).add_each("expire", expire).add_each("wander", wander);
+  frame.add("collide", collide).add("strike", strike).add("die", die);
+
+  // The dead are removed here, so the spawners count only the living.
+  frame.flush();
+  frame.add("spawn bullets", spawn_bullets).add("spawn enemies", spawn_enemies);
+  return frame;
+}
+
+void start_storm(World& world) {
+  const Arena arena = world.resource<Arena>();
+  const BulletSpawner bullets = world.resource<BulletSpawner>();
+  const EnemySpawner enemies = world.resource<EnemySpawner>();
+  world.instantiate_many(bullets.population, bullets.prefab);
+  world.instantiate_many(enemies.population, enemies.prefab);
+
+  world.query<Position, Velocity>().par_each([&](Entity bullet, Position& position, Velocity& velocity) {
+    Random random(arena.seed, 0, bullet.bits(), first_frame);
+    position = muzzle(random);
+    velocity = launch(bullets, random);
+    position.value += glm::normalize(velocity.value) * random.uniform(0, arena.radius - 1);
+  });
+  world.query<Position, With<Health>>().par_each([&](Entity enemy, Position& position) {
+    Random random(arena.seed, 0, enemy.bits(), first_frame);
+    position = ambush(enemies, random);
+  });
+}
+
+}  // namespace samples::bullets

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <throng/spatial.hpp>
+
+#include "samples/bullets/hash_grid.hpp"
+
+#include <cstdint>
+#include <span>
+
+namespace samples::bullets {
+
+enum class Method : std::uint8_t { automatic, brute, hash_grid, bit_grid };
+
+/// The library's `SpatialIndex`, or one of three baselines behind the same two calls. All give the same answers.
+/// A game would use the index directly.
+class TargetFinder {
+ public:
+  explicit TargetFinder(Method method) : method_(method) {}
+
+  /// `targets` must stay as they are until the last query.
+  void build(throng::Scheduler& scheduler, std::span<const throng::Vec3> targets);
+
+  void nearest_within(throng::Scheduler& scheduler, throng::StridedSpan<throng::Vec3> queries,
+                      throng::StridedSpan<float> radii, std::span<std::uint32_t> hits) const;
+
+ private:
+  Method method_;
+  throng::SpatialIndex index_;
+  std::span<const throng::Vec3> targets_;
+  HashGrid grid_;
+};
+
+}  // namespace samples::bullets
