@@ -47,6 +47,7 @@ throng_module(spatial
   spatial/cell_layout.cpp
   spatial/grid.cpp
   spatial/grid_search.cpp
+  spatial/hits.cpp
   spatial/index.cpp
   spatial/morton_order.cpp
   spatial/reach_filter.cpp

@@ -4,4 +4,5 @@
 #include <throng/core/math.hpp>
 #include <throng/core/strided_span.hpp>
 #include <throng/jobs/scheduler.hpp>
+#include <throng/spatial/hits.hpp>
 #include <throng/spatial/index.hpp>

@@ -63,19 +63,17 @@ void collide(Query<const Position, const Radius> bullets, Query<const Position, 
   collisions->hits.resize(bullets.count());
   bullets.each_chunk([&](Rows rows, std::span<const Position> positions, std::span<const Radius> radii) {
     collisions->finder.nearest_within(scheduler, field(positions, &Position::value), field(radii, &Radius::value),
-                                      std::span(collisions->hits).subspan(rows.offset, rows.size()));
+                                      rows.of(collisions->hits));
   });
 }
 
 void strike(Query<const Power> bullets, Res<Collisions> collisions, Commands& commands) {
   collisions->damage.assign(collisions->enemy_positions.size(), 0);
   bullets.each_chunk([&](Rows rows, std::span<const Power> powers) {
-    const std::span hits = std::span(collisions->hits).subspan(rows.offset, rows.size());
-    for (std::size_t i = 0; i < hits.size(); ++i) {
-      if (hits[i] == no_hit) continue;
-      collisions->damage[hits[i]] += powers[i].value;
-      commands.destroy(rows.entities[i]);
-    }
+    for_each_hit(rows.of(collisions->hits), [&](std::size_t bullet, std::uint32_t enemy) {
+      collisions->damage[enemy] += powers[bullet].value;
+      commands.destroy(rows.entities[bullet]);
+    });
   });
 }
 

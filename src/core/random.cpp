@@ -1,7 +1,7 @@
 #include <throng/core/random.hpp>
-#include <throng/core/trig.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace throng {
@@ -9,8 +9,16 @@ namespace throng {
 // Draws are separate statements throughout: compilers evaluate the operands of one expression in different orders.
 
 Vec2 Random::on_circle() {
-  const trig::SinCos angle = trig::sin_cos(uniform(-pi, pi));
-  return {angle.cos, angle.sin};
+  // An angle within an eighth of a turn of zero needs no range reduction, and only a short series.
+  const std::uint64_t draw = bits();
+  const float angle = static_cast<float>(static_cast<std::int32_t>(draw >> 32U)) * (pi / 4 * 0x1p-31F);
+  const float square = angle * angle;
+  const float sine = angle + (angle * square) * (-1.0F / 6 + square * (1.0F / 120 - square * (1.0F / 5040)));
+  const float cosine = std::sqrt(1 - sine * sine);
+
+  // Then a random number of quarter turns; by table, since no CPU could predict a branch.
+  const std::array cycle{sine, cosine, -sine, -cosine};
+  return {cycle[(draw + 1) % 4], cycle[draw % 4]};
 }
 
 Vec2 Random::in_disc() {

@@ -6,34 +6,16 @@
 #define THRONG_SPATIAL_CLOSEST_INL
 #endif
 
-#include <throng/spatial/index.hpp>
+#include <throng/spatial/hits.hpp>
 
-#include "core/highway.hpp"
+#include "spatial/lanes-inl.hpp"
 #include "spatial/point_columns.hpp"
-
-#include <hwy/highway.h>
 
 #include <cstddef>
 #include <cstdint>
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-// Cells and leaves hold few points, so vectors wider than eight would mostly scan padding.
-using FloatTag = hn::CappedTag<float, 8>;
-using IntTag = hn::RebindToSigned<FloatTag>;
-using Floats = hn::Vec<FloatTag>;
-using Ints = hn::Vec<IntTag>;
-constexpr FloatTag floats;
-constexpr IntTag ints;
-constexpr std::size_t lanes = hn::MaxLanes(floats);
-
-/// The same sum, in the same order, as `length_squared`.
-HWY_INLINE Floats length_squared(Floats x, Floats y, Floats z) {
-  return hn::Add(hn::Add(hn::Mul(x, x), hn::Mul(y, y)), hn::Mul(z, z));
-}
 
 struct Match {
   float distance_squared;

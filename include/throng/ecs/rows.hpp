@@ -1,5 +1,6 @@
 #pragma once
 
+#include <throng/core/misuse.hpp>
 #include <throng/ecs/entity.hpp>
 
 #include <cstddef>
@@ -18,6 +19,16 @@ struct Rows {
   std::size_t offset = 0;
 
   [[nodiscard]] std::size_t size() const { return entities.size(); }
+
+  /// The part of such an array that belongs to these rows.
+  template <class Range>
+  [[nodiscard]] auto of(Range& array) const {
+    const std::span whole(array);
+    if (whole.size() < offset + size()) [[unlikely]] {
+      report_misuse("Rows::of was given an array that is shorter than the query. Resize it to the query's count().");
+    }
+    return whole.subspan(offset, size());
+  }
 };
 
 }  // namespace throng

@@ -2,6 +2,7 @@
 
 #include <throng/core/math.hpp>
 #include <throng/core/strided_span.hpp>
+#include <throng/spatial/hits.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -15,9 +16,6 @@ class Scheduler;
 namespace detail {
 class SearchStructures;
 }
-
-/// The answer to a query that matches no point.
-inline constexpr std::uint32_t no_hit = 0xFFFF'FFFF;
 
 inline constexpr std::size_t max_indexed_points = 0x7FFF'0000;
 

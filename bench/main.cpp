@@ -1,0 +1,41 @@
+#include <throng/core/simd.hpp>
+
+#include "benchmarks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <string_view>
+#include <vector>
+
+namespace {
+
+struct Benchmark {
+  std::string_view name;
+  void (*run)();
+};
+
+constexpr std::array benchmarks{
+    Benchmark{"frame", bench::bullet_frame},
+    Benchmark{"scale", bench::bullet_scale},
+    Benchmark{"proximity", bench::proximity},
+};
+
+}  // namespace
+
+/// Runs the benchmarks that the arguments name, or all.
+int main(int argc, char** argv) {
+  const std::vector<std::string_view> wanted(argv + 1, argv + argc);
+  for (const std::string_view name : wanted) {
+    if (std::ranges::count(benchmarks, name, &Benchmark::name) != 0) continue;
+    fmt::print(stderr, "there is no benchmark \"{}\". There are:\n", name);
+    for (const Benchmark& benchmark : benchmarks) fmt::print(stderr, "  {}\n", benchmark.name);
+    return 2;
+  }
+  fmt::print("SIMD target: {}\n", throng::simd_target());
+  for (const Benchmark& benchmark : benchmarks) {
+    if (wanted.empty() || std::ranges::count(wanted, benchmark.name) != 0) benchmark.run();
+  }
+}
