@@ -20,7 +20,10 @@ void free_column(const Column& column, std::size_t capacity) {
 }  // namespace
 
 Archetype::Archetype(std::uint32_t index, std::span<const TypeInfo* const> types) : index_(index) {
-  for (const TypeInfo* type : types) columns_.push_back({.stride = type->size, .type = type});
+  for (const TypeInfo* type : types) {
+    columns_.push_back({.stride = type->size, .type = type, .plain = type->relocate == nullptr});
+    if (type->destroy != nullptr) has_destructors_ = true;
+  }
   std::ranges::stable_sort(columns_, {}, [](const Column& column) {
     return std::tuple(column.type->is_tag, column.type->name);
   });
@@ -54,17 +57,6 @@ void Archetype::grow(std::size_t rows) {
     free_column(column, old_capacity);
     column.data = static_cast<std::byte*>(larger);
   }
-}
-
-Entity Archetype::close_row(std::size_t row) {
-  const std::size_t last = size() - 1;
-  Entity moved;
-  if (row != last) {
-    for (const Column& column : data_columns()) relocate_value(*column.type, column.at(row), column.at(last));
-    moved = entities_[row] = entities_[last];
-  }
-  entities_.resize_for_overwrite(last);
-  return moved;
 }
 
 }  // namespace throng::detail

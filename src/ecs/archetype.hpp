@@ -4,6 +4,8 @@
 #include <throng/ecs/entity.hpp>
 #include <throng/jobs/detail/buffer.hpp>
 
+#include "ecs/values.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,6 +19,17 @@ struct Column {
   std::byte* data = nullptr;
   std::size_t stride = 0;
   const TypeInfo* type = nullptr;
+
+  /// Whether bytes can simply be copied. Kept here so that moving a row does not look at `type`.
+  bool plain = false;
+
+  void relocate(void* to, void* from) const {
+    if (plain) [[likely]] {
+      copy_bytes(to, from, stride);
+    } else {
+      type->relocate(to, from, 1);
+    }
+  }
 
   [[nodiscard]] std::byte* at(std::size_t row) const { return data + row * stride; }
 };
@@ -52,9 +65,29 @@ class Archetype {
     return static_cast<std::uint32_t>(first);
   }
 
+  void prefetch_row(std::size_t row) const {
+    __builtin_prefetch(&entities_[row]);
+    for (const Column& column : data_columns()) __builtin_prefetch(column.at(row));
+  }
+
+  /// Destroys a row's components, and leaves the row.
+  void destroy_row(std::size_t row) {
+    if (!has_destructors_) return;
+    for (const Column& column : data_columns()) destroy_values(*column.type, column.at(row));
+  }
+
   /// Removes a row whose components have been destroyed or moved out, by moving the last row into it.
   /// Returns the entity that moved, or null if the row was the last.
-  Entity close_row(std::size_t row);
+Entity close_row(std::size_t row) {
+  const std::size_t last = size() - 1;
+  Entity moved;
+  if (row != last) {
+    for (const Column& column : data_columns()) column.relocate(column.at(row), column.at(last));
+    moved = entities_[row] = entities_[last];
+  }
+  entities_.resize_for_overwrite(last);
+  return moved;
+}
 
  private:
   void grow(std::size_t rows);
@@ -63,6 +96,7 @@ class Archetype {
   std::vector<const Column*> column_of_type_;
   std::vector<Column> columns_;
   std::size_t data_columns_ = 0;
+  bool has_destructors_ = false;
   std::uint32_t index_;
 };
 

@@ -28,7 +28,7 @@ CommandBuffer::~CommandBuffer() { detail::Playback::drop(owned_->stream); }
 void CommandBuffer::play() {
   detail::WorldState& world = owned_->world;
   const detail::StructuralChange change(world, "play commands");
-  world.playback.begin();
+  world.playback.begin(owned_->store);
   world.playback.play(owned_->stream);
   owned_->store.memory.reset();
 }

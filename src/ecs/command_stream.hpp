@@ -12,58 +12,66 @@
 
 namespace throng::detail {
 
-struct Command {
+struct CommandStream;
+
+/// Consecutive commands of one kind and one bundle, which play back in bulk.
+/// Each is a record as `Signature` lays it out: its target, then its components.
+struct CommandRun {
   CommandKind kind;
+  std::uint32_t count;
 
-  /// For a fork, the number of streams at `values`.
-  std::uint32_t branches = 0;
-  Entity target = {};
-  const Signature* bundle = nullptr;
+  /// Null for a destroy or a fork.
+  const Signature* bundle;
+  std::byte* records;
+  CommandRun* next;
 
-  /// The bundle's components, laid out as `next_value` finds them.
-  std::byte* values = nullptr;
-};
+  [[nodiscard]] bool spawns() const { return kind == CommandKind::spawn || kind == CommandKind::instantiate; }
+  [[nodiscard]] bool has_values() const { return spawns() || kind == CommandKind::add; }
+  [[nodiscard]] std::size_t stride() const { return has_values() ? bundle->record_size : sizeof(Entity); }
 
-/// Returns the place of a command's next component, and moves `cursor` past it.
-inline std::byte* next_value(std::byte*& cursor, const TypeInfo& type) {
-  const auto address = reinterpret_cast<std::size_t>(cursor);
-  std::byte* value = cursor + (align_up(address, type.alignment) - address);
-  cursor = value + type.size;
-  return value;
-}
+  [[nodiscard]] Entity& target(std::size_t command) const {
+    return *reinterpret_cast<Entity*>(records + command * stride());
+  }
+  [[nodiscard]] std::byte* value(std::size_t command, std::size_t term) const {
+    return records + command * bundle->record_size + bundle->record_offsets[term];
+  }
 
-/// Commands fill a block from the front, and their values from the back.
-struct CommandBlock {
-  CommandBlock* next;
-  Command* end;
-  std::byte* values;
-  std::size_t size;
-
-  [[nodiscard]] std::span<Command> commands() { return {reinterpret_cast<Command*>(this + 1), end}; }
+  /// A fork's records are streams.
+  [[nodiscard]] std::span<CommandStream> branches() const;
 };
 
 struct CommandStream {
-  CommandBlock* first = nullptr;
-  CommandBlock* last = nullptr;
+  CommandRun* first = nullptr;
+  CommandRun* last = nullptr;
 
-  /// The placeholder of its nth spawn has index n and this generation. 0 until there is a spawn.
+  /// The unused part of the newest block, which starts right after the last run's records.
+  std::byte* free = nullptr;
+  std::size_t room = 0;
+  std::size_t block_size = 0;
+
+  /// The placeholder of its nth spawn has index n and this generation.
   std::uint32_t placeholder_generation = 0;
   std::uint32_t spawns = 0;
 };
 
+inline std::span<CommandStream> CommandRun::branches() const {
+  return {reinterpret_cast<CommandStream*>(records), count};
+}
+
 /// The memory of the streams that play back together.
 struct CommandStore {
   explicit CommandStore(std::atomic<std::uint32_t>& counter) : spawning_streams(counter) {}
+
+  template <class T>
+  [[nodiscard]] T* allocate(std::size_t count) {
+    return static_cast<T*>(memory.allocate(count * sizeof(T), cache_line));
+  }
 
   FrameMemory memory;
 
   /// The world's count of streams that have spawned. It tells their placeholders apart.
   std::atomic<std::uint32_t>& spawning_streams;
 };
-
-inline std::span<CommandStream> branches_of(const Command& fork) {
-  return {reinterpret_cast<CommandStream*>(fork.values), fork.branches};
-}
 
 /// Records a point at which the streams of a parallel query's batches play, one after another.
 class CommandFork {

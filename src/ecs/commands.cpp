@@ -7,37 +7,46 @@
 #include <algorithm>
 #include <memory>
 #include <new>
+#include <utility>
 
 namespace throng {
 namespace detail {
 namespace {
 
-std::size_t room_in(const CommandBlock& block) {
-  return static_cast<std::size_t>(block.values - reinterpret_cast<const std::byte*>(block.end));
+/// Starts a run, with room for one record. Blocks start small because most batches record little.
+[[gnu::noinline]] void start_run(CommandStore& store, CommandStream& stream, CommandKind kind, const Signature* bundle) {
+  constexpr std::size_t smallest_block = 256;
+  constexpr std::size_t largest_block = std::size_t{32} << 10U;
+
+  const CommandRun empty_run{kind, 0, bundle, nullptr, nullptr};
+  const std::size_t alignment = empty_run.has_values() ? bundle->record_alignment : alignof(Entity);
+  const std::size_t needed = alignof(CommandRun) + sizeof(CommandRun) + alignment + empty_run.stride();
+  if (stream.room < needed) {
+    stream.block_size = std::clamp(2 * stream.block_size, smallest_block, largest_block);
+    stream.room = std::max(stream.block_size, needed);
+    stream.free = store.allocate<std::byte>(stream.room);
+  }
+
+  void* place = stream.free;
+  auto* run = new (std::align(alignof(CommandRun), sizeof(CommandRun), place, stream.room)) CommandRun(empty_run);
+  place = run + 1;
+  stream.room -= sizeof(CommandRun);
+  stream.free = run->records = static_cast<std::byte*>(std::align(alignment, run->stride(), place, stream.room));
+  (stream.last != nullptr ? stream.last->next : stream.first) = run;
+  stream.last = run;
 }
 
-/// Blocks start small because most batches record little.
-[[gnu::noinline]] void add_block(CommandStore& store, CommandStream& stream, std::size_t room) {
-  constexpr std::size_t first_size = 256;
-  constexpr std::size_t largest_size = std::size_t{32} << 10U;
-  const std::size_t usual_size = stream.last != nullptr ? std::min(2 * stream.last->size, largest_size) : first_size;
-  const std::size_t size = align_up(std::max(usual_size, sizeof(CommandBlock) + room), cache_line);
-
-  auto* bytes = static_cast<std::byte*>(store.memory.allocate(size, cache_line));
-  auto* block = new (bytes) CommandBlock{nullptr, nullptr, bytes + size, size};
-  block->end = reinterpret_cast<Command*>(block + 1);
-  (stream.last != nullptr ? stream.last->next : stream.first) = block;
-  stream.last = block;
-}
-
-Command& append(CommandStore& store, CommandStream& stream, const Command& command, std::size_t value_bytes = 0) {
-  const std::size_t room = sizeof(Command) + value_bytes;
-  if (stream.last == nullptr || room_in(*stream.last) < room) add_block(store, stream, room);
-  CommandBlock& block = *stream.last;
-  block.values -= value_bytes;
-  Command& added = *new (block.end++) Command(command);
-  added.values = block.values;
-  return added;
+/// Returns the new command's record.
+inline std::byte* append(CommandStore& store, CommandStream& stream, CommandKind kind, const Signature* bundle,
+                         std::size_t stride, Entity target) {
+  if (stream.room < stride || stream.last->kind != kind || stream.last->bundle != bundle) [[unlikely]] {
+    start_run(store, stream, kind, bundle);
+  }
+  ++stream.last->count;
+  stream.room -= stride;
+  std::byte* record = std::exchange(stream.free, stream.free + stride);
+  new (record) Entity(target);
+  return record;
 }
 
 Entity next_placeholder(CommandStore& store, CommandStream& stream) {
@@ -51,10 +60,11 @@ Entity next_placeholder(CommandStore& store, CommandStream& stream) {
 
 CommandFork::CommandFork(Commands& parent, std::size_t branches) : store_(parent.store_) {
   parent.check_owner();
-  streams_ = static_cast<CommandStream*>(store_.memory.allocate(branches * sizeof(CommandStream), cache_line));
+  streams_ = store_.allocate<CommandStream>(branches);
   std::uninitialized_value_construct_n(streams_, branches);
-  const Command fork{.kind = CommandKind::fork, .branches = static_cast<std::uint32_t>(branches)};
-  append(store_, parent.stream_, fork).values = reinterpret_cast<std::byte*>(streams_);
+  start_run(store_, parent.stream_, CommandKind::fork, nullptr);
+  parent.stream_.last->count = static_cast<std::uint32_t>(branches);
+  parent.stream_.last->records = reinterpret_cast<std::byte*>(streams_);
 }
 
 }  // namespace detail
@@ -71,21 +81,18 @@ void Commands::check_owner() const {
 
 void Commands::destroy(detail::CommandTarget target) {
   check_owner();
-  detail::append(store_, stream_, {.kind = detail::CommandKind::destroy, .target = target.entity});
+  detail::append(store_, stream_, detail::CommandKind::destroy, nullptr, sizeof(Entity), target.entity);
 }
 
 void Commands::record_removal(Entity target, const detail::Signature& bundle) {
   check_owner();
-  detail::append(store_, stream_, {.kind = detail::CommandKind::remove, .target = target, .bundle = &bundle});
+  detail::append(store_, stream_, detail::CommandKind::remove, &bundle, sizeof(Entity), target);
 }
 
 Entity Commands::record(detail::CommandKind kind, Entity target, const detail::Signature& bundle, void** places) {
   check_owner();
-  std::size_t value_bytes = 0;
-  for (const detail::Term& term : bundle.terms) value_bytes += term.type->size + term.type->alignment - 1;
-  std::byte* cursor =
-      detail::append(store_, stream_, {.kind = kind, .target = target, .bundle = &bundle}, value_bytes).values;
-  for (const detail::Term& term : bundle.terms) *places++ = detail::next_value(cursor, *term.type);
+  std::byte* record = detail::append(store_, stream_, kind, &bundle, bundle.record_size, target);
+  for (const std::size_t offset : bundle.record_offsets) *places++ = record + offset;
   return kind == detail::CommandKind::add ? Entity{} : detail::next_placeholder(store_, stream_);
 }
 

@@ -18,7 +18,7 @@ class EntityTable {
     /// Of the live entity, or of the next one.
     std::uint32_t generation;
 
-    /// `none` in a free slot, whose `row` is then the next free slot.
+    /// `none` in a free slot.
     std::uint32_t archetype;
     std::uint32_t row;
   };
@@ -36,15 +36,21 @@ class EntityTable {
 
   /// Fills `entities` with new ids for consecutive rows. The most recently freed slots are used first.
   void allot(std::span<Entity> entities, std::uint32_t archetype, std::uint32_t first_row) {
+    // Freed slots lie scattered. A stack of them, unlike a list through them, can be fetched ahead.
+    constexpr std::size_t lookahead = 16;
     std::uint32_t done = 0;
-    for (; done < entities.size() && first_free_ != none; ++done) {
-      Slot& slot = slots_[first_free_];
-      entities[done] = {first_free_, slot.generation};
-      first_free_ = slot.row;
-      slot = {slot.generation, archetype, first_row + done};
+    std::size_t left = free_.size();
+    for (; done < entities.size() && left != 0; ++done) {
+      const std::uint32_t index = free_[--left];
+      if (left >= lookahead) __builtin_prefetch(&slots_[free_[left - lookahead]]);
+      entities[done] = {index, slots_[index].generation};
+      set_place(entities[done], archetype, first_row + done);
     }
+    free_.resize_for_overwrite(left);
+
     auto index = static_cast<std::uint32_t>(slots_.size());
     slots_.resize_for_overwrite(slots_.size() + entities.size() - done);
+    free_.reserve(slots_.size());
     for (; done < entities.size(); ++done, ++index) {
       entities[done] = {index, first_generation_};
       slots_[index] = {first_generation_, archetype, first_row + done};
@@ -55,11 +61,10 @@ class EntityTable {
   /// A slot that has used up its generations is never used again, so old handles stay dead.
   void free(Entity entity) {
     Slot& slot = slots_[entity.index()];
-    if (slot.generation == last_generation) [[unlikely]] {
-      slot = {last_generation, none, none};
-    } else {
-      slot = {slot.generation + 1, none, first_free_};
-      first_free_ = entity.index();
+    slot.archetype = none;
+    if (slot.generation != last_generation) [[likely]] {
+      ++slot.generation;
+      free_.push_back(entity.index());
     }
     --live_;
   }
@@ -71,14 +76,16 @@ class EntityTable {
 
   [[nodiscard]] std::size_t live() const { return live_; }
   [[nodiscard]] std::span<const Slot> slots() const { return slots_.span(); }
-  [[nodiscard]] std::uint32_t first_free() const { return first_free_; }
+  [[nodiscard]] std::span<const std::uint32_t> free_indices() const { return free_.span(); }
 
   /// Lets a test reach the last generation.
   void start_generations_at(std::uint32_t generation) { first_generation_ = generation; }
 
  private:
   Buffer<Slot> slots_;
-  std::uint32_t first_free_ = none;
+
+  /// It has room for every slot, so destroying never allocates.
+  Buffer<std::uint32_t> free_;
   std::uint32_t first_generation_ = 1;
   std::size_t live_ = 0;
 };

@@ -1,21 +1,24 @@
 #pragma once
 
+#include <throng/jobs/options.hpp>
+
 #include "ecs/command_stream.hpp"
 #include "ecs/storage.hpp"
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace throng::detail {
 
-/// Applies recorded commands to a world's storage, one by one.
+/// Applies recorded commands to a world's storage, with the result of applying them one by one.
 class Playback {
  public:
   explicit Playback(Storage& storage) : storage_(storage) {}
 
   /// Forgets the pending entities of earlier playbacks. The streams played after it may use each other's.
-  void begin();
+  void begin(CommandStore& store);
 
   /// Plays the stream and leaves it empty.
   void play(CommandStream& stream);
@@ -24,23 +27,26 @@ class Playback {
   static void drop(CommandStream& stream);
 
  private:
-  /// A stream that has begun to play, and where its entities are in `spawned_`.
+  /// A stream that has begun to play, and the entities that it has spawned so far.
   struct Spawner {
     std::uint32_t placeholder_generation;
-    std::uint32_t spawns;
-    std::size_t first;
+    std::uint32_t spawned;
+    Entity* entities;
+    Spawner* previous;
   };
 
-  /// Returns the entity that the command spawned, if any.
-  Entity apply(const Command& command);
-  void move_values_in(const Command& command);
+  void play_spawns(const CommandRun& run, Spawner& spawner);
+  void play_adds(const CommandRun& run);
+  void play_removes(const CommandRun& run);
+  void play_destroys(const CommandRun& run);
+  void move_values_in(const CommandRun& run, IndexRange commands);
   Entity resolve(Entity entity);
   void resolve_inside(const Description& type, const std::byte* value);
 
   Storage& storage_;
-  std::vector<Spawner> spawners_;
-  std::size_t last_spawner_ = 0;
-  std::vector<Entity> spawned_;
+  CommandStore* store_ = nullptr;
+  Spawner* newest_spawner_ = nullptr;
+  const Spawner* last_used_spawner_ = nullptr;
   std::vector<void*> places_;
 };
 

@@ -90,7 +90,7 @@ class Run {
     playback_seconds_ += seconds_of(measure_, [&] {
       const TraceZone zone(world_.scheduler.tracer(), playback_name);
       const StructuralChange change(world_, "play commands");
-      world_.playback.begin();
+      world_.playback.begin(world_.system_commands);
       for (SystemState* state : stage) world_.playback.play(state->commands);
       world_.system_commands.memory.reset();
     });

@@ -5,6 +5,8 @@
 #include "core/misuse.hpp"
 #include "ecs/values.hpp"
 
+#include <algorithm>
+
 namespace throng::detail {
 namespace {
 
@@ -35,11 +37,30 @@ void Storage::remove(Entity entity, Slot slot, const Signature& bundle) {
   move(entity, slot, archetypes_.transition(slot.archetype, Change::remove, bundle));
 }
 
-void Storage::destroy(Entity entity, Slot slot) {
-  Archetype& archetype = archetypes_[slot.archetype];
+void Storage::destroy(Entity entity) {
+  const Slot* slot = entities_.find(entity);
+  if (slot == nullptr) return;
+  Archetype& archetype = archetypes_[slot->archetype];
+  const std::uint32_t row = slot->row;
   entities_.free(entity);
-  for (const Column& column : archetype.data_columns()) destroy_values(*column.type, column.at(slot.row));
-  close_row(archetype, slot.row);
+  archetype.destroy_row(row);
+  close_row(archetype, row);
+}
+
+// An entity's slot, its row, and the slot of the entity that moves into that row each miss the cache.
+// The row is known only from the slot, so they are fetched in two steps, each some entities ahead.
+void Storage::destroy_each(std::span<const Entity> entities) {
+  constexpr std::size_t step = 12;
+  for (std::size_t i = 0; i < std::min(2 * step, entities.size()); ++i) entities_.prefetch(entities[i]);
+  for (std::size_t i = 0; i < entities.size(); ++i) {
+    if (i + 2 * step < entities.size()) entities_.prefetch(entities[i + 2 * step]);
+    if (const Slot* coming = i + step < entities.size() ? entities_.find(entities[i + step]) : nullptr) {
+      const Archetype& archetype = archetypes_[coming->archetype];
+      archetype.prefetch_row(coming->row);
+      if (archetype.size() > step) entities_.prefetch(archetype.entities()[archetype.size() - step]);
+    }
+    destroy(entities[i]);
+  }
 }
 
 std::span<const Entity> Storage::append_entities(const Transition& transition, std::size_t count, void** places) {
@@ -63,13 +84,13 @@ std::uint32_t Storage::move(Entity entity, Slot slot, const Transition& transiti
 
   const std::uint32_t row = target.append_rows(1);
   target.entities()[row] = entity;
-  for (const auto [from, to] : transition.carried) relocate_value(*to->type, to->at(row), from->at(slot.row));
+  for (const auto [from, to] : transition.carried) to->relocate(to->at(row), from->at(slot.row));
   entities_.set_place(entity, target.index(), row);
   close_row(archetypes_[slot.archetype], slot.row);
   return row;
 }
 
-void Storage::close_row(Archetype& archetype, std::uint32_t row) {
+inline void Storage::close_row(Archetype& archetype, std::uint32_t row) {
   if (const Entity moved = archetype.close_row(row)) entities_.set_row(moved, row);
 }
 

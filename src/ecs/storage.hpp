@@ -34,7 +34,10 @@ class Storage {
   std::span<const Entity> instantiate(Slot prefab, const Signature& bundle, std::size_t count, void** places);
   void add(Entity entity, Slot slot, const Signature& bundle, void** places);
   void remove(Entity entity, Slot slot, const Signature& bundle);
-  void destroy(Entity entity, Slot slot);
+
+  /// These two skip entities that are dead.
+  void destroy(Entity entity);
+  void destroy_each(std::span<const Entity> entities);
 
  private:
   std::span<const Entity> append_entities(const Transition& transition, std::size_t count, void** places);

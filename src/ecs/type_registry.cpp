@@ -1,4 +1,5 @@
 // The one registry of types and signatures in the process.
+#include <throng/core/detail/arena.hpp>
 #include <throng/ecs/detail/signature.hpp>
 #include <throng/ecs/detail/type_info.hpp>
 
@@ -20,6 +21,11 @@ struct RegisteredType {
   std::vector<const void*> images;
 };
 
+struct RegisteredSignature {
+  Signature signature;
+  std::vector<std::size_t> record_offsets;
+};
+
 struct TermOrder {
   bool operator()(const std::vector<Term>& a, const std::vector<Term>& b) const {
     const auto key = [](const Term& term) { return std::tuple(term.type->index, term.presence, term.access); };
@@ -30,7 +36,7 @@ struct TermOrder {
 struct Registry {
   std::mutex mutex;
   std::multimap<std::string, RegisteredType, std::less<>> types;
-  std::map<std::vector<Term>, Signature, TermOrder> signatures;
+  std::map<std::vector<Term>, RegisteredSignature, TermOrder> signatures;
 };
 
 /// Never destroyed, because worlds with static storage use it during exit.
@@ -50,6 +56,19 @@ std::string_view type_in(std::string_view spelling) {
 bool is_private_to_its_file(std::string_view name) {
   return name.find("{anonymous}") != std::string_view::npos ||
          name.find("(anonymous namespace)") != std::string_view::npos;
+}
+
+void lay_out_record(RegisteredSignature& registered) {
+  Signature& signature = registered.signature;
+  std::size_t end = sizeof(Entity);
+  signature.record_alignment = alignof(Entity);
+  for (const Term& term : signature.terms) {
+    registered.record_offsets.push_back(align_up(end, term.type->alignment));
+    end = registered.record_offsets.back() + term.type->size;
+    signature.record_alignment = std::max(signature.record_alignment, term.type->alignment);
+  }
+  signature.record_size = align_up(end, signature.record_alignment);
+  signature.record_offsets = registered.record_offsets;
 }
 
 }  // namespace
@@ -79,9 +98,14 @@ const Signature& register_signature(std::span<const Term> terms) {
   Registry& all = registry();
   const std::scoped_lock locked(all.mutex);
   const auto index = static_cast<std::uint32_t>(all.signatures.size());
-  const auto [entry, added] = all.signatures.try_emplace({terms.begin(), terms.end()}, Signature{index, {}});
-  if (added) entry->second.terms = entry->first;
-  return entry->second;
+  const auto [entry, added] = all.signatures.try_emplace({terms.begin(), terms.end()});
+  Signature& signature = entry->second.signature;
+  if (added) {
+    signature.index = index;
+    signature.terms = entry->first;
+    lay_out_record(entry->second);
+  }
+  return signature;
 }
 
 }  // namespace throng::detail

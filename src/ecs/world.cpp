@@ -78,7 +78,7 @@ std::span<const Entity> World::clone(Entity prefab, const Signature& bundle, std
 
 void World::destroy(Entity entity) {
   const StructuralChange change(*state_, "destroy an entity");
-  if (const auto* slot = state_->storage.entities().find(entity)) state_->storage.destroy(entity, *slot);
+  state_->storage.destroy(entity);
 }
 
 void World::attach(Entity entity, const Signature& bundle, void** places) {

@@ -80,7 +80,7 @@ class Hasher {
 
 void add_free_slots(Hasher& hasher, const EntityTable& table) {
   hasher.add_number(table.slots().size());
-  for (std::uint32_t index = table.first_free(); index != EntityTable::none; index = table.slots()[index].row) {
+  for (const std::uint32_t index : table.free_indices()) {
     hasher.add_number(Entity(index, table.slots()[index].generation).bits());
   }
 }

@@ -71,7 +71,11 @@ template <class Declared, class T>
 struct EachParameter<Declared, Res<T>> : EachDefaults<> {
   static_assert(std::is_const_v<T>, "add_each runs in parallel, so it may only read a resource: take Res<const T>");
   static Need need() { return Parameter<Res<T>>::need(); }
-  static SameForEachRow<Res<T>> view(const EachSource& source) { return {Res<T>(*static_cast<T*>(source.slot))}; }
+  struct View {
+    T* __restrict resource;
+    [[nodiscard, gnu::always_inline]] Res<T> at(std::size_t /*row*/) const { return Res<T>(*resource); }
+  };
+  static View view(const EachSource& source) { return {static_cast<T*>(source.slot)}; }
 };
 
 template <class Declared>
@@ -140,8 +144,13 @@ struct EachSystem<Callable, TypeList<Parameters...>, std::index_sequence<Index..
              {rows.entities.data(), columns + columns_before(Index), call.slots[Index], commands})...);
   }
 
+  /// Rows are independent, and nothing writes the resources. GCC vectorises over GLM's types only when told both,
+  /// and believes `__restrict` only of a real function's parameters.
   template <class... Views>
-  static void loop(const Callable& callable, std::size_t count, Views... views) {
+  [[gnu::noinline]] static void loop(const Callable& callable, std::size_t count, Views... views) {
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
     for (std::size_t row = 0; row < count; ++row) callable(views.at(row)...);
   }
 };

@@ -24,8 +24,13 @@ struct Term {
 /// A registered list of terms: a query's, or the components of one spawn, add or remove.
 /// Equal lists share one object, whose dense `index` is the key to every world's caches.
 struct Signature {
-  std::uint32_t index;
+  std::uint32_t index = 0;
   std::span<const Term> terms;
+
+  // How a command stores a target entity followed by a value for each term.
+  std::size_t record_size = 0;
+  std::size_t record_alignment = 0;
+  std::span<const std::size_t> record_offsets;
 };
 
 const Signature& register_signature(std::span<const Term> terms);
