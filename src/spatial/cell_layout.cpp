@@ -42,9 +42,13 @@ CellLayout CellLayout::fit(const PointColumns& points, float radius) {
 
 CellKeys CellKeys::for_table(std::size_t size, bool flat) {
   const auto mask = static_cast<std::uint32_t>(size - 1);
-  if (flat) return {.row_stride = stride_near(std::sqrt(static_cast<double>(size))), .mask = mask};
+  const std::uint32_t row_noise = 0x9E37'79B9U & ~mask;
+  const std::uint32_t layer_noise = 0x6A09'E667U & ~mask;
+  if (flat) return {.row_stride = stride_near(std::sqrt(static_cast<double>(size))) + row_noise, .mask = mask};
   const double side = std::cbrt(static_cast<double>(size));
-  return {.row_stride = stride_near(side), .layer_stride = stride_near(0.83 * side * side) + 2, .mask = mask};
+  return {.row_stride = stride_near(side) + row_noise,
+          .layer_stride = stride_near(0.83 * side * side) + 2 + layer_noise,
+          .mask = mask};
 }
 
 }  // namespace throng::detail

@@ -25,7 +25,7 @@ struct CellLayout {
   /// Adding this rounds a float to a whole number, and leaves the number in the float's low bits.
   static constexpr float rounder = 0x1.8p23F;
 
-  /// Below this the bits would no longer count whole numbers. Everything further out shares the lowest cell.
+  /// Below this the bits would no longer count whole numbers. All beyond it, and NaN, share the lowest cell.
   static constexpr float lowest = 0x1p23F;
 
   /// The square of a larger radius could overflow, and then reaches everywhere.
@@ -35,7 +35,7 @@ struct CellLayout {
   static CellLayout fit(const PointColumns& points, float radius);
 
   [[nodiscard]] std::uint32_t cell(float coordinate) const {
-    return std::bit_cast<std::uint32_t>(std::max(coordinate * cells_per_unit + rounder, lowest));
+    return std::bit_cast<std::uint32_t>(std::max(lowest, coordinate * cells_per_unit + rounder));
   }
 
   /// The cells that can hold a coordinate within `radius_limit` of this one. Rarely more than two.
@@ -62,7 +62,12 @@ struct CellKeys {
 
   /// The key of the cell (u, v, w), along the layout's axes.
   [[nodiscard]] std::uint32_t key(std::uint32_t u, std::uint32_t v, std::uint32_t w) const {
-    return (u + v * row_stride + w * layer_stride) & mask;
+    return wide_key(u, v, w) & mask;
+  }
+
+  /// The key, with bits above it that mostly differ between cells of equal keys.
+  [[nodiscard]] std::uint32_t wide_key(std::uint32_t u, std::uint32_t v, std::uint32_t w) const {
+    return u + v * row_stride + w * layer_stride;
   }
 
   std::uint32_t row_stride = 0;

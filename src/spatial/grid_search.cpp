@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "spatial/grid_search.cpp"
@@ -28,30 +29,37 @@ class GridSearch {
   GridSearch(const Grid& grid, const QueryBlock& block) : grid_(grid), layout_(grid.layout), block_(block) {}
 
   std::size_t run(const ReachFilter* filter) {
+    std::array<std::uint16_t, QueryBlock::max_size> survivors;
     const std::size_t filtered = filter != nullptr ? block_.size / group_size * group_size : 0;
-    if (filtered != 0) answer_survivors(*filter, filtered);
-    for (std::size_t i = filtered; i < block_.size; ++i) answer(i);
-    return unanswered_;
+    std::size_t count = filtered != 0 ? apply_filter(*filter, filtered, survivors.data()) : 0;
+    for (std::size_t i = filtered; i < block_.size; ++i) survivors[count++] = static_cast<std::uint16_t>(i);
+
+    std::size_t left = 0;
+    for (const std::size_t i : std::span(survivors).first(count)) {
+      const std::uint32_t hit = block_.hits[i] = search(block_.points[i], block_.radii[i]);
+      left += static_cast<std::size_t>(hit == unanswered);
+    }
+    return left;
   }
 
  private:
   /// One word of survivor bits.
   static constexpr std::size_t group_size = 64;
 
-  /// Rejects most of the first `count` queries with the filter, and answers the rest.
-  void answer_survivors(const ReachFilter& filter, std::size_t count) {
+  /// Marks the first `count` queries as misses, and lists those that might not be. Returns how many.
+  std::size_t apply_filter(const ReachFilter& filter, std::size_t count, std::uint16_t* survivors) const {
     HWY_ALIGN std::array<std::int32_t, QueryBlock::max_size> keys;
-    find_keys(filter.keys, count, keys.data());
-    std::array<std::uint64_t, QueryBlock::max_size / group_size> survivors;
-    for (std::size_t group = 0; group < count / group_size; ++group) {
-      survivors[group] = survivors_in_group(filter, &keys[group * group_size], &block_.radii[group * group_size]);
-    }
-    std::fill_n(block_.hits, count, no_hit);
-    for (std::size_t group = 0; group < count / group_size; ++group) {
-      for (std::uint64_t bits = survivors[group]; bits != 0; bits &= bits - 1) {
-        answer(group * group_size + static_cast<std::size_t>(std::countr_zero(bits)));
+    HWY_ALIGN std::array<std::int32_t, QueryBlock::max_size> words;
+    find_keys(filter.keys, count, keys.data(), words.data());
+    fetch_words(filter.words.data(), count, words.data());
+
+    std::size_t listed = 0;
+    for (std::size_t group = 0; group < count; group += group_size) {
+      for (std::uint64_t bits = passing(&keys[group], &words[group], &block_.radii[group]); bits != 0; bits &= bits - 1) {
+        survivors[listed++] = static_cast<std::uint16_t>(group + static_cast<std::size_t>(std::countr_zero(bits)));
       }
     }
+    return listed;
   }
 
   /// `CellLayout::cell`, in each lane.
@@ -60,48 +68,60 @@ class GridSearch {
     return hn::BitCast(ints, hn::Max(rounded, hn::Set(floats, CellLayout::lowest)));
   }
 
-  /// `CellKeys::key` of each query's own cell.
-  void find_keys(CellKeys table, std::size_t count, std::int32_t* HWY_RESTRICT keys) const {
+  /// The wide key of each query's own cell, and the number of its word in the filter.
+  HWY_INLINE void find_keys(CellKeys table, std::size_t count, std::int32_t* keys, std::int32_t* words) const {
     const Floats cells_per_unit = hn::Set(floats, layout_.cells_per_unit);
     const Ints row_stride = hn::Set(ints, static_cast<std::int32_t>(table.row_stride));
     const Ints layer_stride = hn::Set(ints, static_cast<std::int32_t>(table.layer_stride));
     const Ints mask = hn::Set(ints, static_cast<std::int32_t>(table.mask));
     const auto* coordinates = reinterpret_cast<const float*>(block_.points);
+    const float* radii = block_.radii;
+    auto* hits = reinterpret_cast<std::int32_t*>(block_.hits);
     for (std::size_t i = 0; i < count; i += lanes) {
       std::array<Floats, 3> axes;
       hn::LoadInterleaved3(floats, coordinates + 3 * i, axes[0], axes[1], axes[2]);
       Ints key = hn::Add(cells(axes[U], cells_per_unit), hn::Mul(cells(axes[V], cells_per_unit), row_stride));
       if constexpr (!Flat) key = hn::Add(key, hn::Mul(cells(axes[W], cells_per_unit), layer_stride));
-      hn::Store(hn::And(key, mask), ints, keys + i);
+      hn::Store(key, ints, keys + i);
+      hn::Store(hn::ShiftRight<5>(hn::And(key, mask)), ints, words + i);
+
+      // All the memory traffic is started here, so that it overlaps.
+      hn::StoreU(hn::Set(ints, static_cast<std::int32_t>(no_hit)), ints, hits + i);
+      __builtin_prefetch(radii + i);
     }
   }
 
-  /// A query survives if its cell's bit is set, or if its radius is more than the filter allows for.
-  std::uint64_t survivors_in_group(const ReachFilter& filter, const std::int32_t* keys, const float* radii) const {
-    const auto* words = reinterpret_cast<const std::int32_t*>(filter.words.data());
+  /// Replaces each word's number by the word. Plain loads beat a gather, by far on some CPUs,
+  /// and `volatile` keeps the compiler from making one of them.
+  static HWY_INLINE void fetch_words(const std::uint32_t* table, std::size_t count, volatile std::int32_t* words) {
+    for (std::size_t group = 0; group < count; group += group_size) {
+#pragma GCC unroll 16
+      for (std::size_t i = group; i < group + group_size; ++i) {
+        words[i] = static_cast<std::int32_t>(table[static_cast<std::uint32_t>(words[i])]);
+      }
+    }
+  }
+
+  /// A bit for each query of a group whose word has `ReachFilter::marks_of` its key,
+  /// or whose radius is more than the filter allows for.
+  HWY_INLINE std::uint64_t passing(const std::int32_t* keys, const std::int32_t* words, const float* radii) const {
     const Floats radius_limit = hn::Set(floats, layout_.radius_limit);
-    std::uint64_t survivors = 0;
+    const Ints five_bits = hn::Set(ints, 31);
+    std::uint64_t bits = 0;
     for (std::size_t i = 0; i < group_size; i += lanes) {
       const Ints key = hn::Load(ints, keys + i);
-      const Ints word = hn::GatherIndex(ints, words, hn::ShiftRight<5>(key));
-      const Ints bit_on_top = hn::Shl(word, hn::AndNot(key, hn::Set(ints, 31)));
-      const auto marked = hn::RebindMask(floats, hn::Lt(bit_on_top, hn::Zero(ints)));
-      std::array<std::uint8_t, 8> bits;
-      hn::StoreMaskBits(floats, hn::Or(marked, hn::Gt(hn::LoadU(floats, radii + i), radius_limit)), bits.data());
-      survivors |= std::uint64_t{bits[0]} << i;
+      const Ints word = hn::Load(ints, words + i);
+      const Ints first_mark = hn::Shl(word, hn::And(key, five_bits));
+      const Ints second_mark = hn::Shl(word, hn::And(hn::ShiftRight<27>(key), five_bits));
+      const Floats spare_radius = hn::Sub(radius_limit, hn::LoadU(floats, radii + i));
+      bits |= sign_bits(hn::Or(hn::And(first_mark, second_mark), hn::BitCast(ints, spare_radius))) << i;
     }
-    return survivors;
+    return bits;
   }
 
-  HWY_INLINE void answer(std::size_t i) {
-    const std::uint32_t hit = search(block_.points[i], block_.radii[i]);
-    block_.hits[i] = hit;
-    unanswered_ += static_cast<std::size_t>(hit == unanswered);
-  }
-
+  /// A query that is not finite needs no test: its distances are not either, and so exceed any radius served here.
   [[nodiscard]] HWY_INLINE std::uint32_t search(Vec3 query, float radius) const {
-    if (!can_match(query, radius)) return no_hit;
-    if (radius > layout_.radius_limit) return unanswered;
+    if (!(radius >= 0 && radius <= layout_.radius_limit)) [[unlikely]] return radius > 0 ? unanswered : no_hit;
 
     const CellRange along = layout_.cells_near(query[U]);
     const CellRange rows = layout_.cells_near(query[V]);
@@ -131,7 +151,6 @@ class GridSearch {
   const Grid& grid_;
   const CellLayout layout_;
   const QueryBlock block_;
-  std::size_t unanswered_ = 0;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <throng/jobs/scheduler.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace throng::detail {
 namespace {
@@ -16,6 +17,25 @@ constexpr std::size_t too_few_for_a_tree = 128;
 
 /// An index that is asked about more radii than this rebuilds its least recently used grid.
 constexpr std::size_t most_idle_grids = 4;
+
+/// Returns whether all are finite.
+bool copy_points(const StridedSpan<Vec3> points, const IndexRange range, PointColumns& to) {
+  float* x = to.axes[0].data();
+  float* y = to.axes[1].data();
+  float* z = to.axes[2].data();
+  for (std::size_t i = range.begin; i < range.end; ++i) {
+    const Vec3 point = points[i];
+    x[i] = point.x;
+    y[i] = point.y;
+    z[i] = point.z;
+  }
+  std::iota(&to.indices[range.begin], &to.indices[range.end], static_cast<std::int32_t>(range.begin));
+
+  // A loop of its own, and a count rather than an early return, so that it is vectorised.
+  std::uint32_t finite = 0;
+  for (std::size_t i = range.begin; i < range.end; ++i) finite += is_finite({x[i], y[i], z[i]}) ? 1U : 0U;
+  return finite == range.size();
+}
 
 void drop_points_that_are_not_finite(PointColumns& points) {
   std::size_t kept = 0;
@@ -41,13 +61,7 @@ void SearchStructures::set_points(Scheduler& scheduler, StridedSpan<Vec3> points
   points_.resize(points.size());
   std::atomic<bool> all_finite = true;
   scheduler.run_parallel({.name = "copy points", .count = points.size(), .batch = 16384}, [&](IndexRange range) {
-    bool finite = true;
-    for (std::size_t i = range.begin; i < range.end; ++i) {
-      const Vec3 point = points[i];
-      points_.set(i, point, static_cast<std::int32_t>(i));
-      if (!is_finite(point)) finite = false;
-    }
-    if (!finite) all_finite.store(false, std::memory_order_relaxed);
+    if (!copy_points(points, range, points_)) all_finite.store(false, std::memory_order_relaxed);
   });
   if (!all_finite.load(std::memory_order_relaxed)) drop_points_that_are_not_finite(points_);
 
