@@ -1,7 +1,7 @@
 #include <throng/core/random.hpp>
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cmath>
 
 namespace throng {
@@ -14,11 +14,13 @@ Vec2 Random::on_circle() {
   const float angle = static_cast<float>(static_cast<std::int32_t>(draw >> 32U)) * (pi / 4 * 0x1p-31F);
   const float square = angle * angle;
   const float sine = angle + (angle * square) * (-1.0F / 6 + square * (1.0F / 120 - square * (1.0F / 5040)));
-  const float cosine = std::sqrt(1 - sine * sine);
+  const float cosine =
+      (1 - square / 2) + (square * square) * (1.0F / 24 + square * (-1.0F / 720 + square * (1.0F / 40'320)));
 
-  // Then a random number of quarter turns; by table, since no CPU could predict a branch.
-  const std::array cycle{sine, cosine, -sine, -cosine};
-  return {cycle[(draw + 1) % 4], cycle[draw % 4]};
+  // One bit mirrors that quarter of the circle, and one swaps the axes; without branches, which no CPU could predict.
+  const std::uint32_t mirrored = std::bit_cast<std::uint32_t>(cosine) ^ static_cast<std::uint32_t>(draw << 31U);
+  const std::uint64_t pair = std::uint64_t{std::bit_cast<std::uint32_t>(sine)} << 32U | mirrored;
+  return std::bit_cast<Vec2>(std::rotl(pair, static_cast<int>(draw & 32U)));
 }
 
 Vec2 Random::in_disc() {
