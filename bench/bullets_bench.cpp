@@ -1,9 +1,13 @@
 #include "benchmarks.hpp"
 #include "harness.hpp"
 #include "samples/bullets/bullets.hpp"
+#include "samples/bullets/components.hpp"
 
 #include <fmt/format.h>
 #include <sys/resource.h>
+
+#include <algorithm>
+#include <limits>
 
 namespace bench {
 namespace {
@@ -26,6 +30,13 @@ class Storm {
 
   [[nodiscard]] std::uint64_t hash() const { return simulation_.world.hash(); }
 
+  /// The bullets that hit in the last frame.
+  [[nodiscard]] std::string share_hitting() const {
+    const std::vector<std::uint32_t>& hits = simulation_.world.resource<samples::bullets::Collisions>().hits;
+    const auto misses = static_cast<double>(std::ranges::count(hits, throng::no_hit));
+    return fmt::format("{:.1f}%", 100 * (1 - misses / static_cast<double>(hits.size())));
+  }
+
  private:
   throng::Scheduler scheduler_;
   samples::Simulation simulation_;
@@ -46,11 +57,12 @@ void bullet_frame() {
   Storm two_threads({}, 2);
   Storm bit_grid({.method = Method::bit_grid}, 1);
   Storm hash_grid({.method = Method::hash_grid}, 1);
-  const Race race({ours.contender(frames), two_threads.contender(frames), bit_grid.contender(frames),
-                   hash_grid.contender(frames)},
-                  {.rounds = 21, .shortest_turn = {}});
-  require_agreement(ours.hash() == two_threads.hash() && ours.hash() == bit_grid.hash() && ours.hash() == hash_grid.hash(),
-                    "the bullet storm's hash");
+  const Race race(
+      {ours.contender(frames), two_threads.contender(frames), bit_grid.contender(frames), hash_grid.contender(frames)},
+      {.rounds = 21, .shortest_turn = {}});
+  require_agreement(
+      ours.hash() == two_threads.hash() && ours.hash() == bit_grid.hash() && ours.hash() == hash_grid.hash(),
+      "the bullet storm's hash");
 
   print_table_head("A whole frame of 100,000 bullets and 2,000 enemies", {"method", "threads", "ms", "over the first"});
   const auto row = [&](std::size_t contender, const char* method, const char* threads) {
@@ -62,20 +74,26 @@ void bullet_frame() {
   row(3, "hash-grid", "1");
 }
 
+// Enemies that respawn beside the muzzle absorb new bullets, and the more bullets there are, the more enemies respawn.
+// So the share of bullets that are replaced each frame grows with their number, and the table shows it.
 void bullet_scale() {
-  constexpr int frames = 5;
-  constexpr Settings million{.bullets = 1'000'000, .enemies = 20'000};
-  constexpr Settings ten_million{.bullets = 10'000'000, .enemies = 20'000};
-
-  print_table_head("A whole frame with 20,000 enemies",
-                   {"threads", "1M bullets, ms", "10M bullets, ms", "ratio", "peak bytes a bullet"});
-  for (const std::size_t threads : {1U, 2U}) {
-    Storm small(million, threads);
-    Storm large(ten_million, threads);
-    const Race race({small.contender(frames), large.contender(frames)}, {.rounds = 21, .shortest_turn = {}});
-    print_row({fmt::to_string(threads), figure(race.milliseconds(0) / frames), figure(race.milliseconds(1) / frames),
-               figure(race.ratio(1, 0)), figure(peak_resident_bytes() / (million.bullets + ten_million.bullets))});
-  }
+  print_table_head("A whole frame with 20,000 enemies, on one thread",
+                   {"frames", "1M bullets, ms", "replaced", "10M bullets, ms", "replaced", "ratio", "bytes a bullet"});
+  const auto rows = [](const char* label, std::uint32_t health, std::initializer_list<int> last_frames) {
+    Storm small({.bullets = 1'000'000, .enemies = 20'000, .health = health}, 1);
+    Storm large({.bullets = 10'000'000, .enemies = 20'000, .health = health}, 1);
+    int frames_done = 0;
+    for (const int last_frame : last_frames) {
+      const auto rounds = static_cast<std::size_t>(last_frame - frames_done) / 2;
+      const Race race({small.contender(1), large.contender(1)}, {.rounds = rounds, .shortest_turn = {}});
+      print_row({fmt::format("{} to {}{}", frames_done + 1, last_frame, label), figure(race.milliseconds(0)),
+                 small.share_hitting(), figure(race.milliseconds(1)), large.share_hitting(), figure(race.ratio(1, 0)),
+                 figure(peak_resident_bytes() / 11e6)});
+      frames_done = last_frame;
+    }
+  };
+  rows("", 1, {10, 60, 600});
+  rows(", no enemy dies", std::numeric_limits<std::uint32_t>::max(), {60});
 }
 
 }  // namespace bench

@@ -32,8 +32,8 @@ double time_one_turn(const Contender& contender, std::chrono::milliseconds short
 Race::Race(const std::vector<Contender>& contenders, const RaceOptions& options) : milliseconds_(contenders.size()) {
   for (std::size_t round = 0; round < options.rounds; ++round) {
     for (std::size_t i = 0; i < contenders.size(); ++i) {
- milliseconds_[i].push_back(time_one_turn(contenders[i], options.shortest_turn));
-}
+      milliseconds_[i].push_back(time_one_turn(contenders[i], options.shortest_turn));
+    }
   }
 }
 
@@ -56,7 +56,9 @@ void print_row(const std::vector<std::string>& cells) {
   std::fflush(stdout);
 }
 
-std::string figure(double value) { return value >= 99.5 ? fmt::format("{:.0f}", value) : fmt::format("{:#.3g}", value); }
+std::string figure(double value) {
+  return value >= 99.5 ? fmt::format("{:.0f}", value) : fmt::format("{:#.3g}", value);
+}
 
 void require_agreement(bool agreed, std::string_view what) {
   if (agreed) return;

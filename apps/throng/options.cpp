@@ -2,9 +2,9 @@
 
 #include <throng/core/version.hpp>
 
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -40,7 +40,8 @@ void add_setting(CLI::App& command, const std::string& flag, const std::string& 
   const std::string words = fmt::to_string(fmt::join(setting.words, "|"));
   const auto parse = [flag, setting, words](const std::string& text) {
     const auto word = std::ranges::find(setting.words, text);
-    if (word == setting.words.end()) throw CLI::ValidationError(fmt::format("{} takes {}, not \"{}\"", flag, words, text));
+    if (word == setting.words.end())
+      throw CLI::ValidationError(fmt::format("{} takes {}, not \"{}\"", flag, words, text));
     setting.choose(static_cast<std::size_t>(word - setting.words.begin()));
   };
   command.add_option_function<std::string>(flag, parse, help)->type_name(words)->default_str(setting.words.front());

@@ -37,8 +37,9 @@ std::string as_json(const RunReport& report) {
   }
   Json stats = Json::object();
   for (const samples::Stat& stat : report.stats) stats[stat.name] = stat.value;
-  const Json frame{
-      {"median", rounded(report.frame.median)}, {"mean", rounded(report.frame.mean)}, {"p99", rounded(report.frame.p99)}};
+  const Json frame{{"median", rounded(report.frame.median)},
+                   {"mean", rounded(report.frame.mean)},
+                   {"p99", rounded(report.frame.p99)}};
   const Json whole{{"sample", report.sample}, {"frames", report.frames},     {"threads", report.threads},
                    {"simd", report.simd},     {"entities", report.entities}, {"hash", hash_text(report)},
                    {"frame_ms", frame},       {"systems", systems},          {"stats", stats}};

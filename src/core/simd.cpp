@@ -41,8 +41,8 @@ Result<void> force_simd_target(std::string_view name) {
   const auto named =
       std::ranges::find_if(targets, [&](std::int64_t target) { return equal_in_any_case(name, name_of(target)); });
   if (named == targets.end() && !equal_in_any_case(name, "auto")) {
-    return failure(fmt::format("this machine has no SIMD target \"{}\"; it has auto, {}", name,
-                               fmt::join(simd_targets(), ", ")));
+    return failure(
+        fmt::format("this machine has no SIMD target \"{}\"; it has auto, {}", name, fmt::join(simd_targets(), ", ")));
   }
   hwy::SetSupportedTargetsForTest(named == targets.end() ? 0 : *named);
   return {};

@@ -60,7 +60,8 @@ class Archetype {
   /// Adds rows whose entities and components are uninitialised, and returns the first.
   std::uint32_t append_rows(std::size_t count) {
     const std::size_t first = size();
-    if (first + count > entities_.capacity()) [[unlikely]] grow(first + count);
+    if (first + count > entities_.capacity()) [[unlikely]]
+      grow(first + count);
     entities_.resize_for_overwrite(first + count);
     return static_cast<std::uint32_t>(first);
   }
@@ -78,16 +79,16 @@ class Archetype {
 
   /// Removes a row whose components have been destroyed or moved out, by moving the last row into it.
   /// Returns the entity that moved, or null if the row was the last.
-Entity close_row(std::size_t row) {
-  const std::size_t last = size() - 1;
-  Entity moved;
-  if (row != last) {
-    for (const Column& column : data_columns()) column.relocate(column.at(row), column.at(last));
-    moved = entities_[row] = entities_[last];
+  Entity close_row(std::size_t row) {
+    const std::size_t last = size() - 1;
+    Entity moved;
+    if (row != last) {
+      for (const Column& column : data_columns()) column.relocate(column.at(row), column.at(last));
+      moved = entities_[row] = entities_[last];
+    }
+    entities_.resize_for_overwrite(last);
+    return moved;
   }
-  entities_.resize_for_overwrite(last);
-  return moved;
-}
 
  private:
   void grow(std::size_t rows);

@@ -14,7 +14,8 @@ namespace detail {
 namespace {
 
 /// Starts a run, with room for one record. Blocks start small because most batches record little.
-[[gnu::noinline]] void start_run(CommandStore& store, CommandStream& stream, CommandKind kind, const Signature* bundle) {
+[[gnu::noinline]] void start_run(CommandStore& store, CommandStream& stream, CommandKind kind,
+                                 const Signature* bundle) {
   constexpr std::size_t smallest_block = 256;
   constexpr std::size_t largest_block = std::size_t{32} << 10U;
 
@@ -73,7 +74,8 @@ Commands::Commands(detail::CommandStore& store, detail::CommandStream& stream)
     : store_(store), stream_(stream), owner_(detail::JobScope::current()) {}
 
 void Commands::check_owner() const {
-  if (owner_ == detail::JobScope::current()) [[likely]] return;
+  if (owner_ == detail::JobScope::current()) [[likely]]
+    return;
   detail::misuse(
       "a parallel loop or a job records into Commands that it does not own, which would race. "
       "Call par_each(commands, callable), and record into the Commands& that the callable is given.");

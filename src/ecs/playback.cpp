@@ -128,7 +128,8 @@ void Playback::move_values_in(const CommandRun& run, IndexRange commands) {
 }
 
 inline Entity Playback::resolve(Entity entity) {
-  if (!is_placeholder(entity)) [[likely]] return entity;
+  if (!is_placeholder(entity)) [[likely]]
+    return entity;
   const Spawner*& spawner = last_used_spawner_;
   if (spawner == nullptr || spawner->placeholder_generation != entity.generation()) {
     spawner = newest_spawner_;

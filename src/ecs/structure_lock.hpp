@@ -21,7 +21,8 @@ class StructureLock {
 
   // `action` completes the sentence "cannot ...".
   void check_free(const char* action) const {
-    if (holders_.load(std::memory_order_relaxed) != 0) [[unlikely]] report(action);
+    if (holders_.load(std::memory_order_relaxed) != 0) [[unlikely]]
+      report(action);
   }
   void check_no_systems(const char* action) const {
     if (holders_.load(std::memory_order_relaxed) >= systems) report(action);

@@ -98,7 +98,8 @@ std::size_t World::entity_count() const { return state_->storage.entities().live
 void* World::find_component(Entity entity, const TypeInfo& type) const { return state_->storage.find(entity, type); }
 
 void* World::component(Entity entity, const TypeInfo& type) const {
-  if (void* found = state_->storage.find(entity, type)) [[likely]] return found;
+  if (void* found = state_->storage.find(entity, type)) [[likely]]
+    return found;
   detail::misuse("cannot get the {} of {}, which {}. Use try_get where that can happen.", type.name,
                  spelling_of(entity), alive(entity) ? "has none" : "is not alive");
 }

@@ -42,7 +42,8 @@ struct WorldState {
 
   /// Shows the archetypes made since the last call to every query.
   void update_queries() {
-    if (archetypes_in_queries != storage.archetypes().size()) [[unlikely]] match_new_archetypes();
+    if (archetypes_in_queries != storage.archetypes().size()) [[unlikely]]
+      match_new_archetypes();
   }
   void match_new_archetypes();
 

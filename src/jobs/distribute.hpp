@@ -23,7 +23,8 @@ BucketStarts distribute(Scheduler& scheduler, std::size_t count, const BucketOf&
   // A stable sort has only one result, so the parts may depend on the number of threads.
   constexpr std::size_t most_parts = 16;
   constexpr std::size_t smallest_part = 8192;
-  const std::size_t parts = std::clamp<std::size_t>(count / smallest_part, 1, std::min(most_parts, scheduler.threads()));
+  const std::size_t parts =
+      std::clamp<std::size_t>(count / smallest_part, 1, std::min(most_parts, scheduler.threads()));
   const LoopOptions loop{.name = "distribute", .count = count, .batch = count / parts + 1};
 
   using Tally = std::array<std::uint32_t, bucket_count>;

@@ -202,7 +202,8 @@ void JobGraph::release(Job& job) {
 }
 
 Job& JobGraph::allocate() {
-  if (free_ == nullptr) [[unlikely]] refill_free_list();
+  if (free_ == nullptr) [[unlikely]]
+    refill_free_list();
   return *std::exchange(free_, free_->next);
 }
 

@@ -39,11 +39,14 @@ struct Task {
 
 /// The batches of a task from `begin` up to `end`.
 struct WorkItem {
-  Task* task = nullptr;
-  std::size_t begin = 0;
-  std::size_t end = 0;
+  Task* task;
+  std::size_t begin;
+  std::size_t end;
 
   static WorkItem all_of(Task& task) { return {&task, 0, task.batches}; }
+
+  /// Whether this is a whole task, and one that cannot be split.
+  [[nodiscard]] bool is_single() const { return begin == 0 && end <= 1; }
 };
 
 }  // namespace throng::detail

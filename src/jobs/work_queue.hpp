@@ -27,33 +27,37 @@ class alignas(cache_line) WorkQueue {
     for (const WorkItem& item : items) append(item);
   }
 
-  /// An item pushed this way is the oldest until it is taken, so `take_oldest_of` can always find it.
-  bool push_if_empty(const WorkItem& item) {
+  /// Items pushed this way are the oldest until they are taken, so `take_part_of` can always find them.
+  bool push_if_empty(std::span<const WorkItem> items) {
     const std::scoped_lock locked(lock_);
     if (!looks_empty()) return false;
-    append(item);
+    for (const WorkItem& item : items) append(item);
     return true;
   }
 
   /// Returns an item without a task if there is none.
   WorkItem take_newest() {
     const std::scoped_lock locked(lock_);
-    if (looks_empty()) return {};
-    set_size(size() - 1);
-    return at(size());
+    return looks_empty() ? WorkItem{} : remove_newest();
   }
 
-  /// Takes the oldest item, but only if it belongs to `task`.
-  WorkItem take_oldest_of(const Task* task) {
+  /// Takes an item of `task`, if there is one at either end. The owner prefers the newest.
+  WorkItem take_part_of(const Task* task, bool is_owner) {
     const std::scoped_lock locked(lock_);
-    return !looks_empty() && at(0).task == task ? remove_oldest() : WorkItem{};
+    if (looks_empty()) return {};
+    if (is_owner && at(size() - 1).task == task) return remove_newest();
+    return at(0).task == task ? remove_oldest() : WorkItem{};
   }
 
-  /// Moves up to half of the items, oldest first, into `loot`. Returns how many.
+  /// Moves the oldest item into `loot`. If tasks of one batch are queueing, it takes up to half of them,
+  /// since each is too little work to pay for a visit. Returns how many items.
   std::size_t steal(std::span<WorkItem> loot) {
     const std::scoped_lock locked(lock_);
-    const std::size_t count = std::min(loot.size(), (size() + 1) / 2);
-    for (WorkItem& item : loot.first(count)) item = remove_oldest();
+    const std::size_t most = std::min(loot.size(), (size() + 1) / 2);
+    std::size_t count = 0;
+    while (count < most && (count == 0 || (loot.front().is_single() && at(0).is_single()))) {
+      loot[count++] = remove_oldest();
+    }
     return count;
   }
 
@@ -69,9 +73,15 @@ class alignas(cache_line) WorkQueue {
   WorkItem& at(std::size_t age) { return ring_[(oldest_ + age) & (capacity_ - 1)]; }
 
   void append(const WorkItem& item) {
-    if (size() == capacity_) [[unlikely]] grow();
+    if (size() == capacity_) [[unlikely]]
+      grow();
     at(size()) = item;
     set_size(size() + 1);
+  }
+
+  WorkItem remove_newest() {
+    set_size(size() - 1);
+    return at(size());
   }
 
   WorkItem remove_oldest() {

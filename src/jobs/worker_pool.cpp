@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <span>
+#include <utility>
 
 namespace throng::detail {
 namespace {
@@ -79,13 +81,13 @@ WorkItem WorkerPool::find_any(WorkQueue& own) {
   return {};
 }
 
-WorkItem WorkerPool::find_part_of(const Task* task) {
-  if (WorkQueue& own = own_queue(); !own.looks_empty()) {
-    if (const WorkItem item = own.take_oldest_of(task); item.task != nullptr) return item;
+WorkItem WorkerPool::find_part_of(const Task* task, WorkQueue& own) {
+  if (!own.looks_empty()) {
+    if (const WorkItem item = own.take_part_of(task, true); item.task != nullptr) return item;
   }
   for (WorkQueue& queue : queues_) {
     if (queue.looks_empty()) continue;
-    if (const WorkItem item = queue.take_oldest_of(task); item.task != nullptr) return item;
+    if (const WorkItem item = queue.take_part_of(task, false); item.task != nullptr) return item;
   }
   return {};
 }
@@ -116,17 +118,26 @@ std::size_t WorkerPool::run_batches(WorkItem item, WorkQueue& own) {
   const TraceZone zone(tracer_, task.name);
   const bool may_share = workers() != 0;
   for (std::size_t index = item.begin; index < item.end; ++index) {
-    if (may_share && item.end - index > 1 && own.looks_empty()) {
-      const std::size_t middle = index + (item.end - index) / 2;
-      if (own.push_if_empty({item.task, middle, item.end})) {
-        item.end = middle;
-        announce_work();
-      }
-    }
+    if (may_share && item.end - index > 1 && own.looks_empty()) item.end = share({item.task, index, item.end}, own);
     const JobScope scope;
     task.run(task.context, task.batch(index));
   }
   return item.end - item.begin;
+}
+
+/// Offers the far half of the batches, then half of the rest, and so on until every thread could have an equal part:
+/// the caller cannot share again until its next batch ends. Returns the end of what it keeps.
+std::size_t WorkerPool::share(WorkItem item, WorkQueue& own) {
+  std::array<WorkItem, std::bit_width(max_threads)> halves;
+  std::size_t count = 0;
+  std::size_t kept_end = item.end;
+  for (std::size_t parts = 1; parts < queues_.size() && kept_end - item.begin > 1; parts *= 2) {
+    const std::size_t middle = item.begin + (kept_end - item.begin) / 2;
+    halves[count++] = {item.task, middle, std::exchange(kept_end, middle)};
+  }
+  if (!own.push_if_empty(std::span(halves).first(count))) return item.end;
+  for (; count > 0; --count) announce_work();
+  return kept_end;
 }
 
 }  // namespace throng::detail

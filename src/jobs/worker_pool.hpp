@@ -53,7 +53,7 @@ class WorkerPool {
     WorkQueue& own = own_queue();
     IdleSpin idle;
     while (!done()) {
-      if (const WorkItem item = only != nullptr ? find_part_of(only) : find_any(own); item.task != nullptr) {
+      if (const WorkItem item = only != nullptr ? find_part_of(only, own) : find_any(own); item.task != nullptr) {
         run(item, own);
         idle.restart();
       } else if (!idle.pause()) {
@@ -65,11 +65,12 @@ class WorkerPool {
 
   WorkQueue& own_queue();
   WorkItem find_any(WorkQueue& own);
-  WorkItem find_part_of(const Task* task);
+  WorkItem find_part_of(const Task* task, WorkQueue& own);
   bool has_work(const Task* only);
   void announce_work();
   void run(WorkItem item, WorkQueue& own);
   std::size_t run_batches(WorkItem item, WorkQueue& own);
+  std::size_t share(WorkItem item, WorkQueue& own);
   void worker_main(WorkQueue& queue);
 
   /// The first is shared by all threads that are not workers.

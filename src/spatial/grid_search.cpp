@@ -55,7 +55,8 @@ class GridSearch {
 
     std::size_t listed = 0;
     for (std::size_t group = 0; group < count; group += group_size) {
-      for (std::uint64_t bits = passing(&keys[group], &words[group], &block_.radii[group]); bits != 0; bits &= bits - 1) {
+      for (std::uint64_t bits = passing(&keys[group], &words[group], &block_.radii[group]); bits != 0;
+           bits &= bits - 1) {
         survivors[listed++] = static_cast<std::uint16_t>(group + static_cast<std::size_t>(std::countr_zero(bits)));
       }
     }
@@ -121,7 +122,8 @@ class GridSearch {
 
   /// A query that is not finite needs no test: its distances are not either, and so exceed any radius served here.
   [[nodiscard]] HWY_INLINE std::uint32_t search(Vec3 query, float radius) const {
-    if (!(radius >= 0 && radius <= layout_.radius_limit)) [[unlikely]] return radius > 0 ? unanswered : no_hit;
+    if (!(radius >= 0 && radius <= layout_.radius_limit)) [[unlikely]]
+      return radius > 0 ? unanswered : no_hit;
 
     const CellRange along = layout_.cells_near(query[U]);
     const CellRange rows = layout_.cells_near(query[V]);

@@ -17,7 +17,8 @@ HitGroup next_hit_group(std::span<const std::uint32_t> hits, std::size_t from) {
   const auto* answers = reinterpret_cast<const std::int32_t*>(hits.data());
   for (; from + hit_group_size <= hits.size(); from += hit_group_size) {
     std::uint64_t misses = 0;
-    for (std::size_t i = 0; i < hit_group_size; i += lanes) misses |= sign_bits(hn::LoadU(ints, answers + from + i)) << i;
+    for (std::size_t i = 0; i < hit_group_size; i += lanes)
+      misses |= sign_bits(hn::LoadU(ints, answers + from + i)) << i;
     if (~misses != 0) return {from, ~misses};
   }
   std::uint64_t bits = 0;

@@ -43,9 +43,8 @@ void for_each_block(Scheduler& scheduler, const QueryBatch& batch, std::size_t b
 
 /// A radius that covers nearly all queries, and that a few giants among them do not inflate.
 std::optional<float> usual_radius(StridedSpan<float> radii) {
-  const Sample sample(radii.size(), [&](std::size_t i) {
-    return radii[i] >= 0 ? radii[i] : std::numeric_limits<float>::quiet_NaN();
-  });
+  const Sample sample(
+      radii.size(), [&](std::size_t i) { return radii[i] >= 0 ? radii[i] : std::numeric_limits<float>::quiet_NaN(); });
   if (sample.empty()) return std::nullopt;
   float radius = sample.largest_up_to(2 * sample.percentile(90));
 
@@ -110,8 +109,9 @@ void SpatialIndex::nearest_within(Scheduler& scheduler, StridedSpan<Vec3> querie
                    queries.size(), hits.size());
   }
   if (radii.size() != queries.size()) {
-    detail::misuse("a SpatialIndex was given {} queries but {} radii. Pass one radius for each query, or a single float.",
-                   queries.size(), radii.size());
+    detail::misuse(
+        "a SpatialIndex was given {} queries but {} radii. Pass one radius for each query, or a single float.",
+        queries.size(), radii.size());
   }
   if (structures_ == nullptr || structures_->points().size == 0) {
     std::ranges::fill(hits, no_hit);

@@ -35,7 +35,8 @@ void mark_reach(const PointColumns& points, const CellLayout layout, const CellK
       mark(along.last, rows.first, w);
       mark(along.first, rows.last, w);
       mark(along.last, rows.last, w);
-      if (along.last - along.first <= 1 && rows.last - rows.first <= 1) [[likely]] continue;
+      if (along.last - along.first <= 1 && rows.last - rows.first <= 1) [[likely]]
+        continue;
       for (std::uint32_t v = rows.first; v <= rows.last; ++v) {
         for (std::uint32_t u = along.first; u <= along.last; ++u) mark(u, v, w);
       }

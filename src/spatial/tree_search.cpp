@@ -23,7 +23,8 @@ namespace {
 /// exceeds the distance to a point inside, and pruning by it is exact.
 class TreeSearch {
  public:
-  TreeSearch(const Tree& tree, Vec3 query, float radius) : tree_(tree), query_(query), best_{radius * radius, no_index} {}
+  TreeSearch(const Tree& tree, Vec3 query, float radius)
+      : tree_(tree), query_(query), best_{radius * radius, no_index} {}
 
   std::uint32_t run() {
     visit(tree_.nodes[0]);

@@ -41,7 +41,7 @@ class StridedSpan {
 
 /// Views one member of every element of a contiguous range, without copying: `field(enemies, &Enemy::position)`.
 template <class Range, class Struct, class T>
-[[nodiscard]] StridedSpan<T> field(const Range& structs, T Struct::*member) {
+[[nodiscard]] StridedSpan<T> field(const Range& structs, T Struct::* member) {
   if (std::size(structs) == 0) return {};
   const auto* first = std::data(structs);
   return {&(first->*member), std::size(structs), sizeof(*first)};

@@ -81,9 +81,9 @@ class Scheduler {
                   "a job must capture nothing: pass its data as arguments, or wrap it in throng::unchecked");
     using Payload = detail::Payload<Shape, detail::Unwrapped<Callable>, detail::ArgumentFor<Arguments>...>;
     Payload payload{detail::unwrap(std::move(callable)), {detail::to_argument(std::forward<Arguments>(arguments))...}};
-    const auto claims = std::apply(
-        [](const auto&... each) { return std::array<detail::Claim, sizeof...(each)>{each.claim()...}; },
-        payload.arguments);
+    const auto claims =
+        std::apply([](const auto&... each) { return std::array<detail::Claim, sizeof...(each)>{each.claim()...}; },
+                   payload.arguments);
     job.claims = claims;
     job.payload_type = &detail::payload_type_of<Payload>;
     job.payload = &payload;

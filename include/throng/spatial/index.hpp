@@ -22,7 +22,8 @@ inline constexpr std::size_t max_indexed_points = 0x7FFF'0000;
 /// Finds the points nearest to many queries at once. It picks its own structure from the data and the queries.
 ///
 /// Every answer equals brute force exactly: distances are `distance_squared`, "within" is `<= radius * radius`, and a
-/// tie goes to the lowest index. A point or query that is not finite matches nothing, nor does a negative or NaN radius.
+/// tie goes to the lowest index. A point or query that is not finite matches nothing, nor does a negative or NaN
+/// radius.
 ///
 /// Each call uses all of the scheduler's threads and returns when it is done. Queries may come from many threads at
 /// once, and from inside jobs and systems. Spans of unequal length are misuse.

@@ -14,7 +14,8 @@ void spin_pause();
 class SpinLock {
  public:
   void lock() {
-    if (locked_.exchange(true, std::memory_order_acquire)) [[unlikely]] lock_contended();
+    if (locked_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+      lock_contended();
   }
   void unlock() { locked_.store(false, std::memory_order_release); }
 

@@ -142,16 +142,19 @@ constexpr Description describe() {
 
 // Expands to a comma and a Field for each name. Every scan takes one more name, and the nesting gives 64 scans.
 #define THRONG_DETAIL_FIELDS(...) __VA_OPT__(THRONG_DETAIL_SCAN_64(THRONG_DETAIL_FIELD(__VA_ARGS__)))
-#define THRONG_DETAIL_FIELD(member, ...)                                                                            \
-  , ::throng::detail::Field {                                                                                       \
-    #member, offsetof(ThrongSelf, member), &::throng::detail::description_of<decltype(ThrongSelf::member)>          \
-  }                                                                                                                 \
-  __VA_OPT__(THRONG_DETAIL_NEXT_FIELD THRONG_DETAIL_CALL(__VA_ARGS__))
+#define THRONG_DETAIL_FIELD(member, ...)                                                                       \
+  ,                                                                                                            \
+      ::throng::detail::Field{                                                                                 \
+          #member, offsetof(ThrongSelf, member),                                                               \
+          &::throng::detail::description_of<decltype(ThrongSelf::member)>} __VA_OPT__(THRONG_DETAIL_NEXT_FIELD \
+                                                                                          THRONG_DETAIL_CALL(  \
+                                                                                              __VA_ARGS__))
 #define THRONG_DETAIL_NEXT_FIELD() THRONG_DETAIL_FIELD
 #define THRONG_DETAIL_CALL ()
 #define THRONG_DETAIL_SCAN_64(...) \
   THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(__VA_ARGS__))))
 #define THRONG_DETAIL_SCAN_16(...) \
   THRONG_DETAIL_SCAN_4(THRONG_DETAIL_SCAN_4(THRONG_DETAIL_SCAN_4(THRONG_DETAIL_SCAN_4(__VA_ARGS__))))
-#define THRONG_DETAIL_SCAN_4(...) THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(__VA_ARGS__))))
+#define THRONG_DETAIL_SCAN_4(...) \
+  THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(__VA_ARGS__))))
 #define THRONG_DETAIL_SCAN(...) __VA_ARGS__

@@ -23,10 +23,12 @@ class AccessGuard {
 
   // The owner's checks. `action` completes the sentence "cannot ... Array", as in "resize".
   void check_read(const char* action = "read") const {
-    if ((held_.load(std::memory_order_acquire) & by_writer) != 0) [[unlikely]] report_held(action, true);
+    if ((held_.load(std::memory_order_acquire) & by_writer) != 0) [[unlikely]]
+      report_held(action, true);
   }
   void check_write(const char* action = "write to") const {
-    if (held_.load(std::memory_order_acquire) != 0) [[unlikely]] report_held(action, false);
+    if (held_.load(std::memory_order_acquire) != 0) [[unlikely]]
+      report_held(action, false);
   }
 
   [[nodiscard]] std::string_view name() const { return name_; }

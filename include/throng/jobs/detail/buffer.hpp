@@ -21,7 +21,8 @@ class AccessGuard;
 
 template <class T>
 T& element(std::span<T> elements, std::size_t index, const AccessGuard& container) {
-  if (index >= elements.size()) [[unlikely]] report_bad_index(container, index, elements.size());
+  if (index >= elements.size()) [[unlikely]]
+    report_bad_index(container, index, elements.size());
   return elements[index];
 }
 
@@ -54,7 +55,8 @@ class Buffer {
 
   /// Capacity at least doubles, so that growing step by step takes linear time.
   void reserve(std::size_t count) {
-    if (count > capacity_) [[unlikely]] reallocate(count > 2 * capacity_ ? count : 2 * capacity_);
+    if (count > capacity_) [[unlikely]]
+      reallocate(count > 2 * capacity_ ? count : 2 * capacity_);
   }
 
   void resize(std::size_t count) {

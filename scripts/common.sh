@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder. All that it prints goes to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# shellcheck disable=SC2034  # each script uses some of these
+{
+  build_packages=(g++ cmake ninja-build pkg-config libglm-dev libhwy-dev libexpected-dev libxxhash-dev libfmt-dev
+    libcli11-dev nlohmann-json3-dev)
+  test_packages=(libgtest-dev libgmock-dev)
+  bench_packages=(libnanoflann-dev)
+  sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
+  lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. The build needs the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Installing missing packages: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure PRESET [CMAKE_OPTION...]: quiet unless it fails.
+configure() {
+  local log
+  if ! log=$(cmake -S "$root" --preset "$@" 2>&1); then
+    echo "$log" >&2
+    return 1
+  fi
+}
+
+# build PRESET [TARGET]
+build() {
+  cmake --build "$root/build/$1" --parallel "$(nproc)" --target "${2:-all}" >&2
+}

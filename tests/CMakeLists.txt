@@ -1,0 +1,52 @@
+find_package(GTest REQUIRED)
+
+add_library(throng_test_support STATIC support/misuse.cpp)
+throng_compile_options(throng_test_support)
+target_include_directories(throng_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(throng_test_support PUBLIC throng::core GTest::gtest_main)
+
+# One program, and one CTest entry, for each folder.
+function(throng_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  list(TRANSFORM arg_SOURCES PREPEND ${name}/)
+  add_executable(${name}_tests ${arg_SOURCES})
+  throng_compile_options(${name}_tests)
+  target_link_libraries(${name}_tests PRIVATE throng_test_support ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+endfunction()
+
+throng_tests(core
+  SOURCES maths_test.cpp memory_test.cpp random_test.cpp runtime_test.cpp)
+throng_tests(jobs
+  SOURCES access_test.cpp array_test.cpp random_graph_test.cpp scheduler_test.cpp
+  LIBRARIES throng::jobs)
+throng_tests(ecs
+  SOURCES commands_test.cpp hash_test.cpp model_test.cpp query_test.cpp schedule_test.cpp world_test.cpp
+  LIBRARIES throng::ecs)
+throng_tests(spatial
+  SOURCES exactness_test.cpp index_test.cpp
+  LIBRARIES throng::spatial)
+throng_tests(samples
+  SOURCES bullets_test.cpp
+  LIBRARIES throng_samples)
+
+# Replaces operator new, which the sanitizers do too.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  throng_tests(heap
+    SOURCES counting_heap.cpp heap_test.cpp
+    LIBRARIES throng_samples)
+endif()
+
+if(TARGET throng_program)
+  add_test(NAME command_line COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/command_line.sh $<TARGET_FILE:throng_program>)
+endif()
+
+# Checks of the source tree and the package, which no sanitizer would add to.
+add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/layers.sh ${PROJECT_SOURCE_DIR})
+add_test(NAME refusals
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/refusals.sh ${CMAKE_CXX_COMPILER} -std=c++20
+          "-I$<JOIN:$<TARGET_PROPERTY:throng_ecs,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+  COMMAND_EXPAND_LISTS)
+add_test(NAME installed_package
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/installed_package.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(layers refusals installed_package PROPERTIES LABELS project)

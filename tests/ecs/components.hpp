@@ -1,0 +1,51 @@
+#pragma once
+
+#include <throng/ecs.hpp>
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+namespace throng::test {
+
+struct Number {
+  int value;
+};
+THRONG_DESCRIBE(Number, "test.Number", value);
+
+struct Other {
+  int value;
+};
+THRONG_DESCRIBE(Other, "test.Other", value);
+
+struct Text {
+  std::string value;
+};
+THRONG_DESCRIBE(Text, "test.Text", value);
+
+struct Link {
+  Entity target;
+};
+THRONG_DESCRIBE(Link, "test.Link", target);
+
+struct Tag {};
+THRONG_DESCRIBE(Tag, "test.Tag");
+
+class WorldTest : public testing::Test {
+ protected:
+  Scheduler scheduler{{.threads = 3}};
+  World world{scheduler};
+};
+
+/// In the query's order.
+template <class... Terms>
+std::vector<Entity> entities_of(Query<Terms...> query) {
+  std::vector<Entity> entities;
+  query.each_chunk([&](Rows rows, auto... /*columns*/) {
+    entities.insert(entities.end(), rows.entities.begin(), rows.entities.end());
+  });
+  return entities;
+}
+
+}  // namespace throng::test

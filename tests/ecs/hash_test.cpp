@@ -1,0 +1,131 @@
+#include <throng/ecs.hpp>
+
+#include "ecs/components.hpp"
+#include "support/misuse.hpp"
+
+#include <array>
+#include <cstring>
+#include <functional>
+#include <set>
+
+namespace game {
+struct DescribedFromOutside {
+  int value;
+};
+}  // namespace game
+THRONG_DESCRIBE(game::DescribedFromOutside, "game.Outside", value);
+
+namespace throng::test {
+namespace {
+
+enum class Mood : std::uint8_t { calm, angry };
+
+struct Padded {
+  bool flag;
+  double weight;
+  int omitted;
+};
+THRONG_DESCRIBE(Padded, "test.Padded", flag, weight);
+
+struct Everything {
+  Mood mood;
+  Vec3 place;
+  Quat turn;
+  Entity other;
+  std::array<Padded, 2> parts;
+  short plain[2];  // NOLINT(modernize-avoid-c-arrays): users' structs have them
+  std::vector<std::string> words;
+};
+THRONG_DESCRIBE(Everything, "test.Everything", mood, place, turn, other, parts, plain, words);
+
+struct Impostor {
+  int value;
+};
+THRONG_DESCRIBE(Impostor, "test.Number", value);
+
+std::uint64_t hash_after(const std::function<void(World&)>& build) {
+  Scheduler scheduler({.threads = 1});
+  World world(scheduler);
+  build(world);
+  return world.hash();
+}
+
+TEST(Hash, EveryDescribedFieldCounts) {
+  const std::vector<void (*)(Everything&)> edits{
+      [](Everything&) {},
+      [](Everything& all) { all.mood = Mood::angry; },
+      [](Everything& all) { all.place.z = 1; },
+      [](Everything& all) { all.turn.w = 1; },
+      [](Everything& all) { all.other = Entity(0, 1); },
+      [](Everything& all) { all.parts[1].flag = true; },
+      [](Everything& all) { all.parts[0].weight = 1; },
+      [](Everything& all) { all.plain[1] = 1; },
+      [](Everything& all) { all.words = {""}; },
+      [](Everything& all) { all.words = {"a", "b"}; },
+      [](Everything& all) { all.words = {"ab", ""}; },
+  };
+  std::set<std::uint64_t> hashes;
+  for (const auto edit : edits) {
+    hashes.insert(hash_after([&](World& world) { edit(world.get<Everything>(world.spawn(Everything{}))); }));
+  }
+  EXPECT_EQ(hashes.size(), edits.size());
+}
+
+TEST(Hash, PaddingOmittedFieldsAndUndescribedTypesDoNotCount) {
+  const auto with_garbage = [](int garbage) {
+    return hash_after([=](World& world) {
+      auto& padded = world.get<Padded>(world.spawn(Padded{}, garbage));
+      std::memset(&padded, garbage, sizeof padded);
+      padded.flag = true;
+      padded.weight = 2;
+      world.set_resource(garbage);
+    });
+  };
+  EXPECT_EQ(with_garbage(1), with_garbage(2));
+}
+
+TEST(Hash, IdsTypesResourcesAndLocalsCount) {
+  const auto count_up = [](World& world, int step) {
+    Schedule schedule;
+    schedule.add("count", unchecked([step](Local<Number> count) { count->value += step; }));
+    schedule.run(world, 0);
+  };
+  const std::vector<std::function<void(World&)>> worlds{
+      [](World&) {},
+      [](World& world) { world.spawn(); },
+      [](World& world) { world.destroy(world.spawn()); },
+      [](World& world) { world.spawn(Tag{}); },
+      [](World& world) { world.spawn(Number{1}); },
+      [](World& world) { world.spawn(Other{1}); },
+      [](World& world) { world.spawn(game::DescribedFromOutside{1}); },
+      [](World& world) { world.set_resource(Number{1}); },
+      [](World& world) { world.set_resource(Number{2}); },
+      [&](World& world) { count_up(world, 1); },
+      [&](World& world) { count_up(world, 2); },
+  };
+  std::set<std::uint64_t> hashes;
+  for (const auto& build : worlds) hashes.insert(hash_after(build));
+  EXPECT_EQ(hashes.size(), worlds.size());
+}
+
+TEST(Hash, TheOrderOfNamingTypesDoesNotCount) {
+  const auto one_way = [](World& world) {
+    world.spawn(Number{1}, Other{2});
+    world.set_resource(Number{});
+    world.set_resource(Text{});
+  };
+  const auto other_way = [](World& world) {
+    world.set_resource(Text{});
+    world.set_resource(Number{});
+    world.add(world.spawn(Other{2}), Number{1});
+  };
+  EXPECT_EQ(hash_after(one_way), hash_after(other_way));
+}
+
+TEST(Hash, TwoTypesWithOneNameAreReported) {
+  EXPECT_TRUE(
+      reports([] { hash_after([](World& world) { world.spawn(Number{}, Impostor{}); }); }, {"\"test.Number\""}));
+}
+
+}  // namespace
+}  // namespace throng::test

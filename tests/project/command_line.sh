@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Uses the program as a person or a script would.
+# Usage: command_line.sh PROGRAM
+set -euo pipefail
+program=$1
+errors=$(mktemp)
+trap 'rm -f "$errors"' EXIT
+failed=0
+
+# expect STATUS PATTERN ARGUMENTS...: success prints only to standard output, and failure only to standard error.
+expect() {
+  local wanted=$1 pattern=$2 status=0 output said silent
+  shift 2
+  output=$("$program" "$@" 2>"$errors") || status=$?
+  if ((wanted == 0)); then
+    said=$output silent=$(<"$errors")
+  else
+    said=$(<"$errors") silent=$output
+  fi
+  if ((status != wanted)) || [[ ! $said =~ $pattern || -n $silent ]]; then
+    printf 'throng %s\nexpected status %s and /%s/, but got %s:\n%s\n%s\n\n' "$*" "$wanted" "$pattern" "$status" "$said" "$silent"
+    failed=1
+  fi
+}
+
+small=(run bullets --bullets 2000 --enemies 100 --radius 4 --frames 10)
+number='[0-9.e-]+'
+expect 0 '^throng [0-9]+\.[0-9]+\.[0-9]+$' --version
+expect 0 'run ' --help
+expect 0 'bullets ' run --help
+expect 0 '--method auto\|brute\|hash-grid\|bit-grid' run bullets --help
+expect 0 "frame +$number.*collide +$number.*kills: [1-9].*hash: [0-9a-f]{16}$" "${small[@]}"
+expect 0 '^\{"sample":"bullets","frames":10,"threads":5,"simd":"scalar","entities":2100,"hash":"[0-9a-f]{16}",'\
+'"frame_ms":\{"median":'"$number"',"mean":'"$number"',"p99":'"$number"'\},"systems":\[\{"name":"fly","median_ms":'\
+'.*\],"stats":\{"kills":[1-9][0-9]*\}\}$' "${small[@]}" --threads 5 --simd scalar --json
+expect 0 '"entities":0,.*"kills":0' run bullets --bullets 0 --enemies 0 --frames 2 --json
+expect 0 '"frames":0,.*"median":0' "${small[@]}" --frames 0 --json
+expect 0 '"entities":10,' run bullets --bullets=010 --enemies 0 --frames 1 --json
+
+hash=$("$program" "${small[@]}" | tail -n 1)
+for method in brute hash-grid bit-grid; do expect 0 "$hash" "${small[@]}" --method "$method"; done
+for change in --seed=2 --health=2 --radius=9; do
+  if [[ $("$program" "${small[@]}" "$change") == *"$hash" ]]; then
+    echo "$change changed nothing"
+    failed=1
+  fi
+done
+
+for bad in -1 many 1.5 10x 100000001 99999999999999999999999; do
+  expect 2 "--bullets takes a whole number from 0 to 100000000, not \"$bad\"" run bullets --bullets "$bad"
+done
+for bad in -0.5 nan inf 1e99 0,5; do expect 2 "--radius takes a number .*\"$bad\"" run bullets --radius "$bad"; done
+expect 2 '--enemies takes' run bullets --enemies -5
+expect 2 '--health takes a whole number from 1' run bullets --health 0
+expect 2 '--threads takes' run bullets --threads 100000
+expect 2 '--method takes auto.*"octree"' run bullets --method octree
+expect 2 'no SIMD target "MMX".*scalar' run bullets --simd MMX
+expect 2 '--bulets' run bullets --bulets 5
+expect 2 'expected a sample \(bullets.*"bulets"' run bulets
+expect 2 'expected a sample' run
+expect 2 'expected a command \(run.*"walk"' walk
+expect 2 'expected a command'
+exit "$failed"

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Checks that each module includes only those that it stands on, and that public headers stay light.
+# Usage: layers.sh SOURCE_DIR
+set -euo pipefail
+cd "$1"
+
+declare -A may_include=(
+  [core]='core'
+  [jobs]='core|jobs'
+  [spatial]='core|jobs|spatial'
+  [ecs]='core|jobs|ecs'
+)
+
+failed=0
+forbid() {
+  if [[ -n $2 ]]; then
+    printf '%s:\n%s\n' "$1" "$2"
+    failed=1
+  fi
+}
+
+for folder in src/*/; do
+  module=$(basename "$folder")
+  includes=$(grep -rnE '#include (<throng/|")' "$folder" "include/throng/$module" "include/throng/$module.hpp")
+  forbid "$module includes a module that it does not stand on" \
+    "$(grep -vE "#include (<throng/|\")(${may_include[$module]})[/.]" <<<"$includes" || true)"
+done
+forbid 'a public header includes a heavy or private one' \
+  "$(grep -rnE '#include ("|<(ranges|functional|thread|iostream|glm/glm\.hpp|glm/gt[cx]/.*|fmt/.*|hwy/.*)>)' include || true)"
+forbid 'code that should use only the public API does not' \
+  "$(grep -rnE 'detail(::|/)' samples apps examples || true)"
+exit "$failed"

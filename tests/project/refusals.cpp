@@ -1,0 +1,30 @@
+// Mistakes that must not compile. refusals.sh defines each name in turn, and expects the words after it.
+#include <throng/ecs.hpp>
+#include <throng/jobs.hpp>
+
+using namespace throng;
+
+struct Health {
+  int value;
+};
+
+void make_mistakes([[maybe_unused]] Scheduler& scheduler, [[maybe_unused]] World& world,
+                   [[maybe_unused]] Schedule& schedule, [[maybe_unused]] Array<int>& numbers) {
+#if defined(CAPTURING_JOB)  // a job must capture nothing
+  scheduler.schedule({}, [&] { numbers[0] = 1; });
+#elif defined(CAPTURING_PARALLEL_JOB)   // a job must capture nothing
+  scheduler.parallel_for({}, [&](std::size_t i) { numbers[i] = 1; });
+#elif defined(BARE_CONTAINER)           // as reads(container) or writes(container)
+  scheduler.schedule({}, [](const Array<int>&) {}, numbers);
+#elif defined(SHARED_WRITES)            // would race in a parallel job
+  scheduler.parallel_for({}, [](std::size_t, std::span<int>) {}, writes(numbers));
+#elif defined(CAPTURING_SYSTEM)         // a system must capture nothing
+  schedule.add("system", [&] { numbers[0] = 1; });
+#elif defined(GENERIC_SYSTEM)           // spell out their types
+  schedule.add_each("system", [](auto& health) { health.value = 0; });
+#elif defined(PARALLEL_RESOURCE_WRITE)  // take Res<const T>
+  schedule.add_each("system", [](Health&, Res<Health>) {});
+#elif defined(REPEATED_COMPONENT)       // at most one component of each type
+  world.spawn(Health{}, Health{});
+#endif
+}
