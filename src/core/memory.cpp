@@ -1,5 +1,6 @@
 #include <throng/core/memory.hpp>
 
+#include <array>
 #include <mutex>
 #include <new>
 
@@ -38,8 +39,8 @@ class PersistentMemory final : public std::pmr::memory_resource {
 
 std::pmr::memory_resource* persistent_memory() {
   // Never destroyed, because containers with static storage free their memory during exit.
-  alignas(PersistentMemory) static std::byte storage[sizeof(PersistentMemory)];
-  static auto* const memory = new (storage) PersistentMemory;
+  alignas(PersistentMemory) static std::array<std::byte, sizeof(PersistentMemory)> storage;
+  static auto* const memory = new (storage.data()) PersistentMemory;
   return memory;
 }
 

@@ -24,7 +24,7 @@ Archetype::Archetype(std::uint32_t index, std::span<const TypeInfo* const> types
     columns_.push_back({.stride = type->size, .type = type, .plain = type->relocate == nullptr});
     if (type->destroy != nullptr) has_destructors_ = true;
   }
-  std::ranges::stable_sort(columns_, {},
+  std::ranges::sort(columns_, {},
                            [](const Column& column) { return std::tuple(column.type->is_tag, column.type->name); });
   for (const Column& column : columns_) {
     if (column.type->index >= column_of_type_.size()) column_of_type_.resize(column.type->index + 1);

@@ -72,7 +72,7 @@ class Archetype {
   }
 
   /// Destroys a row's components, and leaves the row.
-  void destroy_row(std::size_t row) {
+  void destroy_row(std::size_t row) const {
     if (!has_destructors_) return;
     for (const Column& column : data_columns()) destroy_values(*column.type, column.at(row));
   }

@@ -99,9 +99,9 @@ void add_archetypes(Hasher& hasher, const ArchetypeGraph& archetypes) {
 void add_resources(Hasher& hasher, const std::vector<BoxedValue>& resources) {
   std::vector<const BoxedValue*> by_name;
   for (const BoxedValue& resource : resources) {
-    if (resource.get() != nullptr) by_name.push_back(&resource);
+    if (resource.get() != nullptr && resource.type().description != nullptr) by_name.push_back(&resource);
   }
-  std::ranges::stable_sort(by_name, {}, [](const BoxedValue* resource) { return resource->type().name; });
+  std::ranges::sort(by_name, {}, [](const BoxedValue* resource) { return resource->type().name; });
   for (const BoxedValue* resource : by_name) hasher.add_named_values(resource->type(), resource->get(), 1);
 }
 

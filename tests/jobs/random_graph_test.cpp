@@ -66,6 +66,12 @@ class Runner {
                                    : scheduler_.schedule({.after = after}, stir, source, writes(arrays[job.target])));
   }
 
+  std::size_t complete_any(Random& random) {
+    const std::size_t chosen = random.below(static_cast<std::uint32_t>(handles.size()));
+    handles[chosen].complete();
+    return chosen;
+  }
+
   void complete_all() { scheduler_.combine(handles).complete(); }
 
   std::vector<Array<std::uint64_t>> arrays;
@@ -84,52 +90,68 @@ TEST(RandomGraph, MatchesASerialRun) {
     for (const PlannedJob& job : plan_graph(random, 100'000, array_count)) {
       stir(expected[job.source], expected[job.target]);
       runner.schedule(job);
-      if (random.chance(0.001F))
-        runner.handles[random.below(static_cast<std::uint32_t>(runner.handles.size()))].complete();
+      if (random.chance(0.001F)) runner.complete_any(random);
     }
     runner.complete_all();
     for (std::size_t i = 0; i < array_count; ++i) ASSERT_TRUE(std::ranges::equal(runner.arrays[i], expected[i]));
   }
 }
 
+/// Knows by brute force which jobs are ordered before which.
+class PathModel {
+ public:
+  static constexpr std::size_t most_jobs = 100;
+
+  [[nodiscard]] bool races(const PlannedJob& job) const {
+    const JobSet ordered = ancestors_of(job) | completed_;
+    for (std::size_t earlier = 0; earlier < jobs_.size(); ++earlier) {
+      if (!ordered[earlier] && job.conflicts_with(jobs_[earlier])) return true;
+    }
+    return false;
+  }
+
+  void add(const PlannedJob& job) {
+    with_ancestors_.push_back(ancestors_of(job).set(jobs_.size()));
+    jobs_.push_back(job);
+  }
+
+  void complete(std::size_t job) { completed_ |= with_ancestors_[job]; }
+
+ private:
+  using JobSet = std::bitset<most_jobs>;
+
+  [[nodiscard]] JobSet ancestors_of(const PlannedJob& job) const {
+    JobSet reached;
+    for (const std::size_t earlier : job.after) reached |= with_ancestors_[earlier];
+    return reached;
+  }
+
+  std::vector<PlannedJob> jobs_;
+  std::vector<JobSet> with_ancestors_;
+  JobSet completed_;
+};
+
+PlannedJob without_one_edge(PlannedJob job, Random& random) {
+  if (!job.after.empty()) job.after.erase(job.after.begin() + random.below(static_cast<std::uint32_t>(job.after.size())));
+  return job;
+}
+
 TEST(RandomGraph, AJobIsReportedExactlyWhenAConflictHasNoPath) {
-  constexpr std::size_t job_count = 100;
-  using JobSet = std::bitset<job_count>;
   std::size_t races = 0;
   std::size_t spare_edges = 0;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Random random(seed);
     const std::uint32_t array_count = 2 + random.below(12);
-    const std::vector<PlannedJob> plan = plan_graph(random, job_count, array_count);
     Runner runner(1 + seed % 3, array_count);
-    std::vector<JobSet> with_ancestors;
-    JobSet completed;
-    const auto reached_by = [&](const PlannedJob& job) {
-      JobSet reached;
-      for (const std::size_t earlier : job.after) reached |= with_ancestors[earlier];
-      return reached;
-    };
-
-    for (std::size_t index = 0; index < job_count; ++index) {
-      PlannedJob weakened = plan[index];
-      if (!weakened.after.empty()) {
-        weakened.after.erase(weakened.after.begin() + random.below(static_cast<std::uint32_t>(weakened.after.size())));
-      }
-      const JobSet ordered = reached_by(weakened) | completed;
-      bool races_with_one = false;
-      for (std::size_t earlier = 0; earlier < index; ++earlier) {
-        if (!ordered[earlier] && weakened.conflicts_with(plan[earlier])) races_with_one = true;
-      }
-      ASSERT_EQ(test::misuse_of([&] { runner.schedule(weakened); }).has_value(), races_with_one) << seed;
-      ++(races_with_one ? races : spare_edges);
-      if (races_with_one) runner.schedule(plan[index]);
-      with_ancestors.push_back(reached_by(races_with_one ? plan[index] : weakened).set(index));
-
-      if (random.chance(0.05F)) {
-        const std::size_t chosen = random.below(static_cast<std::uint32_t>(index + 1));
-        runner.handles[chosen].complete();
-        completed |= with_ancestors[chosen];
-      }
+    PathModel model;
+    for (const PlannedJob& whole : plan_graph(random, PathModel::most_jobs, array_count)) {
+      const PlannedJob weakened = without_one_edge(whole, random);
+      const bool is_race = model.races(weakened);
+      ASSERT_EQ(test::misuse_of([&] { runner.schedule(weakened); }).has_value(), is_race) << seed;
+      ++(is_race ? races : spare_edges);
+      if (is_race) runner.schedule(whole);
+      model.add(is_race ? whole : weakened);
+      if (random.chance(0.05F)) model.complete(runner.complete_any(random));
     }
   }
   EXPECT_GT(races, 1000U);

@@ -8,6 +8,7 @@
 #include <glm/geometric.hpp>
 
 #include <cstddef>
+#include <numbers>
 #include <type_traits>
 
 namespace throng {
@@ -25,7 +26,7 @@ static_assert(offsetof(Quat, x) == 0 && offsetof(Quat, w) == 12,
 static_assert(std::is_trivially_copyable_v<Vec3> && std::is_trivially_copyable_v<Quat>,
               "Throng needs GLM's defaulted constructors: do not define GLM_FORCE_CXX98 or GLM_FORCE_CXX03");
 
-inline constexpr float pi = 3.14159265358979323846F;
+inline constexpr float pi = std::numbers::pi_v<float>;
 
 /// Summed in the one order that all of Throng uses, so that a brute-force loop can match a query bit for bit.
 [[nodiscard]] inline float length_squared(Vec3 v) { return (v.x * v.x + v.y * v.y) + v.z * v.z; }

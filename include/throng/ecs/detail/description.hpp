@@ -100,9 +100,10 @@ constexpr Description describe_list(const Description& element) {
 }
 
 template <class T>
-inline constexpr bool is_std_array = false;
+inline constexpr bool has_elements_in_place =
+    std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> || std::is_same_v<T, Vec4> || std::is_same_v<T, Quat>;
 template <class T, std::size_t Count>
-inline constexpr bool is_std_array<std::array<T, Count>> = Count != 0;
+inline constexpr bool has_elements_in_place<std::array<T, Count>> = Count != 0;
 
 template <class T>
 inline constexpr bool is_list = std::is_same_v<T, std::string>;
@@ -123,13 +124,10 @@ constexpr Description describe() {
     return {.kind = ValueKind::real, .size = sizeof(T)};
   } else if constexpr (std::is_same_v<T, Entity>) {
     return {.kind = ValueKind::entity, .size = sizeof(T), .holds_entities = true};
-  } else if constexpr (std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> || std::is_same_v<T, Vec4> ||
-                       std::is_same_v<T, Quat>) {
+  } else if constexpr (has_elements_in_place<T>) {
     return describe_array(description_of<typename T::value_type>, sizeof(T));
   } else if constexpr (std::is_bounded_array_v<T>) {
     return describe_array(description_of<std::remove_extent_t<T>>, sizeof(T));
-  } else if constexpr (is_std_array<T>) {
-    return describe_array(description_of<typename T::value_type>, sizeof(T));
   } else if constexpr (is_list<T>) {
     return describe_list<T>(description_of<typename T::value_type>);
   } else {
