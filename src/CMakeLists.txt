@@ -1,7 +1,9 @@
 throng_module(core
   core/arena.cpp
+  core/geometry.cpp
   core/memory.cpp
   core/misuse.cpp
+  core/noise.cpp
   core/random.cpp
   core/rotation.cpp
   core/simd.cpp
@@ -18,12 +20,19 @@ endif()
 throng_module(jobs
   jobs/access_check.cpp
   jobs/access_guard.cpp
+  jobs/borrowed_threads.cpp
+  jobs/container_errors.cpp
+  jobs/hash.cpp
   jobs/job_graph.cpp
   jobs/platform.cpp
+  jobs/radix_sort.cpp
   jobs/scheduler.cpp
+  jobs/scheduler_core.cpp
+  jobs/scratch.cpp
   jobs/task.cpp
   jobs/worker_pool.cpp)
 target_link_libraries(throng_jobs PUBLIC throng::core PRIVATE Threads::Threads)
+target_include_directories(throng_jobs SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 throng_module(ecs
   ecs/archetype.cpp

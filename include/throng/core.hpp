@@ -2,9 +2,11 @@
 #pragma once
 
 #include <throng/core/error.hpp>
+#include <throng/core/geometry.hpp>
 #include <throng/core/math.hpp>
 #include <throng/core/memory.hpp>
 #include <throng/core/misuse.hpp>
+#include <throng/core/noise.hpp>
 #include <throng/core/random.hpp>
 #include <throng/core/simd.hpp>
 #include <throng/core/strided_span.hpp>

@@ -25,7 +25,7 @@ Archetype::Archetype(std::uint32_t index, std::span<const TypeInfo* const> types
     if (type->destroy != nullptr) has_destructors_ = true;
   }
   std::ranges::sort(columns_, {},
-                           [](const Column& column) { return std::tuple(column.type->is_tag, column.type->name); });
+                    [](const Column& column) { return std::tuple(column.type->is_tag, column.type->name); });
   for (const Column& column : columns_) {
     if (column.type->index >= column_of_type_.size()) column_of_type_.resize(column.type->index + 1);
     column_of_type_[column.type->index] = &column;

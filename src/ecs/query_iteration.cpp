@@ -111,7 +111,7 @@ void visit_in_parallel(const QueryState& query, Commands* commands, VisitRows vi
   std::optional<CommandFork> fork;
   if (commands != nullptr) fork.emplace(*commands, plan.batches());
 
-  query.world.scheduler.run_parallel({.name = "query", .count = plan.batches(), .batch = 1}, [&](IndexRange batch) {
+  query.world.scheduler.run_parallel({.count = plan.batches(), .batch = 1}, [&](IndexRange batch) {
     if (fork) {
       Commands own = fork->branch(batch.begin);
       plan.run(batch.begin, visit, context, &own);

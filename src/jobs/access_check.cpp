@@ -1,5 +1,7 @@
 #include "jobs/access_check.hpp"
 
+#include <throng/jobs/detail/container_errors.hpp>
+
 #include "core/misuse.hpp"
 #include "jobs/hold_list.hpp"
 
@@ -58,24 +60,26 @@ const Hold* unreached_reader(Job& job, const Hold& first_reader, std::uint64_t w
   return reader;
 }
 
-std::string describe_race(const Job& job, const Claim& claim, std::size_t argument, const Job& other,
+std::string describe_race(const Job& job, const Claim& claim, const std::string& role, const Job& other,
                           bool other_writes) {
   const char* mend = other.scheduler == job.scheduler ? "Add that job's handle to .after, or complete it first"
                                                       : "That job is on another scheduler, so complete it first";
-  return fmt::format(R"(job "{}" {} {} (argument {}) but does not depend on job "{}", which {} it. {}.)", job.name,
-                     claim.writes ? "writes" : "reads", claim.guard->description(), argument + 1, other.name,
+  return fmt::format(R"(job "{}" {} {} ({}) but does not depend on job "{}", which {} it. {}.)", job.name,
+                     claim.writes ? "writes" : "reads", claim.guard->description(), role, other.name,
                      other_writes ? "writes" : "reads", mend);
 }
 
 }  // namespace
 
 void check_claims(const JobDescriptor& descriptor) {
-  const std::span<const Claim> claims = descriptor.claims;
+  if (descriptor.claims.empty()) return;
+
+  // A job may write the container that gives its count, which is read before it starts.
+  const std::span<const Claim> claims = descriptor.claims.first(descriptor.claims.size() - 1);
   for (std::size_t i = 0; i < claims.size(); ++i) {
     if (claims[i].guard == nullptr) continue;
     if (descriptor.count > claims[i].count_limit) {
-      misuse("job \"{}\" has a count of {}, but {} (argument {}) has only {} elements. Lower .count, or enlarge it.",
-             descriptor.name, descriptor.count, claims[i].guard->description(), i + 1, claims[i].count_limit);
+      report_short_container(descriptor.name, descriptor.count, *claims[i].guard, claims[i].count_limit);
     }
     for (std::size_t j = 0; j < i; ++j) {
       if (claims[j].guard == claims[i].guard && (claims[i].writes || claims[j].writes)) {
@@ -90,12 +94,15 @@ std::string find_race(Job& job, std::span<const Claim> claims, std::uint64_t& wa
   for (std::size_t argument = 0; argument < claims.size(); ++argument) {
     const Claim& claim = claims[argument];
     if (claim.guard == nullptr) continue;
+    const auto role = [&] {
+      return argument + 1 < claims.size() ? fmt::format("argument {}", argument + 1) : "its count";
+    };
     const HoldList held(*claim.guard);
     if (claim.writes && held.first_reader() != nullptr) {
       const Hold* reader = unreached_reader(job, *held.first_reader(), ++walks);
-      if (reader != nullptr) return describe_race(job, claim, argument, *reader->job, false);
+      if (reader != nullptr) return describe_race(job, claim, role(), *reader->job, false);
     } else if (held.writer() != nullptr && !reaches_writer(job, *held.writer(), ++walks)) {
-      return describe_race(job, claim, argument, *held.writer()->job, true);
+      return describe_race(job, claim, role(), *held.writer()->job, true);
     }
   }
   return {};

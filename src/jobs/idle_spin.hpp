@@ -8,14 +8,17 @@
 namespace throng::detail {
 
 /// Paces a thread that has found no work. It looks less and less often, because every look takes a cache line from
-/// a thread that is busy, and gives up after a time that covers the serial gaps within a frame.
+/// a thread that is busy, and in the end gives up.
 class IdleSpin {
  public:
+  /// The default covers the serial gaps within a frame.
+  explicit IdleSpin(std::chrono::microseconds patience = std::chrono::microseconds(200)) : patience_(patience) {}
+
   /// Waits a moment. Returns false when it is time to sleep instead.
   bool pause() {
     if (pauses_ < longest_pause) {
       pauses_ *= 2;
-      if (pauses_ == longest_pause) deadline_ = Clock::now() + patience;
+      if (pauses_ == longest_pause) deadline_ = Clock::now() + patience_;
     } else {
       if (Clock::now() > deadline_) return false;
       // With more threads than CPUs, the thread that we are waiting for may need this one.
@@ -30,8 +33,8 @@ class IdleSpin {
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr int longest_pause = 32;
-  static constexpr std::chrono::microseconds patience{200};
 
+  std::chrono::microseconds patience_;
   int pauses_ = 1;
   Clock::time_point deadline_;
 };

@@ -46,6 +46,10 @@ struct alignas(cache_line) Job : Task {
 
   SchedulerCore* scheduler = nullptr;
   const PayloadType* payload_type = nullptr;
+  bool background = false;
+
+  /// If it has a container, the job is divided when it starts, and `batch_size` is until then the one asked for.
+  DeferredCount deferred_count;
 
   // The rest belongs to the graph, under its lock.
   std::span<Edge> edges;
@@ -61,6 +65,10 @@ struct alignas(cache_line) Job : Task {
   /// The edges, holds, payload and name. They go to `overflow` if they do not fit; it is kept for the next job.
   std::vector<std::byte> overflow;
   alignas(std::max_align_t) std::array<std::byte, 192> storage;
+
+  void divide(std::size_t indices) {
+    Task::divide(indices, batch_size, payload_type != nullptr ? payload_type->batch_multiple : 1);
+  }
 
   /// An address that no real edge has.
   [[nodiscard]] Edge* finished_mark() { return reinterpret_cast<Edge*>(this); }

@@ -104,7 +104,7 @@ Job* JobGraph::live(JobHandle handle) {
   return current ? handle.job_ : nullptr;
 }
 
-JobGraph::Added JobGraph::add(const JobDescriptor& descriptor) {
+JobGraph::Added JobGraph::add(const JobDescriptor& descriptor, bool background) {
   check_claims(descriptor);
   for (const JobHandle& earlier : descriptor.after) {
     if (earlier.job_ != nullptr && earlier.job_->scheduler != &scheduler_ && live(earlier) != nullptr) {
@@ -114,8 +114,9 @@ JobGraph::Added JobGraph::add(const JobDescriptor& descriptor) {
 
   std::unique_lock locked(lock_);
   Job& job = allocate();
-  fill(job, descriptor);
-  if (!descriptor.claims.empty()) {
+  const auto holds = static_cast<std::size_t>(std::ranges::count_if(descriptor.claims, &Claim::guard));
+  fill(job, descriptor, holds);
+  if (holds != 0) {
     if (const std::string race = find_race(job, descriptor.claims, walks_); !race.empty()) {
       release(job);
       locked.unlock();
@@ -124,13 +125,14 @@ JobGraph::Added JobGraph::add(const JobDescriptor& descriptor) {
     take_holds(job, descriptor.claims);
   }
   if (job.payload_type != nullptr) job.payload_type->move_construct(job.context, descriptor.payload);
+  job.background = background;
   job.family = family_of(job);
   return {{&job, last_sequence_}, link(job) ? &job : nullptr};
 }
 
-void JobGraph::fill(Job& job, const JobDescriptor& descriptor) {
+void JobGraph::fill(Job& job, const JobDescriptor& descriptor, std::size_t holds) {
   const PayloadType* payload = descriptor.payload_type;
-  JobStorage storage(job, descriptor.after.size() * sizeof(Edge) + descriptor.claims.size() * sizeof(Hold) +
+  JobStorage storage(job, descriptor.after.size() * sizeof(Edge) + holds * sizeof(Hold) +
                               (payload != nullptr ? payload->size + payload->alignment : 0) + descriptor.name.size());
 
   Edge* edges = storage.take<Edge>(descriptor.after.size());
@@ -139,14 +141,16 @@ void JobGraph::fill(Job& job, const JobDescriptor& descriptor) {
     if (live(earlier) != nullptr) edges[edge_count++] = {earlier.job_, earlier.sequence_, &job, nullptr};
   }
   job.edges = {edges, edge_count};
-  job.holds = {storage.take<Hold>(descriptor.claims.size()), 0};
+  job.holds = {storage.take<Hold>(holds), 0};
 
   job.payload_type = payload;
   job.run = payload != nullptr ? payload->run : nullptr;
   job.context = payload != nullptr ? storage.take(payload->size, payload->alignment) : nullptr;
   char* name = storage.take<char>(descriptor.name.size());
   job.name = {name, descriptor.name.copy(name, descriptor.name.size())};
-  job.divide(descriptor.count, descriptor.batch);
+  job.deferred_count = descriptor.deferred_count;
+  job.batch_size = descriptor.batch;
+  if (job.deferred_count.container == nullptr) job.divide(descriptor.count);
 
   job.successors.store(nullptr, std::memory_order_release);
   job.sequence.store(++last_sequence_, std::memory_order_release);
@@ -224,7 +228,7 @@ void JobGraph::refill_free_list() {
   for (std::size_t added = std::max(first_records, records_.size()); added > 0; --added) {
     Job& job = records_.emplace_back();
     job.scheduler = &scheduler_;
-    job.on_finished = on_finished_;
+    job.events = &events_;
     job.next = std::exchange(free_, &job);
   }
   sweep_order_.reserve(records_.size());

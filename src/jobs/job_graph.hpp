@@ -19,7 +19,7 @@ namespace throng::detail {
 /// is the same on every run.
 class JobGraph {
  public:
-  JobGraph(SchedulerCore& scheduler, OnFinished on_finished) : scheduler_(scheduler), on_finished_(on_finished) {}
+  JobGraph(SchedulerCore& scheduler, const TaskEvents& events) : scheduler_(scheduler), events_(events) {}
 
   struct Added {
     JobHandle handle;
@@ -29,7 +29,7 @@ class JobGraph {
   };
 
   /// Makes a record for the job and gives it its holds, or reports why it may not run and changes nothing.
-  Added add(const JobDescriptor& descriptor);
+  Added add(const JobDescriptor& descriptor, bool background);
 
   /// Reports misuse unless the running job may wait for `handle`.
   void check_wait_inside_job(JobHandle handle);
@@ -53,13 +53,13 @@ class JobGraph {
  private:
   static Job* live(JobHandle handle);
 
-  void fill(Job& job, const JobDescriptor& descriptor);
+  void fill(Job& job, const JobDescriptor& descriptor, std::size_t holds);
   Job& allocate();
   void refill_free_list();
   void release(Job& job);
 
   SchedulerCore& scheduler_;
-  OnFinished on_finished_;
+  const TaskEvents& events_;
   alignas(cache_line) SpinLock lock_;
   Job* free_ = nullptr;
   std::uint64_t last_sequence_ = 0;

@@ -24,4 +24,11 @@ void name_this_thread([[maybe_unused]] const char* name) {
 #endif
 }
 
+void give_this_thread_only_idle_time() {
+#ifdef __linux__
+  const sched_param no_priority{};
+  pthread_setschedparam(pthread_self(), SCHED_IDLE, &no_priority);
+#endif
+}
+
 }  // namespace throng::detail

@@ -1,5 +1,7 @@
 #include "jobs/task.hpp"
 
+#include <throng/core/detail/arena.hpp>
+
 #include <cmath>
 
 namespace throng::detail {
@@ -15,9 +17,10 @@ std::size_t automatic_batch_size(std::size_t count) {
 
 }  // namespace
 
-void Task::divide(std::size_t index_count, std::size_t size) {
+void Task::divide(std::size_t index_count, std::size_t size, std::size_t multiple) {
   count = index_count;
   batch_size = size != 0 ? size : automatic_batch_size(count);
+  if (multiple != 1 && batch_size < count) batch_size = align_up(batch_size, multiple);
   batches = batch_size == 1 || count == 0 ? count : (count - 1) / batch_size + 1;
   unfinished_batches.store(batches, std::memory_order_relaxed);
 }

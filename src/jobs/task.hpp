@@ -11,7 +11,15 @@
 namespace throng::detail {
 
 struct Task;
-using OnFinished = Task* (*)(Task& task);
+
+/// How a pool tells a scheduled job of its progress.
+struct TaskEvents {
+  /// Before the first batch. It may divide the task anew.
+  void (*starting)(Task& task);
+
+  /// On the thread that ends the last batch. It may return a task for that thread to run next.
+  Task* (*finished)(Task& task);
+};
 
 /// Batches for a worker pool to run: a scheduled job, or a loop on the stack of the thread that waits for it.
 struct Task {
@@ -19,17 +27,16 @@ struct Task {
   void* context = nullptr;
   std::string_view name;
 
-  /// Called by the thread that ends the last batch; it may return a task for that thread to run next.
-  /// A loop has none.
-  OnFinished on_finished = nullptr;
+  /// Null for a loop.
+  const TaskEvents* events = nullptr;
 
   std::size_t count = 0;
   std::size_t batch_size = 1;
   std::size_t batches = 0;
   std::atomic<std::size_t> unfinished_batches{0};
 
-  /// Divides the indices into batches. A `size` of 0 is chosen from the count.
-  void divide(std::size_t index_count, std::size_t size);
+  /// Divides the indices into batches. A `size` of 0 is chosen from the count. Any size is rounded up to `multiple`.
+  void divide(std::size_t index_count, std::size_t size, std::size_t multiple = 1);
 
   [[nodiscard]] Batch batch(std::size_t index) const {
     const std::size_t begin = index * batch_size;
@@ -45,8 +52,8 @@ struct WorkItem {
 
   static WorkItem all_of(Task& task) { return {&task, 0, task.batches}; }
 
-  /// Whether this is a whole task, and one that cannot be split.
-  [[nodiscard]] bool is_single() const { return begin == 0 && end <= 1; }
+  /// The thread that starts a task keeps its first batch, so no part that is shared begins there.
+  [[nodiscard]] bool is_whole_task() const { return begin == 0; }
 };
 
 }  // namespace throng::detail

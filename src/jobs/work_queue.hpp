@@ -49,13 +49,13 @@ class alignas(cache_line) WorkQueue {
     return at(0).task == task ? remove_oldest() : WorkItem{};
   }
 
-  /// Moves the oldest item into `loot`. If tasks of one batch are queueing, it takes up to half of them,
-  /// since each is too little work to pay for a visit. Returns how many items.
+  /// Moves the oldest item into `loot`. If whole tasks are queueing, it takes up to half of them,
+  /// since each may be too little work to pay for a theft. Returns how many items.
   std::size_t steal(std::span<WorkItem> loot) {
     const std::scoped_lock locked(lock_);
     const std::size_t most = std::min(loot.size(), (size() + 1) / 2);
     std::size_t count = 0;
-    while (count < most && (count == 0 || (loot.front().is_single() && at(0).is_single()))) {
+    while (count < most && (count == 0 || (loot.front().is_whole_task() && at(0).is_whole_task()))) {
       loot[count++] = remove_oldest();
     }
     return count;

@@ -21,24 +21,51 @@ constinit thread_local WorkerIdentity this_worker;
 
 }  // namespace
 
-WorkerPool::WorkerPool(std::size_t workers, Tracer* tracer) : queues_(workers + 1), tracer_(tracer) {
-  threads_.reserve(workers);
-  for (WorkQueue& queue : std::span(queues_).subspan(1)) threads_.emplace_back([this, &queue] { worker_main(queue); });
+WorkerPool::WorkerPool(const Options& options) : queues_(options.workers + 1), tracer_(options.tracer) {
+  if (options.executor != nullptr) {
+    const auto visit_seat = [](void* pool, std::size_t seat) {
+      static_cast<WorkerPool*>(pool)->visit(static_cast<WorkerPool*>(pool)->queues_[seat]);
+    };
+    const auto has_any_work = [](void* pool) { return static_cast<WorkerPool*>(pool)->has_work(nullptr); };
+    borrowed_.emplace(*options.executor, options.workers, this, visit_seat, has_any_work);
+    return;
+  }
+  for (WorkQueue& queue : std::span(queues_).subspan(1)) {
+    threads_.emplace_back([this, &queue, background = options.background] { worker_main(queue, background); });
+  }
 }
 
-WorkerPool::~WorkerPool() {
+void WorkerPool::stop() {
   stopping_.store(true);
   idle_workers_.wake_all();
-  for (std::thread& thread : threads_) thread.join();
+  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
+  if (borrowed_) borrowed_->wait_for_visits();
 }
 
-void WorkerPool::worker_main(WorkQueue& queue) {
-  name_this_thread("throng worker");
+void WorkerPool::worker_main(WorkQueue& queue, bool background) {
+  name_this_thread(background ? "throng backgr." : "throng worker");
+  if (background) give_this_thread_only_idle_time();
   this_worker = {this, &queue};
   work([this] { return stopping_.load(); }, nullptr, idle_workers_);
 }
 
-WorkQueue& WorkerPool::own_queue() { return this_worker.pool == this ? *this_worker.queue : queues_.front(); }
+/// A borrowed thread has its own engine's work to go back to, so it hardly waits for more of ours.
+void WorkerPool::visit(WorkQueue& queue) {
+  const WorkerIdentity outer = std::exchange(this_worker, {this, &queue});
+  for (IdleSpin idle(std::chrono::microseconds(10));;) {
+    if (const WorkItem item = find_any(queue); item.task != nullptr) {
+      run(item, queue);
+      idle.restart();
+    } else if (!idle.pause()) {
+      break;
+    }
+  }
+  this_worker = outer;
+}
+
+bool WorkerPool::owns_this_thread() const { return this_worker.pool == this; }
+
+WorkQueue& WorkerPool::own_queue() { return owns_this_thread() ? *this_worker.queue : queues_.front(); }
 
 void WorkerPool::push(Task& task) {
   const WorkItem item = WorkItem::all_of(task);
@@ -47,7 +74,9 @@ void WorkerPool::push(Task& task) {
 }
 
 void WorkerPool::announce_work() {
-  if (!idle_workers_.wake_one()) waiters_.wake_all();
+  if (idle_workers_.wake_one()) return;
+  waiters_.wake_all();
+  if (borrowed_) borrowed_->request_visit();
 }
 
 void WorkerPool::run_loop(Task& loop) {
@@ -99,16 +128,20 @@ bool WorkerPool::has_work(const Task* only) {
 void WorkerPool::run(WorkItem item, WorkQueue& own) {
   while (item.task != nullptr) {
     Task& task = *item.task;
-    const std::size_t ran = run_batches(item, own);
-
-    // Once the count is zero, a loop's owner may return and take the task with it.
-    const auto on_finished = task.on_finished;
-    if (on_finished == nullptr) {
+    const TaskEvents* const events = task.events;
+    if (events == nullptr) {
+      // Once the count is zero, the loop's owner may return and take the task with it.
+      const std::size_t ran = run_batches(item, own);
       if (task.unfinished_batches.fetch_sub(ran) == ran) wake_waiters();
       return;
     }
+    if (item.is_whole_task()) {
+      events->starting(task);
+      item = WorkItem::all_of(task);
+    }
+    const std::size_t ran = run_batches(item, own);
     if (ran != task.batches && task.unfinished_batches.fetch_sub(ran, std::memory_order_acq_rel) != ran) return;
-    Task* next = on_finished(task);
+    Task* next = events->finished(task);
     item = next != nullptr ? WorkItem::all_of(*next) : WorkItem{};
   }
 }
@@ -119,7 +152,7 @@ std::size_t WorkerPool::run_batches(WorkItem item, WorkQueue& own) {
   const bool may_share = workers() != 0;
   for (std::size_t index = item.begin; index < item.end; ++index) {
     if (may_share && item.end - index > 1 && own.looks_empty()) item.end = share({item.task, index, item.end}, own);
-    const JobScope scope;
+    const JobScope scope(task.name);
     task.run(task.context, task.batch(index));
   }
   return item.end - item.begin;

@@ -2,6 +2,7 @@
 
 #include <throng/core/trace.hpp>
 
+#include "jobs/borrowed_threads.hpp"
 #include "jobs/idle_spin.hpp"
 #include "jobs/sleepers.hpp"
 #include "jobs/task.hpp"
@@ -9,6 +10,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -20,18 +22,30 @@ namespace throng::detail {
 /// there for others to take. Each thread thus works through long runs of neighbouring batches.
 class WorkerPool {
  public:
-  WorkerPool(std::size_t workers, Tracer* tracer);
-  ~WorkerPool();
+  struct Options {
+    std::size_t workers;
+    Tracer* tracer;
+    Executor* executor = nullptr;
+    bool background = false;
+  };
+
+  explicit WorkerPool(const Options& options);
+  ~WorkerPool() { stop(); }
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
 
   [[nodiscard]] std::size_t workers() const { return queues_.size() - 1; }
   [[nodiscard]] Tracer* tracer() const { return tracer_; }
 
-  /// Queues a task that has `on_finished`.
+  [[nodiscard]] bool owns_this_thread() const;
+
+  /// Waits for the workers to leave. There must be no work left.
+  void stop();
+
+  /// Queues a scheduled job.
   void push(Task& task);
 
-  /// Runs a task that has no `on_finished` to its end. Meanwhile the caller runs nothing else,
+  /// Runs a loop to its end. Meanwhile the caller runs nothing else,
   /// so it may hold a lock, and loops nest no deeper than the program nests them.
   void run_loop(Task& loop);
 
@@ -71,7 +85,8 @@ class WorkerPool {
   void run(WorkItem item, WorkQueue& own);
   std::size_t run_batches(WorkItem item, WorkQueue& own);
   std::size_t share(WorkItem item, WorkQueue& own);
-  void worker_main(WorkQueue& queue);
+  void worker_main(WorkQueue& queue, bool background);
+  void visit(WorkQueue& queue);
 
   /// The first is shared by all threads that are not workers.
   std::vector<WorkQueue> queues_;
@@ -80,6 +95,7 @@ class WorkerPool {
   Sleepers idle_workers_;
   Sleepers waiters_;
   std::vector<std::thread> threads_;
+  std::optional<BorrowedThreads> borrowed_;
 };
 
 }  // namespace throng::detail

@@ -15,7 +15,7 @@ void Grid::build(Scheduler& scheduler, const PointColumns& source, const CellLay
   constexpr std::size_t worth_dividing = std::size_t{1} << 15U;
 
   const std::size_t count = source.size;
-  const std::size_t table_size = std::bit_ceil(std::max(count, bucket_count));
+  const std::size_t table_size = std::bit_ceil(std::max(count, ByteTallies::buckets));
   layout = cell_layout;
   keys = CellKeys::for_table(table_size, layout.flat);
   points.resize(count);
@@ -39,15 +39,16 @@ void Grid::build(Scheduler& scheduler, const PointColumns& source, const CellLay
     sort_part(source, {0, table_size}, {0, count}, [](std::size_t place) { return place; });
     return;
   }
-  const std::size_t keys_per_part = table_size / bucket_count;
+  const std::size_t keys_per_part = table_size / ByteTallies::buckets;
   const int part_shift = std::countr_zero(keys_per_part);
   by_part_.resize_for_overwrite(count);
-  const BucketStarts parts = distribute(
-      scheduler, count, [&](std::size_t i) { return point_keys_[i] >> part_shift; },
-      [&](std::size_t i, std::size_t place) { by_part_[place] = static_cast<std::uint32_t>(i); });
-  scheduler.run_parallel({.name = "grid sort", .count = bucket_count, .batch = 1}, [&](IndexRange batch) {
+  ByteTallies tallies;
+  const Distribution parts(scheduler, count, tallies.span(),
+                           [&](std::size_t i) { return point_keys_[i] >> part_shift; });
+  parts.move([&](std::size_t i, std::size_t place) { by_part_[place] = static_cast<std::uint32_t>(i); });
+  scheduler.run_parallel({.name = "grid sort", .count = ByteTallies::buckets, .batch = 1}, [&](IndexRange batch) {
     const std::size_t part = batch.begin;
-    sort_part(source, {part * keys_per_part, (part + 1) * keys_per_part}, {parts[part], parts[part + 1]},
+    sort_part(source, {part * keys_per_part, (part + 1) * keys_per_part}, parts.bucket(part),
               [&](std::size_t place) { return by_part_[place]; });
   });
 }

@@ -1,9 +1,9 @@
 #include "spatial/morton_order.hpp"
 
+#include <throng/core/geometry.hpp>
 #include <throng/jobs/scheduler.hpp>
 
 #include "jobs/distribute.hpp"
-#include "spatial/box.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -41,10 +41,11 @@ void sort_entries(Scheduler& scheduler, std::span<std::uint64_t> entries, std::s
     return;
   }
   // An even number of passes ends in `entries`.
-  for (std::size_t shift = 32; shift < 64; shift += bucket_bits) {
-    distribute(
-        scheduler, entries.size(), [entries, shift](std::size_t i) { return (entries[i] >> shift) % bucket_count; },
-        [entries, spare](std::size_t i, std::size_t place) { spare[place] = entries[i]; });
+  ByteTallies tallies;
+  for (std::size_t shift = 32; shift < 64; shift += 8) {
+    const auto byte_of = [entries, shift](std::size_t i) { return static_cast<std::uint8_t>(entries[i] >> shift); };
+    Distribution(scheduler, entries.size(), tallies.span(), byte_of)
+        .move([entries, spare](std::size_t i, std::size_t place) { spare[place] = entries[i]; });
     std::swap(entries, spare);
   }
 }
@@ -56,8 +57,8 @@ bool sort_in_morton_order(Scheduler& scheduler, const PointColumns& points, std:
   // In doubles, because the difference of two floats can overflow a float, and its inverse can too.
   using Wide = glm::vec<3, double>;
   const Box bounds = bounds_of(scheduler, points, entries);
-  const Wide low(bounds.low);
-  const Wide extent = Wide(bounds.high) - low;
+  const Wide low(bounds.min);
+  const Wide extent = Wide(bounds.max) - low;
   const double longest = std::max({extent.x, extent.y, extent.z});
   if (longest == 0) return false;
 

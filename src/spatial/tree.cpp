@@ -1,8 +1,8 @@
 #include "spatial/tree.hpp"
 
+#include <throng/core/geometry.hpp>
 #include <throng/jobs/scheduler.hpp>
 
-#include "spatial/box.hpp"
 #include "spatial/morton_order.hpp"
 
 #include <algorithm>
@@ -101,8 +101,8 @@ class TreeBuilder {
     for (std::size_t i = 0; i < children.size(); ++i) {
       const Subtree& child = children[i];
       for (std::size_t axis = 0; axis < 3; ++axis) {
-        node.low[axis][i] = child.box.low[static_cast<int>(axis)];
-        node.high[axis][i] = child.box.high[static_cast<int>(axis)];
+        node.low[axis][i] = child.box.min[static_cast<int>(axis)];
+        node.high[axis][i] = child.box.max[static_cast<int>(axis)];
       }
       node.lowest_index[i] = child.lowest_index;
       node.child[i] = child.link;

@@ -80,7 +80,8 @@ TEST_F(Access, TheOwnerMayOnlyReadBesideReaders) {
   EXPECT_EQ(numbers.size(), 10U);
   EXPECT_TRUE(reports([&] { std::ignore = std::as_const(numbers)[0]; }, {"cannot read", "\"writer\"", "complete()"}));
   EXPECT_TRUE(reports([&] { numbers.resize(20); }, {"cannot resize Array \"numbers\""}));
-  EXPECT_TRUE(reports([&] { numbers = Array<int>(1); }, {"cannot assign"}));
+  const Array<int> other(1);
+  EXPECT_TRUE(reports([&] { numbers = other; }, {"cannot assign"}));
 
   const JobHandle reader = read("reader", writer);
   writer.complete();

@@ -132,7 +132,8 @@ class PathModel {
 };
 
 PlannedJob without_one_edge(PlannedJob job, Random& random) {
-  if (!job.after.empty()) job.after.erase(job.after.begin() + random.below(static_cast<std::uint32_t>(job.after.size())));
+  if (!job.after.empty())
+    job.after.erase(job.after.begin() + random.below(static_cast<std::uint32_t>(job.after.size())));
   return job;
 }
 

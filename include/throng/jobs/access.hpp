@@ -9,11 +9,6 @@
 
 namespace throng {
 
-namespace detail {
-template <class T>
-concept WritableContainer = CheckedContainer<T> && !std::is_const_v<T>;
-}
-
 /// The job gets a read-only view: `std::span<const T>` for an `Array<T>`. Any number of readers run together.
 template <detail::CheckedContainer Container>
 [[nodiscard]] auto reads(const Container& container) {
@@ -35,6 +30,29 @@ template <detail::WritableContainer Container>
 [[nodiscard]] auto writes_each(Container& container) {
   return detail::ElementArgument<Container>{{}, &container};
 }
+
+/// A parallel job gets the whole of an `Array` or `CheckedSpan` to write. Other jobs are still checked against it,
+/// but that no two of its own indices touch one element is up to you.
+template <detail::WritableContainer Container>
+[[nodiscard]] auto writes_anywhere(Container& container) {
+  static_assert(
+      detail::ContainerAccess::jobs_keep_size<Container>() && detail::ContainerAccess::batch_multiple<Container>() == 1,
+      "writes_anywhere takes an Array or a CheckedSpan, whose elements threads can write independently");
+  return detail::WholeArgument<Container, true>{{}, &container};
+}
+
+/// As a parallel job's `.count`: the size that the container has once the job's dependencies have finished.
+/// The job then reads the container, so it must depend on its last writer.
+template <detail::CheckedContainer Container>
+[[nodiscard]] Count length_of(const Container& container) {
+  const auto size = [](const void* erased) {
+    return detail::ContainerAccess::storage(*static_cast<const Container*>(erased)).size();
+  };
+  return Count({detail::ContainerAccess::guard(container), &container, size});
+}
+
+template <detail::CheckedContainer Container>
+void length_of(const Container&& container) = delete;
 
 /// Excuses a job or a system from the rule that it captures nothing. No check sees what it captures.
 template <class Callable>

@@ -39,8 +39,9 @@ class Scheduler {
   /// Runs `callable(arguments...)` once.
   template <class Callable, class... Arguments>
   JobHandle schedule(const JobOptions& options, Callable callable, Arguments&&... arguments) {
-    return submit<detail::JobShape::single>({.name = options.name, .after = options.after.handles()},
-                                            std::move(callable), std::forward<Arguments>(arguments)...);
+    return submit<detail::JobShape::single>(
+        {.name = options.name, .after = options.after.handles(), .background = options.background}, std::move(callable),
+        std::forward<Arguments>(arguments)...);
   }
 
   /// Runs `callable(index, arguments...)` for every index, in parallel.
@@ -72,18 +73,22 @@ class Scheduler {
 
  private:
   static detail::JobDescriptor describe(const ParallelOptions& options) {
-    return {.name = options.name, .count = options.count, .batch = options.batch, .after = options.after.handles()};
+    return {.name = options.name,
+            .count = options.count.fixed_,
+            .deferred_count = options.count.deferred_,
+            .batch = options.batch,
+            .after = options.after.handles(),
+            .background = options.background};
   }
 
   template <detail::JobShape Shape, class Callable, class... Arguments>
   JobHandle submit(detail::JobDescriptor job, Callable callable, Arguments&&... arguments) {
-    static_assert(detail::may_run_as_job<Callable>,
-                  "a job must capture nothing: pass its data as arguments, or wrap it in throng::unchecked");
+    detail::require_no_captures<Callable>();
     using Payload = detail::Payload<Shape, detail::Unwrapped<Callable>, detail::ArgumentFor<Arguments>...>;
     Payload payload{detail::unwrap(std::move(callable)), {detail::to_argument(std::forward<Arguments>(arguments))...}};
-    const auto claims =
-        std::apply([](const auto&... each) { return std::array<detail::Claim, sizeof...(each)>{each.claim()...}; },
-                   payload.arguments);
+    const auto claims = std::apply(
+        [&](const auto&... each) { return std::array{each.claim()..., detail::Claim{job.deferred_count.guard}}; },
+        payload.arguments);
     job.claims = claims;
     job.payload_type = &detail::payload_type_of<Payload>;
     job.payload = &payload;

@@ -17,7 +17,9 @@ class AccessGuard {
  public:
   /// `kind` is a literal such as "Array". `name` may be empty.
   AccessGuard(const char* kind, std::string_view name) : kind_(kind), name_(name) {}
-  AccessGuard(const AccessGuard&) = delete;
+
+  /// A copy has the same description, and no holders.
+  AccessGuard(const AccessGuard& other) : AccessGuard(other.kind_, other.name_) {}
   AccessGuard& operator=(const AccessGuard&) = delete;
   ~AccessGuard() = default;
 
@@ -30,8 +32,6 @@ class AccessGuard {
     if (held_.load(std::memory_order_acquire) != 0) [[unlikely]]
       report_held(action, false);
   }
-
-  [[nodiscard]] std::string_view name() const { return name_; }
 
   /// The container as messages name it: `Array "numbers"`, or `an unnamed Array`.
   [[nodiscard]] std::string description() const;

@@ -2,6 +2,8 @@
 // claims, and `bind` gives the value that one batch passes on: for one index, for a range, or for a whole single job.
 #pragma once
 
+#include <throng/jobs/detail/container_access.hpp>
+#include <throng/jobs/detail/container_errors.hpp>
 #include <throng/jobs/detail/job_descriptor.hpp>
 
 #include <cstddef>
@@ -11,30 +13,24 @@
 
 namespace throng::detail {
 
-/// Containers befriend this to hand their unchecked views to jobs.
-struct ContainerAccess {
-  template <class Container>
-  static auto guard(const Container& container) -> decltype(&container.guard()) {
-    return &container.guard();
-  }
-
-  /// A read-only view for a const container, else a writable one.
-  template <class Container>
-  static auto view(Container& container) {
-    return container.job_view();
-  }
-};
-
-template <class T>
-concept CheckedContainer = requires(const T& container) { ContainerAccess::guard(container); };
-
 /// The base of every argument type. Each hides the members that differ.
 struct Argument {
   static constexpr bool suits_single = true;
   static constexpr bool suits_parallel = true;
+  static constexpr std::size_t batch_multiple = 1;
+  static constexpr bool needs_start = false;
 
   [[nodiscard]] static Claim claim() { return {}; }
+  static void start(const JobExtent& /*extent*/) {}
+  static void finish() {}
 };
+
+/// Uninitialised room for one `T` from each batch.
+template <class T, class Memory>
+std::span<T> allocate_for_batches(Memory& memory, const JobExtent& extent) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer
+  return {static_cast<T*>(memory.allocate(allocation_size(extent.batches, sizeof(T)), alignof(T))), extent.batches};
+}
 
 /// Gives every index the same view.
 template <class View>
@@ -44,15 +40,6 @@ struct SharedBinding {
   View& whole() { return view; }
   View& at(std::size_t /*index*/) { return view; }
   View& in(IndexRange /*range*/) { return view; }
-};
-
-/// Gives each index only its own element.
-template <class T>
-struct ElementBinding {
-  T* elements;
-
-  [[nodiscard]] T& at(std::size_t index) const { return elements[index]; }
-  [[nodiscard]] std::span<T> in(IndexRange range) const { return {elements + range.begin, range.size()}; }
 };
 
 /// A single job may consume a value; the batches of a parallel one share it.
@@ -88,13 +75,25 @@ struct WholeArgument : Argument {
 template <class Container>
 struct ElementArgument : Argument {
   static constexpr bool suits_single = false;
+  static constexpr std::size_t batch_multiple = ContainerAccess::batch_multiple<Container>();
+  static constexpr bool needs_start = true;
 
   Container* container;
 
-  [[nodiscard]] Claim claim() const { return {ContainerAccess::guard(*container), true, container->size()}; }
-  [[nodiscard]] auto bind(Batch /*batch*/) const {
-    return ElementBinding<typename Container::value_type>{ContainerAccess::view(*container).data()};
+  /// The size is checked now if no job can change it, and in any case when the job starts.
+  [[nodiscard]] Claim claim() const {
+    Claim claim{ContainerAccess::guard(*container), true};
+    if constexpr (ContainerAccess::jobs_keep_size<Container>()) claim.count_limit = container->size();
+    return claim;
   }
+
+  void start(const JobExtent& extent) const {
+    const std::size_t size = ContainerAccess::storage(*container).size();
+    if (extent.count > size)
+      report_short_container(extent.name, extent.count, *ContainerAccess::guard(*container), size);
+  }
+
+  [[nodiscard]] auto bind(Batch /*batch*/) const { return ContainerAccess::elements(*container); }
 };
 
 /// Passes an argument object through, and wraps anything else as a value.

@@ -2,6 +2,7 @@
 
 #include <throng/core/detail/spin_lock.hpp>
 #include <throng/core/memory.hpp>
+#include <throng/jobs/detail/container_errors.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -12,20 +13,6 @@
 
 namespace throng::detail {
 
-class AccessGuard;
-
-[[noreturn]] void report_bad_index(const AccessGuard& container, std::size_t index, std::size_t size);
-
-/// `count * element_size`. A product that no machine could hold is misuse.
-[[nodiscard]] std::size_t allocation_size(std::size_t count, std::size_t element_size);
-
-template <class T>
-T& element(std::span<T> elements, std::size_t index, const AccessGuard& container) {
-  if (index >= elements.size()) [[unlikely]]
-    report_bad_index(container, index, elements.size());
-  return elements[index];
-}
-
 /// The unchecked storage under the containers. Unlike `std::pmr::vector`, it starts on a cache line, holds real
 /// `bool`s, takes its memory resource along when it is moved, and can grow without writing to the new elements.
 template <class T>
@@ -33,6 +20,7 @@ class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(std::pmr::memory_resource* memory) : memory_(memory) {}
+  Buffer(const Buffer& other, std::pmr::memory_resource* memory) : memory_(memory) { append(other.span()); }
   Buffer(Buffer&& other) noexcept : memory_(other.memory_) { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     Buffer(std::move(other)).swap(*this);
@@ -72,10 +60,20 @@ class Buffer {
     set_size(count);
   }
 
-  void push_back(T value) {
+  /// The arguments may refer to this buffer's own elements.
+  template <class... Arguments>
+  T& emplace_back(Arguments&&... arguments) {
+    if (size_ == capacity_) [[unlikely]]
+      return push_back(T(std::forward<Arguments>(arguments)...));
+    T* added = new (static_cast<void*>(data_ + size_)) T(std::forward<Arguments>(arguments)...);
+    ++size_;
+    return *added;
+  }
+
+  T& push_back(T value) {
     reserve(size_ + 1);
     new (static_cast<void*>(data_ + size_)) T(std::move(value));
-    ++size_;
+    return data_[size_++];
   }
 
   /// `values` must not be part of this buffer.
@@ -85,7 +83,34 @@ class Buffer {
     size_ += values.size();
   }
 
+  void append_moved(std::span<T> values) {
+    reserve(size_ + values.size());
+    std::uninitialized_move_n(values.data(), values.size(), data_ + size_);
+    size_ += values.size();
+  }
+
+  /// Removes `count` elements from `first` on, and keeps the order of the rest.
+  void erase(std::size_t first, std::size_t count) {
+    if (count == 0) return;
+    for (std::size_t i = first; i + count < size_; ++i) data_[i] = std::move(data_[i + count]);
+    set_size(size_ - count);
+  }
+
+  /// Removes an element by moving the last one into its place.
+  void erase_unordered(std::size_t index) {
+    if (index + 1 != size_) data_[index] = std::move(data_[size_ - 1]);
+    set_size(size_ - 1);
+  }
+
   void clear() { set_size(0); }
+
+  void shrink_to_fit() {
+    if (size_ == 0) {
+      *this = Buffer(memory_);
+    } else if (size_ != capacity_) {
+      reallocate(size_);
+    }
+  }
 
  private:
   static constexpr std::size_t alignment = alignof(T) > cache_line ? alignof(T) : cache_line;

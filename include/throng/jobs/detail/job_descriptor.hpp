@@ -10,8 +10,6 @@
 
 namespace throng::detail {
 
-class AccessGuard;
-
 /// One batch of a parallel job. Its bounds never depend on the number of threads.
 struct Batch {
   std::size_t index;
@@ -29,20 +27,39 @@ struct Claim {
   std::size_t count_limit = std::numeric_limits<std::size_t>::max();
 };
 
+/// What a job turns out to cover, once its dependencies have finished.
+struct JobExtent {
+  std::string_view name;
+  std::size_t count;
+  std::size_t batches;
+};
+
 /// How to handle a job's payload: its callable and its arguments.
 struct PayloadType {
   std::size_t size;
   std::size_t alignment;
   void (*move_construct)(void* to, void* from);
+
+  /// Before the first batch. Null if there is nothing to do.
+  void (*start)(void* payload, const JobExtent& extent);
   RunBatch run;
-  void (*destroy)(void* payload);
+
+  /// After the last batch: gathers what the batches produced, and destroys the payload.
+  void (*finish)(void* payload);
+
+  /// Batches must start at multiples of this.
+  std::size_t batch_multiple;
 };
 
 struct JobDescriptor {
   std::string_view name;
   std::size_t count = 1;
+  DeferredCount deferred_count = {};
   std::size_t batch = 1;
   std::span<const JobHandle> after = {};
+  bool background = false;
+
+  /// One for each argument, and last the one for `deferred_count`.
   std::span<const Claim> claims = {};
   const PayloadType* payload_type = nullptr;
   void* payload = nullptr;

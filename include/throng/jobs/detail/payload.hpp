@@ -19,7 +19,7 @@ struct Payload {
   static_assert(Shape != JobShape::single || (Arguments::suits_single && ...),
                 "this argument needs a parallel job; give a single job writes(container)");
   static_assert(Shape == JobShape::single || (Arguments::suits_parallel && ...),
-                "writes(container) would race in a parallel job; use writes_each(container)");
+                "writes(container) would race in a parallel job; use writes_each, appends, reduces or writes_anywhere");
 
   Callable callable;
   std::tuple<Arguments...> arguments;
@@ -44,10 +44,29 @@ struct Payload {
     std::apply([&](Arguments&... each) { self.call(batch.range, each.bind(batch)...); }, self.arguments);
   }
 
-  static void destroy(void* payload) { static_cast<Payload*>(payload)->~Payload(); }
+  static void start(void* payload, const JobExtent& extent) {
+    std::apply([&](Arguments&... each) { (each.start(extent), ...); }, static_cast<Payload*>(payload)->arguments);
+  }
+
+  static void finish(void* payload) {
+    std::apply([](Arguments&... each) { (each.finish(), ...); }, static_cast<Payload*>(payload)->arguments);
+    static_cast<Payload*>(payload)->~Payload();
+  }
+
+  static constexpr PayloadType type() {
+    std::size_t batch_multiple = 1;
+    ((batch_multiple = Arguments::batch_multiple > batch_multiple ? Arguments::batch_multiple : batch_multiple), ...);
+    return {.size = sizeof(Payload),
+            .alignment = alignof(Payload),
+            .move_construct = &move_construct,
+            .start = (Arguments::needs_start || ...) ? &start : nullptr,
+            .run = &run,
+            .finish = &finish,
+            .batch_multiple = batch_multiple};
+  }
 };
 
 template <class P>
-inline constexpr PayloadType payload_type_of{sizeof(P), alignof(P), &P::move_construct, &P::run, &P::destroy};
+inline constexpr PayloadType payload_type_of = P::type();
 
 }  // namespace throng::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <throng/jobs/detail/container_errors.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace throng {
+
+/// Stands for one bit, as `bool&` would.
+class BitReference {
+ public:
+  BitReference(std::uint64_t& word, std::uint64_t mask) : word_(&word), mask_(mask) {}
+  BitReference(const BitReference&) = default;
+  ~BitReference() = default;
+
+  operator bool() const { return (*word_ & mask_) != 0; }
+
+  BitReference& operator=(bool value) {
+    *word_ = (*word_ & ~mask_) | (value ? mask_ : 0);
+    return *this;
+  }
+
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns the bit, not the reference
+  BitReference& operator=(const BitReference& other) { return *this = static_cast<bool>(other); }
+
+ private:
+  std::uint64_t* word_;
+  std::uint64_t mask_;
+};
+
+/// A view of packed bits. `Word` is `std::uint64_t`, or const for a read-only view. Bits past the end are 0.
+template <class Word>
+class BasicBitSpan {
+ public:
+  static constexpr std::size_t word_bits = 64;
+
+  BasicBitSpan(Word* words, std::size_t size) : words_(words), size_(size) {}
+  operator BasicBitSpan<const Word>() const
+    requires(!std::is_const_v<Word>)
+  {
+    return {words_, size_};
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// A `bool`, or a `BitReference` if the view is writable. An index past the end is misuse.
+  [[nodiscard]] auto operator[](std::size_t index) const {
+    Word& word = words_[detail::checked_index(index, size_, nullptr) / word_bits];
+    const std::uint64_t mask = std::uint64_t{1} << (index % word_bits);
+    if constexpr (std::is_const_v<Word>) {
+      return (word & mask) != 0;
+    } else {
+      return BitReference(word, mask);
+    }
+  }
+
+  /// How many bits are set.
+  [[nodiscard]] std::size_t count() const {
+    std::size_t total = 0;
+    for (std::size_t word = 0; word * word_bits < size_; ++word) {
+      total += static_cast<std::size_t>(std::popcount(words_[word]));
+    }
+    return total;
+  }
+
+  /// The first set bit at or after `from`, or `size()` if there is none.
+  [[nodiscard]] std::size_t find_next(std::size_t from = 0) const {
+    for (; from < size_; from = (from / word_bits + 1) * word_bits) {
+      const std::uint64_t rest = words_[from / word_bits] >> (from % word_bits);
+      if (rest != 0) return from + static_cast<std::size_t>(std::countr_zero(rest));
+    }
+    return size_;
+  }
+
+  void fill(bool value) const {
+    const std::uint64_t all = value ? ~std::uint64_t{0} : 0;
+    for (std::size_t word = 0; word < size_ / word_bits; ++word) words_[word] = all;
+    if (size_ % word_bits != 0) words_[size_ / word_bits] = all >> (word_bits - size_ % word_bits);
+  }
+
+ private:
+  Word* words_;
+  std::size_t size_;
+};
+
+using BitSpan = BasicBitSpan<std::uint64_t>;
+using ConstBitSpan = BasicBitSpan<const std::uint64_t>;
+
+}  // namespace throng

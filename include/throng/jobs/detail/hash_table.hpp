@@ -1,0 +1,98 @@
+#pragma once
+
+#include <throng/jobs/detail/buffer.hpp>
+#include <throng/jobs/detail/hash_index.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace throng::detail {
+
+/// Entries with unique keys, packed in the order of insertion. `Entry` is the key, or a pair that starts with it.
+template <class Key, class Entry, class Hasher>
+class HashTable {
+ public:
+  explicit HashTable(std::pmr::memory_resource* memory) : entries_(memory), index_(memory) {}
+  HashTable(const HashTable& other, std::pmr::memory_resource* memory)
+      : entries_(other.entries_, memory), index_(other.index_, memory) {}
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] std::span<Entry> span() { return entries_.span(); }
+  [[nodiscard]] std::span<const Entry> span() const { return entries_.span(); }
+  [[nodiscard]] std::pmr::memory_resource* memory() const { return entries_.memory(); }
+
+  /// Null if there is none.
+  [[nodiscard]] const Entry* find(const Key& key) const {
+    const std::uint32_t number = number_of(key, hash_of(key));
+    return number != HashIndex::none ? &entries_[number] : nullptr;
+  }
+  [[nodiscard]] Entry* find(const Key& key) {
+    const std::uint32_t number = number_of(key, hash_of(key));
+    return number != HashIndex::none ? &entries_[number] : nullptr;
+  }
+
+  /// Constructs an entry from `arguments` unless the key is there. Returns the key's entry, and whether it is new.
+  template <class... Arguments>
+  std::pair<Entry*, bool> try_emplace(const Key& key, Arguments&&... arguments) {
+    const std::uint64_t hash = hash_of(key);
+    if (const std::uint32_t number = number_of(key, hash); number != HashIndex::none) return {&entries_[number], false};
+    if (size() == index_.capacity()) [[unlikely]]
+      rebuild_index(size() + 1);
+    Entry& added = entries_.emplace_back(std::forward<Arguments>(arguments)...);
+    index_.insert(hash, static_cast<std::uint32_t>(size() - 1));
+    return {&added, true};
+  }
+
+  /// The first entry with each key wins.
+  void append_moved(std::span<Entry> entries) {
+    for (Entry& entry : entries) try_emplace(key_of(entry), std::move(entry));
+  }
+
+  /// The last entry moves into the gap.
+  void erase(const Entry* entry) {
+    const auto number = static_cast<std::uint32_t>(entry - entries_.data());
+    const auto last = static_cast<std::uint32_t>(size() - 1);
+    index_.erase(hash_of(key_of(*entry)), number);
+    if (number != last) index_.renumber(hash_of(key_of(entries_[last])), last, number);
+    entries_.erase_unordered(number);
+  }
+
+  void reserve(std::size_t count) {
+    if (count > index_.capacity()) rebuild_index(count);
+    entries_.reserve(count);
+  }
+
+  void clear() {
+    if (size() != 0) index_.reset(0);
+    entries_.clear();
+  }
+
+ private:
+  static const Key& key_of(const Entry& entry) {
+    if constexpr (std::is_same_v<Entry, Key>) {
+      return entry;
+    } else {
+      return entry.first;
+    }
+  }
+
+  static std::uint64_t hash_of(const Key& key) { return HashIndex::stir(Hasher{}(key)); }
+
+  [[nodiscard]] std::uint32_t number_of(const Key& key, std::uint64_t hash) const {
+    return index_.find(hash, [&](std::uint32_t number) { return key_of(entries_[number]) == key; });
+  }
+
+  [[gnu::noinline]] void rebuild_index(std::size_t capacity) {
+    index_.reset(capacity);
+    for (std::uint32_t number = 0; number < size(); ++number) index_.insert(hash_of(key_of(entries_[number])), number);
+  }
+
+  Buffer<Entry> entries_;
+  HashIndex index_;
+};
+
+}  // namespace throng::detail

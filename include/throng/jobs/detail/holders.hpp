@@ -1,0 +1,82 @@
+// A container's interface is written once, over a holder. The owner's holder checks each call; a job's does not.
+#pragma once
+
+#include <throng/core/memory.hpp>
+#include <throng/jobs/container_options.hpp>
+#include <throng/jobs/detail/access_guard.hpp>
+
+#include <optional>
+#include <utility>
+
+namespace throng::detail {
+
+struct ContainerAccess;
+
+/// `Storage` is made from a memory resource, or from another and a memory resource, and is empty once moved from.
+template <class Storage>
+class Owned {
+ public:
+  Owned(const char* kind, const ContainerOptions& options) : guard_(kind, options.name), storage_(options.memory) {}
+  Owned(const Owned& other) : guard_(other.guard_), storage_(other.read("copy"), persistent_memory()) {}
+  Owned(Owned&& other) noexcept : guard_(other.guard_), storage_(other.take()) {}
+  Owned& operator=(const Owned& other) {
+    if (this != &other) write("assign to") = Storage(other.read("copy"), storage_.memory());
+    return *this;
+  }
+  Owned& operator=(Owned&& other) noexcept {
+    if (this == &other) return *this;
+    write("assign to") = other.take();
+    staging_.reset();
+    return *this;
+  }
+  ~Owned() { guard_.check_write("destroy"); }
+
+ protected:
+  [[nodiscard]] const Storage& read(const char* action = "read") const {
+    guard_.check_read(action);
+    return storage_;
+  }
+  [[nodiscard]] Storage& write(const char* action = "write to") {
+    guard_.check_write(action);
+    return storage_;
+  }
+  [[nodiscard]] const AccessGuard* guard() const { return &guard_; }
+
+  /// For the job that holds the container.
+  [[nodiscard]] const Storage& unchecked() const { return storage_; }
+  [[nodiscard]] Storage& unchecked() { return storage_; }
+
+  /// Where a parallel job's batches leave their results until it finishes. It is kept for the next job.
+  [[nodiscard]] FrameMemory& staging() { return staging_ ? *staging_ : staging_.emplace(storage_.memory()); }
+  void free_staging() { staging_.reset(); }
+
+ private:
+  friend struct ContainerAccess;
+
+  Storage&& take() {
+    Storage& taken = write("move");
+    staging_.reset();
+    return std::move(taken);
+  }
+
+  AccessGuard guard_;
+  Storage storage_;
+  std::optional<FrameMemory> staging_;
+};
+
+/// If `Storage` is const, the members that would write do not compile.
+template <class Storage>
+class Borrowed {
+ public:
+  explicit Borrowed(Storage& storage) : storage_(&storage) {}
+
+ protected:
+  [[nodiscard]] const Storage& read(const char* /*action*/ = nullptr) const { return *storage_; }
+  [[nodiscard]] Storage& write(const char* /*action*/ = nullptr) const { return *storage_; }
+  [[nodiscard]] static const AccessGuard* guard() { return nullptr; }
+
+ private:
+  Storage* storage_;
+};
+
+}  // namespace throng::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <type_traits>
+
+namespace throng {
+class Scheduler;
+}
+
+namespace throng::detail {
+
+template <class T>
+concept RadixKey = (std::is_arithmetic_v<T> || std::is_enum_v<T>) && sizeof(T) <= 8;
+
+/// An unsigned number that orders as `key` does. The two zeros are equal, and every NaN comes last.
+template <RadixKey Key>
+auto ordered_bits(Key key) {
+  using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
+  constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+  if constexpr (std::is_enum_v<Key>) {
+    return ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
+  } else if constexpr (std::is_floating_point_v<Key>) {
+    constexpr auto infinity = std::bit_cast<Bits>(static_cast<Key>(__builtin_inf()));
+    const auto bits = std::bit_cast<Bits>(key);
+    const Bits magnitude = bits & ~sign;
+    const Bits ordered = bits < sign ? sign + magnitude : sign - magnitude;
+    return magnitude > infinity ? ~Bits{0} : ordered;
+  } else if constexpr (std::is_signed_v<Key>) {
+    return static_cast<Bits>(static_cast<std::make_signed_t<Bits>>(key)) ^ sign;
+  } else {
+    return static_cast<Bits>(key);
+  }
+}
+
+/// A record's key, and where the record is.
+template <class Bits>
+struct SortEntry {
+  Bits key;
+  std::uint32_t index;
+};
+
+template <class T>
+concept RadixSortable =
+    std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, std::int32_t> ||
+    std::is_same_v<T, std::uint32_t> || std::is_same_v<T, std::int64_t> || std::is_same_v<T, std::uint64_t>;
+
+inline constexpr std::size_t most_radix_items = 0xFFFF'FFFF;
+
+/// A stable, parallel sort of `RadixSortable` numbers or of `SortEntry`s. It borrows as much again from `memory`.
+template <class Item>
+void radix_sort(Scheduler& scheduler, std::span<Item> items, std::pmr::memory_resource* memory);
+
+}  // namespace throng::detail

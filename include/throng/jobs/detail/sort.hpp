@@ -1,0 +1,70 @@
+// Chooses how to sort: by counting where the order is that of numbers, and else by comparison.
+#pragma once
+
+#include <throng/jobs/detail/buffer.hpp>
+#include <throng/jobs/detail/merge_sort.hpp>
+#include <throng/jobs/detail/radix_sort.hpp>
+#include <throng/jobs/detail/sort_keys.hpp>
+#include <throng/jobs/scheduler.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace throng::detail {
+
+template <class T, class Less>
+void sort_by_comparison(Scheduler& scheduler, std::span<T> values, const Less& less,
+                        std::pmr::memory_resource* memory) {
+  MergeSort<T, Less>(values, less, memory).run(scheduler);
+}
+
+/// Sorts each record's key with its index, so that the records, however large, move only twice.
+template <class T, class KeyOf>
+void sort_by_number(Scheduler& scheduler, std::span<T> values, const KeyOf& key_of, std::pmr::memory_resource* memory) {
+  using Entry = SortEntry<decltype(ordered_bits(key_from(key_of, values[0])))>;
+  const LoopOptions loop{.count = values.size(), .batch = 8192};
+  Buffer<Entry> entries(memory);
+  entries.resize_for_overwrite(values.size());
+
+  // Only its capacity is used, so that all threads can construct and destroy the records.
+  Buffer<T> unsorted(memory);
+  unsorted.reserve(values.size());
+  scheduler.run_parallel(loop, [&](IndexRange range) {
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      entries[i] = {ordered_bits(key_from(key_of, values[i])), static_cast<std::uint32_t>(i)};
+      new (static_cast<void*>(unsorted.data() + i)) T(std::move(values[i]));
+    }
+  });
+  radix_sort(scheduler, entries.span(), memory);
+  scheduler.run_parallel(loop, [&](IndexRange range) {
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      T* record = unsorted.data() + entries[i].index;
+      values[i] = std::move(*record);
+      std::destroy_at(record);
+    }
+  });
+}
+
+template <class T, class KeyOf>
+void sort_by_key(Scheduler& scheduler, std::span<T> values, const KeyOf& key_of, std::pmr::memory_resource* memory) {
+  // Below this, counting spends its time on empty buckets.
+  constexpr std::size_t worth_counting = 512;
+  if constexpr (RadixKey<std::remove_cvref_t<decltype(key_from(key_of, values[0]))>>) {
+    if (values.size() >= worth_counting && values.size() <= most_radix_items) {
+      if constexpr (std::is_same_v<KeyOf, Itself> && RadixSortable<T>) {
+        radix_sort(scheduler, values, memory);
+      } else {
+        sort_by_number(scheduler, values, key_of, memory);
+      }
+      return;
+    }
+  }
+  const auto less = [&](const T& a, const T& b) { return key_less(key_from(key_of, a), key_from(key_of, b)); };
+  sort_by_comparison(scheduler, values, less, memory);
+}
+
+}  // namespace throng::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <throng/jobs/container_options.hpp>
+#include <throng/jobs/detail/buffer.hpp>
+#include <throng/jobs/detail/holders.hpp>
+#include <throng/jobs/detail/sequence.hpp>
+
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <utility>
+
+namespace throng {
+
+/// The interface that `List` and `ListView` share.
+template <class T, class Holder>
+class BasicList : public detail::Sequence<T, Holder> {
+ public:
+  using BasicList::Sequence::Sequence;
+
+  void push_back(T value) { grow().push_back(std::move(value)); }
+
+  template <class... Arguments>
+  T& emplace_back(Arguments&&... arguments) {
+    return grow().emplace_back(std::forward<Arguments>(arguments)...);
+  }
+
+  /// `values` must not be part of this list.
+  void append(std::span<const T> values) { grow().append(values); }
+
+  /// On an empty list this is misuse.
+  void pop_back() { erase_unordered(this->last_index("pop from")); }
+
+  /// Keeps the order of the rest.
+  void erase(std::size_t index) { grow().erase(checked(index), 1); }
+
+  /// Moves the last element into the gap, in constant time.
+  void erase_unordered(std::size_t index) { grow().erase_unordered(checked(index)); }
+
+  /// New elements are value-initialised.
+  void resize(std::size_t size) { grow().resize(size); }
+
+  /// Keeps the capacity.
+  void clear() { grow().clear(); }
+  void reserve(std::size_t capacity) { grow().reserve(capacity); }
+  [[nodiscard]] std::size_t capacity() const { return this->read().capacity(); }
+
+ private:
+  decltype(auto) grow() { return this->write("resize"); }
+  [[nodiscard]] std::size_t checked(std::size_t index) const {
+    return detail::checked_index(index, this->size(), this->guard());
+  }
+};
+
+/// What a job gets for `writes(list)`.
+template <class T>
+using ListView = BasicList<T, detail::Borrowed<detail::Buffer<T>>>;
+
+/// A sequence that grows. A reading job gets a `std::span<const T>`, and a parallel job can take `appends(list)`.
+template <class T>
+class List : public BasicList<T, detail::Owned<detail::Buffer<T>>> {
+ public:
+  List() : List(ContainerOptions{}) {}
+  explicit List(const ContainerOptions& options) : List::BasicList("List", options) {}
+  List(std::initializer_list<T> values) : List() { this->append(values); }
+
+  /// Gives back all memory that the elements do not need.
+  void shrink_to_fit() {
+    this->write("resize").shrink_to_fit();
+    this->free_staging();
+  }
+
+ private:
+  friend struct detail::ContainerAccess;
+
+  [[nodiscard]] ListView<T> job_view() { return ListView<T>(this->unchecked()); }
+  [[nodiscard]] std::span<const T> job_view() const { return this->unchecked().span(); }
+};
+
+}  // namespace throng

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <throng/jobs/container_options.hpp>
+#include <throng/jobs/detail/holders.hpp>
+#include <throng/jobs/detail/keyed.hpp>
+#include <throng/jobs/detail/multi_table.hpp>
+#include <throng/jobs/hash.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace throng {
+
+/// The interface that `MultiMap` and its views share. Its size and its iterators are over all pairs.
+template <class Key, class Value, class Holder>
+class BasicMultiMap : public detail::Keyed<Key, std::pair<Key, Value>, Holder> {
+ public:
+  using BasicMultiMap::Keyed::Keyed;
+  using mapped_type = Value;
+
+  void insert(std::pair<Key, Value> entry) { this->write("resize").insert(std::move(entry)); }
+
+  /// A range of the key's values, in the order of insertion, with `size()` and `empty()`.
+  [[nodiscard]] auto values(const Key& key) { return this->write().values(key); }
+  [[nodiscard]] auto values(const Key& key) const { return this->read().values(key); }
+  [[nodiscard]] std::size_t count(const Key& key) const { return values(key).size(); }
+
+  /// Erases all of the key's values, and returns how many.
+  std::size_t erase(Key key) {
+    return this->write("resize").erase_if(key, [](const Value& /*value*/) { return true; });
+  }
+
+  /// Erases those of the key's values that equal `value`, and returns how many.
+  std::size_t erase(Key key, Value value) {
+    return this->write("resize").erase_if(key, [&](const Value& other) { return other == value; });
+  }
+};
+
+/// What a job gets for `writes(map)`.
+template <class Key, class Value, class Hasher = Hash<Key>>
+using MultiMapView = BasicMultiMap<Key, Value, detail::Borrowed<detail::MultiTable<Key, Value, Hasher>>>;
+
+/// What a job gets for `reads(map)`.
+template <class Key, class Value, class Hasher = Hash<Key>>
+using ConstMultiMapView = BasicMultiMap<Key, Value, detail::Borrowed<const detail::MultiTable<Key, Value, Hasher>>>;
+
+/// Any number of values for each key. Pairs are in the order of insertion, except that erasing moves the last pair
+/// into the gap. Inserting and erasing end the life of references. A parallel job can take `appends(map)`.
+template <class Key, class Value, class Hasher = Hash<Key>>
+class MultiMap : public BasicMultiMap<Key, Value, detail::Owned<detail::MultiTable<Key, Value, Hasher>>> {
+ public:
+  MultiMap() : MultiMap(ContainerOptions{}) {}
+  explicit MultiMap(const ContainerOptions& options) : MultiMap::BasicMultiMap("MultiMap", options) {}
+
+ private:
+  friend struct detail::ContainerAccess;
+
+  [[nodiscard]] auto job_view() { return MultiMapView<Key, Value, Hasher>(this->unchecked()); }
+  [[nodiscard]] auto job_view() const { return ConstMultiMapView<Key, Value, Hasher>(this->unchecked()); }
+};
+
+}  // namespace throng

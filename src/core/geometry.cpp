@@ -1,0 +1,75 @@
+#include <throng/core/geometry.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace throng {
+
+std::optional<Plane> Plane::through(Vec3 a, Vec3 b, Vec3 c) {
+  // In doubles, so that the normal's length neither overflows nor vanishes.
+  using Wide = glm::vec<3, double>;
+  const Wide normal = glm::cross(Wide(b) - Wide(a), Wide(c) - Wide(a));
+  const double length = glm::length(normal);
+  if (!(length > 0) || std::isinf(length)) return std::nullopt;
+  return through(a, Vec3(normal / length));
+}
+
+std::optional<float> Ray::hit(const Box& box) const {
+  if (box.empty()) return std::nullopt;
+  float enter = 0;
+  float leave = std::numeric_limits<float>::max();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (direction[axis] == 0) {
+      if (origin[axis] >= box.min[axis] && origin[axis] <= box.max[axis]) continue;
+      return std::nullopt;
+    }
+    const float to_min = (box.min[axis] - origin[axis]) / direction[axis];
+    const float to_max = (box.max[axis] - origin[axis]) / direction[axis];
+    if (std::isnan(to_min) || std::isnan(to_max)) return std::nullopt;
+    enter = std::max(enter, std::min(to_min, to_max));
+    leave = std::min(leave, std::max(to_min, to_max));
+  }
+  return enter <= leave ? std::optional(enter) : std::nullopt;
+}
+
+std::optional<float> Ray::hit(const Plane& plane) const {
+  const float height = plane.signed_distance(origin);
+  if (height == 0) return 0.0F;
+  const float t = -height / glm::dot(plane.normal, direction);
+  return t >= 0 && std::isfinite(t) ? std::optional(t) : std::nullopt;
+}
+
+// By way of the closest approach, since the textbook discriminant loses a small sphere that is far away.
+std::optional<float> Ray::hit_sphere(Vec3 centre, float radius) const {
+  if (!(radius >= 0)) return std::nullopt;
+  const Vec3 to_centre = centre - origin;
+  if (length_squared(to_centre) <= radius * radius) return 0.0F;
+  const float closest = glm::dot(to_centre, direction) / length_squared(direction);
+  const float half_chord_squared = radius * radius - distance_squared(to_centre, direction * closest);
+  if (!(closest > 0 && half_chord_squared >= 0)) return std::nullopt;
+  return std::max(0.0F, closest - std::sqrt(half_chord_squared / length_squared(direction)));
+}
+
+Box RigidTransform::transform_box(const Box& box) const {
+  if (box.empty()) return {};
+  const Vec3 half = box.size() * 0.5F;
+  const Vec3 reach = glm::abs(transform_direction({half.x, 0, 0})) + glm::abs(transform_direction({0, half.y, 0})) +
+                     glm::abs(transform_direction({0, 0, half.z}));
+  return Box::around(transform_point(box.centre()), reach);
+}
+
+RigidTransform RigidTransform::inverse() const {
+  RigidTransform undone{.rotation = {rotation.w, -Vec3(rotation.x, rotation.y, rotation.z)}};
+  undone.position = undone.transform_direction(-position);
+  return undone;
+}
+
+RigidTransform RigidTransform::operator*(const RigidTransform& inner) const {
+  return {transform_point(inner.position), rotation * inner.rotation};
+}
+
+RigidTransform interpolate(const RigidTransform& from, const RigidTransform& to, float t) {
+  return {from.position * (1 - t) + to.position * t, throng::slerp(from.rotation, to.rotation, t)};
+}
+
+}  // namespace throng

@@ -1,0 +1,10 @@
+#include <throng/jobs/hash.hpp>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace throng::detail {
+
+std::uint64_t hash_bytes(const void* bytes, std::size_t size) { return XXH3_64bits(bytes, size); }
+
+}  // namespace throng::detail

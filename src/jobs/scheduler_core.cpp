@@ -1,0 +1,89 @@
+#include "jobs/scheduler_core.hpp"
+
+#include "jobs/scope.hpp"
+
+#include <utility>
+#include <vector>
+
+namespace throng::detail {
+
+SchedulerCore::SchedulerCore(const SchedulerOptions& options)
+    : graph_(*this, events),
+      frame_pool_({.workers = options.threads - 1, .tracer = options.tracer, .executor = options.executor}),
+      background_threads_(options.background_threads) {}
+
+void SchedulerCore::shut_down() {
+  // The jobs that are left may schedule more.
+  for (std::vector<JobHandle> left = graph_.live_jobs(); !left.empty(); left = graph_.live_jobs()) {
+    for (const JobHandle handle : left) wait_and_retire(handle);
+  }
+  // A thread that has just finished a job still looks at both pools, so both stop before either is destroyed.
+  frame_pool_.stop();
+  if (WorkerPool* background = started_background_.load()) background->stop();
+}
+
+WorkerPool& SchedulerCore::background_pool() {
+  std::call_once(background_once_, [this] {
+    background_pool_ = std::make_unique<WorkerPool>(
+        WorkerPool::Options{.workers = background_threads_, .tracer = frame_pool_.tracer(), .background = true});
+    started_background_.store(background_pool_.get());
+  });
+  return *background_pool_;
+}
+
+WorkerPool& SchedulerCore::pool_of_this_thread() {
+  WorkerPool* background = started_background_.load(std::memory_order_acquire);
+  return background != nullptr && background->owns_this_thread() ? *background : frame_pool_;
+}
+
+JobHandle SchedulerCore::enqueue(const JobDescriptor& descriptor) {
+  const JobGraph::Added added = graph_.add(descriptor, descriptor.background || &pool_of_this_thread() != &frame_pool_);
+  if (added.ready != nullptr) pool_for(*added.ready).push(*added.ready);
+  return added.handle;
+}
+
+void SchedulerCore::complete(JobHandle handle) {
+  if (JobScope::current() != nullptr) graph_.check_wait_inside_job(handle);
+  wait_and_retire(handle);
+}
+
+bool SchedulerCore::is_complete(JobHandle handle) {
+  if (WorkerPool& pool = pool_of_this_thread(); pool.workers() == 0) pool.run_ready();
+  return JobGraph::finished(handle);
+}
+
+void SchedulerCore::wait_and_retire(JobHandle handle) {
+  pool_of_this_thread().work_until([handle] { return JobGraph::finished(handle); });
+  graph_.retire(handle);
+}
+
+void SchedulerCore::starting(Task& task) {
+  auto& job = static_cast<Job&>(task);
+  if (const DeferredCount& count = job.deferred_count; count.container != nullptr)
+    job.divide(count.size(count.container));
+  if (job.payload_type != nullptr && job.payload_type->start != nullptr) {
+    job.payload_type->start(job.context, {job.name, job.count, job.batches});
+  }
+}
+
+/// Starts the jobs that were waiting only for this one. One of them is returned, to run next on this thread.
+Task* SchedulerCore::finished(Task& task) {
+  auto& job = static_cast<Job&>(task);
+  if (job.payload_type != nullptr) job.payload_type->finish(job.context);
+
+  // From the exchange on, the record may be retired and reused; so may a successor's, once it is counted down.
+  SchedulerCore& scheduler = *job.scheduler;
+  const bool background = job.background;
+  Job* next = nullptr;
+  for (const Edge* edge = job.successors.exchange(job.finished_mark()); edge != nullptr;) {
+    Job* later = std::exchange(edge, edge->next_successor)->later;
+    if (later->unfinished_dependencies.fetch_sub(1, std::memory_order_acq_rel) != 1) continue;
+    if (later->background == background) std::swap(later, next);
+    if (later != nullptr) scheduler.pool_for(*later).push(*later);
+  }
+  scheduler.frame_pool_.wake_waiters();
+  if (background) scheduler.background_pool().wake_waiters();
+  return next;
+}
+
+}  // namespace throng::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <throng/jobs/options.hpp>
+
+#include "jobs/job_graph.hpp"
+#include "jobs/worker_pool.hpp"
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+namespace throng::detail {
+
+/// Joins the graph, which says when a job may run, to the two pools that run them: the frame's and the background's.
+/// A thread works only in its own pool, even while it waits.
+class SchedulerCore {
+ public:
+  /// The options' thread counts are not 0.
+  explicit SchedulerCore(const SchedulerOptions& options);
+
+  /// Completes every job and stops the threads. Not the destructor's work, since those jobs may use the scheduler.
+  void shut_down();
+
+  [[nodiscard]] WorkerPool& frame_pool() { return frame_pool_; }
+  [[nodiscard]] WorkerPool& pool_of_this_thread();
+
+  JobHandle enqueue(const JobDescriptor& descriptor);
+  void complete(JobHandle handle);
+  [[nodiscard]] bool is_complete(JobHandle handle);
+
+ private:
+  static void starting(Task& task);
+  static Task* finished(Task& task);
+  static constexpr TaskEvents events{&starting, &finished};
+
+  void wait_and_retire(JobHandle handle);
+  [[nodiscard]] WorkerPool& pool_for(const Job& job) { return job.background ? background_pool() : frame_pool_; }
+  [[nodiscard]] WorkerPool& background_pool();
+
+  JobGraph graph_;
+  WorkerPool frame_pool_;
+
+  /// Null until the first background job is ready.
+  std::atomic<WorkerPool*> started_background_{nullptr};
+  std::size_t background_threads_;
+  std::once_flag background_once_;
+  std::unique_ptr<WorkerPool> background_pool_;
+};
+
+}  // namespace throng::detail
