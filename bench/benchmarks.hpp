@@ -6,5 +6,10 @@ namespace bench {
 void proximity();
 void bullet_frame();
 void bullet_scale();
+void seekers_ladder();
+void job_overheads();
+void background_and_idle();
+void sorting();
+void hash_maps();
 
 }  // namespace bench

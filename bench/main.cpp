@@ -18,9 +18,13 @@ struct Benchmark {
 };
 
 constexpr std::array benchmarks{
-    Benchmark{"frame", bench::bullet_frame},
-    Benchmark{"scale", bench::bullet_scale},
-    Benchmark{"proximity", bench::proximity},
+    Benchmark{"frame", bench::bullet_frame},  Benchmark{"scale", bench::bullet_scale},
+    Benchmark{"proximity", bench::proximity}, Benchmark{"seekers", bench::seekers_ladder},
+    Benchmark{"hash-map", bench::hash_maps},
+#ifdef THRONG_HAVE_TBB
+    Benchmark{"jobs", bench::job_overheads},  Benchmark{"background", bench::background_and_idle},
+    Benchmark{"sort", bench::sorting},
+#endif
 };
 
 }  // namespace

@@ -1,11 +1,13 @@
 #include "samples/bullets/bullets.hpp"
 #include "samples/sample.hpp"
+#include "samples/seekers/seekers.hpp"
 
 namespace samples {
 
 std::vector<std::unique_ptr<Sample>> catalogue() {
   std::vector<std::unique_ptr<Sample>> all;
   all.push_back(std::make_unique<bullets::BulletStorm>());
+  all.push_back(std::make_unique<seekers::Seekers>());
   return all;
 }
 

@@ -16,6 +16,11 @@ namespace samples {
 /// The seconds that every frame covers.
 inline constexpr float frame_step = 1.0F / 60;
 
+/// The largest population that a sample accepts: some 6 GB of memory.
+inline constexpr std::uint32_t most_entities = 100'000'000;
+
+inline throng::Vec3 on_ground(throng::Vec2 point) { return {point.x, 0, point.y}; }
+
 template <class Number>
 struct NumberSetting {
   Number* value;

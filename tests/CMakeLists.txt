@@ -16,9 +16,10 @@ function(throng_tests name)
 endfunction()
 
 throng_tests(core
-  SOURCES maths_test.cpp memory_test.cpp random_test.cpp runtime_test.cpp)
+  SOURCES geometry_test.cpp maths_test.cpp memory_test.cpp noise_test.cpp random_test.cpp runtime_test.cpp)
 throng_tests(jobs
-  SOURCES access_test.cpp array_test.cpp random_graph_test.cpp scheduler_test.cpp
+  SOURCES access_test.cpp gathering_test.cpp hashed_test.cpp random_graph_test.cpp scheduler_test.cpp
+          sequences_test.cpp sort_test.cpp threads_test.cpp
   LIBRARIES throng::jobs)
 throng_tests(ecs
   SOURCES commands_test.cpp hash_test.cpp model_test.cpp query_test.cpp schedule_test.cpp world_test.cpp
@@ -27,7 +28,7 @@ throng_tests(spatial
   SOURCES exactness_test.cpp index_test.cpp
   LIBRARIES throng::spatial)
 throng_tests(samples
-  SOURCES bullets_test.cpp
+  SOURCES bullets_test.cpp seekers_test.cpp
   LIBRARIES throng_samples)
 
 # Replaces operator new, which the sanitizers do too.
@@ -49,4 +50,6 @@ add_test(NAME refusals
   COMMAND_EXPAND_LISTS)
 add_test(NAME installed_package
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/installed_package.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(installed_package PROPERTIES
+  ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER}")
 set_tests_properties(layers refusals installed_package PROPERTIES LABELS project)

@@ -63,6 +63,11 @@ void add_sample(CLI::App& run, samples::Sample& sample, RunRequest& request) {
   command.add_option("--simd", request.simd, "SIMD target, such as AVX2; scalar forces the portable path")
       ->type_name("TARGET")
       ->capture_default_str();
+  command
+      .add_option_function<std::string>(
+          "--trace", [&](const std::string& file) { request.trace_file = file; },
+          "Write every job and system to a Chrome trace, which Perfetto opens")
+      ->type_name("FILE");
   command.add_flag("--json", settings.json, "Print one JSON object");
   for (const samples::Option& option : sample.options()) {
     std::visit([&](const auto& setting) { add_setting(command, "--" + option.name, option.help, setting); },

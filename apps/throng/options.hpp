@@ -4,7 +4,9 @@
 #include "samples/sample.hpp"
 
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <variant>
 
 namespace app {
@@ -16,6 +18,7 @@ struct RunRequest {
   const samples::Sample* sample;
   RunSettings settings;
   std::string simd;
+  std::optional<std::string> trace_file = {};
 };
 
 /// The command line asked for nothing to be run. Help, or what is wrong with it, has been printed.

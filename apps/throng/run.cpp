@@ -33,10 +33,10 @@ class Durations {
 
 }  // namespace
 
-RunReport run_sample(const samples::Sample& sample, const RunSettings& settings) {
+RunReport run_sample(const samples::Sample& sample, const RunSettings& settings, throng::Tracer* tracer) {
   using Clock = std::chrono::steady_clock;
 
-  throng::Scheduler scheduler({.threads = settings.threads});
+  throng::Scheduler scheduler({.threads = settings.threads, .tracer = tracer});
   ProgressBar progress(sample.name(), settings.frames);
   samples::Simulation simulation(sample, scheduler, settings.seed);
 
@@ -45,7 +45,10 @@ RunReport run_sample(const samples::Sample& sample, const RunSettings& settings)
   std::vector<throng::SystemTime> times;
   for (std::uint32_t frame = 0; frame < settings.frames; ++frame) {
     const Clock::time_point start = Clock::now();
-    simulation.step({.times = &times});
+    {
+      const throng::TraceZone zone(tracer, "frame");
+      simulation.step({.times = &times});
+    }
     frames.add(std::chrono::duration<double>(Clock::now() - start).count());
 
     while (systems.size() < times.size()) systems.emplace_back(settings.frames);

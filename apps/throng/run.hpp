@@ -42,7 +42,7 @@ struct RunReport {
   std::vector<samples::Stat> stats;
 };
 
-/// Runs a sample with no display, and measures it.
-[[nodiscard]] RunReport run_sample(const samples::Sample& sample, const RunSettings& settings);
+/// Runs a sample with no display, and measures it. `tracer` may be null.
+[[nodiscard]] RunReport run_sample(const samples::Sample& sample, const RunSettings& settings, throng::Tracer* tracer);
 
 }  // namespace app

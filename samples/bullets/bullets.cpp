@@ -8,10 +8,9 @@ namespace samples::bullets {
 
 std::vector<Option> BulletStorm::options() {
   using Count = NumberSetting<std::uint32_t>;
-  constexpr std::uint32_t most = 100'000'000;
   return {
-      {"bullets", "Bullets in flight", Count{&settings_.bullets, 0, most}},
-      {"enemies", "Enemies alive", Count{&settings_.enemies, 0, most}},
+      {"bullets", "Bullets in flight", Count{&settings_.bullets, 0, most_entities}},
+      {"enemies", "Enemies alive", Count{&settings_.enemies, 0, most_entities}},
       {"radius", "A bullet's radius in metres",
        NumberSetting<float>{&settings_.radius, 0, std::numeric_limits<float>::max()}},
       {"health", "Hits that kill an enemy", Count{&settings_.health, 1, std::numeric_limits<std::uint32_t>::max()}},

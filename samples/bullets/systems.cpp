@@ -4,6 +4,8 @@
 
 #include <throng/spatial.hpp>
 
+#include "samples/sample.hpp"
+
 #include <algorithm>
 #include <span>
 
@@ -14,8 +16,6 @@ using namespace throng;
 
 // Random numbers are a function of (seed, tick, key, stream), so no system shares a generator with another.
 enum Stream : std::uint8_t { wandering, new_bullets, new_enemies, first_frame };
-
-Vec3 on_ground(Vec2 point) { return {point.x, 0, point.y}; }
 
 bool outside(const Arena& arena, const Position& position) {
   return length_squared(position.value) > arena.radius * arena.radius;

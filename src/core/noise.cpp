@@ -15,9 +15,10 @@ namespace {
 /// Where a coordinate lies in the lattice.
 struct Placement {
   explicit Placement(float coordinate) {
-    const float whole = std::floor(coordinate);
-    cell = static_cast<std::uint64_t>(static_cast<std::int64_t>(std::clamp(whole, -0x1p62F, 0x1p62F)));
-    fraction = coordinate - whole;
+    const float bounded = std::clamp(coordinate, -0x1p62F, 0x1p62F);
+    const float whole = std::floor(bounded);
+    cell = static_cast<std::uint64_t>(static_cast<std::int64_t>(whole));
+    fraction = bounded - whole;
   }
 
   /// Runs from 0 to 1 with level ends and no bend there, so that neighbouring cells join smoothly.
@@ -71,12 +72,13 @@ float all_octaves(Point point, const NoiseOptions& options) {
   if (options.octaves < 1 || options.octaves > 24 || !(options.gain >= 0 && options.gain <= 4)) {
     detail::misuse("noise takes 1 to 24 octaves and a gain from 0 to 4, not {} and {}.", options.octaves, options.gain);
   }
+  if (std::isnan(glm::dot(point, Point(0)))) return std::numeric_limits<float>::quiet_NaN();
+
   Random keys(options.seed);
   float sum = 0;
   float total_strength = 0;
   float strength = 1;
   for (int octave = 0; octave < options.octaves; ++octave, point *= 2.0F, strength *= options.gain) {
-    if (glm::dot(point, Point(0)) != 0) return std::numeric_limits<float>::quiet_NaN();
     sum += strength * one_octave(point, keys.bits());
     total_strength += strength;
   }

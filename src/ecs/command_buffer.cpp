@@ -29,7 +29,9 @@ void CommandBuffer::play() {
   detail::WorldState& world = owned_->world;
   const detail::StructuralChange change(world, "play commands");
   world.playback.begin(owned_->store);
-  world.playback.play(owned_->stream);
+
+  // The destructor of a component may record more.
+  while (owned_->stream.first != nullptr) world.playback.play(owned_->stream);
   owned_->store.memory.reset();
 }
 

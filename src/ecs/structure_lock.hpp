@@ -7,7 +7,7 @@ namespace throng::detail {
 
 struct QueryState;
 
-/// Counts what would be broken by a structural change: queries that iterate, and systems that run.
+/// Counts what would be broken by a structural change: queries that iterate, systems that run, another change.
 /// It never makes anyone wait. It is there to report misuse.
 class StructureLock {
  public:
@@ -19,6 +19,13 @@ class StructureLock {
   void begin_systems() { holders_.fetch_add(systems, std::memory_order_relaxed); }
   void end_systems() { holders_.fetch_sub(systems, std::memory_order_relaxed); }
 
+  /// Components' destructors run during a change. Nothing else holds the lock then, so plain stores will do.
+  void begin_change(const char* action) {
+    check_free(action);
+    holders_.store(change, std::memory_order_relaxed);
+  }
+  void end_change() { holders_.store(0, std::memory_order_relaxed); }
+
   // `action` completes the sentence "cannot ...".
   void check_free(const char* action) const {
     if (holders_.load(std::memory_order_relaxed) != 0) [[unlikely]]
@@ -29,6 +36,7 @@ class StructureLock {
   }
 
  private:
+  static constexpr std::uint32_t change = 1U << 23U;
   static constexpr std::uint32_t systems = 1U << 24U;
 
   [[noreturn]] void report(const char* action) const;

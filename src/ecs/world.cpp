@@ -53,7 +53,8 @@ void detail::WorldState::match_new_archetypes() {
 World::World(Scheduler& scheduler) : state_(std::make_unique<detail::WorldState>(scheduler)) { set_resource(Time{}); }
 
 World::~World() {
-  if (state_ != nullptr) state_->lock.check_free("destroy the world");
+  if (state_ == nullptr) return;
+  state_->lock.begin_change("destroy the world");
 }
 
 World::World(World&& other) noexcept = default;

@@ -77,8 +77,11 @@ struct WorldState {
 /// Brackets a change to the storage: checks that it is allowed, and afterwards brings the queries up to date.
 class StructuralChange {
  public:
-  StructuralChange(WorldState& world, const char* action) : world_(world) { world.lock.check_free(action); }
-  ~StructuralChange() { world_.update_queries(); }
+  StructuralChange(WorldState& world, const char* action) : world_(world) { world.lock.begin_change(action); }
+  ~StructuralChange() {
+    world_.update_queries();
+    world_.lock.end_change();
+  }
   StructuralChange(const StructuralChange&) = delete;
   StructuralChange& operator=(const StructuralChange&) = delete;
 

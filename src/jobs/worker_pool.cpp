@@ -1,5 +1,6 @@
 #include "jobs/worker_pool.hpp"
 
+#include "core/misuse.hpp"
 #include "jobs/platform.hpp"
 #include "jobs/scope.hpp"
 
@@ -7,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <span>
+#include <system_error>
 #include <utility>
 
 namespace throng::detail {
@@ -30,8 +32,15 @@ WorkerPool::WorkerPool(const Options& options) : queues_(options.workers + 1), t
     borrowed_.emplace(*options.executor, options.workers, this, visit_seat, has_any_work);
     return;
   }
-  for (WorkQueue& queue : std::span(queues_).subspan(1)) {
-    threads_.emplace_back([this, &queue, background = options.background] { worker_main(queue, background); });
+  try {
+    for (WorkQueue& queue : std::span(queues_).subspan(1)) {
+      threads_.emplace_back([this, &queue, background = options.background] { worker_main(queue, background); });
+    }
+  } catch (const std::system_error& error) {
+    const std::size_t started = threads_.size();
+    stop();
+    misuse("the system started only {} of {} worker threads ({}). Ask for fewer.", started, options.workers,
+           error.what());
   }
 }
 
@@ -125,7 +134,7 @@ bool WorkerPool::has_work(const Task* only) {
   return std::ranges::any_of(queues_, [only](WorkQueue& queue) { return queue.offers(only); });
 }
 
-void WorkerPool::run(WorkItem item, WorkQueue& own) {
+void WorkerPool::run(WorkItem item, WorkQueue& own) noexcept {
   while (item.task != nullptr) {
     Task& task = *item.task;
     const TaskEvents* const events = task.events;

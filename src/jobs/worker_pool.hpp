@@ -82,7 +82,9 @@ class WorkerPool {
   WorkItem find_part_of(const Task* task, WorkQueue& own);
   bool has_work(const Task* only);
   void announce_work();
-  void run(WorkItem item, WorkQueue& own);
+
+  /// An exception ends the process, on whichever thread: others may be working on the same task.
+  void run(WorkItem item, WorkQueue& own) noexcept;
   std::size_t run_batches(WorkItem item, WorkQueue& own);
   std::size_t share(WorkItem item, WorkQueue& own);
   void worker_main(WorkQueue& queue, bool background);

@@ -22,7 +22,7 @@ TEST(Trig, SineCosineAndTangentAreWithinOneUlp) {
   Random random(1);
   for (int i = 0; i < 100'000; ++i) {
     const float scale = std::ldexp(1.0F, static_cast<int>(random.below(50)) - 29);
-    const float near_a_zero = static_cast<float>(random.below(600'000) * (std::numbers::pi / 2));
+    const auto near_a_zero = static_cast<float>(random.below(600'000) * (std::numbers::pi / 2));
     for (const float angle : {random.uniform(-1, 1) * scale, near_a_zero}) {
       ASSERT_LE(ulps(trig::sin(angle), std::sin(double{angle})), 1) << angle;
       ASSERT_LE(ulps(trig::cos(angle), std::cos(double{angle})), 1) << angle;

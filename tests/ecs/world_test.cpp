@@ -144,6 +144,20 @@ TEST_F(WorldTest, AResourceKeepsItsAddressUntilItIsRemoved) {
   EXPECT_EQ(live, 0);
 }
 
+TEST_F(WorldTest, ADestructorMayRecordChangesButNotMakeThem) {
+  const Entity child = world.spawn();
+  CommandBuffer commands(world);
+  std::optional<std::string> message;
+  const auto on_destruction = [&](const int* /*nothing*/) {
+    message = misuse_of([&] { world.destroy(child); });
+    commands.destroy(child);
+  };
+  commands.destroy(world.spawn(std::shared_ptr<int>(nullptr, on_destruction)));
+  commands.play();
+  EXPECT_NE(message.value_or("").find("destructor"), std::string::npos);
+  EXPECT_EQ(world.entity_count(), 0U);
+}
+
 TEST_F(WorldTest, MisuseSaysWhatWasWrong) {
   const Entity dead = world.spawn(Number{});
   const Entity unique = world.spawn(std::make_unique<int>());

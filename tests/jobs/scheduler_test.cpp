@@ -1,5 +1,6 @@
 #include <throng/jobs.hpp>
 
+#include "support/any_threads.hpp"
 #include "support/counted.hpp"
 #include "support/misuse.hpp"
 
@@ -19,11 +20,8 @@
 namespace throng {
 namespace {
 
-class AnyThreads : public testing::TestWithParam<std::size_t> {
- protected:
-  Scheduler scheduler{{.threads = GetParam()}};
-};
-INSTANTIATE_TEST_SUITE_P(Scheduler, AnyThreads, testing::Values(1, 2, 5));
+using test::AnyThreads;
+INSTANTIATE_TEST_SUITE_P(Scheduler, AnyThreads, test::thread_counts());
 
 constexpr auto increment = [](std::span<int> value) { ++value[0]; };
 
@@ -182,6 +180,14 @@ TEST(Scheduler, TooManyThreadsAreRefused) {
 }
 
 using SchedulerDeathTest = test::DeathTest;
+
+TEST_F(SchedulerDeathTest, AnExceptionNeverUnwindsOutOfALoop) {
+  const auto throw_in_a_loop = [] {
+    Scheduler scheduler({.threads = 1});
+    test::misuse_of([&] { scheduler.run_parallel({.count = 2}, [](IndexRange) { report_misuse("thrown"); }); });
+  };
+  EXPECT_DEATH(throw_in_a_loop(), "terminat");
+}
 
 TEST_F(SchedulerDeathTest, AJobThatWaitsForAnotherIsReported) {
   const auto wait_in_a_chain = [] {

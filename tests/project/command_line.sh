@@ -3,8 +3,9 @@
 # Usage: command_line.sh PROGRAM
 set -euo pipefail
 program=$1
-errors=$(mktemp)
-trap 'rm -f "$errors"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+errors=$work/errors
 failed=0
 
 # expect STATUS PATTERN ARGUMENTS...: success prints only to standard output, and failure only to standard error.
@@ -45,6 +46,18 @@ for change in --seed=2 --health=2 --radius=9; do
     failed=1
   fi
 done
+
+hash=$("$program" run seekers --seekers 300 --targets 200 --frames 3 | tail -n 1)
+for method in brute brute-job brute-parallel sweep; do
+  expect 0 "$hash" run seekers --seekers 300 --targets 200 --frames 3 --method "$method"
+done
+
+# CMake reads JSON, so it serves as the independent parser.
+trace="$work/a \"trace\".json"
+expect 0 'kills' "${small[@]}" --threads 2 --trace "$trace"
+cmake -DTRACE="$trace" -P "$(dirname "$0")/check_trace.cmake" || failed=1
+expect 1 'cannot write .*missing/trace.json.*No such file' "${small[@]}" --trace "$work/missing/trace.json"
+expect 1 'cannot write .*directory' "${small[@]}" --trace "$work"
 
 for bad in -1 many 1.5 10x 100000001 99999999999999999999999; do
   expect 2 "--bullets takes a whole number from 0 to 100000000, not \"$bad\"" run bullets --bullets "$bad"

@@ -26,5 +26,9 @@ void make_mistakes([[maybe_unused]] Scheduler& scheduler, [[maybe_unused]] World
   schedule.add_each("system", [](Health&, Res<Health>) {});
 #elif defined(REPEATED_COMPONENT)       // at most one component of each type
   world.spawn(Health{}, Health{});
+#elif defined(BARE_TIME)                // use Res<const Time>
+  schedule.add_each("system", [](Health&, const Time&) {});
+#elif defined(CAPTURING_COMPARATOR)     // a job must capture nothing
+  schedule_sort(scheduler, {}, numbers, [&](int a, int b) { return a * numbers[0] < b; });
 #endif
 }

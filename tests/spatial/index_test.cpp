@@ -55,6 +55,7 @@ TEST_F(Index, FieldsOfStructsAreReadInPlace) {
     float radius;
   };
   std::vector<Bullet> bullets;
+  bullets.reserve(queries.size());
   std::vector<float> radii;
   for (const Vec3 position : queries) bullets.push_back({0, position, radii.emplace_back(std::abs(position.x) / 10)});
   index.build(scheduler, field(std::span(bullets).first(200), &Bullet::position));

@@ -6,7 +6,7 @@ namespace throng {
 
 /// Receives a mistake in the calling program, such as a race or a dead entity, on the thread that made it.
 /// The refused call cannot go on: the process aborts when the handler returns. A handler may throw instead,
-/// but nothing catches an exception inside a job or a destructor.
+/// but an exception that leaves a job, a system, a parallel loop or a destructor ends the process.
 using MisuseHandler = void (*)(std::string_view message);
 
 /// Replaces the handler for the whole process and returns the previous one.

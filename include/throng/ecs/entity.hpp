@@ -45,6 +45,7 @@ class PendingEntity {
  public:
   /// A stand-in for an `Entity` field of a described component in a later command.
   /// Playback replaces it with the real entity. Anywhere else it is never alive.
+  /// Its bits depend on timing, so never sort by it or use it as a key for random numbers.
   [[nodiscard]] constexpr Entity placeholder() const { return placeholder_; }
 
  private:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <throng/ecs/detail/system.hpp>
+#include <throng/ecs/time.hpp>
 
 #include <array>
 #include <cstddef>
@@ -90,6 +91,11 @@ inline constexpr bool needs_whole_system<Query<Terms...>> = true;
 template <class T>
 inline constexpr bool needs_whole_system<Local<T>> = true;
 
+/// As components these would match no entity, and the system would silently never run.
+template <class T, class Plain = std::remove_cvref_t<T>>
+inline constexpr bool is_mistaken_for_component = std::is_same_v<Plain, Time> || std::is_same_v<Plain, World> ||
+                                                  std::is_same_v<Plain, CommandBuffer> || std::is_arithmetic_v<T>;
+
 template <class T>
 inline constexpr bool is_optional_term = false;
 template <class T>
@@ -103,6 +109,8 @@ template <class Callable, class... Parameters, std::size_t... Index>
 struct EachSystem<Callable, TypeList<Parameters...>, std::index_sequence<Index...>> {
   static_assert(!(needs_whole_system<std::remove_cvref_t<Parameters>> || ...),
                 "add_each cannot take a Query, a Local or the Scheduler: use add, and call par_each in the system");
+  static_assert(!(is_mistaken_for_component<Parameters> || ...),
+                "add_each would take this parameter for a component: use Res<const Time>, Res<const T> or Commands&");
   static_assert(!(is_optional_term<std::remove_cvref_t<Parameters>> || ...),
                 "in add_each, take an optional component as a pointer");
   static_assert((EachParameter<Parameters>::columns + ... + 0) <= max_query_columns,

@@ -2,11 +2,13 @@
 #include "harness.hpp"
 #include "samples/bullets/bullets.hpp"
 #include "samples/bullets/components.hpp"
+#include "samples/seekers/seekers.hpp"
 
 #include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <deque>
 #include <limits>
 
 namespace bench {
@@ -14,12 +16,12 @@ namespace {
 
 using samples::bullets::BulletStorm;
 using samples::bullets::Method;
-using samples::bullets::Settings;
 
-class Storm {
+/// A sample with a scheduler of its own.
+class Runner {
  public:
-  Storm(const Settings& settings, std::size_t threads)
-      : scheduler_({.threads = threads}), simulation_(BulletStorm(settings), scheduler_, 1) {}
+  Runner(const samples::Sample& sample, std::size_t threads)
+      : scheduler_({.threads = threads}), simulation_(sample, scheduler_, 1) {}
 
   /// Steps through `frames` frames as one unit.
   Contender contender(int frames) {
@@ -53,10 +55,10 @@ double peak_resident_bytes() {
 // The storm changes as it runs, so all contenders must be timed on the same frames: one unit in each turn.
 void bullet_frame() {
   constexpr int frames = 15;
-  Storm ours({}, 1);
-  Storm two_threads({}, 2);
-  Storm bit_grid({.method = Method::bit_grid}, 1);
-  Storm hash_grid({.method = Method::hash_grid}, 1);
+  Runner ours(BulletStorm{}, 1);
+  Runner two_threads(BulletStorm{}, 2);
+  Runner bit_grid(BulletStorm({.method = Method::bit_grid}), 1);
+  Runner hash_grid(BulletStorm({.method = Method::hash_grid}), 1);
   const Race race(
       {ours.contender(frames), two_threads.contender(frames), bit_grid.contender(frames), hash_grid.contender(frames)},
       {.rounds = 21, .shortest_turn = {}});
@@ -80,8 +82,8 @@ void bullet_scale() {
   print_table_head("A whole frame with 20,000 enemies, on one thread",
                    {"frames", "1M bullets, ms", "replaced", "10M bullets, ms", "replaced", "ratio", "bytes a bullet"});
   const auto rows = [](const char* label, std::uint32_t health, std::initializer_list<int> last_frames) {
-    Storm small({.bullets = 1'000'000, .enemies = 20'000, .health = health}, 1);
-    Storm large({.bullets = 10'000'000, .enemies = 20'000, .health = health}, 1);
+    Runner small(BulletStorm({.bullets = 1'000'000, .enemies = 20'000, .health = health}), 1);
+    Runner large(BulletStorm({.bullets = 10'000'000, .enemies = 20'000, .health = health}), 1);
     int frames_done = 0;
     for (const int last_frame : last_frames) {
       const auto rounds = static_cast<std::size_t>(last_frame - frames_done) / 2;
@@ -94,6 +96,26 @@ void bullet_scale() {
   };
   rows("", 1, {10, 60, 600});
   rows(", no enemy dies", std::numeric_limits<std::uint32_t>::max(), {60});
+}
+
+void seekers_ladder() {
+  using Rung = samples::seekers::Method;
+  const std::vector<std::pair<const char*, Rung>> rungs{{"brute", Rung::brute},
+                                                        {"brute-job", Rung::brute_job},
+                                                        {"brute-parallel", Rung::brute_parallel},
+                                                        {"sweep", Rung::sweep},
+                                                        {"auto", Rung::automatic}};
+  std::deque<Runner> runners;
+  std::vector<Contender> contenders;
+  for (const auto& [name, method] : rungs) {
+    contenders.push_back(runners.emplace_back(samples::seekers::Seekers({.method = method}), 2).contender(1));
+  }
+  const Race race(contenders, {.shortest_turn = {}});
+  print_table_head("A whole frame of 10,000 seekers and 10,000 targets, on two threads", {"method", "ms", "speed-up"});
+  for (std::size_t i = 0; i < rungs.size(); ++i) {
+    require_agreement(runners[i].hash() == runners[0].hash(), "the seekers' hash");
+    print_row({rungs[i].first, figure(race.milliseconds(i)), figure(race.ratio(0, i))});
+  }
 }
 
 }  // namespace bench

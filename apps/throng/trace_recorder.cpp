@@ -1,0 +1,63 @@
+#include "trace_recorder.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+namespace app {
+
+TraceRecorder::TraceRecorder() { own_log(); }
+
+TraceRecorder::ThreadLog& TraceRecorder::own_log() {
+  thread_local ThreadLog* log = nullptr;
+  if (log == nullptr) {
+    const std::scoped_lock locked(mutex_);
+    log = &logs_.emplace_back();
+  }
+  return *log;
+}
+
+void TraceRecorder::begin_zone(std::string_view name) {
+  ThreadLog& log = own_log();
+  if (zones_begun_.fetch_add(1, std::memory_order_relaxed) >= most_zones) {
+    log.open.push_back(nullptr);
+    return;
+  }
+  auto known = log.names.find(name);
+  if (known == log.names.end()) known = log.names.emplace(name).first;
+  log.open.push_back(&log.zones.emplace_back(Zone{&*known, Clock::now(), {}}));
+}
+
+void TraceRecorder::end_zone() {
+  ThreadLog& log = own_log();
+  if (Zone* zone = log.open.back()) zone->end = Clock::now();
+  log.open.pop_back();
+}
+
+void TraceRecorder::write_chrome_trace(std::ostream& out) const {
+  using Json = nlohmann::json;
+  using Microseconds = std::chrono::duration<double, std::micro>;
+
+  // Event by event, because one tree of them all would take gigabytes.
+  const char* separator = R"({"displayTimeUnit":"ms","traceEvents":[)";
+  const auto write_event = [&](Json event, std::size_t thread) {
+    event["pid"] = 1;
+    event["tid"] = thread + 1;
+    out << std::exchange(separator, ",") << '\n' << event.dump(-1, ' ', false, Json::error_handler_t::replace);
+  };
+  for (std::size_t thread = 0; thread < logs_.size(); ++thread) {
+    const std::string name = thread == 0 ? "main" : fmt::format("worker {}", thread);
+    write_event({{"ph", "M"}, {"name", "thread_name"}, {"args", {{"name", name}}}}, thread);
+    for (const Zone& zone : logs_[thread].zones) {
+      write_event({{"ph", "X"},
+                   {"name", *zone.name},
+                   {"ts", Microseconds(zone.begin - start_).count()},
+                   {"dur", Microseconds(zone.end - zone.begin).count()}},
+                  thread);
+    }
+  }
+  out << "\n]}\n";
+}
+
+}  // namespace app

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <throng/core/trace.hpp>
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <ostream>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace app {
+
+/// Keeps the zones of every thread in memory. Use at most one in a process.
+class TraceRecorder final : public throng::Tracer {
+ public:
+  /// About 400 MB of JSON, which is near the most that viewers open.
+  static constexpr std::size_t most_zones = 5'000'000;
+
+  /// The calling thread is shown as the main one.
+  TraceRecorder();
+
+  void begin_zone(std::string_view name) override;
+  void end_zone() override;
+
+  /// Whether later zones were left out.
+  [[nodiscard]] bool overflowed() const { return zones_begun_.load() > most_zones; }
+
+  /// No thread may be recording.
+  void write_chrome_trace(std::ostream& out) const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Zone {
+    const std::string* name;
+    Clock::time_point begin;
+    Clock::time_point end;
+  };
+
+  struct ThreadLog {
+    std::set<std::string, std::less<>> names;
+    std::deque<Zone> zones;
+
+    /// Null for a zone that was left out.
+    std::vector<Zone*> open;
+  };
+
+  ThreadLog& own_log();
+
+  Clock::time_point start_ = Clock::now();
+  std::atomic<std::size_t> zones_begun_{0};
+  std::mutex mutex_;
+  std::deque<ThreadLog> logs_;
+};
+
+}  // namespace app

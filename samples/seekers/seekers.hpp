@@ -1,0 +1,52 @@
+#pragma once
+
+#include "samples/sample.hpp"
+#include "samples/seekers/ladder.hpp"
+
+#include <cstdint>
+
+namespace samples::seekers {
+
+struct Position {
+  throng::Vec3 value;
+};
+THRONG_DESCRIBE(Position, "seekers.Position", value);
+
+struct Velocity {
+  throng::Vec3 value;
+};
+THRONG_DESCRIBE(Velocity, "seekers.Velocity", value);
+
+struct Seeker {
+  /// Null if there are no targets.
+  throng::Entity nearest;
+};
+THRONG_DESCRIBE(Seeker, "seekers.Seeker", nearest);
+
+struct Target {};
+THRONG_DESCRIBE(Target, "seekers.Target");
+
+struct Settings {
+  std::uint32_t seekers = 10'000;
+  std::uint32_t targets = 10'000;
+  Method method = Method::automatic;
+};
+
+class Seekers final : public Sample {
+ public:
+  explicit Seekers(const Settings& settings = {}) : settings_(settings) {}
+
+  [[nodiscard]] std::string name() const override { return "seekers"; }
+  [[nodiscard]] std::string summary() const override {
+    return "Drifting seekers find their nearest targets, five ways";
+  }
+  [[nodiscard]] std::vector<Option> options() override;
+  void populate(throng::World& world, std::uint64_t seed) const override;
+  [[nodiscard]] throng::Schedule schedule() const override;
+  [[nodiscard]] std::vector<Stat> stats(const throng::World& world) const override;
+
+ private:
+  Settings settings_;
+};
+
+}  // namespace samples::seekers

@@ -1,0 +1,181 @@
+// Where jobs run: on background threads, on an engine's threads, and in traces.
+#include <throng/jobs.hpp>
+
+#include "support/any_threads.hpp"
+
+#include <gtest/gtest.h>
+#include <sched.h>
+
+#include <atomic>
+#include <barrier>
+#include <condition_variable>
+#include <deque>
+#include <latch>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace throng {
+namespace {
+
+using Background = test::AnyThreads;
+INSTANTIATE_TEST_SUITE_P(Threads, Background, test::thread_counts());
+
+bool on_a_background_thread() { return sched_getscheduler(0) == SCHED_IDLE; }
+
+TEST_P(Background, FramesGoOnWhileMoreBackgroundJobsBlockThanThereAreThreads) {
+  std::latch release(1);
+  std::vector<JobHandle> loading(20);
+  for (JobHandle& job : loading)
+    job = scheduler.schedule({.background = true}, [](std::latch* until) { until->wait(); }, &release);
+
+  // If a waiting thread picked up a background job, this would never end.
+  Array<int> frame(1000);
+  for (int i = 0; i < 200; ++i) {
+    scheduler.parallel_for({.count = 1000}, [](std::size_t, int& value) { ++value; }, writes_each(frame)).complete();
+    ASSERT_FALSE(loading[0].is_complete());
+  }
+  release.count_down();
+  scheduler.combine(loading).complete();
+  EXPECT_EQ(frame[999], 200);
+}
+
+TEST_P(Background, DependenciesCrossBothWaysAndEachJobStaysOnItsSide) {
+  Cell<int> count;
+  JobHandle last;
+  Random random(1);
+  for (int i = 0; i < 300; ++i) {
+    const bool background = random.chance(0.5F);
+    const auto step = [](int& value, int expected, bool side) {
+      EXPECT_EQ(value++, expected);
+      EXPECT_EQ(on_a_background_thread(), side);
+    };
+    last = scheduler.schedule({.after = last, .background = background}, step, writes(count), i, background);
+  }
+  last.complete();
+  EXPECT_EQ(*count, 300);
+}
+
+TEST_P(Background, WhatABackgroundJobStartsIsBackgroundWorkToo) {
+  std::atomic<int> in_background = 0;
+  const auto note = [&](auto /*index*/) { in_background += on_a_background_thread() ? 1 : 0; };
+  const auto load = [&] {
+    scheduler.run_parallel({.count = 500, .batch = 1}, note);
+    scheduler.parallel_for({.count = 500}, unchecked(note)).complete();
+  };
+  scheduler.schedule({.background = true}, unchecked(load)).complete();
+  EXPECT_EQ(in_background, 1000);
+}
+
+thread_local bool on_an_engine_thread = false;
+
+/// A plain thread pool, such as an engine might have.
+class Engine final : public Executor {
+ public:
+  explicit Engine(std::size_t threads) : threads_(threads) {
+    for (std::jthread& thread : threads_) thread = std::jthread([this](const std::stop_token& stop) { serve(stop); });
+  }
+
+  void submit(WorkerVisit visit) override {
+    const std::scoped_lock locked(mutex_);
+    visits_.push_back(visit);
+    wanted_.notify_one();
+  }
+
+  /// For an engine with no threads.
+  std::size_t run_late_visits() {
+    const std::deque<WorkerVisit> late = std::exchange(visits_, {});
+    for (const WorkerVisit visit : late) visit();
+    return late.size();
+  }
+
+ private:
+  void serve(const std::stop_token& stop) {
+    on_an_engine_thread = true;
+    std::unique_lock locked(mutex_);
+    while (wanted_.wait(locked, stop, [this] { return !visits_.empty(); })) {
+      const WorkerVisit visit = visits_.front();
+      visits_.pop_front();
+      locked.unlock();
+      visit();
+      locked.lock();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable_any wanted_;
+  std::deque<WorkerVisit> visits_;
+  std::vector<std::jthread> threads_;
+};
+
+TEST(Executor, JobsRunOnTheEnginesThreadsAndTheCaller) {
+  Engine engine(3);
+  Scheduler scheduler({.threads = 4, .executor = &engine});
+  for (int round = 0; round < 50; ++round) {
+    std::barrier meeting(4);
+    std::atomic<int> borrowed = 0;
+    scheduler.run_parallel({.count = 4, .batch = 1}, [&](IndexRange) {
+      meeting.arrive_and_wait();
+      borrowed += on_an_engine_thread ? 1 : 0;
+    });
+    ASSERT_EQ(borrowed, 3);
+  }
+}
+
+TEST(Executor, AJobAlwaysGetsAVisitEvenAsTheLastOneLeaves) {
+  Engine engine(1);
+  Scheduler scheduler({.threads = 2, .executor = &engine});
+  Random random(1);
+  for (int round = 0; round < 5000; ++round) {
+    for (std::uint32_t pause = random.below(60); pause > 0; --pause) std::this_thread::yield();
+    const JobHandle job = scheduler.schedule({}, [] { EXPECT_TRUE(on_an_engine_thread); });
+    while (!job.is_complete()) std::this_thread::yield();
+  }
+}
+
+TEST(Executor, ABusyEngineDelaysNothingAndIsAskedOncePerSeat) {
+  Engine engine(0);
+  Scheduler scheduler({.threads = 3, .executor = &engine});
+  Array<int> values(1000);
+  for (int i = 0; i < 10; ++i) {
+    scheduler.parallel_for({.count = 1000}, [](std::size_t, int& value) { ++value; }, writes_each(values)).complete();
+  }
+  EXPECT_EQ(values[999], 10);
+  EXPECT_EQ(engine.run_late_visits(), 2U);
+}
+
+TEST(Threads, TheDefaultCountFollowsAffinity) {
+  std::jthread([] {
+    cpu_set_t allowed;
+    ASSERT_EQ(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    EXPECT_EQ(Scheduler().threads(), CPU_COUNT(&allowed));
+    CPU_ZERO(&allowed);
+    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &allowed);
+    ASSERT_EQ(sched_setaffinity(0, sizeof allowed, &allowed), 0);
+    EXPECT_EQ(Scheduler().threads(), 1U);
+  }).join();
+}
+
+class ZoneLog final : public Tracer {
+ public:
+  void begin_zone(std::string_view name) override { text.append("<").append(name); }
+  void end_zone() override { text += ">"; }
+
+  std::string text;
+};
+
+TEST(Trace, ZonesNestAndAnUnnamedLoopTakesItsJobsName) {
+  ZoneLog log;
+  Scheduler scheduler({.threads = 1, .tracer = &log});
+  const auto work = [](Scheduler* jobs) {
+    const TraceZone own(jobs->tracer(), "mine");
+    jobs->run_parallel({.count = 10}, [](IndexRange) {});
+  };
+  const JobHandle first = scheduler.schedule({.name = "first"}, work, &scheduler);
+  scheduler.parallel_for({.name = "second", .count = 100, .after = first}, [](std::size_t) {}).complete();
+  EXPECT_EQ(log.text, "<first<mine<first>>><second>");
+}
+
+}  // namespace
+}  // namespace throng
