@@ -10,7 +10,7 @@ namespace {
 /// An index may cost a nanosecond or a millisecond. Short loops get batches enough to balance costly indices;
 /// long ones get batches long enough to hide the cost of starting each.
 std::size_t automatic_batch_size(std::size_t count) {
-  constexpr std::size_t fewest_batches = 64;
+  constexpr std::size_t fewest_batches = 16;
   const auto root = static_cast<std::size_t>(std::sqrt(static_cast<double>(count)));
   return std::max<std::size_t>(1, std::min(count / fewest_batches, root));
 }

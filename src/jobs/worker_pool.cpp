@@ -3,6 +3,7 @@
 #include "core/misuse.hpp"
 #include "jobs/platform.hpp"
 #include "jobs/scope.hpp"
+#include "jobs/theft_restraint.hpp"
 
 #include <algorithm>
 #include <array>
@@ -55,21 +56,33 @@ void WorkerPool::worker_main(WorkQueue& queue, bool background) {
   name_this_thread(background ? "throng backgr." : "throng worker");
   if (background) give_this_thread_only_idle_time();
   this_worker = {this, &queue};
-  work([this] { return stopping_.load(); }, nullptr, idle_workers_);
+  while (!stopping_.load()) {
+    work_until_idle(queue, IdleSpin());
+    idle_workers_.sleep_unless([this] { return stopping_.load() || has_work(nullptr); });
+  }
 }
 
 /// A borrowed thread has its own engine's work to go back to, so it hardly waits for more of ours.
 void WorkerPool::visit(WorkQueue& queue) {
   const WorkerIdentity outer = std::exchange(this_worker, {this, &queue});
-  for (IdleSpin idle(std::chrono::microseconds(10));;) {
-    if (const WorkItem item = find_any(queue); item.task != nullptr) {
-      run(item, queue);
+  work_until_idle(queue, IdleSpin(std::chrono::microseconds(10)));
+  this_worker = outer;
+}
+
+void WorkerPool::work_until_idle(WorkQueue& own, IdleSpin idle) {
+  for (TheftRestraint restraint;;) {
+    if (const WorkItem item = find_any(own); item.task != nullptr) {
+      restraint.note_item();
+      run(item, own);
       idle.restart();
+      if (!own.looks_empty() || !restraint.loot_was_too_small()) continue;
+      resting_workers_.fetch_add(1, std::memory_order_relaxed);
+      restraint.rest();
+      resting_workers_.fetch_sub(1, std::memory_order_relaxed);
     } else if (!idle.pause()) {
-      break;
+      return;
     }
   }
-  this_worker = outer;
 }
 
 bool WorkerPool::owns_this_thread() const { return this_worker.pool == this; }
@@ -158,9 +171,13 @@ void WorkerPool::run(WorkItem item, WorkQueue& own) noexcept {
 std::size_t WorkerPool::run_batches(WorkItem item, WorkQueue& own) {
   const Task& task = *item.task;
   const TraceZone zone(tracer_, task.name);
-  const bool may_share = workers() != 0;
+  const std::size_t worker_count = workers();
   for (std::size_t index = item.begin; index < item.end; ++index) {
-    if (may_share && item.end - index > 1 && own.looks_empty()) item.end = share({item.task, index, item.end}, own);
+    // While every worker rests, a task is offered only at its start, in case its batches turn out to be long.
+    if (item.end - index > 1 && own.looks_empty() &&
+        (index == 0 ? 0 : resting_workers_.load(std::memory_order_relaxed)) < worker_count) {
+      item.end = share({item.task, index, item.end}, own);
+    }
     const JobScope scope(task.name);
     task.run(task.context, task.batch(index));
   }

@@ -56,27 +56,21 @@ class WorkerPool {
   /// `wake_waiters`. With `only` set, no other task is run.
   template <class Done>
   void work_until(const Done& done, const Task* only = nullptr) {
-    work(done, only, waiters_);
-  }
-
-  void wake_waiters() { waiters_.wake_all(); }
-
- private:
-  template <class Done>
-  void work(const Done& done, const Task* only, Sleepers& bed) {
     WorkQueue& own = own_queue();
-    IdleSpin idle;
-    while (!done()) {
+    for (IdleSpin idle; !done();) {
       if (const WorkItem item = only != nullptr ? find_part_of(only, own) : find_any(own); item.task != nullptr) {
         run(item, own);
         idle.restart();
       } else if (!idle.pause()) {
-        bed.sleep_unless([&] { return done() || has_work(only); });
+        waiters_.sleep_unless([&] { return done() || has_work(only); });
         idle.restart();
       }
     }
   }
 
+  void wake_waiters() { waiters_.wake_all(); }
+
+ private:
   WorkQueue& own_queue();
   WorkItem find_any(WorkQueue& own);
   WorkItem find_part_of(const Task* task, WorkQueue& own);
@@ -89,11 +83,13 @@ class WorkerPool {
   std::size_t share(WorkItem item, WorkQueue& own);
   void worker_main(WorkQueue& queue, bool background);
   void visit(WorkQueue& queue);
+  void work_until_idle(WorkQueue& own, IdleSpin idle);
 
   /// The first is shared by all threads that are not workers.
   std::vector<WorkQueue> queues_;
   Tracer* tracer_;
   std::atomic<bool> stopping_{false};
+  std::atomic<std::size_t> resting_workers_{0};
   Sleepers idle_workers_;
   Sleepers waiters_;
   std::vector<std::thread> threads_;

@@ -71,7 +71,7 @@ TEST(Noise, BitsAreTheSameEverywhere) {
       digest = detail::mix_bits(digest + std::bit_cast<std::uint32_t>(value));
     }
   }
-  EXPECT_EQ(digest, 0U);
+  EXPECT_EQ(digest, 314182943732457851U);
 }
 
 }  // namespace

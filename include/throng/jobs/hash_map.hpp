@@ -7,6 +7,7 @@
 #include <throng/jobs/hash.hpp>
 
 #include <initializer_list>
+#include <memory>
 #include <tuple>
 #include <utility>
 
@@ -30,7 +31,7 @@ class BasicHashMap : public detail::UniquelyKeyed<Key, std::pair<Key, Value>, Ho
   using mapped_type = Value;
 
   [[nodiscard]] auto* begin() { return this->write().span().data(); }
-  [[nodiscard]] auto* end() { return begin() + this->size(); }
+  [[nodiscard]] auto* end() { return std::to_address(this->unchecked().span().end()); }
   [[nodiscard]] auto* find(const Key& key) {
     auto* entry = this->write().find(key);
     return entry != nullptr ? entry : end();

@@ -1,5 +1,6 @@
 // Every sort here is stable and uses all threads, so its result is that of std::stable_sort.
-// It borrows spare room, as much as the elements take and for keys a little more, from the container's memory.
+// It needs spare room: as much as the elements take, and with keys up to 32 bytes more for each.
+// The container keeps that for the next sort.
 #pragma once
 
 #include <throng/jobs/access.hpp>
@@ -15,9 +16,10 @@ namespace detail {
 
 template <class Container, class Sort>
 JobHandle schedule_sort_job(Scheduler& scheduler, const JobOptions& options, Container& container, Sort sort) {
-  std::pmr::memory_resource* memory = ContainerAccess::storage(container).memory();
-  const auto job = [&scheduler, memory, sort = std::move(sort)](auto& view) {
-    sort(scheduler, std::span(view.data(), view.size()), memory);
+  const auto job = [&scheduler, &container, sort = std::move(sort)](auto& view) {
+    FrameMemory& spare = ContainerAccess::staging(container);
+    sort(scheduler, std::span(view.data(), view.size()), &spare);
+    spare.reset();
   };
   return scheduler.schedule(options, unchecked(job), writes(container));
 }

@@ -41,18 +41,17 @@ class HashIndex {
   /// The entry with this stirred hash that `matches` accepts, or `none`.
   template <class Matches>
   [[nodiscard]] std::uint32_t find(std::uint64_t hash, const Matches& matches) const {
-    std::size_t at = home(hash);
-    for (std::size_t left = groups_.size(); left != 0; --left, at = after(at)) {
-      const Group& group = groups_[at];
-      for (std::uint64_t slots = group.slots_tagged(tag_of(hash)); slots != 0; slots &= slots - 1) {
-        const std::uint32_t entry = group.entries[first_slot(slots)];
-        if (matches(entry)) [[likely]]
-          return entry;
-      }
-      if (group.passed() == 0) [[likely]]
-        break;
+    if (groups_.size() == 0) [[unlikely]] return none;
+
+    // The usual outcomes come first and take few instructions, so that the cache misses of many look-ups overlap.
+    const Group& group = groups_[home(hash)];
+    if (const std::uint64_t slots = group.slots_tagged(tag_of(hash)); slots != 0) {
+      const std::uint32_t entry = group.entries[first_slot(slots)];
+      if (matches(entry)) [[likely]] return entry;
+    } else if (group.passed() == 0) [[likely]] {
+      return none;
     }
-    return none;
+    return search(hash, matches);
   }
 
   /// There must be room.
@@ -77,7 +76,7 @@ class HashIndex {
   }
 
  private:
-  static constexpr std::size_t entries_per_group = 4;
+  static constexpr std::size_t entries_per_group = 3;
   static constexpr std::uint64_t low_bits = 0x0000'0101'0101'0101;
   static constexpr std::uint64_t high_bits = low_bits << 7U;
   static constexpr std::uint64_t one_passed = std::uint64_t{1} << 48U;
@@ -93,7 +92,7 @@ class HashIndex {
       return (difference - low_bits) & ~difference & high_bits;
     }
     [[nodiscard]] std::uint64_t free_slots() const { return ~control & high_bits; }
-    [[nodiscard]] std::uint64_t passed() const { return control / one_passed; }
+    [[nodiscard]] std::uint64_t passed() const { return control >> 48U; }
 
     /// A count that has reached its limit stays there.
     void count_passing(std::uint64_t change) {
@@ -110,6 +109,19 @@ class HashIndex {
   static std::size_t first_slot(std::uint64_t slots) { return static_cast<std::size_t>(std::countr_zero(slots)) / 8; }
   [[nodiscard]] std::size_t home(std::uint64_t hash) const { return ((hash >> 32U) * groups_.size()) >> 32U; }
   [[nodiscard]] std::size_t after(std::size_t group) const { return (group + 1) & (groups_.size() - 1); }
+
+  template <class Matches>
+  [[nodiscard, gnu::noinline]] std::uint32_t search(std::uint64_t hash, Matches matches) const {
+    std::size_t at = home(hash);
+    for (std::size_t left = groups_.size(); left != 0; --left, at = after(at)) {
+      const Group& group = groups_[at];
+      for (std::uint64_t slots = group.slots_tagged(tag_of(hash)); slots != 0; slots &= slots - 1) {
+        if (matches(group.entries[first_slot(slots)])) return group.entries[first_slot(slots)];
+      }
+      if (group.passed() == 0) break;
+    }
+    return none;
+  }
 
   [[nodiscard]] Place locate(std::uint64_t hash, std::uint32_t entry) const {
     for (std::size_t at = home(hash);; at = after(at)) {

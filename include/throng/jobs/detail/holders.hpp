@@ -42,11 +42,11 @@ class Owned {
   }
   [[nodiscard]] const AccessGuard* guard() const { return &guard_; }
 
-  /// For the job that holds the container.
+  /// For the job that holds the container, and for calls that always come with a checked one.
   [[nodiscard]] const Storage& unchecked() const { return storage_; }
   [[nodiscard]] Storage& unchecked() { return storage_; }
 
-  /// Where a parallel job's batches leave their results until it finishes. It is kept for the next job.
+  /// Room for the job that writes: for its batches' results, or to sort in. It is kept for the next job.
   [[nodiscard]] FrameMemory& staging() { return staging_ ? *staging_ : staging_.emplace(storage_.memory()); }
   void free_staging() { staging_.reset(); }
 
@@ -73,6 +73,7 @@ class Borrowed {
  protected:
   [[nodiscard]] const Storage& read(const char* /*action*/ = nullptr) const { return *storage_; }
   [[nodiscard]] Storage& write(const char* /*action*/ = nullptr) const { return *storage_; }
+  [[nodiscard]] Storage& unchecked() const { return *storage_; }
   [[nodiscard]] static const AccessGuard* guard() { return nullptr; }
 
  private:

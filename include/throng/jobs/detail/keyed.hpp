@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 namespace throng::detail {
 
@@ -17,7 +18,7 @@ class Keyed : public Holder {
   [[nodiscard]] bool contains(const Key& key) const { return this->read().find(key) != nullptr; }
 
   [[nodiscard]] const Entry* begin() const { return this->read().span().data(); }
-  [[nodiscard]] const Entry* end() const { return begin() + size(); }
+  [[nodiscard]] const Entry* end() const { return std::to_address(this->unchecked().span().end()); }
 
   /// Keeps the capacity.
   void clear() { this->write("resize").clear(); }
