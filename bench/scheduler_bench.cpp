@@ -92,7 +92,11 @@ void chain(Scheduler& scheduler) {
 void fan_out(Scheduler& scheduler, tbb::task_group& group) {
   const Cell<int> shared(1);
   std::vector<JobHandle> jobs(fan_width);
-  const auto ours = [&] {
+  const auto empty_jobs = [&] {
+    for (JobHandle& job : jobs) job = scheduler.schedule({}, [] {});
+    scheduler.combine(jobs).complete();
+  };
+  const auto readers = [&] {
     for (JobHandle& job : jobs) job = scheduler.schedule({}, [](const int&) {}, reads(shared));
     scheduler.combine(jobs).complete();
   };
@@ -100,7 +104,8 @@ void fan_out(Scheduler& scheduler, tbb::task_group& group) {
     for (int i = 0; i < fan_width; ++i) group.run([] {});
     group.wait();
   };
-  race_row("a fan-out of 10,000, per job", fan_width, ours, {theirs});
+  race_row("a fan-out of 10,000 empty jobs, per job", fan_width, empty_jobs, {theirs});
+  race_row("a fan-out of 10,000 that all read one container, per job", fan_width, readers, {theirs});
 }
 
 double process_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }

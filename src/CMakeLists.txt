@@ -31,6 +31,9 @@ throng_module(jobs
   jobs/scratch.cpp
   jobs/task.cpp
   jobs/worker_pool.cpp)
+# One translation unit, because a job passes through five of these files in about a hundred nanoseconds.
+set_target_properties(throng_jobs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(jobs/hash.cpp jobs/radix_sort.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(throng_jobs PUBLIC throng::core PRIVATE Threads::Threads)
 target_include_directories(throng_jobs SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 

@@ -72,8 +72,6 @@ std::string describe_race(const Job& job, const Claim& claim, const std::string&
 }  // namespace
 
 void check_claims(const JobDescriptor& descriptor) {
-  if (descriptor.claims.empty()) return;
-
   // A job may write the container that gives its count, which is read before it starts.
   const std::span<const Claim> claims = descriptor.claims.first(descriptor.claims.size() - 1);
   for (std::size_t i = 0; i < claims.size(); ++i) {
@@ -93,7 +91,7 @@ void check_claims(const JobDescriptor& descriptor) {
 std::string find_race(Job& job, std::span<const Claim> claims, std::uint64_t& walks) {
   for (std::size_t argument = 0; argument < claims.size(); ++argument) {
     const Claim& claim = claims[argument];
-    if (claim.guard == nullptr) continue;
+    if (claim.guard == nullptr || claim.guard->is_free_to(claim.writes)) continue;
     const auto role = [&] {
       return argument + 1 < claims.size() ? fmt::format("argument {}", argument + 1) : "its count";
     };

@@ -8,7 +8,6 @@
 #include "jobs/scope.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -16,31 +15,13 @@
 namespace throng::detail {
 namespace {
 
-/// Hands out a job's variable-sized parts from the record itself, or from its overflow block.
-class JobStorage {
- public:
-  JobStorage(Job& job, std::size_t bytes) : next_(job.storage.data()), room_(bytes) {
-    if (bytes <= job.storage.size()) return;
-    if (bytes > job.overflow.size()) job.overflow.resize(bytes);
-    next_ = job.overflow.data();
-  }
-
-  void* take(std::size_t bytes, std::size_t alignment) {
-    void* start = std::align(alignment, bytes, next_, room_);
-    next_ = static_cast<std::byte*>(start) + bytes;
-    room_ -= bytes;
-    return start;
-  }
-
-  template <class T>
-  T* take(std::size_t count) {
-    return static_cast<T*>(take(count * sizeof(T), alignof(T)));
-  }
-
- private:
-  void* next_;
-  std::size_t room_;
-};
+/// Room for a job's variable-sized parts: in the record itself, or else in its overflow block.
+std::byte* storage_for(Job& job, std::size_t bytes) {
+  if (bytes <= job.storage.size()) [[likely]]
+    return job.storage.data();
+  if (bytes > job.overflow.size()) job.overflow.resize(bytes);
+  return job.overflow.data();
+}
 
 void take_holds(Job& job, std::span<const Claim> claims) {
   std::size_t taken = 0;
@@ -105,7 +86,8 @@ Job* JobGraph::live(JobHandle handle) {
 }
 
 JobGraph::Added JobGraph::add(const JobDescriptor& descriptor, bool background) {
-  check_claims(descriptor);
+  const auto holds = static_cast<std::size_t>(std::ranges::count_if(descriptor.claims, &Claim::guard));
+  if (holds != 0) check_claims(descriptor);
   for (const JobHandle& earlier : descriptor.after) {
     if (earlier.job_ != nullptr && earlier.job_->scheduler != &scheduler_ && live(earlier) != nullptr) {
       misuse("job \"{}\" depends on a job of another scheduler. Complete that job first instead.", descriptor.name);
@@ -114,7 +96,6 @@ JobGraph::Added JobGraph::add(const JobDescriptor& descriptor, bool background) 
 
   std::unique_lock locked(lock_);
   Job& job = allocate();
-  const auto holds = static_cast<std::size_t>(std::ranges::count_if(descriptor.claims, &Claim::guard));
   fill(job, descriptor, holds);
   if (holds != 0) {
     if (const std::string race = find_race(job, descriptor.claims, walks_); !race.empty()) {
@@ -132,22 +113,25 @@ JobGraph::Added JobGraph::add(const JobDescriptor& descriptor, bool background) 
 
 void JobGraph::fill(Job& job, const JobDescriptor& descriptor, std::size_t holds) {
   const PayloadType* payload = descriptor.payload_type;
-  JobStorage storage(job, descriptor.after.size() * sizeof(Edge) + holds * sizeof(Hold) +
-                              (payload != nullptr ? payload->size + payload->alignment : 0) + descriptor.name.size());
-
-  Edge* edges = storage.take<Edge>(descriptor.after.size());
+  const std::size_t payload_room = payload != nullptr ? payload->size + payload->alignment : 0;
+  auto* edges = reinterpret_cast<Edge*>(storage_for(
+      job, descriptor.after.size() * sizeof(Edge) + holds * sizeof(Hold) + descriptor.name.size() + payload_room));
   std::size_t edge_count = 0;
   for (const JobHandle& earlier : descriptor.after) {
     if (live(earlier) != nullptr) edges[edge_count++] = {earlier.job_, earlier.sequence_, &job, nullptr};
   }
   job.edges = {edges, edge_count};
-  job.holds = {storage.take<Hold>(holds), 0};
+  job.holds = {reinterpret_cast<Hold*>(edges + edge_count), 0};
 
-  job.payload_type = payload;
-  job.run = payload != nullptr ? payload->run : nullptr;
-  job.context = payload != nullptr ? storage.take(payload->size, payload->alignment) : nullptr;
-  char* name = storage.take<char>(descriptor.name.size());
+  auto* name = reinterpret_cast<char*>(job.holds.data() + holds);
   job.name = {name, descriptor.name.copy(name, descriptor.name.size())};
+  job.payload_type = payload;
+  if (payload != nullptr) {
+    const auto address = reinterpret_cast<std::size_t>(name);
+    job.context = name + (align_up(address + job.name.size(), payload->alignment) - address);
+    job.run = payload->run;
+  }
+  job.batches_may_merge = descriptor.batches_may_merge;
   job.deferred_count = descriptor.deferred_count;
   job.batch_size = descriptor.batch;
   if (job.deferred_count.container == nullptr) job.divide(descriptor.count);

@@ -3,7 +3,6 @@
 
 #include "jobs/distribute.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace throng::detail {
@@ -26,10 +25,9 @@ Bits key_bits(SortEntry<Bits> entry) {
 }  // namespace
 
 template <class Item>
-void radix_sort(Scheduler& scheduler, std::span<Item> items, std::pmr::memory_resource* memory) {
-  Buffer<Item> spare(memory);
+const Item* radix_sort(Scheduler& scheduler, std::span<Item> items, Buffer<Item>& spare) {
   spare.resize_for_overwrite(items.size());
-  Buffer<Tally<digit_count>> tallies(memory);
+  Buffer<Tally<digit_count>> tallies(spare.memory());
   tallies.resize_for_overwrite(scheduler.threads());
 
   Item* from = items.data();
@@ -41,18 +39,18 @@ void radix_sort(Scheduler& scheduler, std::span<Item> items, std::pmr::memory_re
     pass.move([from, to](std::size_t i, std::size_t place) { to[place] = from[i]; });
     std::swap(from, to);
   }
-  if (from == items.data()) return;
-  scheduler.run_parallel({.count = items.size(), .batch = 32'768},
-                         [&](IndexRange range) { std::copy(from + range.begin, from + range.end, to + range.begin); });
+  return from;
 }
 
-template void radix_sort(Scheduler&, std::span<float>, std::pmr::memory_resource*);
-template void radix_sort(Scheduler&, std::span<double>, std::pmr::memory_resource*);
-template void radix_sort(Scheduler&, std::span<std::int32_t>, std::pmr::memory_resource*);
-template void radix_sort(Scheduler&, std::span<std::uint32_t>, std::pmr::memory_resource*);
-template void radix_sort(Scheduler&, std::span<std::int64_t>, std::pmr::memory_resource*);
-template void radix_sort(Scheduler&, std::span<std::uint64_t>, std::pmr::memory_resource*);
-template void radix_sort(Scheduler&, std::span<SortEntry<std::uint32_t>>, std::pmr::memory_resource*);
-template void radix_sort(Scheduler&, std::span<SortEntry<std::uint64_t>>, std::pmr::memory_resource*);
+using Entry32 = SortEntry<std::uint32_t>;
+using Entry64 = SortEntry<std::uint64_t>;
+template const float* radix_sort(Scheduler&, std::span<float>, Buffer<float>&);
+template const double* radix_sort(Scheduler&, std::span<double>, Buffer<double>&);
+template const std::int32_t* radix_sort(Scheduler&, std::span<std::int32_t>, Buffer<std::int32_t>&);
+template const std::uint32_t* radix_sort(Scheduler&, std::span<std::uint32_t>, Buffer<std::uint32_t>&);
+template const std::int64_t* radix_sort(Scheduler&, std::span<std::int64_t>, Buffer<std::int64_t>&);
+template const std::uint64_t* radix_sort(Scheduler&, std::span<std::uint64_t>, Buffer<std::uint64_t>&);
+template const Entry32* radix_sort(Scheduler&, std::span<Entry32>, Buffer<Entry32>&);
+template const Entry64* radix_sort(Scheduler&, std::span<Entry64>, Buffer<Entry64>&);
 
 }  // namespace throng::detail

@@ -2,6 +2,7 @@
 
 #include <throng/core/detail/arena.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace throng::detail {

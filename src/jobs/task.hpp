@@ -2,7 +2,6 @@
 
 #include <throng/jobs/detail/job_descriptor.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -33,14 +32,15 @@ struct Task {
   std::size_t count = 0;
   std::size_t batch_size = 1;
   std::size_t batches = 0;
+  bool batches_may_merge = false;
   std::atomic<std::size_t> unfinished_batches{0};
 
   /// Divides the indices into batches. A `size` of 0 is chosen from the count. Any size is rounded up to `multiple`.
   void divide(std::size_t index_count, std::size_t size, std::size_t multiple = 1);
 
-  [[nodiscard]] Batch batch(std::size_t index) const {
-    const std::size_t begin = index * batch_size;
-    return {index, {begin, begin + std::min(batch_size, count - begin)}};
+  /// The batches from `first` up to `end`, as one.
+  [[nodiscard]] Batch batch(std::size_t first, std::size_t end) const {
+    return {first, {first * batch_size, end == batches ? count : end * batch_size}};
   }
 };
 

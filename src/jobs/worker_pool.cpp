@@ -169,17 +169,22 @@ void WorkerPool::run(WorkItem item, WorkQueue& own) noexcept {
 }
 
 std::size_t WorkerPool::run_batches(WorkItem item, WorkQueue& own) {
+  constexpr std::size_t most_merged = 16;
   const Task& task = *item.task;
   const TraceZone zone(tracer_, task.name);
-  const std::size_t worker_count = workers();
-  for (std::size_t index = item.begin; index < item.end; ++index) {
-    // While every worker rests, a task is offered only at its start, in case its batches turn out to be long.
-    if (item.end - index > 1 && own.looks_empty() &&
-        (index == 0 ? 0 : resting_workers_.load(std::memory_order_relaxed)) < worker_count) {
-      item.end = share({item.task, index, item.end}, own);
+  for (std::size_t index = item.begin; index < item.end;) {
+    std::size_t end = index + 1;
+    if (end != item.end) {
+      // Workers rest while work is too small to share. A task is then offered only at its start, in case its batches
+      // are long. If they still rest after the first, batches are short, and calling each one alone is a waste.
+      if ((index == 0 ? 0 : resting_workers_.load(std::memory_order_relaxed)) < workers()) {
+        if (own.looks_empty()) item.end = share({item.task, index, item.end}, own);
+      } else if (task.batches_may_merge) {
+        end = std::min(item.end, index + most_merged);
+      }
     }
     const JobScope scope(task.name);
-    task.run(task.context, task.batch(index));
+    task.run(task.context, task.batch(std::exchange(index, end), end));
   }
   return item.end - item.begin;
 }

@@ -76,6 +76,7 @@ struct AppendArgument : Argument {
   using Value = typename Container::value_type;
   using Block = typename Appender<Value>::Block;
   static constexpr bool needs_start = true;
+  static constexpr bool gathers_by_batch = true;
 
   Container* container;
   std::span<Block*> chains = {};

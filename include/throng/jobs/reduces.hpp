@@ -29,6 +29,7 @@ struct ReduceBinding : SharedBinding<T> {
 template <class T, class Combine>
 struct ReduceArgument : Argument {
   static constexpr bool needs_start = true;
+  static constexpr bool gathers_by_batch = true;
 
   Cell<T>* cell;
   T identity;

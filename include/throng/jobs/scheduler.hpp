@@ -90,6 +90,7 @@ class Scheduler {
         [&](const auto&... each) { return std::array{each.claim()..., detail::Claim{job.deferred_count.guard}}; },
         payload.arguments);
     job.claims = claims;
+    job.batches_may_merge = job.batch == 0 && Payload::hides_batches;
     job.payload_type = &detail::payload_type_of<Payload>;
     job.payload = &payload;
     return enqueue(job);

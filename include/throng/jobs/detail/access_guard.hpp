@@ -23,13 +23,18 @@ class AccessGuard {
   AccessGuard& operator=(const AccessGuard&) = delete;
   ~AccessGuard() = default;
 
+  /// Whether no job holds the container in a way that conflicts with writing, or with reading.
+  [[nodiscard]] bool is_free_to(bool write) const {
+    return (held_.load(std::memory_order_acquire) & (write ? by_writer | by_readers : by_writer)) == 0;
+  }
+
   // The owner's checks. `action` completes the sentence "cannot ... Array", as in "resize".
-  void check_read(const char* action = "read") const {
-    if ((held_.load(std::memory_order_acquire) & by_writer) != 0) [[unlikely]]
+  void check_read(const char* action) const {
+    if (!is_free_to(false)) [[unlikely]]
       report_held(action, true);
   }
-  void check_write(const char* action = "write to") const {
-    if (held_.load(std::memory_order_acquire) != 0) [[unlikely]]
+  void check_write(const char* action) const {
+    if (!is_free_to(true)) [[unlikely]]
       report_held(action, false);
   }
 

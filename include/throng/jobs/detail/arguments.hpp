@@ -19,6 +19,7 @@ struct Argument {
   static constexpr bool suits_parallel = true;
   static constexpr std::size_t batch_multiple = 1;
   static constexpr bool needs_start = false;
+  static constexpr bool gathers_by_batch = false;
 
   [[nodiscard]] static Claim claim() { return {}; }
   static void start(const JobExtent& /*extent*/) {}

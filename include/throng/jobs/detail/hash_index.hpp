@@ -41,13 +41,15 @@ class HashIndex {
   /// The entry with this stirred hash that `matches` accepts, or `none`.
   template <class Matches>
   [[nodiscard]] std::uint32_t find(std::uint64_t hash, const Matches& matches) const {
-    if (groups_.size() == 0) [[unlikely]] return none;
+    if (groups_.size() == 0) [[unlikely]]
+      return none;
 
     // The usual outcomes come first and take few instructions, so that the cache misses of many look-ups overlap.
     const Group& group = groups_[home(hash)];
     if (const std::uint64_t slots = group.slots_tagged(tag_of(hash)); slots != 0) {
       const std::uint32_t entry = group.entries[first_slot(slots)];
-      if (matches(entry)) [[likely]] return entry;
+      if (matches(entry)) [[likely]]
+        return entry;
     } else if (group.passed() == 0) [[likely]] {
       return none;
     }

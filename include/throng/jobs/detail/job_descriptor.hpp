@@ -59,6 +59,9 @@ struct JobDescriptor {
   std::span<const JobHandle> after = {};
   bool background = false;
 
+  /// Whether nothing that the job does could show where one batch ends and the next begins.
+  bool batches_may_merge = false;
+
   /// One for each argument, and last the one for `deferred_count`.
   std::span<const Claim> claims = {};
   const PayloadType* payload_type = nullptr;

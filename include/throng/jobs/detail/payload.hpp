@@ -21,6 +21,8 @@ struct Payload {
   static_assert(Shape == JobShape::single || (Arguments::suits_parallel && ...),
                 "writes(container) would race in a parallel job; use writes_each, appends, reduces or writes_anywhere");
 
+  static constexpr bool hides_batches = Shape == JobShape::by_index && !(Arguments::gathers_by_batch || ...);
+
   Callable callable;
   std::tuple<Arguments...> arguments;
 

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <throng/jobs/detail/buffer.hpp>
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <memory_resource>
 #include <span>
 #include <type_traits>
 
@@ -50,8 +51,9 @@ concept RadixSortable =
 
 inline constexpr std::size_t most_radix_items = 0xFFFF'FFFF;
 
-/// A stable, parallel sort of `RadixSortable` numbers or of `SortEntry`s. It borrows as much again from `memory`.
+/// A stable, parallel sort of `RadixSortable` numbers or of `SortEntry`s, which are not empty.
+/// Returns where the result is: in `items`, or in `spare`, which it resizes.
 template <class Item>
-void radix_sort(Scheduler& scheduler, std::span<Item> items, std::pmr::memory_resource* memory);
+const Item* radix_sort(Scheduler& scheduler, std::span<Item> items, Buffer<Item>& spare);
 
 }  // namespace throng::detail

@@ -22,6 +22,16 @@ void sort_by_comparison(Scheduler& scheduler, std::span<T> values, const Less& l
   MergeSort<T, Less>(values, less, memory).run(scheduler);
 }
 
+template <class T>
+void sort_numbers(Scheduler& scheduler, std::span<T> values, std::pmr::memory_resource* memory) {
+  Buffer<T> spare(memory);
+  const T* sorted = radix_sort(scheduler, values, spare);
+  if (sorted == values.data()) return;
+  scheduler.run_parallel({.count = values.size(), .batch = 32'768}, [&](IndexRange range) {
+    std::copy(sorted + range.begin, sorted + range.end, values.data() + range.begin);
+  });
+}
+
 /// Sorts each record's key with its index, so that the records, however large, move only twice.
 template <class T, class KeyOf>
 void sort_by_number(Scheduler& scheduler, std::span<T> values, const KeyOf& key_of, std::pmr::memory_resource* memory) {
@@ -39,10 +49,12 @@ void sort_by_number(Scheduler& scheduler, std::span<T> values, const KeyOf& key_
       new (static_cast<void*>(unsorted.data() + i)) T(std::move(values[i]));
     }
   });
-  radix_sort(scheduler, entries.span(), memory);
+  Buffer<Entry> spare(memory);
+  const Entry* sorted = radix_sort(scheduler, entries.span(), spare);
   scheduler.run_parallel(loop, [&](IndexRange range) {
     for (std::size_t i = range.begin; i < range.end; ++i) {
-      T* record = unsorted.data() + entries[i].index;
+      if (i + 16 < range.end) __builtin_prefetch(unsorted.data() + sorted[i + 16].index);
+      T* record = unsorted.data() + sorted[i].index;
       values[i] = std::move(*record);
       std::destroy_at(record);
     }
@@ -56,7 +68,7 @@ void sort_by_key(Scheduler& scheduler, std::span<T> values, const KeyOf& key_of,
   if constexpr (RadixKey<std::remove_cvref_t<decltype(key_from(key_of, values[0]))>>) {
     if (values.size() >= worth_counting && values.size() <= most_radix_items) {
       if constexpr (std::is_same_v<KeyOf, Itself> && RadixSortable<T>) {
-        radix_sort(scheduler, values, memory);
+        sort_numbers(scheduler, values, memory);
       } else {
         sort_by_number(scheduler, values, key_of, memory);
       }
