@@ -27,6 +27,7 @@ function(throng_example name module)
 endfunction()
 
 throng_example(jobs jobs)
+throng_example(containers jobs)
 throng_example(entities ecs)
 throng_example(systems ecs)
 throng_example(spatial spatial)

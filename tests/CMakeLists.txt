@@ -44,6 +44,7 @@ endif()
 
 # Checks of the source tree and the package, which no sanitizer would add to.
 add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/layers.sh ${PROJECT_SOURCE_DIR})
+add_test(NAME quoted_code COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/quoted_code.sh ${PROJECT_SOURCE_DIR})
 add_test(NAME refusals
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/refusals.sh ${CMAKE_CXX_COMPILER} -std=c++20
           "-I$<JOIN:$<TARGET_PROPERTY:throng_ecs,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
@@ -52,4 +53,4 @@ add_test(NAME installed_package
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/installed_package.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(installed_package PROPERTIES
   ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER}")
-set_tests_properties(layers refusals installed_package PROPERTIES LABELS project)
+set_tests_properties(layers quoted_code refusals installed_package PROPERTIES LABELS project)

@@ -18,7 +18,8 @@ using namespace throng;
 enum Stream : std::uint8_t { wandering, new_bullets, new_enemies, first_frame };
 
 bool outside(const Arena& arena, const Position& position) {
-  return length_squared(position.value) > arena.radius * arena.radius;
+  const Vec3& point = position.value;
+  return point.x * point.x + point.z * point.z > arena.radius * arena.radius;
 }
 
 Position muzzle(Random& random) { return {on_ground(random.in_disc())}; }
