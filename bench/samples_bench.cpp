@@ -94,7 +94,7 @@ void bullet_scale() {
       frames_done = last_frame;
     }
   };
-  rows("", 1, {10, 60, 600});
+  rows("", 1, {10, 60, 200});
   rows(", no enemy dies", std::numeric_limits<std::uint32_t>::max(), {60});
 }
 

@@ -23,7 +23,6 @@ Arena::~Arena() {
 }
 
 void* Arena::allocate(std::size_t bytes, std::size_t alignment) {
-  constexpr std::size_t first_capacity = std::size_t{64} << 10U;
   constexpr std::size_t impossible_size = std::size_t{1} << (8 * sizeof(std::size_t) - 2);
   for (;;) {
     Block* block = top_.block;
@@ -39,7 +38,7 @@ void* Arena::allocate(std::size_t bytes, std::size_t alignment) {
     if (next == nullptr) {
       // An absurd request must fail upstream, not wrap around to a small one.
       const std::size_t needed = std::min(bytes, impossible_size) + alignment;
-      const std::size_t capacity = std::max(needed, block != nullptr ? 2 * block->capacity : first_capacity);
+      const std::size_t capacity = std::max(needed, std::exchange(usual_capacity_, 2 * usual_capacity_));
       next = new (upstream_->allocate(sizeof(Block) + capacity, alignof(Block))) Block{nullptr, capacity};
     }
     top_ = {next, 0};

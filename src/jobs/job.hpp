@@ -58,6 +58,9 @@ struct alignas(cache_line) Job : Task {
   /// The `JobScope::family` that may wait for this job.
   std::uint64_t family = 0;
 
+  /// Whether `is_complete` has said so. Waiting for it can then not deadlock, whatever the timing.
+  bool seen_finished = false;
+
   /// The last graph walk that came by, and the link in its stack or in the free list.
   std::uint64_t visited = 0;
   Job* next = nullptr;

@@ -107,6 +107,7 @@ JobGraph::Added JobGraph::add(const JobDescriptor& descriptor, bool background) 
   }
   if (job.payload_type != nullptr) job.payload_type->move_construct(job.context, descriptor.payload);
   job.background = background;
+  job.seen_finished = false;
   job.family = family_of(job);
   return {{&job, last_sequence_}, link(job) ? &job : nullptr};
 }
@@ -145,13 +146,19 @@ void JobGraph::check_wait_inside_job(JobHandle handle) {
   {
     const std::scoped_lock locked(lock_);
     const Job* job = live(handle);
-    if (job == nullptr || (job->family != 0 && job->family == JobScope::current()->family)) return;
+    if (job == nullptr || job->seen_finished || (job->family != 0 && job->family == JobScope::current()->family))
+      return;
     name = job->name;
   }
   misuse(
       "a running job waits for job \"{}\", which could deadlock. A job may complete only jobs that it scheduled itself "
-      "and that depend on no others. Make \"{}\" a dependency, with .after, instead.",
+      "and that depend on no others. Make \"{}\" a dependency, with .after, or wait until is_complete().",
       name, name);
+}
+
+void JobGraph::note_seen_finished(JobHandle handle) {
+  const std::scoped_lock locked(lock_);
+  if (Job* job = live(handle)) job->seen_finished = true;
 }
 
 void JobGraph::retire(JobHandle handle) {

@@ -34,6 +34,8 @@ class JobGraph {
   /// Reports misuse unless the running job may wait for `handle`.
   void check_wait_inside_job(JobHandle handle);
 
+  void note_seen_finished(JobHandle handle);
+
   /// Retires a finished job and all that it depends on.
   void retire(JobHandle handle);
 

@@ -3,6 +3,7 @@
 
 #include "jobs/distribute.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace throng::detail {
@@ -36,7 +37,11 @@ const Item* radix_sort(Scheduler& scheduler, std::span<Item> items, Buffer<Item>
     const auto digit_of = [from, shift](std::size_t i) { return (key_bits(from[i]) >> shift) % digit_count; };
     Distribution pass(scheduler, items.size(), tallies.span(), digit_of);
     if (pass.bucket(digit_of(0)).size() == items.size()) continue;
-    pass.move([from, to](std::size_t i, std::size_t place) { to[place] = from[i]; });
+    pass.move([from, to, last = items.size() - 1](std::size_t i, std::size_t place) {
+      // Too many buckets are being filled for the CPU to see any of them as a stream.
+      __builtin_prefetch(to + std::min(place + cache_line / sizeof(Item), last), 1);
+      to[place] = from[i];
+    });
     std::swap(from, to);
   }
   return from;

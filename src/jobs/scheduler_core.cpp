@@ -49,7 +49,9 @@ void SchedulerCore::complete(JobHandle handle) {
 
 bool SchedulerCore::is_complete(JobHandle handle) {
   if (WorkerPool& pool = pool_of_this_thread(); pool.workers() == 0) pool.run_ready();
-  return JobGraph::finished(handle);
+  if (!JobGraph::finished(handle)) return false;
+  graph_.note_seen_finished(handle);
+  return true;
 }
 
 void SchedulerCore::wait_and_retire(JobHandle handle) {
@@ -62,6 +64,7 @@ void SchedulerCore::starting(Task& task) {
   if (const DeferredCount& count = job.deferred_count; count.container != nullptr)
     job.divide(count.size(count.container));
   if (job.payload_type != nullptr && job.payload_type->start != nullptr) {
+    const JobScope scope(job.name);
     job.payload_type->start(job.context, {job.name, job.count, job.batches});
   }
 }
@@ -69,7 +72,11 @@ void SchedulerCore::starting(Task& task) {
 /// Starts the jobs that were waiting only for this one. One of them is returned, to run next on this thread.
 Task* SchedulerCore::finished(Task& task) {
   auto& job = static_cast<Job&>(task);
-  if (job.payload_type != nullptr) job.payload_type->finish(job.context);
+  if (job.payload_type != nullptr) {
+    const JobScope scope(job.name);
+    const TraceZone zone(job.payload_type->gathers ? job.scheduler->frame_pool_.tracer() : nullptr, job.name);
+    job.payload_type->finish(job.context);
+  }
 
   // From the exchange on, the record may be retired and reused; so may a successor's, once it is counted down.
   SchedulerCore& scheduler = *job.scheduler;

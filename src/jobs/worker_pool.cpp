@@ -73,7 +73,7 @@ void WorkerPool::work_until_idle(WorkQueue& own, IdleSpin idle) {
   for (TheftRestraint restraint;;) {
     if (const WorkItem item = find_any(own); item.task != nullptr) {
       restraint.note_item();
-      run(item, own);
+      run_with_successors(item, own);
       idle.restart();
       if (!own.looks_empty() || !restraint.loot_was_too_small()) continue;
       resting_workers_.fetch_add(1, std::memory_order_relaxed);
@@ -108,7 +108,7 @@ void WorkerPool::run_loop(Task& loop) {
 
 void WorkerPool::run_ready() {
   WorkQueue& own = own_queue();
-  for (WorkItem item = find_any(own); item.task != nullptr; item = find_any(own)) run(item, own);
+  for (WorkItem item = find_any(own); item.task != nullptr; item = find_any(own)) run_with_successors(item, own);
 }
 
 WorkItem WorkerPool::find_any(WorkQueue& own) {
@@ -147,25 +147,27 @@ bool WorkerPool::has_work(const Task* only) {
   return std::ranges::any_of(queues_, [only](WorkQueue& queue) { return queue.offers(only); });
 }
 
-void WorkerPool::run(WorkItem item, WorkQueue& own) noexcept {
-  while (item.task != nullptr) {
-    Task& task = *item.task;
-    const TaskEvents* const events = task.events;
-    if (events == nullptr) {
-      // Once the count is zero, the loop's owner may return and take the task with it.
-      const std::size_t ran = run_batches(item, own);
-      if (task.unfinished_batches.fetch_sub(ran) == ran) wake_waiters();
-      return;
-    }
-    if (item.is_whole_task()) {
-      events->starting(task);
-      item = WorkItem::all_of(task);
-    }
+WorkItem WorkerPool::run(WorkItem item, WorkQueue& own) noexcept {
+  Task& task = *item.task;
+  const TaskEvents* const events = task.events;
+  if (events == nullptr) {
+    // Once the count is zero, the loop's owner may return and take the task with it.
     const std::size_t ran = run_batches(item, own);
-    if (ran != task.batches && task.unfinished_batches.fetch_sub(ran, std::memory_order_acq_rel) != ran) return;
-    Task* next = events->finished(task);
-    item = next != nullptr ? WorkItem::all_of(*next) : WorkItem{};
+    if (task.unfinished_batches.fetch_sub(ran) == ran) wake_waiters();
+    return {};
   }
+  if (item.is_whole_task()) {
+    events->starting(task);
+    item = WorkItem::all_of(task);
+  }
+  const std::size_t ran = run_batches(item, own);
+  if (ran != task.batches && task.unfinished_batches.fetch_sub(ran, std::memory_order_acq_rel) != ran) return {};
+  Task* next = events->finished(task);
+  return next != nullptr ? WorkItem::all_of(*next) : WorkItem{};
+}
+
+void WorkerPool::run_with_successors(WorkItem item, WorkQueue& own) {
+  while (item.task != nullptr) item = run(item, own);
 }
 
 std::size_t WorkerPool::run_batches(WorkItem item, WorkQueue& own) {

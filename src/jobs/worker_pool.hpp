@@ -58,8 +58,11 @@ class WorkerPool {
   void work_until(const Done& done, const Task* only = nullptr) {
     WorkQueue& own = own_queue();
     for (IdleSpin idle; !done();) {
-      if (const WorkItem item = only != nullptr ? find_part_of(only, own) : find_any(own); item.task != nullptr) {
-        run(item, own);
+      if (WorkItem item = only != nullptr ? find_part_of(only, own) : find_any(own); item.task != nullptr) {
+        do {
+          item = run(item, own);
+        } while (item.task != nullptr && !done());
+        if (item.task != nullptr) push(*item.task);
         idle.restart();
       } else if (!idle.pause()) {
         waiters_.sleep_unless([&] { return done() || has_work(only); });
@@ -78,7 +81,9 @@ class WorkerPool {
   void announce_work();
 
   /// An exception ends the process, on whichever thread: others may be working on the same task.
-  void run(WorkItem item, WorkQueue& own) noexcept;
+  /// Returns a task that became ready and is in no queue, if any.
+  WorkItem run(WorkItem item, WorkQueue& own) noexcept;
+  void run_with_successors(WorkItem item, WorkQueue& own);
   std::size_t run_batches(WorkItem item, WorkQueue& own);
   std::size_t share(WorkItem item, WorkQueue& own);
   void worker_main(WorkQueue& queue, bool background);

@@ -53,9 +53,12 @@ class Closest {
 
   /// The best of all lanes.
   [[nodiscard]] HWY_INLINE Match best() const {
-    const Floats least = hn::MinOfLanes(floats, distance_);
-    const Ints tied = hn::IfThenElse(hn::RebindMask(ints, hn::Eq(distance_, least)), index_, hn::Set(ints, no_index));
-    return {hn::GetLane(least), hn::GetLane(hn::MinOfLanes(ints, tied))};
+    // Distances are not negative, so their bits order as integers do. Highway's portable minimum of floats
+    // would turn an infinity into the largest finite number.
+    const Ints distance = hn::BitCast(ints, distance_);
+    const Ints least = hn::MinOfLanes(ints, distance);
+    const Ints tied = hn::IfThenElse(hn::Eq(distance, least), index_, hn::Set(ints, no_index));
+    return {hn::GetLane(hn::BitCast(floats, least)), hn::GetLane(hn::MinOfLanes(ints, tied))};
   }
 
  private:

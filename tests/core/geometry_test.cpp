@@ -36,6 +36,10 @@ TEST(Box, FacesAreInsideAndAnEmptyBoxHoldsNothing) {
   EXPECT_EQ(unit.closest_point({5, 0.25F, -1}), Vec3(1, 0.25F, 0));
   EXPECT_TRUE(unit.expanded(1).contains(unit) && !unit.contains(unit.expanded(1)));
 
+  Box grown = unit;
+  grown.add(Box{Vec3(2), Vec3(3)}.intersection({Vec3(5), Vec3(6)}));
+  EXPECT_EQ(grown, unit);
+
   const Box none;
   EXPECT_TRUE(none.empty() && none.expanded(1).empty() && RigidTransform().transform_box(none).empty());
   EXPECT_FALSE(none.overlaps(unit) || none.contains(Vec3(0)) || Ray().hit(none));

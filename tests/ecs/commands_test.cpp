@@ -56,6 +56,8 @@ TEST_F(CommandsTest, ValuesAreDestroyedWhetherPlayedSkippedOrDropped) {
     EXPECT_EQ(live, 1002);
   }
   EXPECT_EQ(live, 1);
+  world = World(scheduler);
+  EXPECT_EQ(live, 0);
 }
 
 TEST_F(CommandsTest, PlaceholdersBecomeRealEntitiesAtAnyDepth) {

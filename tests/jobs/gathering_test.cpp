@@ -134,6 +134,18 @@ TEST_P(Gathering, BatchesNeverShareAWordOfBits) {
   for (std::size_t i = 0; i < bits.size(); ++i) ASSERT_EQ(bits[i], i % 3 == 0 || i % 128 == 127 || i == 10'006);
 }
 
+TEST_P(Gathering, ARangeOfBitsEndsWhereTheCountDoes) {
+  BitArray bits(100);
+  bits.fill(true);
+  const auto clear = [](IndexRange, BitSpan own) {
+    EXPECT_EQ(own.count(), 10U);
+    own.fill(false);
+    EXPECT_EQ(own.find_next(), 10U);
+  };
+  scheduler.parallel_for_ranges({.count = 10}, clear, writes_each(bits)).complete();
+  EXPECT_EQ(bits.count(), 90U);
+}
+
 TEST_P(Gathering, WritesAnywhereScattersAndStillHoldsItsArray) {
   Array<std::size_t> reversed(1000);
   const auto reverse = [](std::size_t i, std::span<std::size_t> all) { all[all.size() - 1 - i] = i; };

@@ -101,6 +101,13 @@ TEST(HashMap, KeysThatDifferOnlyInHighBitsOrFormALatticeAreNotQuadratic) {
   EXPECT_FALSE(cells.contains({1, 0, 0}));
 }
 
+TEST(HashMap, CompositeKeysAreHashedByTheirContents) {
+  const std::string one = "same";
+  const std::string other = "same";
+  const HashSet<std::pair<std::string_view, int>> keys{{one, 1}, {other, 1}, {other, 2}};
+  EXPECT_EQ(keys.size(), 2U);
+}
+
 TEST(HashMap, RefillingAfterClearOrReserveDoesNotAllocate) {
   test::CountingResource memory;
   HashMap<int, int> map({.memory = &memory});

@@ -175,6 +175,33 @@ TEST(Scheduler, ItsDestructorCompletesEveryJob) {
   EXPECT_EQ(value[0], 1000);
 }
 
+TEST(Scheduler, CompletingAJobDoesNotRunWhatFollowsIt) {
+  bool ran = false;
+  Scheduler scheduler({.threads = 1});
+  const JobHandle first = scheduler.schedule({}, [] {});
+  const JobHandle second = scheduler.schedule({.after = first}, [](bool* flag) { *flag = true; }, &ran);
+  first.complete();
+  EXPECT_FALSE(ran);
+  second.complete();
+  EXPECT_TRUE(ran);
+}
+
+TEST(Scheduler, AJobMayCollectOneThatItHasSeenFinish) {
+  Cell<int> loaded;
+  Scheduler scheduler({.threads = 2});
+  const JobHandle loading = scheduler.schedule({.background = true}, [](int& value) { value = 5; }, writes(loaded));
+  int collected = 0;
+  const auto poll = [&] {
+    if (!loading.is_complete()) return;
+    loading.complete();
+    collected = *loaded;
+  };
+  for (; collected == 0; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    scheduler.schedule({}, unchecked(poll)).complete();
+  }
+  EXPECT_EQ(collected, 5);
+}
+
 TEST(Scheduler, TooManyThreadsAreRefused) {
   EXPECT_TRUE(test::reports([] { const Scheduler scheduler({.threads = SIZE_MAX}); }, {"at most 1024"}));
 }

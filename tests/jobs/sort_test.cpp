@@ -118,6 +118,18 @@ TEST_P(Sort, AComparatorOrAKeyThatIsNoNumberSortsStably) {
   }
 }
 
+TEST_P(Sort, AComparatorThatIsNoOrderLosesNothing) {
+  Random random(1);
+  Array<float> values(50'000);
+  std::ranges::generate(values, [&] { return random.chance(0.01F) ? NAN : random.uniform(); });
+  Array<float> expected = values;
+  const JobHandle muddled = schedule_sort(scheduler, {}, values, [](float a, float b) { return a > b; });
+  scheduler.combine({schedule_sort(scheduler, {.after = muddled}, values), schedule_sort(scheduler, {}, expected)})
+      .complete();
+  EXPECT_TRUE(std::ranges::equal(std::as_bytes(values.span()), std::as_bytes(expected.span())));
+  EXPECT_FALSE(find_sorted(values, 5));
+}
+
 TEST_P(Sort, ItIsAJobBetweenOthers) {
   List<int> values;
   Cell<bool> in_order;

@@ -13,11 +13,11 @@ void make_mistakes([[maybe_unused]] Scheduler& scheduler, [[maybe_unused]] World
 #if defined(CAPTURING_JOB)  // a job must capture nothing
   scheduler.schedule({}, [&] { numbers[0] = 1; });
 #elif defined(CAPTURING_PARALLEL_JOB)   // a job must capture nothing
-  scheduler.parallel_for({}, [&](std::size_t i) { numbers[i] = 1; });
+  scheduler.parallel_for({.count = 1}, [&](std::size_t i) { numbers[i] = 1; });
 #elif defined(BARE_CONTAINER)           // as reads(container) or writes(container)
   scheduler.schedule({}, [](const Array<int>&) {}, numbers);
 #elif defined(SHARED_WRITES)            // would race in a parallel job
-  scheduler.parallel_for({}, [](std::size_t, std::span<int>) {}, writes(numbers));
+  scheduler.parallel_for({.count = 1}, [](std::size_t, std::span<int>) {}, writes(numbers));
 #elif defined(CAPTURING_SYSTEM)         // a system must capture nothing
   schedule.add("system", [&] { numbers[0] = 1; });
 #elif defined(GENERIC_SYSTEM)           // spell out their types

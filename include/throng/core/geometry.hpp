@@ -22,8 +22,10 @@ struct Box {
   [[nodiscard]] Vec3 size() const { return empty() ? Vec3(0) : max - min; }
 
   /// Grows to hold the point or the box.
-  void add(const Box& other) { *this = {glm::min(min, other.min), glm::max(max, other.max)}; }
-  void add(Vec3 point) { add(Box{point, point}); }
+  void add(Vec3 point) { *this = {glm::min(min, point), glm::max(max, point)}; }
+  void add(const Box& other) {
+    if (!other.empty()) *this = empty() ? other : Box{glm::min(min, other.min), glm::max(max, other.max)};
+  }
 
   [[nodiscard]] Box expanded(float margin) const { return {min - margin, max + margin}; }
 

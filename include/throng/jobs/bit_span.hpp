@@ -31,7 +31,7 @@ class BitReference {
   std::uint64_t mask_;
 };
 
-/// A view of packed bits. `Word` is `std::uint64_t`, or const for a read-only view. Bits past the end are 0.
+/// A view of packed bits. `Word` is `std::uint64_t`, or const for a read-only view.
 template <class Word>
 class BasicBitSpan {
  public:
@@ -61,7 +61,7 @@ class BasicBitSpan {
   [[nodiscard]] std::size_t count() const {
     std::size_t total = 0;
     for (std::size_t word = 0; word * word_bits < size_; ++word) {
-      total += static_cast<std::size_t>(std::popcount(words_[word]));
+      total += static_cast<std::size_t>(std::popcount(words_[word] & own_bits(word)));
     }
     return total;
   }
@@ -69,19 +69,24 @@ class BasicBitSpan {
   /// The first set bit at or after `from`, or `size()` if there is none.
   [[nodiscard]] std::size_t find_next(std::size_t from = 0) const {
     for (; from < size_; from = (from / word_bits + 1) * word_bits) {
-      const std::uint64_t rest = words_[from / word_bits] >> (from % word_bits);
+      const std::uint64_t rest = (words_[from / word_bits] & own_bits(from / word_bits)) >> (from % word_bits);
       if (rest != 0) return from + static_cast<std::size_t>(std::countr_zero(rest));
     }
     return size_;
   }
 
   void fill(bool value) const {
-    const std::uint64_t all = value ? ~std::uint64_t{0} : 0;
-    for (std::size_t word = 0; word < size_ / word_bits; ++word) words_[word] = all;
-    if (size_ % word_bits != 0) words_[size_ / word_bits] = all >> (word_bits - size_ % word_bits);
+    for (std::size_t word = 0; word * word_bits < size_; ++word) {
+      words_[word] = value ? words_[word] | own_bits(word) : words_[word] & ~own_bits(word);
+    }
   }
 
  private:
+  /// The rest of the last word may belong to someone else.
+  [[nodiscard]] std::uint64_t own_bits(std::size_t word) const {
+    return word < size_ / word_bits ? ~std::uint64_t{0} : (std::uint64_t{1} << (size_ % word_bits)) - 1;
+  }
+
   Word* words_;
   std::size_t size_;
 };

@@ -21,7 +21,8 @@ class JobHandle {
   constexpr JobHandle() = default;
 
   /// Works on jobs until this one has finished. It and all that it depends on then give their containers back to
-  /// their owners. Completing twice is harmless. Inside a job, only the jobs that it scheduled may be completed.
+  /// their owners. Completing twice is harmless. A job may complete only those that it scheduled,
+  /// and those for which `is_complete` has returned true.
   void complete() const;
 
   /// Whether the job has finished. Its containers stay held until `complete`, so that a mistake does not depend on

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 
 namespace throng {
@@ -14,21 +13,15 @@ namespace detail {
 
 [[nodiscard]] std::uint64_t hash_bytes(const void* bytes, std::size_t size);
 
-/// Folds the bytes of a small value into a word. The table stirs the result.
-template <class T>
-std::uint64_t fold_bytes(const T& value) {
-  std::array<std::uint64_t, (sizeof(T) + 7) / 8> words{};
-  std::memcpy(words.data(), &value, sizeof(T));
-  std::uint64_t folded = words[0];
-  for (std::size_t i = 1; i < words.size(); ++i)
-    folded = (folded ^ (folded >> 29U)) * 0xBF58'476D'1CE4'E5B9U + words[i];
-  return folded;
+/// The table stirs the result.
+constexpr std::uint64_t join_hashes(std::uint64_t first, std::uint64_t second) {
+  return (first ^ (first >> 29U)) * 0xBF58'476D'1CE4'E5B9U + second;
 }
 
 }  // namespace detail
 
-/// The default hash of the hashed containers. It takes whatever has a `std::hash`, and any struct of integers without
-/// padding, such as `Entity` or `glm::ivec3`. A hash decides only speed: no order depends on it.
+/// The default hash of the hashed containers. It takes whatever has a `std::hash`, an `Entity`, a GLM vector,
+/// and a pair, tuple or array of those. A hash decides only speed: no order depends on it.
 template <class Key>
 struct Hash {
   [[nodiscard]] std::uint64_t operator()(const Key& key) const {
@@ -36,10 +29,19 @@ struct Hash {
       return detail::hash_bytes(key.data(), key.size());
     } else if constexpr (requires { std::hash<Key>{}(key); }) {
       return std::hash<Key>{}(key);
+    } else if constexpr (requires { std::tuple_size<Key>::value; }) {
+      std::uint64_t hash = 0;
+      const auto add = [&]<class Part>(const Part& part) { hash = detail::join_hashes(hash, Hash<Part>{}(part)); };
+      std::apply([&](const auto&... parts) { (add(parts), ...); }, key);
+      return hash;
+    } else if constexpr (requires { key[Key::length() - 1]; }) {
+      std::uint64_t hash = 0;
+      for (int i = 0; i < Key::length(); ++i)
+        hash = detail::join_hashes(hash, Hash<typename Key::value_type>{}(key[i]));
+      return hash;
     } else {
-      static_assert(std::has_unique_object_representations_v<Key>,
-                    "this key has floats, padding or pointers to its contents: give the container a hash function");
-      return detail::fold_bytes(key);
+      static_assert(requires { key.bits(); }, "Throng cannot hash this key: give the container a hash function");
+      return key.bits();
     }
   }
 };

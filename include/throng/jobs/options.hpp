@@ -53,7 +53,7 @@ struct JobOptions {
 /// How many indices a parallel job covers: a number, or `length_of` a container.
 class Count {
  public:
-  constexpr Count(std::size_t count = 0) : fixed_(count) {}
+  constexpr Count(std::size_t count) : fixed_(count) {}
   constexpr explicit Count(detail::DeferredCount deferred) : deferred_(deferred) {}
 
  private:
@@ -67,7 +67,7 @@ struct ParallelOptions {
   std::string_view name = "unnamed";
 
   /// The job covers the indices from 0 up to this.
-  Count count = {};
+  Count count;
 
   /// How many consecutive indices one thread takes at a time. 0 picks a size from `count` alone.
   std::size_t batch = 0;

@@ -36,6 +36,9 @@ class Arena {
   std::pmr::memory_resource* upstream_;
   Block* first_ = nullptr;
   Mark top_;
+
+  /// Of the next block, unless one request needs more.
+  std::size_t usual_capacity_ = std::size_t{64} << 10U;
 };
 
 }  // namespace throng::detail

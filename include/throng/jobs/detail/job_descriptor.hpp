@@ -47,6 +47,9 @@ struct PayloadType {
   /// After the last batch: gathers what the batches produced, and destroys the payload.
   void (*finish)(void* payload);
 
+  /// Whether `finish` has real work to do.
+  bool gathers;
+
   /// Batches must start at multiples of this.
   std::size_t batch_multiple;
 };

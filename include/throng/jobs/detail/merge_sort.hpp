@@ -36,6 +36,7 @@ class MergeSort {
           cuts_[at / piece_length] = find_cut(from, pair_around(at, width), at);
         }
       });
+      keep_cuts_in_order(width);
       scheduler.run_parallel(pieces,
                              [&](IndexRange piece) { merge_piece(from, to, pair_around(piece.begin, width), piece); });
     }
@@ -110,6 +111,15 @@ class MergeSort {
       }
     }
     return pair.begin + low;
+  }
+
+  /// A comparator that is no strict order, as `<` is not among NaNs, can give cuts that cross.
+  /// The order is then unspecified, but no element may be lost.
+  void keep_cuts_in_order(std::size_t width) {
+    for (std::size_t piece = 1; piece * piece_length < values_.size(); ++piece) {
+      if (piece * piece_length % (2 * width) == 0) continue;
+      cuts_[piece] = std::clamp(cuts_[piece], cuts_[piece - 1], cuts_[piece - 1] + piece_length);
+    }
   }
 
   void merge_piece(T* from, T* to, Pair pair, IndexRange piece) const {

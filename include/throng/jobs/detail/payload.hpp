@@ -64,6 +64,7 @@ struct Payload {
             .start = (Arguments::needs_start || ...) ? &start : nullptr,
             .run = &run,
             .finish = &finish,
+            .gathers = (Arguments::gathers_by_batch || ...),
             .batch_multiple = batch_multiple};
   }
 };

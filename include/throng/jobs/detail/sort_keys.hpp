@@ -21,11 +21,15 @@ decltype(auto) key_from(const KeyOf& key_of, const T& value) {
   }
 }
 
-/// The order of `<`, except that NaNs are equal and come last.
+/// The order of `<`, except that NaNs are equal and come last, and that enums go by their values.
 template <class A, class B>
 bool key_less(const A& a, const B& b) {
-  if constexpr (std::is_floating_point_v<A> && std::is_floating_point_v<B>) {
-    return a < b || (__builtin_isnan(b) && !__builtin_isnan(a));
+  if constexpr (std::is_enum_v<A>) {
+    return static_cast<std::underlying_type_t<A>>(a) < static_cast<std::underlying_type_t<B>>(b);
+  } else if constexpr (std::is_floating_point_v<A> || std::is_floating_point_v<B>) {
+    const auto x = static_cast<std::common_type_t<A, B>>(a);
+    const auto y = static_cast<std::common_type_t<A, B>>(b);
+    return x < y || (__builtin_isnan(y) && !__builtin_isnan(x));
   } else {
     return a < b;
   }
