@@ -80,7 +80,7 @@ void bullet_frame() {
 // So the share of bullets that are replaced each frame grows with their number, and the table shows it.
 void bullet_scale() {
   print_table_head("A whole frame with 20,000 enemies, on one thread",
-                   {"frames", "1M bullets, ms", "replaced", "10M bullets, ms", "replaced", "ratio", "bytes a bullet"});
+                   {"frames", "1M bullets, ms", "hitting", "10M bullets, ms", "hitting", "ratio", "bytes a bullet"});
   const auto rows = [](const char* label, std::uint32_t health, std::initializer_list<int> last_frames) {
     Runner small(BulletStorm({.bullets = 1'000'000, .enemies = 20'000, .health = health}), 1);
     Runner large(BulletStorm({.bullets = 10'000'000, .enemies = 20'000, .health = health}), 1);
