@@ -107,6 +107,7 @@ void seekers_ladder() {
                                                         {"auto", Rung::automatic}};
   std::deque<Runner> runners;
   std::vector<Contender> contenders;
+  contenders.reserve(rungs.size());
   for (const auto& [name, method] : rungs) {
     contenders.push_back(runners.emplace_back(samples::seekers::Seekers({.method = method}), 2).contender(1));
   }

@@ -74,7 +74,7 @@ class HashTable {
  private:
   static const Key& key_of(const Entry& entry) {
     if constexpr (std::is_same_v<Entry, Key>) {
-      return entry;
+      return entry;  // NOLINT(bugprone-return-const-ref-from-parameter): entries are never temporaries
     } else {
       return entry.first;
     }

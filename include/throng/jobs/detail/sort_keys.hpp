@@ -7,7 +7,7 @@ namespace throng::detail {
 struct Itself {
   template <class T>
   const T& operator()(const T& value) const {
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): it is given elements, never temporaries
   }
 };
 
