@@ -196,7 +196,8 @@ TEST(Scheduler, AJobMayCollectOneThatItHasSeenFinish) {
     loading.complete();
     collected = *loaded;
   };
-  for (; collected == 0; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+  while (collected == 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
     scheduler.schedule({}, unchecked(poll)).complete();
   }
   EXPECT_EQ(collected, 5);
