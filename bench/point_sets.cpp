@@ -1,5 +1,7 @@
 #include "point_sets.hpp"
 
+#include "samples/sample.hpp"
+
 #include <throng/core/random.hpp>
 
 #include <cmath>
@@ -12,7 +14,7 @@ using throng::Vec3;
 
 namespace {
 
-Vec3 on_ground(Vec2 point) { return {point.x, 0, point.y}; }
+using samples::on_ground;
 
 template <class MakePoint>
 std::vector<Vec3> generate(std::size_t count, std::uint64_t seed, const MakePoint& make_point) {

@@ -24,6 +24,7 @@ throng_module(jobs
   jobs/container_errors.cpp
   jobs/hash.cpp
   jobs/job_graph.cpp
+  jobs/number_sort.cpp
   jobs/platform.cpp
   jobs/radix_sort.cpp
   jobs/scheduler.cpp
@@ -33,8 +34,8 @@ throng_module(jobs
   jobs/worker_pool.cpp)
 # One translation unit, because a job passes through five of these files in about a hundred nanoseconds.
 set_target_properties(throng_jobs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(jobs/hash.cpp jobs/radix_sort.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(throng_jobs PUBLIC throng::core PRIVATE Threads::Threads)
+set_source_files_properties(jobs/hash.cpp jobs/number_sort.cpp jobs/radix_sort.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(throng_jobs PUBLIC throng::core PRIVATE hwy::hwy_contrib Threads::Threads)
 target_include_directories(throng_jobs SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 throng_module(ecs

@@ -1,5 +1,6 @@
 #include <throng/core/memory.hpp>
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <new>
@@ -14,23 +15,24 @@ namespace {
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
 /// Long columns are streamed and probed at random; with 4 KiB pages much of that time goes to address translation.
+std::align_val_t alignment_for(std::size_t bytes, std::size_t alignment) {
+  return std::align_val_t{bytes >= huge_page ? std::max(alignment, huge_page) : alignment};
+}
+
 void ask_for_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
 #ifdef __linux__
-  const auto address = reinterpret_cast<std::size_t>(block);
-  const std::size_t lead = detail::align_up(address, huge_page) - address;
-  if (bytes < lead + huge_page) return;
-  madvise(static_cast<std::byte*>(block) + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+  if (bytes >= huge_page) madvise(block, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 #endif
 }
 
 class PersistentMemory final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
-    void* block = ::operator new(bytes, std::align_val_t{alignment});
+    void* block = ::operator new(bytes, alignment_for(bytes, alignment));
     ask_for_huge_pages(block, bytes);
     return block;
   }
-  void do_deallocate(void* block, std::size_t /*bytes*/, std::size_t alignment) override {
-    ::operator delete(block, std::align_val_t{alignment});
+  void do_deallocate(void* block, std::size_t bytes, std::size_t alignment) override {
+    ::operator delete(block, alignment_for(bytes, alignment));
   }
   [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 };

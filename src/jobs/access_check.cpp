@@ -72,10 +72,10 @@ std::string describe_race(const Job& job, const Claim& claim, const std::string&
 }  // namespace
 
 void check_claims(const JobDescriptor& descriptor) {
-  // A job may write the container that gives its count, which is read before it starts.
-  const std::span<const Claim> claims = descriptor.claims.first(descriptor.claims.size() - 1);
+  const std::span<const Claim> claims = descriptor.claims;
   for (std::size_t i = 0; i < claims.size(); ++i) {
-    if (claims[i].guard == nullptr) continue;
+    // A job may write the container that gives its count, which is read before it starts.
+    if (claims[i].guard == nullptr || claims[i].gives_count) continue;
     if (descriptor.count > claims[i].count_limit) {
       report_short_container(descriptor.name, descriptor.count, *claims[i].guard, claims[i].count_limit);
     }
@@ -92,9 +92,7 @@ std::string find_race(Job& job, std::span<const Claim> claims, std::uint64_t& wa
   for (std::size_t argument = 0; argument < claims.size(); ++argument) {
     const Claim& claim = claims[argument];
     if (claim.guard == nullptr || claim.guard->is_free_to(claim.writes)) continue;
-    const auto role = [&] {
-      return argument + 1 < claims.size() ? fmt::format("argument {}", argument + 1) : "its count";
-    };
+    const auto role = [&] { return claim.gives_count ? "its count" : fmt::format("argument {}", argument + 1); };
     const HoldList held(*claim.guard);
     if (claim.writes && held.first_reader() != nullptr) {
       const Hold* reader = unreached_reader(job, *held.first_reader(), ++walks);

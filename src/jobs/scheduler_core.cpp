@@ -55,7 +55,18 @@ bool SchedulerCore::is_complete(JobHandle handle) {
 }
 
 void SchedulerCore::wait_and_retire(JobHandle handle) {
-  pool_of_this_thread().work_until([handle] { return JobGraph::finished(handle); });
+  // A waiting job runs others on top of its own stack, and those may wait too. Refusing to run them could deadlock.
+  constexpr std::size_t most_waits_on_a_stack = 256;
+  constinit thread_local std::size_t waits_on_this_stack = 0;
+
+  WorkerPool& pool = pool_of_this_thread();
+  const auto work = [&pool, handle] { pool.work_until([handle] { return JobGraph::finished(handle); }); };
+  if (++waits_on_this_stack <= most_waits_on_a_stack) [[likely]] {
+    work();
+  } else if (!JobGraph::finished(handle)) {
+    WorkerPool::run_on_fresh_stack(work);
+  }
+  --waits_on_this_stack;
   graph_.retire(handle);
 }
 

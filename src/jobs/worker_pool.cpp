@@ -85,6 +85,13 @@ void WorkerPool::work_until_idle(WorkQueue& own, IdleSpin idle) {
   }
 }
 
+void WorkerPool::run_on_fresh_stack(const std::function<void()>& work) {
+  std::thread([&work, place = this_worker] {
+    this_worker = place;
+    work();
+  }).join();
+}
+
 bool WorkerPool::owns_this_thread() const { return this_worker.pool == this; }
 
 WorkQueue& WorkerPool::own_queue() { return owns_this_thread() ? *this_worker.queue : queues_.front(); }

@@ -10,6 +10,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -70,6 +71,9 @@ class WorkerPool {
       }
     }
   }
+
+  /// Lends the calling thread's place in the pool to a new thread, and sleeps until that has done `work`.
+  static void run_on_fresh_stack(const std::function<void()>& work);
 
   void wake_waiters() { waiters_.wake_all(); }
 

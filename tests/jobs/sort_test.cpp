@@ -1,6 +1,7 @@
 #include <throng/jobs.hpp>
 
 #include "support/any_threads.hpp"
+#include "support/counting_resource.hpp"
 #include "support/misuse.hpp"
 
 #include <gtest/gtest.h>
@@ -128,6 +129,29 @@ TEST_P(Sort, AComparatorThatIsNoOrderLosesNothing) {
       .complete();
   EXPECT_TRUE(std::ranges::equal(std::as_bytes(values.span()), std::as_bytes(expected.span())));
   EXPECT_FALSE(find_sorted(values, 5));
+}
+
+TEST_P(Sort, EnumsGoByTheirValuesAtEverySize) {
+  enum class Side : std::int8_t { left = -1, middle, right };
+  for (const std::size_t size : sizes) {
+    Array<Side> sides(size);
+    for (std::size_t i = 0; i < size; ++i) sides[i] = static_cast<Side>(1 - static_cast<int>(i % 3));
+    schedule_sort(scheduler, {}, sides).complete();
+    EXPECT_TRUE(std::ranges::is_sorted(sides)) << size;
+  }
+}
+
+TEST_P(Sort, SpareRoomComesFromTheContainersMemoryAndIsKept) {
+  test::CountingResource memory;
+  Array<std::pair<float, int>> records(10'000, {.memory = &memory});
+  const auto sort = [&] { schedule_sort_by_key(scheduler, {}, records, &std::pair<float, int>::first).complete(); };
+  const std::size_t before = memory.allocations;
+  sort();
+  sort();
+  const std::size_t settled = memory.allocations;
+  sort();
+  EXPECT_GT(settled, before);
+  EXPECT_EQ(memory.allocations, settled);
 }
 
 TEST_P(Sort, ItIsAJobBetweenOthers) {

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 #include <sched.h>
 
+#include <array>
 #include <atomic>
 #include <barrier>
 #include <condition_variable>
@@ -66,6 +67,24 @@ TEST_P(Background, WhatABackgroundJobStartsIsBackgroundWorkToo) {
   };
   scheduler.schedule({.background = true}, unchecked(load)).complete();
   EXPECT_EQ(in_background, 1000);
+}
+
+TEST_P(Background, AnyNumberOfJobsMayWaitForBackgroundJobsAtOnce) {
+  constexpr int waiters = 20'000;
+  std::latch all_waiting(waiters);
+  std::atomic<int> ended = 0;
+  const auto wait_for_child = [&] {
+    // Together these would take 20 MB of one stack.
+    std::array<volatile char, 1000> ballast{};
+    const JobHandle child = scheduler.schedule({.background = true}, unchecked([&] { all_waiting.wait(); }));
+    all_waiting.count_down();
+    child.complete();
+    ended += 1 + ballast[999];
+  };
+  std::vector<JobHandle> jobs(waiters);
+  for (JobHandle& job : jobs) job = scheduler.schedule({}, unchecked(wait_for_child));
+  scheduler.combine(jobs).complete();
+  EXPECT_EQ(ended, waiters);
 }
 
 thread_local bool on_an_engine_thread = false;
@@ -175,6 +194,19 @@ TEST(Trace, ZonesNestAndAnUnnamedLoopTakesItsJobsName) {
   const JobHandle first = scheduler.schedule({.name = "first"}, work, &scheduler);
   scheduler.parallel_for({.name = "second", .count = 100, .after = first}, [](std::size_t) {}).complete();
   EXPECT_EQ(log.text, "<first<mine<first>>><second>");
+}
+
+TEST(Trace, JoiningAReductionIsPartOfItsJob) {
+  ZoneLog log;
+  Scheduler scheduler({.threads = 1, .tracer = &log});
+  Cell<int> sum;
+  const auto add_in_scratch = [](int a, int b) { return std::pmr::vector<int>({a + b}, scratch_memory()).front(); };
+  scheduler
+      .parallel_for(
+          {.name = "sum", .count = 4}, [](std::size_t, int& part) { ++part; }, reduces(sum, 0, add_in_scratch))
+      .complete();
+  EXPECT_EQ(*sum, 4);
+  EXPECT_EQ(log.text, "<sum><sum>");
 }
 
 }  // namespace

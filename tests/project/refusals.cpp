@@ -18,6 +18,11 @@ void make_mistakes([[maybe_unused]] Scheduler& scheduler, [[maybe_unused]] World
   scheduler.schedule({}, [](const Array<int>&) {}, numbers);
 #elif defined(SHARED_WRITES)            // would race in a parallel job
   scheduler.parallel_for({.count = 1}, [](std::size_t, std::span<int>) {}, writes(numbers));
+#elif defined(COPIED_ELEMENT)           // would write to a copy
+  scheduler.parallel_for({.count = 1}, [](std::size_t, int) {}, writes_each(numbers));
+#elif defined(COPIED_RESULT)            // would write to a copy
+  Cell<int> result;
+  scheduler.schedule({}, [](int) {}, writes(result));
 #elif defined(CAPTURING_SYSTEM)         // a system must capture nothing
   schedule.add("system", [&] { numbers[0] = 1; });
 #elif defined(GENERIC_SYSTEM)           // spell out their types

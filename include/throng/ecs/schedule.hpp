@@ -68,10 +68,10 @@ class Schedule {
  private:
   template <class Callable>
   static constexpr bool is_system() {
-    constexpr bool has_signature = detail::HasPlainSignature<detail::Unwrapped<Callable>>;
+    constexpr bool has_signature = detail::HasFixedParameters<detail::Unwrapped<Callable>>;
     static_assert(detail::may_run_as_job<Callable>,
                   "a system must capture nothing: keep its state in a Local or a Res, or wrap it in throng::unchecked");
-    static_assert(has_signature, "a system's parameters are its access: spell out their types, and drop `mutable`");
+    static_assert(has_signature, "a system's parameters are its access: spell out their types");
     return has_signature;
   }
 

@@ -68,8 +68,7 @@ class BasicQueue : public detail::Sequence<T, Holder> {
   /// Removes and returns the oldest element. On an empty queue this is misuse. It ends the life of references.
   T pop() {
     auto& storage = this->write("resize");
-    if (storage.size() == 0) [[unlikely]]
-      detail::report_empty(this->guard(), "pop from");
+    this->require_element("pop from");
     return storage.pop();
   }
 

@@ -30,6 +30,7 @@ template <class T, class Combine>
 struct ReduceArgument : Argument {
   static constexpr bool needs_start = true;
   static constexpr bool gathers_by_batch = true;
+  static constexpr bool written_by_reference = true;
 
   Cell<T>* cell;
   T identity;

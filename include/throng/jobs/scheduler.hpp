@@ -87,7 +87,9 @@ class Scheduler {
     using Payload = detail::Payload<Shape, detail::Unwrapped<Callable>, detail::ArgumentFor<Arguments>...>;
     Payload payload{detail::unwrap(std::move(callable)), {detail::to_argument(std::forward<Arguments>(arguments))...}};
     const auto claims = std::apply(
-        [&](const auto&... each) { return std::array{each.claim()..., detail::Claim{job.deferred_count.guard}}; },
+        [&](const auto&... each) {
+          return std::array{each.claim()..., detail::Claim{.guard = job.deferred_count.guard, .gives_count = true}};
+        },
         payload.arguments);
     job.claims = claims;
     job.batches_may_merge = job.batch == 0 && Payload::hides_batches;

@@ -1,5 +1,5 @@
 // Every sort here is stable and uses all threads, so its result is that of std::stable_sort.
-// It needs spare room: as much as the elements take, and with keys up to 32 bytes more for each.
+// It needs spare room: at most as much as the elements take, and with keys up to 32 bytes more for each.
 // The container keeps that for the next sort.
 #pragma once
 
@@ -14,11 +14,14 @@ namespace throng {
 
 namespace detail {
 
-template <class Container, class Sort>
-JobHandle schedule_sort_job(Scheduler& scheduler, const JobOptions& options, Container& container, Sort sort) {
-  const auto job = [&scheduler, &container, sort = std::move(sort)](auto& view) {
+/// Schedules `sort(scheduler, values, order, memory)`.
+template <class Container, class Order, class Sort>
+JobHandle schedule_sort_job(Scheduler& scheduler, const JobOptions& options, Container& container, Order order,
+                            Sort sort) {
+  require_no_captures<Order>();
+  const auto job = [&scheduler, &container, sort, order = unwrap(std::move(order))](auto& view) {
     FrameMemory& spare = ContainerAccess::staging(container);
-    sort(scheduler, std::span(view.data(), view.size()), &spare);
+    sort(scheduler, std::span(view.data(), view.size()), order, &spare);
     spare.reset();
   };
   return scheduler.schedule(options, unchecked(job), writes(container));
@@ -30,11 +33,8 @@ JobHandle schedule_sort_job(Scheduler& scheduler, const JobOptions& options, Con
 /// `key_of` captures nothing, or points to a member. Keys that are numbers are fastest; NaNs go last.
 template <detail::WritableContainer Container, class KeyOf>
 JobHandle schedule_sort_by_key(Scheduler& scheduler, const JobOptions& options, Container& container, KeyOf key_of) {
-  detail::require_no_captures<KeyOf>();
-  return detail::schedule_sort_job(scheduler, options, container,
-                                   [key = detail::unwrap(std::move(key_of))](Scheduler& on, auto values, auto* memory) {
-                                     detail::sort_by_key(on, values, key, memory);
-                                   });
+  return detail::schedule_sort_job(scheduler, options, container, std::move(key_of),
+                                   [](auto&&... arguments) { detail::sort_by_key(arguments...); });
 }
 
 /// The same, with each element as its own key.
@@ -46,11 +46,8 @@ JobHandle schedule_sort(Scheduler& scheduler, const JobOptions& options, Contain
 /// The same, in the order of `less(a, b)`, which captures nothing.
 template <detail::WritableContainer Container, class Less>
 JobHandle schedule_sort(Scheduler& scheduler, const JobOptions& options, Container& container, Less less) {
-  detail::require_no_captures<Less>();
-  return detail::schedule_sort_job(scheduler, options, container,
-                                   [order = detail::unwrap(std::move(less))](Scheduler& on, auto values, auto* memory) {
-                                     detail::sort_by_comparison(on, values, order, memory);
-                                   });
+  return detail::schedule_sort_job(scheduler, options, container, std::move(less),
+                                   [](auto&&... arguments) { detail::sort_by_comparison(arguments...); });
 }
 
 }  // namespace throng

@@ -3,6 +3,7 @@
 
 #include <throng/ecs/detail/signature.hpp>
 #include <throng/ecs/terms.hpp>
+#include <throng/jobs/detail/callable.hpp>
 
 #include <cstddef>
 #include <span>
@@ -27,11 +28,6 @@ struct OptionalColumn {
   explicit OptionalColumn(void* first) : values(static_cast<T*>(first)) {}
   [[nodiscard, gnu::always_inline]] T* at(std::size_t row) const { return values != nullptr ? values + row : nullptr; }
   [[nodiscard]] std::span<T> all(std::size_t rows) const { return {values, values != nullptr ? rows : 0}; }
-};
-
-template <class... Types>
-struct TypeList {
-  static constexpr std::size_t size = sizeof...(Types);
 };
 
 template <class... Left, class... Right>

@@ -13,21 +13,6 @@
 
 namespace throng::detail {
 
-template <class Result, class... Parameters>
-TypeList<Parameters...> parameters_of(Result (*)(Parameters...));
-
-template <class Result, class Class, class... Parameters>
-TypeList<Parameters...> parameters_of(Result (Class::*)(Parameters...) const);
-
-template <class Callable>
-auto parameters_of(const Callable&) -> decltype(parameters_of(&Callable::operator()));
-
-template <class Callable>
-concept HasPlainSignature = requires(Callable callable) { parameters_of(callable); };
-
-template <class Callable>
-using ParametersOf = decltype(parameters_of(std::declval<Callable>()));
-
 template <class T>
 struct Parameter {
   static_assert(sizeof(T) == 0,

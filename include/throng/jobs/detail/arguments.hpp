@@ -21,6 +21,9 @@ struct Argument {
   static constexpr bool needs_start = false;
   static constexpr bool gathers_by_batch = false;
 
+  /// Whether a reference that the job is given leads to its result, so that a copy would not.
+  static constexpr bool written_by_reference = false;
+
   [[nodiscard]] static Claim claim() { return {}; }
   static void start(const JobExtent& /*extent*/) {}
   static void finish() {}
@@ -64,6 +67,8 @@ struct ValueArgument : Argument {
 template <class Container, bool SuitsParallel>
 struct WholeArgument : Argument {
   static constexpr bool suits_parallel = SuitsParallel;
+  static constexpr bool written_by_reference =
+      !std::is_const_v<Container> && std::is_reference_v<decltype(ContainerAccess::view(std::declval<Container&>()))>;
 
   Container* container;
 
@@ -78,6 +83,7 @@ struct ElementArgument : Argument {
   static constexpr bool suits_single = false;
   static constexpr std::size_t batch_multiple = ContainerAccess::batch_multiple<Container>();
   static constexpr bool needs_start = true;
+  static constexpr bool written_by_reference = true;
 
   Container* container;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <type_traits>
 #include <utility>
 
@@ -23,6 +24,27 @@ constexpr void require_no_captures() {
   static_assert(may_run_as_job<Callable>,
                 "a job must capture nothing: pass its data as arguments, or wrap it in throng::unchecked");
 }
+
+template <class... Types>
+struct TypeList {
+  static constexpr std::size_t size = sizeof...(Types);
+};
+
+template <class Result, class... Parameters>
+TypeList<Parameters...> parameters_of_call(Result (*)(Parameters...));
+template <class Result, class Class, class... Parameters>
+TypeList<Parameters...> parameters_of_call(Result (Class::*)(Parameters...));
+template <class Result, class Class, class... Parameters>
+TypeList<Parameters...> parameters_of_call(Result (Class::*)(Parameters...) const);
+template <class Callable>
+auto parameters_of_call(Callable) -> decltype(parameters_of_call(&Callable::operator()));
+
+/// The `TypeList` of a callable's parameters. It does not exist if they are `auto` or overloaded.
+template <class Callable>
+using ParametersOf = decltype(parameters_of_call(std::declval<Callable>()));
+
+template <class Callable>
+concept HasFixedParameters = requires { typename ParametersOf<Callable>; };
 
 template <class Callable>
 Callable unwrap(Callable callable) {

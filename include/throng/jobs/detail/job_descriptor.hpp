@@ -25,6 +25,9 @@ struct Claim {
 
   /// The most indices that the container can serve.
   std::size_t count_limit = std::numeric_limits<std::size_t>::max();
+
+  /// Whether this is for `length_of`, not for an argument.
+  bool gives_count = false;
 };
 
 /// What a job turns out to cover, once its dependencies have finished.
@@ -65,7 +68,7 @@ struct JobDescriptor {
   /// Whether nothing that the job does could show where one batch ends and the next begins.
   bool batches_may_merge = false;
 
-  /// One for each argument, and last the one for `deferred_count`.
+  /// One for each argument, in order, and one for `deferred_count`.
   std::span<const Claim> claims = {};
   const PayloadType* payload_type = nullptr;
   void* payload = nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <throng/jobs/detail/arguments.hpp>
+#include <throng/jobs/detail/callable.hpp>
 #include <throng/jobs/detail/job_descriptor.hpp>
 
 #include <cstddef>
@@ -12,6 +13,22 @@
 namespace throng::detail {
 
 enum class JobShape : std::uint8_t { single, by_index, by_range };
+
+template <class Argument, class Given>
+inline constexpr bool needs_reference = Argument::written_by_reference && std::is_lvalue_reference_v<Given>;
+
+/// `NeedsReference` has one flag for each thing that the callable is given.
+template <class Callable, bool... NeedsReference>
+constexpr void require_references() {
+  if constexpr (HasFixedParameters<Callable>) {
+    []<class... Parameters>(TypeList<Parameters...>) {
+      if constexpr (sizeof...(Parameters) == sizeof...(NeedsReference)) {
+        static_assert(((!NeedsReference || std::is_reference_v<Parameters>) && ...),
+                      "this job would write to a copy: take the element or the result by reference");
+      }
+    }(ParametersOf<Callable>{});
+  }
+}
 
 /// A job's callable with its arguments, and the inner loop that joins them.
 template <JobShape Shape, class Callable, class... Arguments>
@@ -29,10 +46,13 @@ struct Payload {
   template <class... Bindings>
   void call([[maybe_unused]] IndexRange range, Bindings... bindings) {
     if constexpr (Shape == JobShape::single) {
+      require_references<Callable, needs_reference<Arguments, decltype(bindings.whole())>...>();
       callable(bindings.whole()...);
     } else if constexpr (Shape == JobShape::by_range) {
+      require_references<Callable, false, needs_reference<Arguments, decltype(bindings.in(range))>...>();
       std::as_const(callable)(range, bindings.in(range)...);
     } else {
+      require_references<Callable, false, needs_reference<Arguments, decltype(bindings.at(0))>...>();
       for (std::size_t index = range.begin; index < range.end; ++index) {
         std::as_const(callable)(std::size_t{index}, bindings.at(index)...);
       }

@@ -39,9 +39,13 @@ class Sequence : public Holder {
   [[nodiscard]] const T* end() const { return data() + size(); }
 
  protected:
-  [[nodiscard]] std::size_t last_index(const char* action = "take the last element of") const {
+  void require_element(const char* action) const {
     if (empty()) [[unlikely]]
       report_empty(this->guard(), action);
+  }
+
+  [[nodiscard]] std::size_t last_index(const char* action = "take the last element of") const {
+    require_element(action);
     return size() - 1;
   }
 

@@ -1,9 +1,9 @@
-// Chooses how to sort: by counting where the order is that of numbers, and else by comparison.
+// Chooses how to sort: as numbers where the order is that of numbers, and else by comparison.
 #pragma once
 
 #include <throng/jobs/detail/buffer.hpp>
 #include <throng/jobs/detail/merge_sort.hpp>
-#include <throng/jobs/detail/radix_sort.hpp>
+#include <throng/jobs/detail/number_sort.hpp>
 #include <throng/jobs/detail/sort_keys.hpp>
 #include <throng/jobs/scheduler.hpp>
 
@@ -20,16 +20,6 @@ template <class T, class Less>
 void sort_by_comparison(Scheduler& scheduler, std::span<T> values, const Less& less,
                         std::pmr::memory_resource* memory) {
   MergeSort<T, Less>(values, less, memory).run(scheduler);
-}
-
-template <class T>
-void sort_numbers(Scheduler& scheduler, std::span<T> values, std::pmr::memory_resource* memory) {
-  Buffer<T> spare(memory);
-  const T* sorted = radix_sort(scheduler, values, spare);
-  if (sorted == values.data()) return;
-  scheduler.run_parallel({.count = values.size(), .batch = 32'768}, [&](IndexRange range) {
-    std::copy(sorted + range.begin, sorted + range.end, values.data() + range.begin);
-  });
 }
 
 /// Sorts each record's key with its index, so that the records, however large, move only twice.
@@ -64,19 +54,18 @@ void sort_by_number(Scheduler& scheduler, std::span<T> values, const KeyOf& key_
 template <class T, class KeyOf>
 void sort_by_key(Scheduler& scheduler, std::span<T> values, const KeyOf& key_of, std::pmr::memory_resource* memory) {
   // Below this, counting spends its time on empty buckets.
-  constexpr std::size_t worth_counting = 512;
-  if constexpr (RadixKey<std::remove_cvref_t<decltype(key_from(key_of, values[0]))>>) {
-    if (values.size() >= worth_counting && values.size() <= most_radix_items) {
-      if constexpr (std::is_same_v<KeyOf, Itself> && RadixSortable<T>) {
-        sort_numbers(scheduler, values, memory);
-      } else {
-        sort_by_number(scheduler, values, key_of, memory);
+  [[maybe_unused]] constexpr std::size_t worth_counting = 512;
+  if constexpr (std::is_same_v<KeyOf, Itself> && PlainNumber<T>) {
+    sort_numbers(scheduler, values, memory);
+  } else {
+    if constexpr (RadixKey<std::remove_cvref_t<decltype(key_from(key_of, values[0]))>>) {
+      if (values.size() >= worth_counting && values.size() <= most_radix_items) {
+        return sort_by_number(scheduler, values, key_of, memory);
       }
-      return;
     }
+    const auto less = [&](const T& a, const T& b) { return key_less(key_from(key_of, a), key_from(key_of, b)); };
+    sort_by_comparison(scheduler, values, less, memory);
   }
-  const auto less = [&](const T& a, const T& b) { return key_less(key_from(key_of, a), key_from(key_of, b)); };
-  sort_by_comparison(scheduler, values, less, memory);
 }
 
 }  // namespace throng::detail

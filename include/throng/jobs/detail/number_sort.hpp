@@ -45,15 +45,20 @@ struct SortEntry {
 };
 
 template <class T>
-concept RadixSortable =
+concept PlainNumber =
     std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, std::int32_t> ||
     std::is_same_v<T, std::uint32_t> || std::is_same_v<T, std::int64_t> || std::is_same_v<T, std::uint64_t>;
 
+/// Sorts `PlainNumber`s in the order of their `ordered_bits`, stably and in parallel.
+template <class Number>
+void sort_numbers(Scheduler& scheduler, std::span<Number> values, std::pmr::memory_resource* memory);
+
 inline constexpr std::size_t most_radix_items = 0xFFFF'FFFF;
 
-/// A stable, parallel sort of `RadixSortable` numbers or of `SortEntry`s, which are not empty.
-/// Returns where the result is: in `items`, or in `spare`, which it resizes.
-template <class Item>
-const Item* radix_sort(Scheduler& scheduler, std::span<Item> items, Buffer<Item>& spare);
+/// A stable, parallel sort of entries, which are not empty.
+/// Returns where the result is: in `entries`, or in `spare`, which it resizes.
+template <class Bits>
+const SortEntry<Bits>* radix_sort(Scheduler& scheduler, std::span<SortEntry<Bits>> entries,
+                                  Buffer<SortEntry<Bits>>& spare);
 
 }  // namespace throng::detail

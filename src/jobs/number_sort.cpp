@@ -1,0 +1,121 @@
+#include <throng/jobs/detail/buffer.hpp>
+#include <throng/jobs/detail/number_sort.hpp>
+#include <throng/jobs/scheduler.hpp>
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+namespace throng::detail {
+namespace {
+
+/// A value that about `share` of `shares` equal parts lie below.
+template <class Integer>
+Integer sampled_pivot(std::span<const Integer> values, std::size_t share, std::size_t shares) {
+  std::array<Integer, 511> sample;
+  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = values[values.size() / sample.size() * i];
+  const auto pivot = sample.begin() + sample.size() * share / shares;
+  std::ranges::nth_element(sample, pivot);
+  return *pivot;
+}
+
+/// Moves the values below `pivot` to the front, with no branch to mispredict. Returns how many they are.
+template <class Integer>
+std::size_t partition(std::span<Integer> values, Integer pivot) {
+  std::size_t below = 0;
+  for (Integer& next : values) {
+    const Integer value = std::exchange(next, values[below]);
+    values[below] = value;
+    below += value < pivot ? 1 : 0;
+  }
+  return below;
+}
+
+/// Equal integers cannot be told apart, so an unstable sort will do, and the parts may depend on the threads.
+template <class Integer>
+void sort_integers(Scheduler& scheduler, std::span<Integer> values, std::size_t threads) {
+  constexpr std::size_t worth_splitting = 32'768;
+  if (threads == 1 || values.size() < worth_splitting) {
+    thread_local const hwy::Sorter vqsort;
+    vqsort(values.data(), values.size(), hwy::SortAscending());
+    return;
+  }
+  const std::size_t low_threads = threads / 2;
+  const std::size_t low_count = partition(values, sampled_pivot<Integer>(values, low_threads, threads));
+  scheduler.run_parallel({.count = 2, .batch = 1}, [&](IndexRange side) {
+    if (side.begin == 0) {
+      sort_integers(scheduler, values.first(low_count), low_threads);
+    } else {
+      sort_integers(scheduler, values.subspan(low_count), threads - low_threads);
+    }
+  });
+}
+
+/// Gives each object of `values` a new type and value in place.
+template <class From, class Convert>
+auto convert_in_place(Scheduler& scheduler, std::span<From> values, const Convert& convert) {
+  using To = decltype(convert(From{}));
+  scheduler.run_parallel({.count = values.size(), .batch = 32'768}, [&](IndexRange range) {
+    for (From& value : values.subspan(range.begin, range.size())) {
+      const To converted = convert(value);
+      std::memcpy(&value, &converted, sizeof value);
+    }
+  });
+  return std::span(reinterpret_cast<To*>(values.data()), values.size());
+}
+
+/// The inverse of `ordered_bits`, which gives a positive zero and some NaN.
+template <class Float, class Bits>
+Float from_ordered_bits(Bits ordered) {
+  constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+  return std::bit_cast<Float>(ordered >= sign ? ordered - sign : sign | (sign - ordered));
+}
+
+/// Zeros and NaNs are equal to others with different bits, so they alone can show whether a sort is stable.
+template <class Float>
+bool has_twins(Float value) {
+  return !(std::abs(value) > 0);
+}
+
+template <class Float>
+void sort_floats(Scheduler& scheduler, std::span<Float> values, std::pmr::memory_resource* memory) {
+  using Bits = decltype(ordered_bits(Float{}));
+  Buffer<Float> twins(memory);
+  twins.reserve(static_cast<std::size_t>(std::ranges::count_if(values, has_twins<Float>)));
+  for (std::size_t i = 0; twins.size() < twins.capacity(); ++i) {
+    if (has_twins(values[i])) twins.push_back(values[i]);
+  }
+
+  const std::span<Bits> keys = convert_in_place(scheduler, values, [](Float value) { return ordered_bits(value); });
+  sort_integers(scheduler, keys, scheduler.threads());
+  auto next_zero = values.begin() + (std::ranges::lower_bound(keys, ordered_bits(Float{0})) - keys.begin());
+  auto next_nan = values.begin() + (std::ranges::lower_bound(keys, ~Bits{0}) - keys.begin());
+  convert_in_place(scheduler, keys, [](Bits key) { return from_ordered_bits<Float>(key); });
+
+  for (const Float twin : twins.span()) *(twin == 0 ? next_zero : next_nan)++ = twin;
+}
+
+}  // namespace
+
+template <class Number>
+void sort_numbers(Scheduler& scheduler, std::span<Number> values, [[maybe_unused]] std::pmr::memory_resource* memory) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    sort_floats(scheduler, values, memory);
+  } else {
+    sort_integers(scheduler, values, scheduler.threads());
+  }
+}
+
+template void sort_numbers(Scheduler&, std::span<float>, std::pmr::memory_resource*);
+template void sort_numbers(Scheduler&, std::span<double>, std::pmr::memory_resource*);
+template void sort_numbers(Scheduler&, std::span<std::int32_t>, std::pmr::memory_resource*);
+template void sort_numbers(Scheduler&, std::span<std::uint32_t>, std::pmr::memory_resource*);
+template void sort_numbers(Scheduler&, std::span<std::int64_t>, std::pmr::memory_resource*);
+template void sort_numbers(Scheduler&, std::span<std::uint64_t>, std::pmr::memory_resource*);
+
+}  // namespace throng::detail
