@@ -68,3 +68,6 @@ throng_module(spatial
   spatial/tree.cpp
   spatial/tree_search.cpp)
 target_link_libraries(throng_spatial PUBLIC throng::jobs PRIVATE hwy::hwy)
+# Highway includes each of these again for every SIMD target.
+set_source_files_properties(spatial/grid_search.cpp spatial/hits.cpp spatial/tree_search.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -27,19 +27,15 @@ class HashTable {
 
   /// Null if there is none.
   [[nodiscard]] const Entry* find(const Key& key) const {
-    const std::uint32_t number = number_of(key, hash_of(key));
-    return number != HashIndex::none ? &entries_[number] : nullptr;
+    return index_.find(hash_of(key), entries_.data(), has_key(key));
   }
-  [[nodiscard]] Entry* find(const Key& key) {
-    const std::uint32_t number = number_of(key, hash_of(key));
-    return number != HashIndex::none ? &entries_[number] : nullptr;
-  }
+  [[nodiscard]] Entry* find(const Key& key) { return index_.find(hash_of(key), entries_.data(), has_key(key)); }
 
   /// Constructs an entry from `arguments` unless the key is there. Returns the key's entry, and whether it is new.
   template <class... Arguments>
   std::pair<Entry*, bool> try_emplace(const Key& key, Arguments&&... arguments) {
     const std::uint64_t hash = hash_of(key);
-    if (const std::uint32_t number = number_of(key, hash); number != HashIndex::none) return {&entries_[number], false};
+    if (Entry* found = index_.find(hash, entries_.data(), has_key(key))) return {found, false};
     if (size() == index_.capacity()) [[unlikely]]
       rebuild_index(size() + 1);
     Entry& added = entries_.emplace_back(std::forward<Arguments>(arguments)...);
@@ -56,7 +52,7 @@ class HashTable {
   void erase(const Entry* entry) {
     const auto number = static_cast<std::uint32_t>(entry - entries_.data());
     const auto last = static_cast<std::uint32_t>(size() - 1);
-    index_.erase(hash_of(key_of(*entry)), number);
+    index_.erase(number, [this](std::uint32_t other) { return hash_of(key_of(entries_[other])); });
     if (number != last) index_.renumber(hash_of(key_of(entries_[last])), last, number);
     entries_.erase_unordered(number);
   }
@@ -82,8 +78,8 @@ class HashTable {
 
   static std::uint64_t hash_of(const Key& key) { return HashIndex::stir(Hasher{}(key)); }
 
-  [[nodiscard]] std::uint32_t number_of(const Key& key, std::uint64_t hash) const {
-    return index_.find(hash, [&](std::uint32_t number) { return key_of(entries_[number]) == key; });
+  static auto has_key(const Key& key) {
+    return [&key](const Entry& entry) { return key_of(entry) == key; };
   }
 
   [[gnu::noinline]] void rebuild_index(std::size_t capacity) {

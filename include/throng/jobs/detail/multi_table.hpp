@@ -13,6 +13,8 @@
 
 namespace throng::detail {
 
+inline constexpr std::uint32_t no_entry = 0xFFFF'FFFF;
+
 struct EntryLinks {
   std::uint32_t previous;
   std::uint32_t next;
@@ -42,7 +44,7 @@ class ValuesOfKey {
    private:
     Entry* entries_ = nullptr;
     const EntryLinks* links_ = nullptr;
-    std::uint32_t at_ = HashIndex::none;
+    std::uint32_t at_ = no_entry;
   };
 
   ValuesOfKey() = default;
@@ -81,7 +83,7 @@ class MultiTable {
       report_too_many_entries(HashIndex::most_entries);
     const auto number = static_cast<std::uint32_t>(size());
     Chain& chain = chains_.try_emplace(entry.first, entry.first, Chain{}).first->second;
-    links_.push_back({chain.last, none});
+    links_.push_back({chain.last, no_entry});
     link_after(chain, chain.last) = number;
     chain.last = number;
     ++chain.size;
@@ -98,7 +100,7 @@ class MultiTable {
     auto* keyed = chains_.find(key);
     if (keyed == nullptr) return 0;
     const std::size_t before = size();
-    for (std::uint32_t number = keyed->second.first; number != none;) {
+    for (std::uint32_t number = keyed->second.first; number != no_entry;) {
       std::uint32_t next = links_[number].next;
       if (unwanted(std::as_const(entries_[number].second))) {
         // The last entry is about to take this one's number.
@@ -123,11 +125,9 @@ class MultiTable {
   }
 
  private:
-  static constexpr std::uint32_t none = HashIndex::none;
-
   struct Chain {
-    std::uint32_t first = none;
-    std::uint32_t last = none;
+    std::uint32_t first = no_entry;
+    std::uint32_t last = no_entry;
     std::uint32_t size = 0;
   };
 
@@ -138,12 +138,12 @@ class MultiTable {
     return {{entries, links_.data(), keyed->second.first}, keyed->second.size};
   }
 
-  // Where the number of an entry's neighbour is kept. `none` stands for the chain's ends.
+  // Where the number of an entry's neighbour is kept. `no_entry` stands for the chain's ends.
   std::uint32_t& link_after(Chain& chain, std::uint32_t number) {
-    return number != none ? links_[number].next : chain.first;
+    return number != no_entry ? links_[number].next : chain.first;
   }
   std::uint32_t& link_before(Chain& chain, std::uint32_t number) {
-    return number != none ? links_[number].previous : chain.last;
+    return number != no_entry ? links_[number].previous : chain.last;
   }
 
   void erase_entry(Chain& chain, std::uint32_t number) {
