@@ -34,8 +34,6 @@ class Durations {
 }  // namespace
 
 RunReport run_sample(const samples::Sample& sample, const RunSettings& settings, throng::Tracer* tracer) {
-  using Clock = std::chrono::steady_clock;
-
   throng::Scheduler scheduler({.threads = settings.threads, .tracer = tracer});
   ProgressBar progress(sample.name(), settings.frames);
   samples::Simulation simulation(sample, scheduler, settings.seed);
@@ -44,12 +42,12 @@ RunReport run_sample(const samples::Sample& sample, const RunSettings& settings,
   std::vector<Durations> systems;
   std::vector<throng::SystemTime> times;
   for (std::uint32_t frame = 0; frame < settings.frames; ++frame) {
-    const Clock::time_point start = Clock::now();
+    const auto start = std::chrono::steady_clock::now();
     {
       const throng::TraceZone zone(tracer, "frame");
       simulation.step({.times = &times});
     }
-    frames.add(std::chrono::duration<double>(Clock::now() - start).count());
+    frames.add(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 
     while (systems.size() < times.size()) systems.emplace_back(settings.frames);
     for (std::size_t i = 0; i < times.size(); ++i) systems[i].add(times[i].seconds);
