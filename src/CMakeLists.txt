@@ -39,20 +39,47 @@ target_link_libraries(throng_jobs PUBLIC throng::core PRIVATE hwy::hwy_contrib T
 target_include_directories(throng_jobs SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 throng_module(ecs
+  ecs/any_query.cpp
   ecs/archetype.cpp
   ecs/archetype_graph.cpp
+  ecs/chunk_pool.cpp
+  ecs/column.cpp
+  ecs/column_image.cpp
   ecs/command_buffer.cpp
   ecs/commands.cpp
+  ecs/diff.cpp
+  ecs/dynamic_query.cpp
+  ecs/events.cpp
+  ecs/graphviz.cpp
+  ecs/loose_values.cpp
+  ecs/observed_type.cpp
   ecs/playback.cpp
-  ecs/query_iteration.cpp
+  ecs/query_batches.cpp
+  ecs/query_cache.cpp
+  ecs/query_changes.cpp
+  ecs/query_slices.cpp
   ecs/query_state.cpp
+  ecs/restore.cpp
   ecs/schedule.cpp
+  ecs/schedule_order.cpp
   ecs/schedule_plan.cpp
+  ecs/schedule_run.cpp
+  ecs/schedule_tree.cpp
+  ecs/snapshot.cpp
   ecs/storage.cpp
+  ecs/storage_archetypes.cpp
+  ecs/storage_groups.cpp
   ecs/structure_lock.cpp
   ecs/type_registry.cpp
+  ecs/value_text.cpp
+  ecs/values.cpp
+  ecs/verify.cpp
+  ecs/watchers.cpp
   ecs/world.cpp
-  ecs/world_hash.cpp)
+  ecs/world_hash.cpp
+  ecs/world_observers.cpp)
+# One translation unit, so that a spawn or a destroy is inlined from the world down to its columns.
+set_target_properties(throng_ecs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(throng_ecs PUBLIC throng::jobs)
 target_include_directories(throng_ecs SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 

@@ -11,6 +11,8 @@ function(throng_tests name)
   list(TRANSFORM arg_SOURCES PREPEND ${name}/)
   add_executable(${name}_tests ${arg_SOURCES})
   throng_compile_options(${name}_tests)
+  # Tests are long and run once, so they are not worth optimising much. g++ remarks on the ABI of aligned arguments.
+  target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-psabi)
   target_link_libraries(${name}_tests PRIVATE throng_test_support ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
@@ -22,8 +24,24 @@ throng_tests(jobs
           sequences_test.cpp sort_test.cpp threads_test.cpp
   LIBRARIES throng::jobs)
 throng_tests(ecs
-  SOURCES commands_test.cpp hash_test.cpp model_test.cpp query_test.cpp schedule_test.cpp world_test.cpp
+  SOURCES buffer_test.cpp change_test.cpp commands_test.cpp diff_test.cpp dynamic_query_test.cpp events_test.cpp
+          hash_test.cpp linked_test.cpp lookup_test.cpp model_test.cpp observer_test.cpp ordering_test.cpp
+          query_changes_test.cpp query_test.cpp rewind_model_test.cpp schedule_test.cpp shared_test.cpp
+          snapshot_test.cpp switch_test.cpp verify_test.cpp world_test.cpp
   LIBRARIES throng::ecs)
+set_target_properties(ecs_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
+
+# The plug-in finds Throng in its host, so that there is one registry of types.
+add_library(test_plugin MODULE plugin/plugin.cpp)
+throng_compile_options(test_plugin)
+target_include_directories(test_plugin PRIVATE $<TARGET_PROPERTY:throng_ecs,INTERFACE_INCLUDE_DIRECTORIES>)
+throng_tests(plugin
+  SOURCES other_file.cpp plugin_test.cpp
+  LIBRARIES throng::ecs ${CMAKE_DL_LIBS})
+add_dependencies(plugin_tests test_plugin)
+target_compile_definitions(plugin_tests PRIVATE PLUGIN_PATH="$<TARGET_FILE:test_plugin>")
+set_target_properties(plugin_tests test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden ENABLE_EXPORTS ON UNITY_BUILD OFF)
+
 throng_tests(spatial
   SOURCES exactness_test.cpp index_test.cpp
   LIBRARIES throng::spatial)

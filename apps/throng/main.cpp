@@ -6,6 +6,7 @@
 #include "replacing_file.hpp"
 #include "run.hpp"
 #include "trace_recorder.hpp"
+#include "verify.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -22,7 +23,7 @@ int fail(int status, const char* message) {
 }
 
 /// The file is opened first, so that a bad path is found before a long run.
-throng::Result<RunReport> run_with_trace(const RunRequest& request, const std::string& path) {
+throng::Result<RunReport> run_with_trace(const Request& request, const std::string& path) {
   throng::Result<ReplacingFile> file = ReplacingFile::open(path);
   if (!file) return throng::failure(file.error().message);
   TraceRecorder recorder;
@@ -35,23 +36,39 @@ throng::Result<RunReport> run_with_trace(const RunRequest& request, const std::s
   return file->commit().map([&] { return report; });
 }
 
-int run_program(int argc, const char* const* argv) {
-  const auto all = samples::catalogue();
-  const std::variant<RunRequest, Exit> parsed = parse_command_line(argc, argv, all);
-  if (const Exit* exit = std::get_if<Exit>(&parsed)) return exit->status;
+int print(const std::string& text, int status = 0) {
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
+    return fail(exit_bad_input, "cannot write to standard output");
+  return status;
+}
 
-  const auto& request = std::get<RunRequest>(parsed);
+int run_command(const Request& request) {
   if (const auto forced = throng::force_simd_target(request.simd); !forced) {
     return fail(exit_wrong_usage, forced.error().message.c_str());
   }
   const throng::Result<RunReport> report = request.trace_file ? run_with_trace(request, *request.trace_file)
                                                               : run_sample(*request.sample, request.settings, nullptr);
   if (!report) return fail(exit_bad_input, report.error().message.c_str());
-  const std::string text = request.settings.json ? as_json(*report) : as_text(*report);
-  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-    return fail(exit_bad_input, "cannot write to standard output");
+  return print(request.settings.json ? as_json(*report) : as_text(*report));
+}
+
+int verify_command(const Request& request) {
+  const VerifyReport report = verify_sample(*request.sample, request.settings);
+  return print(request.settings.json ? as_json(report) : as_text(report),
+               report.result.divergence ? exit_failed_check : 0);
+}
+
+int run_program(int argc, const char* const* argv) {
+  const auto all = samples::catalogue();
+  const std::variant<Request, Exit> parsed = parse_command_line(argc, argv, all);
+  if (const Exit* exit = std::get_if<Exit>(&parsed)) return exit->status;
+
+  const auto& request = std::get<Request>(parsed);
+  switch (request.command) {
+    case Command::verify: return verify_command(request);
+    case Command::graph: return print(request.sample->schedule().graphviz());
+    default: return run_command(request);
   }
-  return 0;
 }
 
 }  // namespace

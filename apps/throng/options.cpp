@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <limits>
 #include <type_traits>
@@ -47,19 +48,9 @@ void add_setting(CLI::App& command, const std::string& flag, const std::string& 
   command.add_option_function<std::string>(flag, parse, help)->type_name(words)->default_str(setting.words.front());
 }
 
-void add_sample(CLI::App& run, samples::Sample& sample, RunRequest& request) {
-  // Every frame's times are kept for the percentiles.
-  constexpr std::uint32_t most_frames = 10'000'000;
-
-  CLI::App& command = *run.add_subcommand(sample.name(), sample.summary());
-  command.group("Samples")->callback([&] { request.sample = &sample; });
-  RunSettings& settings = request.settings;
-  add_setting(command, "--frames", "Frames of 1/60 s to run",
-              NumberSetting<std::uint32_t>{&settings.frames, 0, most_frames});
+void add_run_options(CLI::App& command, Request& request) {
   add_setting(command, "--threads", "Threads, counting the main one; 0 for one on each CPU",
-              NumberSetting<std::uint32_t>{&settings.threads, 0, throng::max_threads});
-  add_setting(command, "--seed", "Seed of the random numbers",
-              NumberSetting<std::uint64_t>{&settings.seed, 0, std::numeric_limits<std::uint64_t>::max()});
+              NumberSetting<std::uint32_t>{&request.settings.threads, 0, throng::max_threads});
   command.add_option("--simd", request.simd, "SIMD target, such as AVX2; scalar forces the portable path")
       ->type_name("TARGET")
       ->capture_default_str();
@@ -68,7 +59,30 @@ void add_sample(CLI::App& run, samples::Sample& sample, RunRequest& request) {
           "--trace", [&](const std::string& file) { request.trace_file = file; },
           "Write every job and system to a Chrome trace, which Perfetto opens")
       ->type_name("FILE");
-  command.add_flag("--json", settings.json, "Print one JSON object");
+}
+
+void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request& request) {
+  // Every frame's times are kept for the percentiles.
+  constexpr std::uint32_t most_frames = 10'000'000;
+
+  CLI::App& command = *parent.add_subcommand(sample.name(), sample.summary());
+  command.group("Samples")->callback([&, what] {
+    request.command = what;
+    request.sample = &sample;
+  });
+  if (what != Command::graph) {
+    RunSettings& settings = request.settings;
+    add_setting(command, "--frames", "Frames of 1/60 s to run",
+                NumberSetting<std::uint32_t>{&settings.frames, 0, most_frames});
+    add_setting(command, "--seed", "Seed of the random numbers",
+                NumberSetting<std::uint64_t>{&settings.seed, 0, std::numeric_limits<std::uint64_t>::max()});
+    command.add_flag("--json", settings.json, "Print one JSON object");
+  }
+  if (what == Command::run) add_run_options(command, request);
+  if (what == Command::verify) {
+    add_setting(command, "--threads", "The most threads to try; 0 for 5",
+                NumberSetting<std::uint32_t>{&request.settings.threads, 0, throng::max_threads});
+  }
   for (const samples::Option& option : sample.options()) {
     std::visit([&](const auto& setting) { add_setting(command, "--" + option.name, option.help, setting); },
                option.setting);
@@ -89,19 +103,26 @@ void require_one_of_its_commands(CLI::App& parent, const std::string& noun) {
 
 }  // namespace
 
-std::variant<RunRequest, Exit> parse_command_line(int argc, const char* const* argv,
-                                                  std::span<const std::unique_ptr<samples::Sample>> all) {
-  RunRequest request{.sample = nullptr, .settings = {}, .simd = "auto"};
+std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv,
+                                               std::span<const std::unique_ptr<samples::Sample>> all) {
+  Request request;
   CLI::App program("Runs Throng's sample simulations.", "throng");
   program.option_defaults()->take_last();
   program.set_version_flag("--version", fmt::format("throng {}", throng::version()));
   program.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
     return fmt::format("throng: {}\nAdd --help to see the options.\n", error.what());
   });
-  CLI::App& run = *program.add_subcommand("run", "Run a sample with no display, and print its times and its hash");
-  for (const std::unique_ptr<samples::Sample>& sample : all) add_sample(run, *sample, request);
+  const auto add_command = [&](Command what, const char* name, const char* summary) {
+    CLI::App& command = *program.add_subcommand(name, summary);
+    for (const std::unique_ptr<samples::Sample>& sample : all) add_sample(command, what, *sample, request);
+    return &command;
+  };
+  const std::array commands{
+      add_command(Command::run, "run", "Run a sample with no display, and print its times and its hash"),
+      add_command(Command::verify, "verify", "Run a sample in several ways, and report where the runs first differ"),
+      add_command(Command::graph, "graph", "Print a sample's systems and their order as Graphviz")};
   require_one_of_its_commands(program, "command");
-  require_one_of_its_commands(run, "sample");
+  for (CLI::App* command : commands) require_one_of_its_commands(*command, "sample");
 
   try {
     program.parse(argc, argv);

@@ -3,6 +3,7 @@
 #include "run.hpp"
 #include "samples/sample.hpp"
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,12 +13,16 @@
 namespace app {
 
 inline constexpr int exit_bad_input = 1;
+inline constexpr int exit_failed_check = 1;
 inline constexpr int exit_wrong_usage = 2;
 
-struct RunRequest {
-  const samples::Sample* sample;
-  RunSettings settings;
-  std::string simd;
+enum class Command : std::uint8_t { run, verify, graph };
+
+struct Request {
+  Command command = Command::run;
+  const samples::Sample* sample = nullptr;
+  RunSettings settings = {};
+  std::string simd = "auto";
   std::optional<std::string> trace_file = {};
 };
 
@@ -27,7 +32,7 @@ struct Exit {
 };
 
 /// Sets the chosen sample's options as a side effect.
-[[nodiscard]] std::variant<RunRequest, Exit> parse_command_line(int argc, const char* const* argv,
-                                                                std::span<const std::unique_ptr<samples::Sample>> all);
+[[nodiscard]] std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv,
+                                                             std::span<const std::unique_ptr<samples::Sample>> all);
 
 }  // namespace app

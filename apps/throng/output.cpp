@@ -1,12 +1,15 @@
 #include "output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
 
 namespace app {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 std::string hash_text(const RunReport& report) { return fmt::format("{:016x}", report.hash); }
 
@@ -30,7 +33,6 @@ std::string as_text(const RunReport& report) {
 }
 
 std::string as_json(const RunReport& report) {
-  using Json = nlohmann::ordered_json;
   Json systems = Json::array();
   for (const SystemTiming& system : report.systems) {
     systems.push_back({{"name", system.name}, {"median_ms", rounded(system.timing.median)}});
@@ -43,6 +45,38 @@ std::string as_json(const RunReport& report) {
   const Json whole{{"sample", report.sample}, {"frames", report.frames},     {"threads", report.threads},
                    {"simd", report.simd},     {"entities", report.entities}, {"hash", hash_text(report)},
                    {"frame_ms", frame},       {"systems", systems},          {"stats", stats}};
+  return whole.dump() + '\n';
+}
+
+std::string as_text(const VerifyReport& report) {
+  const throng::Verification& result = report.result;
+  std::string text = fmt::format("{}: {} frames on one thread, against: {}\n", report.sample, report.frames,
+                                 fmt::join(result.ways, ", "));
+  if (!result.uncompared.empty())
+    text += fmt::format("not compared, for lack of a description: {}\n", fmt::join(result.uncompared, ", "));
+  return text + (result.divergence ? fmt::format("FAILED: {}\n", result.divergence->text())
+                                   : "all runs agree at every tick\n");
+}
+
+std::string as_json(const VerifyReport& report) {
+  Json divergence;
+  if (const std::optional<throng::Divergence>& found = report.result.divergence) {
+    const throng::Difference& difference = found->difference;
+    const Json entity = difference.entity
+                            ? Json{{"index", difference.entity.index()}, {"generation", difference.entity.generation()}}
+                            : Json();
+    divergence = {{"way", found->way},         {"tick", found->tick},
+                  {"system", found->system},   {"owner", difference.owner},
+                  {"entity", entity},          {"component", difference.component},
+                  {"field", difference.field}, {"expected", difference.first},
+                  {"found", difference.second}};
+  }
+  const Json whole{{"sample", report.sample},
+                   {"frames", report.frames},
+                   {"ways", report.result.ways},
+                   {"uncompared", report.result.uncompared},
+                   {"deterministic", divergence.is_null()},
+                   {"divergence", divergence}};
   return whole.dump() + '\n';
 }
 

@@ -1,14 +1,17 @@
 #pragma once
 
 #include "run.hpp"
+#include "verify.hpp"
 
 #include <string>
 
 namespace app {
 
 [[nodiscard]] std::string as_text(const RunReport& report);
+[[nodiscard]] std::string as_text(const VerifyReport& report);
 
 /// One object on one line. Scripts rely on its keys: add to them, but never rename or remove one.
 [[nodiscard]] std::string as_json(const RunReport& report);
+[[nodiscard]] std::string as_json(const VerifyReport& report);
 
 }  // namespace app

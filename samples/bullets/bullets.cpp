@@ -29,7 +29,8 @@ void BulletStorm::populate(throng::World& world, std::uint64_t seed) const {
   world.set_resource(BulletSpawner{.prefab = bullet, .population = settings_.bullets, .slowest = 30, .fastest = 80});
   world.set_resource(EnemySpawner{.prefab = enemy, .population = settings_.enemies, .furthest = 990});
   world.set_resource(Score{});
-  world.set_resource(Collisions{.finder = TargetFinder(settings_.method)});
+  world.set_resource(Targeting{settings_.method});
+  world.set_resource(Collisions{});
   start_storm(world);
 }
 

@@ -6,6 +6,7 @@
 #include "samples/bullets/target_finder.hpp"
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace samples::bullets {
@@ -71,9 +72,15 @@ struct Score {
 };
 THRONG_DESCRIBE(Score, "bullets.Score", kills);
 
-/// What the collision systems pass on within a frame. It has no description, so the method is not in the hash.
+/// Every method gives the same answers, so the choice is not in the hash.
+struct Targeting {
+  Method method;
+};
+THRONG_DESCRIBE_UNHASHED(Targeting, "bullets.Targeting", method);
+
+/// What the collision systems pass on within a frame. It is made anew in each, so a snapshot needs none of it.
 struct Collisions {
-  TargetFinder finder;
+  std::optional<TargetFinder> finder = {};
 
   /// For each bullet, in query order, the number of the enemy that it hit, or `no_hit`.
   std::vector<std::uint32_t> hits = {};
@@ -82,5 +89,6 @@ struct Collisions {
   std::vector<throng::Vec3> enemy_positions = {};
   std::vector<std::uint32_t> damage = {};
 };
+THRONG_DESCRIBE_DERIVED(Collisions, "bullets.Collisions");
 
 }  // namespace samples::bullets

@@ -55,16 +55,17 @@ constexpr auto wander = [](Entity enemy, Position& position, const Wander& walk,
 // The rest are called once a frame, and loop over their queries themselves.
 
 void collide(Query<const Position, const Radius> bullets, Query<const Position, With<Health>> enemies,
-             Res<Collisions> collisions, Scheduler& scheduler) {
+             Res<const Targeting> targeting, Res<Collisions> collisions, Scheduler& scheduler) {
+  if (!collisions->finder) collisions->finder.emplace(targeting->method);
   collisions->enemy_positions.clear();
   enemies.each([&](const Position& position) { collisions->enemy_positions.push_back(position.value); });
-  collisions->finder.build(scheduler, collisions->enemy_positions);
+  collisions->finder->build(scheduler, collisions->enemy_positions);
 
   // A chunk loop hands whole columns to the index, which reads them in place.
   collisions->hits.resize(bullets.count());
   bullets.each_chunk([&](Rows rows, std::span<const Position> positions, std::span<const Radius> radii) {
-    collisions->finder.nearest_within(scheduler, field(positions, &Position::value), field(radii, &Radius::value),
-                                      rows.of(collisions->hits));
+    collisions->finder->nearest_within(scheduler, field(positions, &Position::value), field(radii, &Radius::value),
+                                       rows.of(collisions->hits));
   });
 }
 

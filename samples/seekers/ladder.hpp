@@ -17,7 +17,7 @@ struct NumberedTarget {
 
 /// Kept from frame to frame, so that its memory is too.
 struct Search {
-  Method method;
+  Method method = Method::automatic;
   throng::Array<throng::Vec3> seekers{0, {.name = "seekers"}};
   throng::Array<throng::Vec3> targets{0, {.name = "targets"}};
 

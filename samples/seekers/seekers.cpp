@@ -23,8 +23,9 @@ void gather(Query<const Position, Terms...> query, Array<Vec3>& positions) {
   });
 }
 
-void seek(Query<const Position, With<Seeker>> seekers, Query<const Position, With<Target>> targets, Res<Search> search,
-          Scheduler& scheduler) {
+void seek(Query<const Position, With<Seeker>> seekers, Query<const Position, With<Target>> targets,
+          Res<const Strategy> strategy, Res<Search> search, Scheduler& scheduler) {
+  search->method = strategy->method;
   gather(seekers, search->seekers);
   gather(targets, search->targets);
   find_nearest(scheduler, *search);
@@ -42,6 +43,17 @@ void record(Query<Seeker> seekers, Query<With<Target>> targets, Res<const Search
   });
 }
 
+void gust_by_global_counter(Query<Velocity, With<Target>> targets) {
+  static std::uint64_t gusts = 0;
+  const Vec3 gust = on_ground(Random(++gusts).in_disc());
+  targets.each([&](Velocity& velocity) { velocity.value += gust; });
+}
+
+void gust_by_thread_count(Query<Velocity, With<Target>> targets, Res<const Time> time, Scheduler& scheduler) {
+  if (time->tick < 10) return;
+  targets.each([&](Velocity& velocity) { velocity.value.z += 1 / static_cast<float>(scheduler.threads()); });
+}
+
 }  // namespace
 
 std::vector<Option> Seekers::options() {
@@ -52,6 +64,9 @@ std::vector<Option> Seekers::options() {
       {"method", "How seekers search: the library's index, or a lower rung of the ladder",
        ChoiceSetting{{"auto", "brute", "brute-job", "brute-parallel", "sweep"},
                      [this](std::size_t word) { settings_.method = static_cast<Method>(word); }}},
+      {"fault", "Adds a system that is not deterministic, for verify to find",
+       ChoiceSetting{{"none", "global-counter", "thread-count"},
+                     [this](std::size_t word) { settings_.fault = static_cast<Fault>(word); }}},
   };
 }
 
@@ -63,18 +78,22 @@ void Seekers::populate(World& world, std::uint64_t seed) const {
     position.value = {random.uniform(0, square_side), 0, random.uniform(0, square_side)};
     velocity.value = on_ground(random.in_disc());
   });
-  world.set_resource(Search{.method = settings_.method});
+  world.set_resource(Strategy{settings_.method});
+  world.set_resource(Search{});
 }
 
 Schedule Seekers::schedule() const {
   Schedule frame;
   frame.add_each("drift", drift).add("seek", seek).add("record", record);
+  if (settings_.fault == Fault::global_counter) frame.add("gust", gust_by_global_counter, {.before = {"seek"}});
+  if (settings_.fault == Fault::thread_count) frame.add("gust", gust_by_thread_count, {.before = {"seek"}});
   return frame;
 }
 
 std::vector<Stat> Seekers::stats(const World& world) const {
-  const Array<std::uint32_t>& nearest = world.resource<Search>().nearest;
-  return {{"found", nearest.size() - static_cast<std::size_t>(std::ranges::count(nearest, no_hit))}};
+  std::uint64_t found = 0;
+  world.query<const Seeker>().each([&](const Seeker& seeker) { found += seeker.nearest ? 1U : 0U; });
+  return {{"found", found}};
 }
 
 }  // namespace samples::seekers

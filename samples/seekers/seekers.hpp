@@ -26,10 +26,21 @@ THRONG_DESCRIBE(Seeker, "seekers.Seeker", nearest);
 struct Target {};
 THRONG_DESCRIBE(Target, "seekers.Target");
 
+/// Every method gives the same answers, so the choice is not in the hash.
+struct Strategy {
+  Method method;
+};
+THRONG_DESCRIBE_UNHASHED(Strategy, "seekers.Strategy", method);
+THRONG_DESCRIBE_DERIVED(Search, "seekers.Search");
+
+/// A mistake to make on purpose, for `throng verify` to find.
+enum class Fault : std::uint8_t { none, global_counter, thread_count };
+
 struct Settings {
   std::uint32_t seekers = 10'000;
   std::uint32_t targets = 10'000;
   Method method = Method::automatic;
+  Fault fault = Fault::none;
 };
 
 class Seekers final : public Sample {

@@ -15,7 +15,9 @@ struct alignas(std::max_align_t) Arena::Block {
   std::byte* bytes() { return reinterpret_cast<std::byte*>(this + 1); }
 };
 
-Arena::~Arena() {
+void Arena::release() {
+  top_ = {};
+  usual_capacity_ = first_capacity;
   while (first_ != nullptr) {
     Block* block = std::exchange(first_, first_->next);
     upstream_->deallocate(block, sizeof(Block) + block->capacity, alignof(Block));

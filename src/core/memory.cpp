@@ -51,6 +51,11 @@ void FrameMemory::reset() {
   arena_.rewind({});
 }
 
+void FrameMemory::release() {
+  const std::scoped_lock locked(lock_);
+  arena_.release();
+}
+
 void* FrameMemory::do_allocate(std::size_t bytes, std::size_t alignment) {
   const std::scoped_lock locked(lock_);
   return arena_.allocate(bytes, alignment);

@@ -1,61 +1,70 @@
 #include "ecs/archetype.hpp"
 
-#include "ecs/values.hpp"
+#include <throng/ecs/components.hpp>
 
 #include <algorithm>
-#include <cstring>
+#include <compare>
 #include <tuple>
 
 namespace throng::detail {
-namespace {
 
-/// Chunks then start on cache lines, so two threads never write to the same one.
-std::size_t column_alignment(const Column& column) { return std::max(column.type->alignment, cache_line); }
-
-void free_column(const Column& column, std::size_t capacity) {
-  if (column.data == nullptr) return;
-  persistent_memory()->deallocate(column.data, capacity * column.stride, column_alignment(column));
+Archetype::Archetype(std::uint32_t index, std::span<const ColumnKey> keys)
+    : index_(index), entities_({&type_of<Entity>()}) {
+  std::vector<ColumnKey> sorted(keys.begin(), keys.end());
+  std::ranges::sort(sorted, {}, [](const ColumnKey& key) {
+    return std::tuple(key.type->is_tag || key.type->is_shared, key.type->name, key.type->index);
+  });
+  columns_.reserve(sorted.size());
+  for (const ColumnKey& key : sorted) {
+    Column& column = columns_.emplace_back(key);
+    if (key.type->index >= column_of_type_.size()) column_of_type_.resize(key.type->index + 1);
+    column_of_type_[key.type->index] = &column;
+    if (key.type->switchable) switchable_columns_.push_back(&column);
+    if (!column.has_row_values()) continue;
+    value_columns_ = {columns_.data(), columns_.size()};
+    if (key.type->destroy != nullptr) has_destructors_ = true;
+  }
+  linked_ = find(type_of<Linked>());
+  is_prefab_ = find(type_of<Prefab>()) != nullptr;
 }
 
-}  // namespace
-
-Archetype::Archetype(std::uint32_t index, std::span<const TypeInfo* const> types) : index_(index) {
-  for (const TypeInfo* type : types) {
-    columns_.push_back({.stride = type->size, .type = type, .plain = type->relocate == nullptr});
-    if (type->destroy != nullptr) has_destructors_ = true;
-  }
-  std::ranges::sort(columns_, {},
-                    [](const Column& column) { return std::tuple(column.type->is_tag, column.type->name); });
-  for (const Column& column : columns_) {
-    if (column.type->index >= column_of_type_.size()) column_of_type_.resize(column.type->index + 1);
-    column_of_type_[column.type->index] = &column;
-    if (!column.type->is_tag) ++data_columns_;
-  }
+// Only types with equal names go by their order of first use.
+bool Archetype::comes_before(const Archetype& other) const {
+  const auto by = [&](auto key) {
+    return std::lexicographical_compare_three_way(columns_.begin(), columns_.end(), other.columns_.begin(),
+                                                  other.columns_.end(),
+                                                  [&](const Column& a, const Column& b) { return key(a) <=> key(b); });
+  };
+  const std::strong_ordering order =
+      by([](const Column& column) { return std::tie(column.type().name, column.shared_fields()); });
+  return std::is_lt(std::is_neq(order) ? order : by([](const Column& column) { return column.type().index; }));
 }
 
-Archetype::~Archetype() {
-  for (const Column& column : columns_) {
-    destroy_values(*column.type, column.data, size());
-    free_column(column, entities_.capacity());
-  }
+void Archetype::close_all_rows() {
+  for (const Column* column : switchable_columns_) column->switch_all_on(std::min(size_, column->capacity()));
+  set_size(0);
 }
 
 // One column at a time, so that the peak is the table plus its widest column.
-void Archetype::grow(std::size_t rows) {
-  constexpr std::size_t fewest_rows = 4;
-  const std::size_t old_capacity = entities_.capacity();
-  entities_.reserve(std::max(rows, fewest_rows));
-  for (Column& column : columns_) {
-    void* larger =
-        persistent_memory()->allocate(allocation_size(entities_.capacity(), column.stride), column_alignment(column));
-    if (column.type->relocate != nullptr) {
-      column.type->relocate(larger, column.data, size());
-    } else if (!column.type->is_tag && size() != 0) {
-      std::memcpy(larger, column.data, size() * column.stride);
-    }
-    free_column(column, old_capacity);
-    column.data = static_cast<std::byte*>(larger);
-  }
+void Archetype::reserve(std::size_t rows) {
+  entities_.reserve(rows, size_);
+  for (Column& column : columns_) column.reserve(rows, size_);
+  set_size(size_);
+}
+
+void Archetype::shrink_to_fit() {
+  const auto fit = [this](Column& column) {
+    if (column.capacity() != size_) column.set_capacity(size_, size_);
+  };
+  fit(entities_);
+  std::ranges::for_each(columns_, fit);
+  capacity_ = size_;
+}
+
+void Archetype::set_size(std::size_t rows) {
+  size_ = rows;
+  capacity_ = entities_.capacity();
+  for (const Column& column : columns_) capacity_ = std::min(capacity_, column.capacity());
 }
 
 }  // namespace throng::detail

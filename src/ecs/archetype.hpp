@@ -2,10 +2,11 @@
 
 #include <throng/ecs/detail/type_info.hpp>
 #include <throng/ecs/entity.hpp>
-#include <throng/jobs/detail/buffer.hpp>
 
+#include "ecs/column.hpp"
 #include "ecs/values.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -13,92 +14,105 @@
 
 namespace throng::detail {
 
-/// One component of all the entities of an archetype, in one contiguous block.
-/// A tag has a column too, so that it has addresses, but nothing ever touches that memory.
-struct Column {
-  std::byte* data = nullptr;
-  std::size_t stride = 0;
-  const TypeInfo* type = nullptr;
-
-  /// Whether bytes can simply be copied. Kept here so that moving a row does not look at `type`.
-  bool plain = false;
-
-  void relocate(void* to, void* from) const {
-    if (plain) [[likely]] {
-      copy_bytes(to, from, stride);
-    } else {
-      type->relocate(to, from, 1);
-    }
-  }
-
-  [[nodiscard]] std::byte* at(std::size_t row) const { return data + row * stride; }
-};
-
-/// The entities that have exactly one set of components, as a table with no holes.
+/// The entities that have exactly one set of components and shared values, as a table with no holes.
 class Archetype {
  public:
-  Archetype(std::uint32_t index, std::span<const TypeInfo* const> types);
-  ~Archetype();
+  Archetype(std::uint32_t index, std::span<const ColumnKey> keys);
+  ~Archetype() { destroy_rows(0, size_); }
   Archetype(const Archetype&) = delete;
   Archetype& operator=(const Archetype&) = delete;
 
-  /// Its place in the order in which its world made archetypes.
+  /// Its place in the order in which its world made archetypes. That is history which no snapshot holds,
+  /// so nothing observable may depend on it.
   [[nodiscard]] std::uint32_t index() const { return index_; }
-  [[nodiscard]] std::size_t size() const { return entities_.size(); }
-  [[nodiscard]] std::span<Entity> entities() { return entities_.span(); }
-  [[nodiscard]] std::span<const Entity> entities() const { return entities_.span(); }
 
-  /// Ordered by name, with the tags last. A column's address never changes, though its data moves.
+  /// The order of queries, which depends on nothing but the components.
+  [[nodiscard]] bool comes_before(const Archetype& other) const;
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::span<Entity> entities() const { return {reinterpret_cast<Entity*>(entities_.data), size_}; }
+
+  /// Its versions say when a row last arrived in each chunk.
+  [[nodiscard]] Column& entity_column() { return entities_; }
+  [[nodiscard]] const Column& entity_column() const { return entities_; }
+
+  /// Ordered by name, with those that have row values first. A column's address never changes, though its data moves.
+  [[nodiscard]] std::span<Column> columns() { return columns_; }
   [[nodiscard]] std::span<const Column> columns() const { return columns_; }
-  [[nodiscard]] std::span<const Column> data_columns() const { return columns().first(data_columns_); }
+  [[nodiscard]] std::span<const Column> value_columns() const { return value_columns_; }
 
   /// Null if the archetype lacks the type.
-  [[nodiscard]] const Column* find(const TypeInfo& type) const {
+  [[nodiscard]] Column* find(const TypeInfo& type) const {
     return type.index < column_of_type_.size() ? column_of_type_[type.index] : nullptr;
   }
+  [[nodiscard]] const Column* linked() const { return linked_; }
+  [[nodiscard]] bool is_prefab() const { return is_prefab_; }
 
-  /// Adds rows whose entities and components are uninitialised, and returns the first.
-  std::uint32_t append_rows(std::size_t count) {
-    const std::size_t first = size();
-    if (first + count > entities_.capacity()) [[unlikely]]
-      grow(first + count);
-    entities_.resize_for_overwrite(first + count);
+  /// When a chunk of one of its columns last changed.
+  [[nodiscard]] Version version_of(const Column& column, std::size_t chunk) const {
+    return std::max(column.written[chunk], entities_.written[chunk]);
+  }
+
+  /// Adds rows whose entities and components are uninitialised and switched on, and returns the first.
+  std::uint32_t append_rows(std::size_t count, Version now) {
+    const std::size_t first = size_;
+    if (first + count > capacity_) [[unlikely]]
+      reserve(first + count);
+    size_ += count;
+    if (count != 0) entities_.note_writes(first, size_, now);
     return static_cast<std::uint32_t>(first);
   }
 
   void prefetch_row(std::size_t row) const {
-    __builtin_prefetch(&entities_[row]);
-    for (const Column& column : data_columns()) __builtin_prefetch(column.at(row));
+    __builtin_prefetch(entities_.at(row));
+    for (const Column& column : value_columns_) __builtin_prefetch(column.at(row));
   }
 
-  /// Destroys a row's components, and leaves the row.
-  void destroy_row(std::size_t row) const {
+  /// Destroys the components, and leaves the rows.
+  void destroy_rows(std::size_t first, std::size_t count) const {
     if (!has_destructors_) return;
-    for (const Column& column : data_columns()) destroy_values(*column.type, column.at(row));
+    for (const Column& column : value_columns_) destroy_values(column.type(), column.at(first), count);
   }
 
   /// Removes a row whose components have been destroyed or moved out, by moving the last row into it.
   /// Returns the entity that moved, or null if the row was the last.
-  Entity close_row(std::size_t row) {
-    const std::size_t last = size() - 1;
-    Entity moved;
-    if (row != last) {
-      for (const Column& column : data_columns()) column.relocate(column.at(row), column.at(last));
-      moved = entities_[row] = entities_[last];
+  Entity close_row(std::size_t row, Version now) {
+    const std::span<Entity> all = entities();
+    const std::size_t last = --size_;
+    for (const Column* column : switchable_columns_) {
+      column->put_switch(row, column->is_on(last));
+      column->put_switch(last, true);
     }
-    entities_.resize_for_overwrite(last);
-    return moved;
+    if (row == last) return {};
+    for (const Column& column : value_columns_) relocate_values(column.type(), column.at(row), column.at(last));
+    entities_.note_write(row, now);
+    return all[row] = all[last];
   }
 
- private:
-  void grow(std::size_t rows);
+  /// Removes all rows. Their components have been destroyed or moved out.
+  void close_all_rows();
 
-  Buffer<Entity> entities_;
-  std::vector<const Column*> column_of_type_;
-  std::vector<Column> columns_;
-  std::size_t data_columns_ = 0;
-  bool has_destructors_ = false;
+  /// Makes room in every column.
+  void reserve(std::size_t rows);
+  void shrink_to_fit();
+
+  /// For those who have filled, emptied or swapped the columns themselves.
+  void set_size(std::size_t rows);
+
+ private:
+  std::size_t size_ = 0;
+
+  /// The least of any column.
+  std::size_t capacity_ = 0;
   std::uint32_t index_;
+  bool has_destructors_ = false;
+  bool is_prefab_ = false;
+  const Column* linked_ = nullptr;
+  std::span<const Column> value_columns_;
+  std::vector<const Column*> switchable_columns_;
+  std::vector<Column*> column_of_type_;
+  Column entities_;
+  std::vector<Column> columns_;
 };
 
 }  // namespace throng::detail

@@ -1,59 +1,84 @@
 #include "ecs/archetype_graph.hpp"
 
-#include <throng/ecs/terms.hpp>
+#include <throng/ecs/components.hpp>
 
 #include "core/misuse.hpp"
+#include "ecs/field_bytes.hpp"
 
 #include <algorithm>
 
 namespace throng::detail {
+namespace {
 
-ArchetypeGraph::ArchetypeGraph() { archetype_with({}); }
-
-const Transition& ArchetypeGraph::find_transition(Node& node, std::uint32_t key, Change change,
-                                                  const Signature& bundle) {
-  const auto known = node.transitions.find(key);
-  if (known != node.transitions.end()) return known->second;
-  return node.transitions.emplace(key, plan(node.archetype, change, bundle)).first->second;
+ColumnKey key_of_term(const Signature& bundle, void* const* values, std::size_t term) {
+  const TypeInfo& type = *bundle.terms[term].type;
+  return type.is_shared ? ColumnKey{&type, shared_fields_of(type, values[term]), values[term]} : ColumnKey{&type};
 }
 
-Transition ArchetypeGraph::plan(const Archetype& from, Change change, const Signature& bundle) {
-  const auto is_kept = [&](const TypeInfo* type) {
-    if (change == Change::instantiate && type == &type_of<Prefab>()) return false;
-    return std::ranges::count(bundle.terms, type, &Term::type) == 0;
+}  // namespace
+
+ArchetypeGraph::ArchetypeGraph() { static_cast<void>(archetype_with({})); }
+
+const Transition& ArchetypeGraph::find_transition(Node& node, std::uint32_t key, Change change, const Signature& bundle,
+                                                  void* const* values) {
+  const auto find_or_plan = [&](auto& known, const auto& wanted) -> const Transition& {
+    const auto found = known.find(wanted);
+    return found != known.end() ? found->second
+                                : known.emplace(wanted, plan(node.archetype, change, bundle, values)).first->second;
+  };
+  if (bundle.has_shared && change != Change::remove) {
+    Key with_values(key, "");
+    for (std::size_t term = 0; term < bundle.terms.size(); ++term)
+      with_values.second += key_of_term(bundle, values, term).shared_fields;
+    return find_or_plan(node.shared_transitions, with_values);
+  }
+  node.last_transition = &find_or_plan(node.transitions, key);
+  node.last_key = key;
+  return *node.last_transition;
+}
+
+Transition ArchetypeGraph::plan(Archetype& from, Change change, const Signature& bundle, void* const* values) {
+  const auto is_kept = [&](const TypeInfo& type) {
+    if (change == Change::instantiate && &type == &type_of<Prefab>()) return false;
+    return std::ranges::count(bundle.terms, &type, &Term::type) == 0;
   };
   const std::span<const Term> written = change == Change::remove ? std::span<const Term>() : bundle.terms;
 
-  std::vector<const TypeInfo*> types;
+  std::vector<ColumnKey> keys;
   for (const Column& column : from.columns()) {
-    if (!is_kept(column.type)) continue;
-    if (change == Change::instantiate && column.type->fill == nullptr) {
-      misuse("cannot instantiate an entity whose {} cannot be copied. Pass a new {} as an override.", column.type->name,
-             column.type->name);
+    if (!is_kept(column.type())) continue;
+    if (change == Change::instantiate && !column.type().copyable) {
+      misuse("cannot instantiate an entity whose {0} cannot be copied. Pass a new {0} as an override.",
+             column.type().name);
     }
-    types.push_back(column.type);
+    keys.push_back(column.key());
   }
-  for (const Term& term : written) types.push_back(term.type);
+  for (std::size_t term = 0; term < written.size(); ++term) keys.push_back(key_of_term(bundle, values, term));
 
   Transition transition;
-  transition.to = &archetype_with(types);
-  for (const Column& column : from.data_columns()) {
-    if (is_kept(column.type)) {
-      transition.carried.push_back({&column, transition.to->find(*column.type)});
-    } else if (column.type->destroy != nullptr) {
-      transition.dropped.push_back(&column);
+  transition.to = &archetype_with(keys);
+  for (Column& column : from.columns()) {
+    const TypeInfo& type = column.type();
+    if (!is_kept(type)) {
+      if (column.has_row_values() && type.destroy != nullptr) transition.dropped.push_back(&column);
+      continue;
     }
+    const Transition::Carried kept{&column, transition.to->find(type)};
+    if (column.has_row_values()) transition.carried.push_back(kept);
+    if (type.switchable) transition.switches.push_back(kept);
+    if (type.description != nullptr && type.description->holds_entities) transition.carries_entities = true;
   }
   for (const Term& term : written) transition.written.push_back(transition.to->find(*term.type));
   return transition;
 }
 
-Archetype& ArchetypeGraph::archetype_with(const std::vector<const TypeInfo*>& types) {
-  std::vector<std::uint32_t> key(types.size());
-  std::ranges::transform(types, key.begin(), &TypeInfo::index);
-  std::ranges::sort(key);
-  const auto [entry, added] = by_types_.try_emplace(std::move(key), static_cast<std::uint32_t>(nodes_.size()));
-  if (added) nodes_.push_back(std::make_unique<Node>(entry->second, types));
+Archetype& ArchetypeGraph::archetype_with(std::span<const ColumnKey> keys) {
+  std::vector<Key> types;
+  types.reserve(keys.size());
+  for (const ColumnKey& key : keys) types.emplace_back(key.type->index, key.shared_fields);
+  std::ranges::sort(types);
+  const auto [entry, added] = by_types_.try_emplace(std::move(types), static_cast<std::uint32_t>(nodes_.size()));
+  if (added) nodes_.push_back(std::make_unique<Node>(entry->second, keys));
   return nodes_[entry->second]->archetype;
 }
 

@@ -8,29 +8,34 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 namespace throng::detail {
 
 enum class Change : std::uint8_t { add, remove, instantiate };
 
-/// What one change does to an entity of one archetype. Tags need no work, so only `written` lists them.
+/// What one change does to an entity of one archetype.
 struct Transition {
   struct Carried {
-    const Column* from;
-    const Column* to;
+    Column* from;
+    Column* to;
   };
 
   Archetype* to = nullptr;
 
-  /// The values that the entity keeps, or that an instance copies.
+  /// The row values that the entity keeps, or that an instance copies, and likewise the switches.
   std::vector<Carried> carried;
+  std::vector<Carried> switches;
 
-  /// The old values that are removed or overwritten, if they have destructors.
+  /// The old row values that are removed or overwritten, if they have destructors.
   std::vector<const Column*> dropped;
 
   /// Where each component of the bundle goes.
   std::vector<const Column*> written;
+
+  bool carries_entities = false;
 };
 
 /// A world's archetypes, and the transitions between them that have been used.
@@ -42,34 +47,38 @@ class ArchetypeGraph {
   [[nodiscard]] Archetype& operator[](std::size_t index) const { return nodes_[index]->archetype; }
 
   /// Spawning starts from archetype 0, which has no components.
-  [[nodiscard]] const Transition& transition(std::uint32_t from, Change change, const Signature& bundle) {
+  /// `values` has the address of each shared value that the bundle brings, and is null for a removal.
+  [[nodiscard]] const Transition& transition(std::uint32_t from, Change change, const Signature& bundle,
+                                             void* const* values) {
     Node& node = *nodes_[from];
     const std::uint32_t key = bundle.index * 4 + static_cast<std::uint32_t>(change);
-    if (node.last_key != key) {
-      node.last_transition = &find_transition(node, key, change, bundle);
-      node.last_key = key;
-    }
-    return *node.last_transition;
+    return node.last_key == key ? *node.last_transition : find_transition(node, key, change, bundle, values);
   }
 
- private:
-  struct Node {
-    Node(std::uint32_t index, std::span<const TypeInfo* const> types) : archetype(index, types) {}
+  [[nodiscard]] Archetype& archetype_with(std::span<const ColumnKey> keys);
 
-    Archetype archetype;
+ private:
+  /// An index, and the fields of the shared values that go with it.
+  using Key = std::pair<std::uint32_t, std::string>;
+
+  struct Node {
+    Node(std::uint32_t index, std::span<const ColumnKey> keys) : archetype(index, keys) {}
+
     std::uint32_t last_key = 0xFFFF'FFFF;
     const Transition* last_transition = nullptr;
+    Archetype archetype;
     std::map<std::uint32_t, Transition> transitions;
+    std::map<Key, Transition> shared_transitions;
   };
 
-  const Transition& find_transition(Node& node, std::uint32_t key, Change change, const Signature& bundle);
-  Transition plan(const Archetype& from, Change change, const Signature& bundle);
-  Archetype& archetype_with(const std::vector<const TypeInfo*>& types);
+  const Transition& find_transition(Node& node, std::uint32_t key, Change change, const Signature& bundle,
+                                    void* const* values);
+  Transition plan(Archetype& from, Change change, const Signature& bundle, void* const* values);
 
   std::vector<std::unique_ptr<Node>> nodes_;
 
-  /// From sorted type indices to the archetype's index.
-  std::map<std::vector<std::uint32_t>, std::uint32_t> by_types_;
+  /// From sorted types to the archetype's index.
+  std::map<std::vector<Key>, std::uint32_t> by_types_;
 };
 
 }  // namespace throng::detail

@@ -18,7 +18,8 @@ struct OwnedCommands {
 
 }  // namespace detail
 
-CommandBuffer::CommandBuffer(World& world) : CommandBuffer(std::make_unique<detail::OwnedCommands>(*world.state_)) {}
+CommandBuffer::CommandBuffer(World& world)
+    : CommandBuffer(std::make_unique<detail::OwnedCommands>(detail::WorldState::of(world))) {}
 
 CommandBuffer::CommandBuffer(std::unique_ptr<detail::OwnedCommands> owned)
     : Commands(owned->store, owned->stream), owned_(std::move(owned)) {}
@@ -27,12 +28,15 @@ CommandBuffer::~CommandBuffer() { detail::Playback::drop(owned_->stream); }
 
 void CommandBuffer::play() {
   detail::WorldState& world = owned_->world;
-  const detail::StructuralChange change(world, "play commands");
-  world.playback.begin(owned_->store);
+  {
+    const detail::StructuralChange change(world, "play commands");
+    world.playback.begin(owned_->store);
 
-  // The destructor of a component may record more.
-  while (owned_->stream.first != nullptr) world.playback.play(owned_->stream);
-  owned_->store.memory.reset();
+    // The destructor of a component may record more.
+    while (owned_->stream.first != nullptr) world.playback.play(owned_->stream);
+    owned_->store.memory.reset();
+  }
+  world.notify_observers();
 }
 
 }  // namespace throng

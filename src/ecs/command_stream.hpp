@@ -20,13 +20,15 @@ struct CommandRun {
   CommandKind kind;
   std::uint32_t count;
 
-  /// Null for a destroy or a fork.
+  /// Null if the kind names no types.
   const Signature* bundle;
   std::byte* records;
   CommandRun* next;
 
-  [[nodiscard]] bool spawns() const { return kind == CommandKind::spawn || kind == CommandKind::instantiate; }
-  [[nodiscard]] bool has_values() const { return spawns() || kind == CommandKind::add; }
+  /// For the kinds that change a whole query, which are runs of one.
+  const QueryHandle* query = nullptr;
+
+  [[nodiscard]] bool has_values() const { return kind <= CommandKind::add_to_query; }
   [[nodiscard]] std::size_t stride() const { return has_values() ? bundle->record_size : sizeof(Entity); }
 
   [[nodiscard]] Entity& target(std::size_t command) const {

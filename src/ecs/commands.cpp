@@ -86,16 +86,22 @@ void Commands::destroy(detail::CommandTarget target) {
   detail::append(store_, stream_, detail::CommandKind::destroy, nullptr, sizeof(Entity), target.entity);
 }
 
-void Commands::record_removal(Entity target, const detail::Signature& bundle) {
+void Commands::record_target(detail::CommandKind kind, Entity target, const detail::Signature* bundle) {
   check_owner();
-  detail::append(store_, stream_, detail::CommandKind::remove, &bundle, sizeof(Entity), target);
+  detail::append(store_, stream_, kind, bundle, sizeof(Entity), target);
+}
+
+void Commands::start_query_run(detail::CommandKind kind, const AnyQuery& query, const detail::Signature* bundle) {
+  check_owner();
+  detail::start_run(store_, stream_, kind, bundle);
+  stream_.last->query = new (store_.allocate<detail::QueryHandle>(1)) detail::QueryHandle(query.handle_);
 }
 
 Entity Commands::record(detail::CommandKind kind, Entity target, const detail::Signature& bundle, void** places) {
   check_owner();
   std::byte* record = detail::append(store_, stream_, kind, &bundle, bundle.record_size, target);
   for (const std::size_t offset : bundle.record_offsets) *places++ = record + offset;
-  return kind == detail::CommandKind::add ? Entity{} : detail::next_placeholder(store_, stream_);
+  return kind <= detail::CommandKind::instantiate ? detail::next_placeholder(store_, stream_) : Entity{};
 }
 
 }  // namespace throng

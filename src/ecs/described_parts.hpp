@@ -21,4 +21,21 @@ void for_each_part(const Description& type, const std::byte* value, const Visit&
   for (std::size_t at = 0; at < bytes.size(); at += type.element->size) visit(*type.element, &bytes[at]);
 }
 
+/// Replaces each entity inside `count` values with `replacement(entity)`. `type` may be null.
+template <class Replacement>
+void replace_entities(const Description* type, void* values, std::size_t count, const Replacement& replacement) {
+  if (type == nullptr || !type->holds_entities) return;
+  for (auto* value = static_cast<std::byte*>(values); count != 0; --count, value += type->size) {
+    if (type->kind == ValueKind::entity) {
+      auto& entity = *reinterpret_cast<Entity*>(value);
+      entity = replacement(entity);
+      continue;
+    }
+    // The value is not const. Descriptions only offer a const view of lists.
+    for_each_part(*type, value, [&](const Description& part, const std::byte* at) {
+      replace_entities(&part, const_cast<std::byte*>(at), 1, replacement);
+    });
+  }
+}
+
 }  // namespace throng::detail

@@ -1,34 +1,26 @@
 #pragma once
 
+#include <throng/ecs/detail/column_data.hpp>
 #include <throng/ecs/entity.hpp>
 #include <throng/jobs/detail/buffer.hpp>
+
+#include "ecs/value_list.hpp"
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace throng::detail {
 
 /// Allots entity ids, and knows the archetype and the row of each.
+///
+/// Every index is in exactly one place: a row of an archetype, the free ids, or the retired ones.
+/// The slots only mirror those, so snapshots leave them out.
 class EntityTable {
  public:
-  static constexpr std::uint32_t none = 0xFFFF'FFFF;
-
-  struct Slot {
-    /// Of the live entity, or of the next one.
-    std::uint32_t generation;
-
-    /// `none` in a free slot.
-    std::uint32_t archetype;
-    std::uint32_t row;
-  };
-
   /// Null unless the entity is alive.
-  [[nodiscard]] const Slot* find(Entity entity) const {
-    if (entity.index() >= slots_.size()) return nullptr;
-    const Slot& slot = slots_[entity.index()];
-    return slot.generation == entity.generation() && slot.archetype != none ? &slot : nullptr;
-  }
+  [[nodiscard]] const EntitySlot* find(Entity entity) const { return find_slot(view_, entity); }
 
   void prefetch(Entity entity) const {
     if (entity.index() < slots_.size()) __builtin_prefetch(&slots_[entity.index()]);
@@ -38,56 +30,76 @@ class EntityTable {
   void allot(std::span<Entity> entities, std::uint32_t archetype, std::uint32_t first_row) {
     // Freed slots lie scattered. A stack of them, unlike a list through them, can be fetched ahead.
     constexpr std::size_t lookahead = 16;
+    const std::span<const Entity> free = free_.as<Entity>();
     std::uint32_t done = 0;
-    std::size_t left = free_.size();
+    std::size_t left = free.size();
     for (; done < entities.size() && left != 0; ++done) {
-      const std::uint32_t index = free_[--left];
-      if (left >= lookahead) __builtin_prefetch(&slots_[free_[left - lookahead]]);
-      entities[done] = {index, slots_[index].generation};
+      entities[done] = free[--left];
+      if (left >= lookahead) __builtin_prefetch(&slots_[free[left - lookahead].index()]);
       set_place(entities[done], archetype, first_row + done);
     }
-    free_.resize_for_overwrite(left);
+    free_.set_size(left);
+    if (done == entities.size()) return;
 
+    const std::uint32_t generation = first_generation_;
     auto index = static_cast<std::uint32_t>(slots_.size());
-    slots_.resize_for_overwrite(slots_.size() + entities.size() - done);
-    free_.reserve(slots_.size());
-    for (; done < entities.size(); ++done, ++index) {
-      entities[done] = {index, first_generation_};
-      slots_[index] = {first_generation_, archetype, first_row + done};
+    resize(slots_.size() + entities.size() - done);
+    for (EntitySlot* slots = slots_.data(); done < entities.size(); ++done, ++index) {
+      entities[done] = {index, generation};
+      slots[index] = {generation, archetype, first_row + done};
     }
-    live_ += entities.size();
   }
 
   /// A slot that has used up its generations is never used again, so old handles stay dead.
-  void free(Entity entity) {
-    Slot& slot = slots_[entity.index()];
-    slot.archetype = none;
-    if (slot.generation != last_generation) [[likely]] {
-      ++slot.generation;
-      free_.push_back(entity.index());
+  void free(Entity entity, Version now) {
+    set_unused(entity.index());
+    if (entity.generation() == last_generation) [[unlikely]] {
+      retired_.push_back(entity.index());
+      return;
     }
-    --live_;
+    const std::size_t place = free_.size();
+    free_.set_size(place + 1);
+    free_.column().note_write(place, now);
+    free_.as<Entity>()[place] = {entity.index(), entity.generation() + 1};
   }
 
   void set_row(Entity entity, std::uint32_t row) { slots_[entity.index()].row = row; }
   void set_place(Entity entity, std::uint32_t archetype, std::uint32_t row) {
     slots_[entity.index()] = {entity.generation(), archetype, row};
   }
+  void set_places(std::span<const Entity> entities, std::uint32_t archetype, std::size_t first_row) {
+    EntitySlot* const slots = slots_.data();
+    auto row = static_cast<std::uint32_t>(first_row);
+    for (const Entity entity : entities) slots[entity.index()] = {entity.generation(), archetype, row++};
+  }
+  void set_unused(std::uint32_t index) { slots_[index].archetype = EntitySlot::unused; }
 
-  [[nodiscard]] std::size_t live() const { return live_; }
-  [[nodiscard]] std::span<const Slot> slots() const { return slots_.span(); }
-  [[nodiscard]] std::span<const std::uint32_t> free_indices() const { return free_.span(); }
+  /// New slots are uninitialised.
+  void resize(std::size_t count) {
+    slots_.resize_for_overwrite(count);
+    view_ = slots_.span();
+    free_.column().reserve(count, free_.size());
+  }
+
+  [[nodiscard]] std::size_t live() const { return slots_.size() - free_.size() - retired_.size(); }
+
+  /// The span itself keeps its address.
+  [[nodiscard]] const std::span<const EntitySlot>& slots() const { return view_; }
+
+  /// The next id of each free slot, as a stack. It has room for every slot, so destroying never allocates.
+  [[nodiscard]] ValueList& free_ids() { return free_; }
+  [[nodiscard]] const ValueList& free_ids() const { return free_; }
+  [[nodiscard]] std::vector<std::uint32_t>& retired() { return retired_; }
 
   /// Lets a test reach the last generation.
   void start_generations_at(std::uint32_t generation) { first_generation_ = generation; }
 
  private:
-  Buffer<Slot> slots_;
-
-  /// It has room for every slot, so destroying never allocates.
-  Buffer<std::uint32_t> free_;
+  std::span<const EntitySlot> view_;
+  Buffer<EntitySlot> slots_;
   std::uint32_t first_generation_ = 1;
-  std::size_t live_ = 0;
+  ValueList free_{type_of<Entity>()};
+  std::vector<std::uint32_t> retired_;
 };
 
 }  // namespace throng::detail

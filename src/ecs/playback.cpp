@@ -2,7 +2,9 @@
 
 #include "core/misuse.hpp"
 #include "ecs/described_parts.hpp"
+#include "ecs/query_changes.hpp"
 #include "ecs/values.hpp"
+#include "ecs/world_state.hpp"
 
 #include <algorithm>
 #include <new>
@@ -21,6 +23,8 @@ void drop_values(const CommandRun& run, IndexRange commands) {
 
 }  // namespace
 
+Playback::Playback(WorldState& world) : world_(world), storage_(world.storage) {}
+
 void Playback::begin(CommandStore& store) {
   store_ = &store;
   newest_spawner_ = nullptr;
@@ -36,18 +40,35 @@ void Playback::play(CommandStream& stream) {
   }
   Spawner* const spawner = newest_spawner_;
 
-  for (const CommandRun* run = playing.first; run != nullptr; run = run->next) {
-    if (run->has_values() && places_.size() < run->bundle->terms.size()) places_.resize(run->bundle->terms.size());
-    switch (run->kind) {
-      case CommandKind::spawn:
-      case CommandKind::instantiate: play_spawns(*run, *spawner); break;
-      case CommandKind::add: play_adds(*run); break;
-      case CommandKind::remove: play_removes(*run); break;
-      case CommandKind::destroy: play_destroys(*run); break;
-      case CommandKind::fork:
-        for (CommandStream& branch : run->branches()) play(branch);
-        break;
-    }
+  for (const CommandRun* run = playing.first; run != nullptr; run = run->next) play_run(*run, spawner);
+}
+
+void Playback::play_run(const CommandRun& run, Spawner* spawner) {
+  using Slot = EntitySlot;
+  if (run.has_values() && places_.size() < run.bundle->terms.size()) places_.resize(run.bundle->terms.size());
+  switch (run.kind) {
+    case CommandKind::spawn:
+    case CommandKind::instantiate: return play_spawns(run, *spawner);
+    case CommandKind::add: return play_adds(run);
+    case CommandKind::send: return play_sends(run);
+    case CommandKind::add_to_query: return play_add_to_query(run);
+    case CommandKind::remove:
+      return change_live_targets(run, [&](Entity target, Slot slot) { storage_.remove(target, slot, *run.bundle); });
+    case CommandKind::destroy: return play_destroys(run);
+    case CommandKind::switch_on:
+    case CommandKind::switch_off:
+      return change_live_targets(run, [&](Entity /*target*/, Slot slot) {
+        const Column* column = storage_.archetypes()[slot.archetype].find(*run.bundle->terms.front().type);
+        if (column != nullptr) column->set_switch(slot.row, run.kind == CommandKind::switch_on, storage_.now());
+      });
+    case CommandKind::enable:
+    case CommandKind::disable:
+      return change_live_targets(
+          run, [&](Entity target, Slot /*slot*/) { storage_.set_disabled(target, run.kind == CommandKind::disable); });
+    case CommandKind::remove_from_query: return remove_from_matches(world_, *run.query, *run.bundle);
+    case CommandKind::destroy_query: return destroy_matches(world_, *run.query);
+    case CommandKind::fork:
+      for (CommandStream& branch : run.branches()) play(branch);
   }
 }
 
@@ -61,17 +82,24 @@ void Playback::drop(CommandStream& stream) {
 /// Spawns in one step each stretch of commands that have the same prefab, or none.
 void Playback::play_spawns(const CommandRun& run, Spawner& spawner) {
   for (IndexRange stretch; stretch.end < run.count;) {
-    stretch.begin = stretch.end;
-    const Entity prefab = run.target(stretch.begin);
-    while (stretch.end < run.count && run.target(stretch.end) == prefab) ++stretch.end;
+    stretch.begin = stretch.end++;
+    const Entity target = run.target(stretch.begin);
+    const Entity prefab = resolve(target);
+    const EntitySlot* source = storage_.entities().find(prefab);
+
+    // Shared values may choose different archetypes, and groups in bulk would get their ids in another order.
+    if (!run.bundle->has_shared &&
+        (source == nullptr || storage_.archetypes()[source->archetype].linked() == nullptr)) {
+      while (stretch.end < run.count && run.target(stretch.end) == target) ++stretch.end;
+    }
 
     Entity* const spawned = spawner.entities + spawner.spawned;
-    const Storage::Slot* source = storage_.entities().find(resolve(prefab));
+    void** const places = offer_values(run, stretch.begin);
     spawner.spawned += static_cast<std::uint32_t>(stretch.size());
     if (run.kind == CommandKind::spawn) {
-      std::ranges::copy(storage_.spawn(*run.bundle, stretch.size(), places_.data()), spawned);
+      std::ranges::copy(storage_.spawn(*run.bundle, stretch.size(), places), spawned);
     } else if (source != nullptr) {
-      std::ranges::copy(storage_.instantiate(*source, *run.bundle, stretch.size(), places_.data()), spawned);
+      std::ranges::copy(storage_.instantiate(prefab, *source, *run.bundle, stretch.size(), places), spawned);
     } else {
       std::fill_n(spawned, stretch.size(), Entity{});
       drop_values(run, stretch);
@@ -84,8 +112,8 @@ void Playback::play_spawns(const CommandRun& run, Spawner& spawner) {
 void Playback::play_adds(const CommandRun& run) {
   for (std::size_t command = 0; command < run.count; ++command) {
     const Entity target = resolve(run.target(command));
-    if (const Storage::Slot* slot = storage_.entities().find(target)) {
-      storage_.add(target, *slot, *run.bundle, places_.data());
+    if (const EntitySlot* slot = storage_.entities().find(target)) {
+      storage_.add(target, *slot, *run.bundle, offer_values(run, command));
       move_values_in(run, {command, command + 1});
     } else {
       drop_values(run, {command, command + 1});
@@ -93,10 +121,29 @@ void Playback::play_adds(const CommandRun& run) {
   }
 }
 
-void Playback::play_removes(const CommandRun& run) {
+void Playback::play_sends(const CommandRun& run) {
+  const TypeInfo& type = *run.bundle->terms.front().type;
+  std::byte* const events = world_.events.of(type).append(run.count);
+  for (std::size_t command = 0; command < run.count; ++command) {
+    relocate_values(type, events + command * type.size, run.value(command, 0));
+  }
+  resolve_inside(type, events, run.count);
+}
+
+void Playback::play_add_to_query(const CommandRun& run) {
+  void** const values = offer_values(run, 0);
+  for (std::size_t term = 0; term < run.bundle->terms.size(); ++term) {
+    resolve_inside(*run.bundle->terms[term].type, values[term], 1);
+  }
+  add_to_matches(world_, *run.query, *run.bundle, values);
+  drop_values(run, {0, 1});
+}
+
+template <class Change>
+void Playback::change_live_targets(const CommandRun& run, const Change& change) {
   for (std::size_t command = 0; command < run.count; ++command) {
     const Entity target = resolve(run.target(command));
-    if (const Storage::Slot* slot = storage_.entities().find(target)) storage_.remove(target, *slot, *run.bundle);
+    if (const EntitySlot* slot = storage_.entities().find(target)) change(target, *slot);
   }
 }
 
@@ -106,25 +153,30 @@ void Playback::play_destroys(const CommandRun& run) {
   storage_.destroy_each(targets);
 }
 
+/// Points `places_` at one command's values.
+void** Playback::offer_values(const CommandRun& run, std::size_t command) {
+  for (std::size_t term = 0; term < run.bundle->terms.size(); ++term) places_[term] = run.value(command, term);
+  return places_.data();
+}
+
 /// Moves the commands' components to consecutive rows at `places_`.
 void Playback::move_values_in(const CommandRun& run, IndexRange commands) {
   const std::span<const Term> terms = run.bundle->terms;
   const std::size_t stride = run.stride();
   for (std::size_t term = 0; term < terms.size(); ++term) {
     const TypeOps type = *terms[term].type;
-    if (type.is_tag) continue;
     auto* to = static_cast<std::byte*>(places_[term]);
     std::byte* from = run.value(commands.begin, term);
-    for (std::size_t i = 0; i < commands.size(); ++i) relocate_value(type, to + i * type.size, from + i * stride);
+    if (type.is_shared) {
+      destroy_values(type, from);
+    } else if (!type.is_tag) {
+      for (std::size_t i = 0; i < commands.size(); ++i) relocate_values(type, to + i * type.size, from + i * stride);
+    }
   }
 
   // Only once every component is in place, so that a misuse leaves the storage whole.
-  for (std::size_t term = 0; term < terms.size(); ++term) {
-    const Description* type = terms[term].type->description;
-    if (type == nullptr || !type->holds_entities) continue;
-    const auto* values = static_cast<const std::byte*>(places_[term]);
-    for (std::size_t i = 0; i < commands.size(); ++i) resolve_inside(*type, values + i * type->size);
-  }
+  for (std::size_t term = 0; term < terms.size(); ++term)
+    resolve_inside(*terms[term].type, places_[term], commands.size());
 }
 
 inline Entity Playback::resolve(Entity entity) {
@@ -143,15 +195,8 @@ inline Entity Playback::resolve(Entity entity) {
   return spawner->entities[entity.index()];
 }
 
-void Playback::resolve_inside(const Description& type, const std::byte* value) {
-  if (!type.holds_entities) return;
-  if (type.kind == ValueKind::entity) {
-    // The component is not const. Descriptions only offer a const view of lists.
-    auto& entity = *const_cast<Entity*>(reinterpret_cast<const Entity*>(value));
-    entity = resolve(entity);
-    return;
-  }
-  for_each_part(type, value, [this](const Description& part, const std::byte* at) { resolve_inside(part, at); });
+void Playback::resolve_inside(const TypeInfo& type, void* values, std::size_t count) {
+  replace_entities(type.description, values, count, [this](Entity entity) { return resolve(entity); });
 }
 
 }  // namespace throng::detail

@@ -12,10 +12,12 @@
 
 namespace throng::detail {
 
+struct WorldState;
+
 /// Applies recorded commands to a world's storage, with the result of applying them one by one.
 class Playback {
  public:
-  explicit Playback(Storage& storage) : storage_(storage) {}
+  explicit Playback(WorldState& world);
 
   /// Forgets the pending entities of earlier playbacks. The streams played after it may use each other's.
   void begin(CommandStore& store);
@@ -35,14 +37,21 @@ class Playback {
     Spawner* previous;
   };
 
+  void play_run(const CommandRun& run, Spawner* spawner);
   void play_spawns(const CommandRun& run, Spawner& spawner);
   void play_adds(const CommandRun& run);
-  void play_removes(const CommandRun& run);
+  void play_sends(const CommandRun& run);
+  void play_add_to_query(const CommandRun& run);
   void play_destroys(const CommandRun& run);
+  template <class Change>
+  void change_live_targets(const CommandRun& run, const Change& change);
+
+  void** offer_values(const CommandRun& run, std::size_t command);
   void move_values_in(const CommandRun& run, IndexRange commands);
   Entity resolve(Entity entity);
-  void resolve_inside(const Description& type, const std::byte* value);
+  void resolve_inside(const TypeInfo& type, void* values, std::size_t count);
 
+  WorldState& world_;
   Storage& storage_;
   CommandStore* store_ = nullptr;
   Spawner* newest_spawner_ = nullptr;

@@ -1,51 +1,158 @@
 #include "ecs/query_state.hpp"
 
-#include <throng/ecs/terms.hpp>
+#include <throng/ecs/components.hpp>
+
+#include "ecs/world_state.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace throng::detail {
 namespace {
 
-bool passes_data(const Term& term) { return term.access != Access::none; }
+/// Whether a term can pass some of an archetype's rows and not others.
+bool depends_on_row(const Term& term, const Column* column) {
+  if (column == nullptr || term.test == Test::present || term.test == Test::nothing) return false;
+  return term.test == Test::changed || term.test == Test::added || term.type->switchable;
+}
 
-bool accepts(const Signature& signature, const Archetype& archetype) {
-  const TypeInfo& prefab = type_of<Prefab>();
-  if (archetype.find(prefab) != nullptr && std::ranges::count(signature.terms, &prefab, &Term::type) == 0) return false;
-  return std::ranges::all_of(signature.terms, [&](const Term& term) {
-    const bool present = archetype.find(*term.type) != nullptr;
-    return term.presence == Presence::optional || present == (term.presence == Presence::required);
+bool may_pass(const Term& term, const Column* column) {
+  return term.test == Test::nothing || depends_on_row(term, column) ||
+         (column == nullptr) == (term.test == Test::not_on);
+}
+
+bool accepts(const QueryState& query, const Archetype& archetype) {
+  const std::span<const Term> terms = query.signature.terms;
+  for (const TypeInfo* hidden : {&type_of<Prefab>(), &type_of<Disabled>()}) {
+    if (archetype.find(*hidden) != nullptr && std::ranges::count(terms, hidden, &Term::type) == 0) return false;
+  }
+  bool passed = false;
+  for (const Term& term : terms) {
+    passed = passed || may_pass(term, archetype.find(*term.type));
+    if (!term.or_next && !std::exchange(passed, false)) return false;
+  }
+  return std::ranges::all_of(query.wanted_values, [&](const ColumnKey& wanted) {
+    const Column* column = archetype.find(*wanted.type);
+    return column != nullptr && column->shared_fields() == wanted.shared_fields;
   });
 }
 
+RowMask every_row_if(bool passes) {
+  RowMask mask;
+  mask.fill(passes ? ~std::uint64_t{0} : 0);
+  return mask;
+}
+
+RowMask rows_that_are(bool on, const Column* column, std::size_t chunk) {
+  RowMask mask = every_row_if(on == (column != nullptr));
+  if (column == nullptr || !column->type().switchable) return mask;
+  for (std::size_t word = 0; word < words_per_chunk; ++word)
+    mask[word] ^= column->off_word(chunk * words_per_chunk + word);
+  return mask;
+}
+
+RowMask rows_added(const AddedLog& log, const Archetype& archetype, std::size_t chunk, Version since) {
+  RowMask mask{};
+  if (archetype.entity_column().written[chunk] <= since) return mask;
+  const std::span<const Entity> rest = archetype.entities().subspan(chunk * chunk_rows);
+  for (std::size_t row = 0; row < std::min(rest.size(), chunk_rows); ++row) {
+    mask[row / 64] |= std::uint64_t{log.version_of(rest[row]) > since} << (row % 64);
+  }
+  return mask;
+}
+
 std::string spelling_of_term(const Term& term) {
-  const std::string type = fmt::format("{}{}", term.access == Access::read ? "const " : "", term.type->name);
-  if (term.presence == Presence::absent) return fmt::format("Without<{}>", type);
-  if (term.presence == Presence::optional) return fmt::format("Optional<{}>", type);
-  return passes_data(term) ? type : fmt::format("With<{}>", type);
+  const bool is_const = term.access == Access::read && term.yield != Yield::nothing;
+  const std::string type = fmt::format("{}{}", is_const ? "const " : "", term.type->name);
+  const auto wrapped = [&](const char* wrapper) { return fmt::format("{}<{}>", wrapper, type); };
+  switch (term.test) {
+    case Test::not_on: return wrapped("Without");
+    case Test::changed: return wrapped("Changed");
+    case Test::added: return wrapped("Added");
+    case Test::nothing: return wrapped(term.yield == Yield::nothing ? "Including" : "Optional");
+    default:
+      return term.yield == Yield::nothing ? wrapped("With") : term.yield == Yield::switches ? wrapped("Switch") : type;
+  }
 }
 
 }  // namespace
 
-QueryState::QueryState(WorldState& owner, const Signature& terms)
-    : world(owner),
-      signature(terms),
-      columns_per_match(static_cast<std::size_t>(std::ranges::count_if(terms.terms, passes_data))) {}
+RowMask rows_in_chunk(std::size_t chunk, std::size_t rows) {
+  RowMask mask{};
+  for (std::size_t word = 0, first = chunk * chunk_rows; word < words_per_chunk && first < rows; ++word, first += 64) {
+    mask[word] = ~std::uint64_t{0} >> (64 - std::min<std::size_t>(64, rows - first));
+  }
+  return mask;
+}
+
+QueryState::QueryState(WorldState& owner, const Signature& terms, std::vector<ColumnKey> shared_values)
+    : world(owner), signature(terms), wanted_values(std::move(shared_values)) {
+  Storage& storage = world.storage;
+  slots = &storage.entities().slots();
+  for (const Term& term : signature.terms) {
+    added_logs.push_back(
+        term.test == Test::added ? &storage.watchers().added_log(*term.type, slots->size(), storage.now()) : nullptr);
+  }
+  update(storage.archetypes());
+}
 
 void QueryState::update(const ArchetypeGraph& graph) {
+  const bool is_lookup = !signature.terms.empty() && signature.terms.front().yield == Yield::table;
+  if (is_lookup) lookup_columns.resize(graph.size());
+  columns = lookup_columns.data();
   matched_bits.resize((graph.size() + 63) / 64);
+
+  const auto old_matches = static_cast<std::ptrdiff_t>(matches.size());
   for (; archetypes_seen < graph.size(); ++archetypes_seen) {
-    const Archetype& archetype = graph[archetypes_seen];
-    if (!accepts(signature, archetype)) continue;
-    archetypes.push_back(&archetype);
+    Archetype& archetype = graph[archetypes_seen];
+    if (!accepts(*this, archetype)) continue;
     matched_bits[archetypes_seen / 64] |= std::uint64_t{1} << (archetypes_seen % 64);
+    Match& match = matches.emplace_back(Match{&archetype, static_cast<std::uint32_t>(term_columns.size()), false});
     for (const Term& term : signature.terms) {
-      if (passes_data(term)) columns.push_back(archetype.find(*term.type));
+      term_columns.push_back(archetype.find(*term.type));
+      if (depends_on_row(term, term_columns.back())) match.is_filtered = true;
+    }
+    if (is_lookup) lookup_columns[archetypes_seen] = *columns_of(match);
+  }
+
+  // Archetypes mostly come one at a time, and a merge would compare the newcomer with all the others.
+  const auto in_order = [](const Match& a, const Match& b) { return a.archetype->comes_before(*b.archetype); };
+  for (auto added = matches.begin() + old_matches; added != matches.end(); ++added) {
+    std::rotate(std::upper_bound(matches.begin(), added, *added, in_order), added, added + 1);
+  }
+}
+
+bool QueryState::contains(Entity entity, Version since) const {
+  const EntitySlot* slot = find_slot(*slots, entity);
+  if (slot == nullptr || ((matched_bits[slot->archetype / 64] >> (slot->archetype % 64)) & 1U) == 0) return false;
+  const RowMask mask = passing_rows(world.storage.archetypes()[slot->archetype], slot->row / chunk_rows, since);
+  return ((mask[slot->row % chunk_rows / 64] >> (slot->row % 64)) & 1U) != 0;
+}
+
+RowMask QueryState::passing_rows(const Archetype& archetype, std::size_t chunk, Version since) const {
+  const auto passing = [&](std::size_t term) {
+    const Column* column = archetype.find(*signature.terms[term].type);
+    switch (signature.terms[term].test) {
+      case Test::on: return rows_that_are(true, column, chunk);
+      case Test::not_on: return rows_that_are(false, column, chunk);
+      case Test::changed: return every_row_if(archetype.version_of(*column, chunk) > since);
+      case Test::added: return rows_added(*added_logs[term], archetype, chunk, since);
+      default: return every_row_if(true);
+    }
+  };
+
+  RowMask all = rows_in_chunk(chunk, archetype.size());
+  RowMask any{};
+  for (std::size_t term = 0; term < signature.terms.size(); ++term) {
+    const RowMask passed = passing(term);
+    for (std::size_t word = 0; word < words_per_chunk; ++word) {
+      any[word] |= passed[word];
+      if (!signature.terms[term].or_next) all[word] &= std::exchange(any[word], 0);
     }
   }
+  return all;
 }
 
 bool QueryState::shares_archetype_with(const QueryState& other) const {
@@ -56,9 +163,12 @@ bool QueryState::shares_archetype_with(const QueryState& other) const {
 }
 
 std::string QueryState::spelling() const {
-  std::vector<std::string> terms(signature.terms.size());
-  std::ranges::transform(signature.terms, terms.begin(), spelling_of_term);
-  return fmt::format("Query<{}>", fmt::join(terms, ", "));
+  std::string terms;
+  for (const Term& term : signature.terms) {
+    terms += spelling_of_term(term);
+    if (&term != &signature.terms.back()) terms += term.or_next ? " or " : ", ";
+  }
+  return fmt::format("Query<{}>", terms);
 }
 
 }  // namespace throng::detail

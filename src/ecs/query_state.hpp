@@ -3,10 +3,12 @@
 #include <throng/ecs/detail/query_core.hpp>
 #include <throng/ecs/detail/signature.hpp>
 
+#include "ecs/added_log.hpp"
 #include "ecs/archetype_graph.hpp"
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,40 +17,57 @@ namespace throng::detail {
 struct WorldState;
 
 /// The archetypes that one signature matches in one world.
-struct QueryState {
-  QueryState(WorldState& owner, const Signature& terms);
+struct QueryState : LookupTable {
+  struct Match {
+    Archetype* archetype;
+
+    /// Where its columns start in `term_columns`.
+    std::uint32_t first_column;
+
+    /// Whether some of its rows may not pass.
+    bool is_filtered;
+  };
+
+  QueryState(WorldState& owner, const Signature& terms, std::vector<ColumnKey> shared_values);
 
   /// Takes in the archetypes that were made since the last call.
   void update(const ArchetypeGraph& graph);
 
-  /// Writes the addresses of the components in one row of the `match`th archetype.
-  void locate(std::size_t match, std::size_t row, void** places) const {
-    const Column* const* column = columns.data() + match * columns_per_match;
-    for (std::size_t i = 0; i < columns_per_match; ++i) places[i] = column[i] != nullptr ? column[i]->at(row) : nullptr;
+  /// One for each term. A missing one is null.
+  [[nodiscard]] const Column* const* columns_of(const Match& match) const {
+    return term_columns.data() + match.first_column;
   }
 
-  [[nodiscard]] bool matches(std::uint32_t archetype) const {
-    return ((matched_bits[archetype / 64] >> (archetype % 64)) & 1U) != 0;
-  }
+  [[nodiscard]] bool contains(Entity entity, Version since) const;
+
+  /// The rows that pass, in one chunk of an archetype that matches.
+  [[nodiscard]] RowMask passing_rows(const Archetype& archetype, std::size_t chunk, Version since) const;
 
   /// Both queries must be of one world.
   [[nodiscard]] bool shares_archetype_with(const QueryState& other) const;
 
-  /// As it would be written in code.
+  /// Much as it would be written in code.
   [[nodiscard]] std::string spelling() const;
 
   WorldState& world;
   const Signature& signature;
 
-  /// In the order in which they were made.
-  std::vector<const Archetype*> archetypes;
+  /// The shared values that `where` asks for.
+  std::vector<ColumnKey> wanted_values;
 
-  /// For each archetype, the column of each term that passes data. A missing optional one is null.
-  std::vector<const Column*> columns;
-  std::size_t columns_per_match = 0;
+  /// In the order of `Archetype::comes_before`.
+  std::vector<Match> matches;
+  std::vector<const Column*> term_columns;
+
+  /// For each term, if it tests for `added`.
+  std::vector<const AddedLog*> added_logs;
 
   std::vector<std::uint64_t> matched_bits;
+  std::vector<const ColumnData*> lookup_columns;
   std::size_t archetypes_seen = 0;
 };
+
+/// The bits of the rows that a chunk has, in a table of `rows`.
+[[nodiscard]] RowMask rows_in_chunk(std::size_t chunk, std::size_t rows);
 
 }  // namespace throng::detail

@@ -1,41 +1,59 @@
 #pragma once
 
-#include <throng/ecs/detail/system_descriptor.hpp>
+#include <throng/jobs/options.hpp>
+
+#include "ecs/schedule_tree.hpp"
 
 #include <cstddef>
-#include <deque>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace throng::detail {
 
 /// A need of one system and a need of an earlier one that touch the same type, at least one of them writing.
-/// Two resources always conflict. Two queries do only in a world where they share an archetype.
+/// Two resources always conflict. Queries and look-ups do only in a world where they share an archetype.
 struct Conflict {
   std::size_t earlier_system;
   std::size_t earlier_need;
   std::size_t own_need;
+  const TypeInfo* type;
 };
 
+/// A system or a run condition.
 struct PlannedSystem {
-  std::string name;
-  SystemDescriptor descriptor;
+  const ScheduleNode* node;
 
-  /// With systems since the last flush, in their order.
-  std::vector<Conflict> conflicts;
+  /// The condition that must have passed. It in turn has the one before it.
+  std::optional<std::size_t> guard;
+  std::size_t stage_begin;
+
+  // These two are of earlier systems in its stage.
+  std::vector<Conflict> conflicts = {};
+  std::vector<std::size_t> follows = {};
+
+  /// Of a per-entity system's look-ups with its own query.
+  std::vector<Conflict> own_conflicts = {};
+};
+
+/// A stage, whose systems run together and whose commands then play, or a fixed-step group of further phases.
+struct Phase {
+  IndexRange systems;
+
+  /// Null for a stage.
+  const ScheduleNode* fixed_group = nullptr;
+  std::optional<std::size_t> guard = {};
+  std::vector<Phase> body = {};
 };
 
 /// What a schedule knows without a world.
 struct SchedulePlan {
-  void add(std::string_view name, SystemDescriptor descriptor);
-  void flush();
-
-  /// A deque, so that names keep their addresses.
-  std::deque<PlannedSystem> systems;
-
-  /// The number of systems before each flush.
-  std::vector<std::size_t> flushes;
+  std::vector<PlannedSystem> systems;
+  std::vector<Phase> phases;
 };
+
+[[nodiscard]] SchedulePlan plan_schedule(const ScheduleTree& tree);
+
+[[nodiscard]] std::string graphviz_of(const SchedulePlan& plan, const ScheduleNode& root);
 
 }  // namespace throng::detail

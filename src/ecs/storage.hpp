@@ -4,48 +4,89 @@
 
 #include "ecs/archetype_graph.hpp"
 #include "ecs/entity_table.hpp"
+#include "ecs/watchers.hpp"
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 namespace throng::detail {
 
 /// A world's entities and components. Callers check that a change is allowed, and that its entity is alive.
 ///
-/// `places` has one element for each component of the bundle. It receives the address at which the caller must
-/// construct that component, or the first of `count` in a row.
+/// `places` has one element for each component of the bundle. It gives the address of a shared value, and receives
+/// the address at which the caller must construct any other, or the first of `count` in a row.
 class Storage {
  public:
-  using Slot = EntityTable::Slot;
-
   [[nodiscard]] EntityTable& entities() { return entities_; }
   [[nodiscard]] const EntityTable& entities() const { return entities_; }
   [[nodiscard]] const ArchetypeGraph& archetypes() const { return archetypes_; }
+  [[nodiscard]] Watchers& watchers() { return watchers_; }
+
+  /// The change clock, which keeps its address.
+  [[nodiscard]] const Version& now() const { return now_; }
+
+  /// Returns the reading, which no later change will have.
+  Version advance_clock() { return now_++; }
+
+  /// Lets a test pass the point at which a narrower clock would wrap.
+  void start_clock_at(Version now) { now_ = now; }
 
   /// Null if the entity is dead or lacks the component.
-  [[nodiscard]] void* find(Entity entity, const TypeInfo& type) const {
-    const Slot* slot = entities_.find(entity);
-    if (slot == nullptr) return nullptr;
-    const Column* column = archetypes_[slot->archetype].find(type);
-    return column != nullptr ? column->at(slot->row) : nullptr;
+  [[nodiscard]] void* find(Entity entity, const TypeInfo& type, bool writes) const {
+    const EntitySlot* slot = entities_.find(entity);
+    const Column* column = slot != nullptr ? archetypes_[slot->archetype].find(type) : nullptr;
+    if (column == nullptr) return nullptr;
+    if (writes) column->note_write(slot->row, now_);
+    return column->at(slot->row);
   }
 
+  // One entity at a time: storage.cpp.
   std::span<const Entity> spawn(const Signature& bundle, std::size_t count, void** places);
-  std::span<const Entity> instantiate(Slot prefab, const Signature& bundle, std::size_t count, void** places);
-  void add(Entity entity, Slot slot, const Signature& bundle, void** places);
-  void remove(Entity entity, Slot slot, const Signature& bundle);
+  void add(Entity entity, EntitySlot slot, const Signature& bundle, void** places);
+  void remove(Entity entity, EntitySlot slot, const Signature& bundle);
 
   /// These two skip entities that are dead.
   void destroy(Entity entity);
   void destroy_each(std::span<const Entity> entities);
 
+  // A whole archetype at a time: storage_archetypes.cpp. `values` has the address of each component to copy.
+  void add_to_all(Archetype& archetype, const Signature& bundle, void* const* values);
+  void remove_from_all(Archetype& archetype, const Signature& bundle);
+  void destroy_all(Archetype& archetype);
+  void shrink_to_fit();
+
+  // Entities with their linked ones: storage_groups.cpp.
+  std::span<const Entity> instantiate(Entity prefab, EntitySlot slot, const Signature& bundle, std::size_t count,
+                                      void** places);
+  void set_disabled(Entity entity, bool disabled);
+  std::vector<Entity> move_from(Storage& source, std::span<const Entity> entities);
+
  private:
-  std::span<const Entity> append_entities(const Transition& transition, std::size_t count, void** places);
-  std::uint32_t move(Entity entity, Slot slot, const Transition& transition);
+  class Group;
+
+  std::uint32_t append_entities(Archetype& archetype, std::size_t count);
+  static void locate_written(const Transition& transition, std::size_t row, void** places) {
+    for (const Column* column : transition.written) *places++ = column->at(row);
+  }
+  std::uint32_t move(Entity entity, EntitySlot slot, const Transition& transition);
+  void destroy_alone(Entity entity, EntitySlot slot);
   void close_row(Archetype& archetype, std::uint32_t row);
 
+  std::uint32_t move_all(Archetype& from, const Transition& transition);
+  static void hand_over_columns(Archetype& from, const Transition& transition);
+
+  std::uint32_t append_copies(EntitySlot original, const Transition& transition, std::size_t count);
+  std::uint32_t append_group_copies(Entity prefab, const Transition& transition, std::size_t count);
+  void destroy_group(Entity entity);
+
+  Version now_ = 1;
   EntityTable entities_;
   ArchetypeGraph archetypes_;
+  Watchers watchers_;
+
+  /// For the one `Group` that there is at a time.
+  FrameMemory group_memory_;
 };
 
 }  // namespace throng::detail

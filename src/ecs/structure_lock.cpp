@@ -12,7 +12,10 @@ void StructureLock::report(const char* action) const {
            action);
   }
   if (holders_.load(std::memory_order_relaxed) >= change) {
-    misuse("cannot {} from a component's constructor or destructor. Record it in a CommandBuffer instead.", action);
+    misuse(
+        "cannot {} from an observer, or from a component's constructor or destructor. Record it in a CommandBuffer "
+        "instead.",
+        action);
   }
   misuse("cannot {} while {} iterates. Do it after the loop, or record it in a CommandBuffer and play that afterwards.",
          action, query != nullptr ? query->spelling() : "a query");

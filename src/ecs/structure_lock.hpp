@@ -19,7 +19,8 @@ class StructureLock {
   void begin_systems() { holders_.fetch_add(systems, std::memory_order_relaxed); }
   void end_systems() { holders_.fetch_sub(systems, std::memory_order_relaxed); }
 
-  /// Components' destructors run during a change. Nothing else holds the lock then, so plain stores will do.
+  /// Components' destructors and observers run during a change. Nothing else holds the lock then, so plain stores will
+  /// do.
   void begin_change(const char* action) {
     check_free(action);
     holders_.store(change, std::memory_order_relaxed);

@@ -1,7 +1,11 @@
 // The one registry of types and signatures in the process.
+#include "ecs/type_registry.hpp"
+
 #include <throng/core/detail/arena.hpp>
 #include <throng/ecs/detail/signature.hpp>
 #include <throng/ecs/detail/type_info.hpp>
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -28,7 +32,9 @@ struct RegisteredSignature {
 
 struct TermOrder {
   bool operator()(const std::vector<Term>& a, const std::vector<Term>& b) const {
-    const auto key = [](const Term& term) { return std::tuple(term.type->index, term.presence, term.access); };
+    const auto key = [](const Term& term) {
+      return std::tuple(term.type->index, term.test, term.access, term.yield, term.or_next);
+    };
     return std::ranges::lexicographical_compare(a, b, {}, key, key);
   }
 };
@@ -53,9 +59,26 @@ std::string_view type_in(std::string_view spelling) {
   return spelling;
 }
 
-bool is_private_to_its_file(std::string_view name) {
-  return name.find("{anonymous}") != std::string_view::npos ||
-         name.find("(anonymous namespace)") != std::string_view::npos;
+/// Compilers spell an anonymous namespace in different ways, so it is left out.
+std::string without_anonymous_namespaces(std::string_view spelled) {
+  std::string name(spelled);
+  for (const std::string_view mark : {"{anonymous}::", "(anonymous namespace)::"}) {
+    for (std::size_t at = 0; (at = name.find(mark, at)) != std::string::npos;) name.erase(at, mark.size());
+  }
+  return name;
+}
+
+std::string described_name(const Description& type) {
+  if (!type.name.empty()) return std::string(type.name);
+  switch (type.kind) {
+    case ValueKind::boolean: return "bool";
+    case ValueKind::signed_integer: return fmt::format("int{}", 8 * type.size);
+    case ValueKind::unsigned_integer: return fmt::format("uint{}", 8 * type.size);
+    case ValueKind::real: return fmt::format("float{}", 8 * type.size);
+    case ValueKind::array: return fmt::format("{}[{}]", described_name(*type.element), type.size / type.element->size);
+    case ValueKind::list: return fmt::format("DynamicBuffer<{}>", described_name(*type.element));
+    default: return "Entity";
+  }
 }
 
 void lay_out_record(RegisteredSignature& registered) {
@@ -65,6 +88,7 @@ void lay_out_record(RegisteredSignature& registered) {
   for (const Term& term : signature.terms) {
     registered.record_offsets.push_back(align_up(end, term.type->alignment));
     end = registered.record_offsets.back() + term.type->size;
+    signature.has_shared = signature.has_shared || term.type->is_shared;
     signature.record_alignment = std::max(signature.record_alignment, term.type->alignment);
   }
   signature.record_size = align_up(end, signature.record_alignment);
@@ -77,9 +101,10 @@ void lay_out_record(RegisteredSignature& registered) {
 // Between images only the name is left to go by.
 const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, const void* image) {
   const std::string_view name = type_in(spelling);
+  const std::string plain_name = without_anonymous_namespaces(name);
   Registry& all = registry();
   const std::scoped_lock locked(all.mutex);
-  if (!is_private_to_its_file(name)) {
+  if (plain_name == name) {
     for (auto [same_name, end] = all.types.equal_range(name); same_name != end; ++same_name) {
       RegisteredType& known = same_name->second;
       if (known.info.size != ops.size || std::ranges::count(known.images, image) != 0) continue;
@@ -89,9 +114,19 @@ const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, con
   }
   const auto index = static_cast<std::uint32_t>(all.types.size());
   RegisteredType& added = all.types.emplace(name, RegisteredType{{ops, index, {}}, {}, {image}})->second;
-  added.name = ops.description != nullptr ? ops.description->name : name;
+  added.name = ops.description != nullptr ? described_name(*ops.description) : plain_name;
+  if (ops.is_shared) added.name = fmt::format("Shared<{}>", added.name);
   added.info.name = added.name;
   return added.info;
+}
+
+std::vector<const TypeInfo*> registered_types() {
+  Registry& all = registry();
+  const std::scoped_lock locked(all.mutex);
+  std::vector<const TypeInfo*> types;
+  types.reserve(all.types.size());
+  for (const auto& [spelling, type] : all.types) types.push_back(&type.info);
+  return types;
 }
 
 const Signature& register_signature(std::span<const Term> terms) {

@@ -32,19 +32,42 @@ inline void copy_bytes(void* to, const void* from, std::size_t size) {
   }
 }
 
-inline void relocate_value(const TypeOps& type, void* to, void* from) {
-  if (type.relocate != nullptr) {
-    type.relocate(to, from, 1);
-  } else {
-    copy_bytes(to, from, type.size);
-  }
-}
-
 inline void destroy_values(const TypeOps& type, void* values, std::size_t count = 1) {
   if (type.destroy != nullptr) type.destroy(values, count);
 }
 
-/// One value on the heap: a resource, or a system's local.
+// These construct in uninitialised memory.
+
+inline void copy_values(const TypeOps& type, void* to, const void* from, std::size_t count = 1) {
+  if (type.copy != nullptr) {
+    type.copy(to, from, count);
+  } else if (count != 0) {
+    copy_bytes(to, from, count * type.size);
+  }
+}
+
+inline void move_values(const TypeOps& type, void* to, void* from, std::size_t count = 1) {
+  if (type.move != nullptr) {
+    type.move(to, from, count);
+  } else if (count != 0) {
+    copy_bytes(to, from, count * type.size);
+  }
+}
+
+/// Moves, and destroys the originals.
+inline void relocate_values(const TypeOps& type, void* to, void* from, std::size_t count = 1) {
+  if (!type.relocatable) [[unlikely]] {
+    type.move(to, from, count);
+    destroy_values(type, from, count);
+  } else if (count != 0) {
+    copy_bytes(to, from, count * type.size);
+  }
+}
+
+/// Makes `count` copies of one value.
+void fill_values(const TypeOps& type, void* to, const void* value, std::size_t count);
+
+/// One value on the heap: a resource, a system's local, or a shared component.
 class BoxedValue {
  public:
   BoxedValue() = default;
@@ -52,6 +75,8 @@ class BoxedValue {
   /// The caller constructs the value, in `get()`.
   explicit BoxedValue(const TypeInfo& type)
       : value_(persistent_memory()->allocate(type.size, type.alignment), Deleter{&type}) {}
+
+  BoxedValue(const TypeInfo& type, const void* original) : BoxedValue(type) { copy_values(type, get(), original); }
 
   /// Null for an empty box.
   [[nodiscard]] void* get() const { return value_.get(); }
@@ -69,5 +94,10 @@ class BoxedValue {
 
   std::unique_ptr<void, Deleter> value_;
 };
+
+/// The role of a type's values in hashes.
+inline Role role_of(const TypeOps& type) {
+  return type.description != nullptr ? type.description->role : Role::undescribed;
+}
 
 }  // namespace throng::detail

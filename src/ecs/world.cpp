@@ -2,11 +2,11 @@
 #include <throng/ecs/world.hpp>
 
 #include "core/misuse.hpp"
-#include "ecs/world_hash.hpp"
+#include "ecs/query_changes.hpp"
+#include "ecs/value_text.hpp"
 #include "ecs/world_state.hpp"
 
-#include <mutex>
-#include <string>
+#include <utility>
 
 namespace throng {
 
@@ -16,52 +16,41 @@ using detail::TypeInfo;
 
 namespace {
 
-std::string spelling_of(Entity entity) {
-  if (!entity) return "the null entity";
-  if (detail::is_placeholder(entity)) return "a pending entity's placeholder";
-  return fmt::format("entity {} (generation {})", entity.index(), entity.generation());
-}
-
-detail::Storage::Slot live_slot(const detail::WorldState& world, Entity entity, const char* action) {
-  const detail::Storage::Slot* slot = world.storage.entities().find(entity);
-  if (slot == nullptr) {
-    detail::misuse("cannot {} {}, which is not alive. Check World::alive first.", action, spelling_of(entity));
+detail::EntitySlot live_slot(const detail::WorldState& world, Entity entity, const char* action) {
+  const detail::EntitySlot* slot = world.storage.entities().find(entity);
+  if (slot == nullptr) [[unlikely]] {
+    detail::misuse("cannot {} {}, which is not alive. Check World::alive first.", action, detail::entity_text(entity));
   }
   return *slot;
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] void report_missing_component(const World& world, Entity entity,
+                                                                     const TypeInfo& type) {
+  detail::misuse("cannot get the {} of {}, which {}. Use try_get where that can happen.", type.name,
+                 detail::entity_text(entity), world.alive(entity) ? "has none" : "is not alive");
+}
+
 }  // namespace
 
-detail::QueryState& detail::WorldState::query(const Signature& signature) {
-  const std::scoped_lock locked(queries_lock);
-  if (signature.index >= queries.size()) queries.resize(signature.index + 1);
-  std::unique_ptr<QueryState>& state = queries[signature.index];
-  if (state == nullptr) {
-    state = std::make_unique<QueryState>(*this, signature);
-    state->update(storage.archetypes());
-  }
-  return *state;
+World::World(Scheduler& scheduler) : state_(std::make_unique<detail::WorldState>(*this, scheduler)) {
+  set_resource(Time{});
 }
-
-void detail::WorldState::match_new_archetypes() {
-  for (const std::unique_ptr<QueryState>& state : queries) {
-    if (state != nullptr) state->update(storage.archetypes());
-  }
-  archetypes_in_queries = storage.archetypes().size();
-}
-
-World::World(Scheduler& scheduler) : state_(std::make_unique<detail::WorldState>(scheduler)) { set_resource(Time{}); }
 
 World::~World() {
   if (state_ == nullptr) return;
   state_->lock.begin_change("destroy the world");
+  state_->notify_of_end();
 }
 
-World::World(World&& other) noexcept = default;
+World::World(World&& other) noexcept : state_(std::move(other.state_)) {
+  if (state_ != nullptr) state_->owner = this;
+}
 
 World& World::operator=(World&& other) noexcept {
-  World replaced(std::move(other));
-  state_.swap(replaced.state_);
+  World incoming(std::move(other));
+  const World replaced(std::move(*this));
+  state_ = std::move(incoming.state_);
+  if (state_ != nullptr) state_->owner = this;
   return *this;
 }
 
@@ -74,12 +63,20 @@ std::span<const Entity> World::create(const Signature& bundle, std::size_t count
 
 std::span<const Entity> World::clone(Entity prefab, const Signature& bundle, std::size_t count, void** places) {
   const StructuralChange change(*state_, "instantiate a prefab");
-  return state_->storage.instantiate(live_slot(*state_, prefab, "instantiate"), bundle, count, places);
+  return state_->storage.instantiate(prefab, live_slot(*state_, prefab, "instantiate"), bundle, count, places);
 }
 
 void World::destroy(Entity entity) {
   const StructuralChange change(*state_, "destroy an entity");
   state_->storage.destroy(entity);
+}
+
+void World::destroy(std::span<const Entity> entities) {
+  const StructuralChange change(*state_, "destroy entities");
+
+  // The span may be of the very rows that are about to move.
+  state_->doomed.assign(entities.begin(), entities.end());
+  state_->storage.destroy_each(state_->doomed);
 }
 
 void World::attach(Entity entity, const Signature& bundle, void** places) {
@@ -92,20 +89,89 @@ void World::detach(Entity entity, const Signature& bundle) {
   state_->storage.remove(entity, live_slot(*state_, entity, "remove a component from"), bundle);
 }
 
+void World::attach(const AnyQuery& query, const Signature& bundle, void* const* values) {
+  const StructuralChange change(*state_, "add a component");
+  add_to_matches(*state_, query.handle_, bundle, values);
+}
+
+void World::detach(const AnyQuery& query, const Signature& bundle) {
+  const StructuralChange change(*state_, "remove a component");
+  remove_from_matches(*state_, query.handle_, bundle);
+}
+
+void World::destroy(const AnyQuery& query) {
+  const StructuralChange change(*state_, "destroy entities");
+  destroy_matches(*state_, query.handle_);
+}
+
+void World::disable(Entity entity) {
+  const StructuralChange change(*state_, "disable an entity");
+  live_slot(*state_, entity, "disable");
+  state_->storage.set_disabled(entity, true);
+}
+
+void World::enable(Entity entity) {
+  const StructuralChange change(*state_, "enable an entity");
+  live_slot(*state_, entity, "enable");
+  state_->storage.set_disabled(entity, false);
+}
+
+std::vector<Entity> World::move_from(World& source, std::span<const Entity> entities) {
+  if (&source == this)
+    detail::misuse("cannot move entities from a world to itself. Call move_from on the world that is to get them.");
+  const StructuralChange arriving(*state_, "move entities in");
+  const StructuralChange leaving(*source.state_, "move entities out");
+  for (const Entity entity : entities) live_slot(*source.state_, entity, "move");
+  return state_->storage.move_from(source.state_->storage, entities);
+}
+
+void World::shrink_to_fit() {
+  const StructuralChange change(*state_, "shrink the world");
+  state_->storage.shrink_to_fit();
+  for (auto& [type, queue] : state_->events) queue.shrink_to_fit();
+  state_->snapshots.release_spare();
+  state_->system_commands.memory.release();
+  state_->doomed = std::vector<Entity>();
+}
+
 bool World::alive(Entity entity) const { return state_->storage.entities().find(entity) != nullptr; }
 
 std::size_t World::entity_count() const { return state_->storage.entities().live(); }
 
-void* World::find_component(Entity entity, const TypeInfo& type) const { return state_->storage.find(entity, type); }
-
-void* World::component(Entity entity, const TypeInfo& type) const {
-  if (void* found = state_->storage.find(entity, type)) [[likely]]
-    return found;
-  detail::misuse("cannot get the {} of {}, which {}. Use try_get where that can happen.", type.name,
-                 spelling_of(entity), alive(entity) ? "has none" : "is not alive");
+void* World::find_component(Entity entity, const TypeInfo& type, bool writes) const {
+  return state_->storage.find(entity, type, writes);
 }
 
-const detail::QueryState& World::query_state(const Signature& signature) { return state_->query(signature); }
+void* World::component(Entity entity, const TypeInfo& type, bool writes) const {
+  if (void* found = state_->storage.find(entity, type, writes)) [[likely]]
+    return found;
+  report_missing_component(*this, entity, type);
+}
+
+detail::QueryHandle World::query_handle(const Signature& signature) const {
+  return {&state_->queries.get(signature), &clock()};
+}
+
+const detail::LookupTable& World::lookup_table(const Signature& signature) const {
+  return state_->queries.get(signature);
+}
+
+const detail::Version& World::clock() const { return state_->storage.now(); }
+
+ChangeMark World::mark() {
+  state_->lock.check_no_systems("mark a moment");
+  return ChangeMark(state_->storage.advance_clock());
+}
+
+void* World::place_event(const TypeInfo& type) {
+  state_->lock.check_no_systems("send an event");
+  return state_->events.of(type).append(1);
+}
+
+std::span<const std::byte> World::recent_events(const TypeInfo& type) const {
+  const detail::EventQueue* queue = state_->events.find(type);
+  return queue != nullptr ? queue->events().bytes_from(queue->first_recent()) : std::span<const std::byte>();
+}
 
 void* World::place_resource(const TypeInfo& type) {
   state_->lock.check_no_systems("set a resource");
@@ -128,11 +194,6 @@ void* World::find_resource(const TypeInfo& type) const { return state_->find_res
 void* World::required_resource(const TypeInfo& type) const {
   if (void* found = find_resource(type)) return found;
   detail::misuse("the world has no resource {}. Call set_resource first, or use try_resource.", type.name);
-}
-
-std::uint64_t World::hash() const {
-  state_->lock.check_no_systems("hash the world");
-  return detail::hash_world(*state_);
 }
 
 }  // namespace throng

@@ -1,125 +1,113 @@
-#include "ecs/world_hash.hpp"
+#include <throng/ecs/world.hpp>
 
 #include "core/misuse.hpp"
-#include "ecs/described_parts.hpp"
+#include "ecs/field_bytes.hpp"
+#include "ecs/loose_values.hpp"
 #include "ecs/world_state.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <string_view>
 #include <vector>
 
-namespace throng::detail {
+namespace throng {
+namespace detail {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "numbers are hashed as they lie in memory");
-
-/// Feeds XXH3 with fields only: never padding, an address or a run-time index.
-class Hasher {
+class WorldHasher {
  public:
-  Hasher() { XXH3_64bits_reset(&state_); }
+  static constexpr bool is_for_hash = true;
+
+  WorldHasher() { XXH3_64bits_reset(&state_); }
 
   [[nodiscard]] std::uint64_t digest() const { return XXH3_64bits_digest(&state_); }
 
-  void add_number(std::uint64_t number) { add_bytes(&number, sizeof number); }
-
-  void add_text(std::string_view text) {
-    add_number(text.size());
-    add_bytes(text.data(), text.size());
-  }
-
-  void add_entities(std::span<const Entity> entities) {
-    add_number(entities.size());
-    add_bytes(entities.data(), entities.size_bytes());
-  }
-
-  /// Adds nothing for a type without a description.
-  void add_named_values(const TypeInfo& type, const void* values, std::size_t count) {
-    if (type.description == nullptr) return;
-    if (types_.try_emplace(type.name, &type).first->second != &type) {
-      misuse("two types in one world are described as \"{}\". Give each a name of its own.", type.name);
-    }
-    add_text(type.name);
-    if (!type.is_tag) add_values(*type.description, {static_cast<const std::byte*>(values), count * type.size});
-  }
-
- private:
   void add_bytes(const void* bytes, std::size_t size) {
     if (size != 0) XXH3_64bits_update(&state_, bytes, size);
   }
 
-  void add_values(const Description& type, std::span<const std::byte> values) {
-    if (type.dense && !type.holds_entities) {
-      add_bytes(values.data(), values.size());
-      return;
-    }
-    for (std::size_t at = 0; at < values.size(); at += type.size) add_value(type, &values[at]);
+  void add_next_ids(const EntityTable& table) {
+    add_number(table.slots().size());
+    add_counted(table.free_ids().as<const Entity>());
   }
 
-  void add_value(const Description& type, const std::byte* value) {
-    if (type.kind == ValueKind::entity) {
-      // A placeholder that was stored outside a command is never alive, and its bits depend on timing.
-      const Entity entity = *reinterpret_cast<const Entity*>(value);
-      add_number(is_placeholder(entity) ? ~std::uint64_t{0} : entity.bits());
-    } else if (type.element != nullptr) {
-      const std::span<const std::byte> elements = element_bytes(type, value);
-      if (type.kind == ValueKind::list) add_number(elements.size() / type.element->size);
-      add_values(*type.element, elements);
-    } else {
-      for (const Field& field : type.fields) add_values(*field.type, {value + field.offset, field.type->size});
+  void add_archetype(const Archetype& archetype) {
+    add_counted(archetype.entities());
+    for (const Column& column : archetype.columns()) {
+      const TypeInfo& type = column.type();
+      if (role_of(type) != Role::hashed) continue;
+      add_values(type, {column.data, type.size * (type.is_shared ? 1 : archetype.size())});
+      if (type.switchable) add_counted(std::span(column.off_bits, chunks_in(archetype.size()) * words_per_chunk));
     }
+  }
+
+  void add_loose(const LooseValues& values) {
+    if (role_of(*values.type) != Role::hashed) return;
+    add_counted(std::span(values.owner));
+    add_number(values.bytes.size() / values.type->size);
+    add_values(*values.type, values.bytes);
+  }
+
+ private:
+  void add_number(std::uint64_t number) { add_bytes(&number, sizeof number); }
+
+  template <class T>
+  void add_counted(std::span<T> values) {
+    add_number(values.size());
+    add_bytes(values.data(), values.size_bytes());
+  }
+
+  void add_values(const TypeInfo& type, std::span<const std::byte> values) {
+    if (types_.try_emplace(type.name, &type).first->second != &type) {
+      misuse("two types in one world are described as \"{}\". Give each a name of its own.", type.name);
+    }
+    add_counted(std::span(type.name));
+    if (!type.is_tag) write_fields(*this, *type.description, values);
   }
 
   XXH3_state_t state_{};
   std::map<std::string_view, const TypeInfo*> types_;
 };
 
-void add_free_slots(Hasher& hasher, const EntityTable& table) {
-  hasher.add_number(table.slots().size());
-  for (const std::uint32_t index : table.free_indices()) {
-    hasher.add_number(Entity(index, table.slots()[index].generation).bits());
-  }
-}
-
-void add_archetypes(Hasher& hasher, const ArchetypeGraph& archetypes) {
-  for (std::size_t index = 0; index < archetypes.size(); ++index) {
-    const Archetype& archetype = archetypes[index];
-    if (archetype.size() == 0) continue;
-    hasher.add_entities(archetype.entities());
-    for (const Column& column : archetype.columns()) {
-      hasher.add_named_values(*column.type, column.data, archetype.size());
-    }
-  }
-}
-
-void add_resources(Hasher& hasher, const std::vector<BoxedValue>& resources) {
-  std::vector<const BoxedValue*> by_name;
-  for (const BoxedValue& resource : resources) {
-    if (resource.get() != nullptr && resource.type().description != nullptr) by_name.push_back(&resource);
-  }
-  std::ranges::sort(by_name, {}, [](const BoxedValue* resource) { return resource->type().name; });
-  for (const BoxedValue* resource : by_name) hasher.add_named_values(resource->type(), resource->get(), 1);
-}
-
 }  // namespace
+}  // namespace detail
 
-std::uint64_t hash_world(const WorldState& world) {
-  Hasher hasher;
-  add_free_slots(hasher, world.storage.entities());
-  add_archetypes(hasher, world.storage.archetypes());
-  add_resources(hasher, world.resources);
-  for (const auto& [name, system] : world.systems) {
-    for (const BoxedValue& local : system.locals) {
-      if (local.type().description == nullptr) continue;
-      hasher.add_text(name);
-      hasher.add_named_values(local.type(), local.get(), 1);
-    }
+std::uint64_t World::hash() const {
+  state_->lock.check_no_systems("hash the world");
+  detail::WorldHasher hasher;
+  hasher.add_next_ids(state_->storage.entities());
+  for (const detail::QueryState::Match& match : state_->queries.everything()) {
+    if (match.archetype->size() != 0) hasher.add_archetype(*match.archetype);
   }
+  for (const detail::LooseValues& values : loose_values_of(*state_)) hasher.add_loose(values);
   return hasher.digest();
 }
 
-}  // namespace throng::detail
+std::vector<UnhashedType> World::unhashed_types() const {
+  using Reason = UnhashedType::Reason;
+  state_->lock.check_no_systems("list the world's types");
+  std::map<std::string_view, Reason> reasons;
+  const auto consider = [&](const detail::TypeInfo& type) {
+    switch (role_of(type)) {
+      case detail::Role::hashed: break;
+      case detail::Role::unhashed: reasons[type.name] = Reason::unhashed; break;
+      case detail::Role::derived: reasons[type.name] = Reason::derived; break;
+      case detail::Role::undescribed: reasons[type.name] = Reason::undescribed; break;
+    }
+  };
+  for (const detail::QueryState::Match& match : state_->queries.everything()) {
+    if (match.archetype->size() == 0) continue;
+    for (const detail::Column& column : match.archetype->columns()) consider(column.type());
+  }
+  for (const detail::LooseValues& values : loose_values_of(*state_)) consider(*values.type);
+
+  std::vector<UnhashedType> types;
+  types.reserve(reasons.size());
+  for (const auto& [name, reason] : reasons) types.push_back({name, reason});
+  return types;
+}
+
+}  // namespace throng

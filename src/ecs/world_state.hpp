@@ -1,77 +1,86 @@
 #pragma once
 
-#include <throng/core/detail/spin_lock.hpp>
+#include <throng/ecs/world.hpp>
 #include <throng/jobs/handle.hpp>
 
 #include "ecs/command_stream.hpp"
+#include "ecs/events.hpp"
 #include "ecs/playback.hpp"
-#include "ecs/query_state.hpp"
+#include "ecs/query_cache.hpp"
+#include "ecs/snapshot_store.hpp"
 #include "ecs/storage.hpp"
 #include "ecs/structure_lock.hpp"
 #include "ecs/values.hpp"
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
-#include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
-
-namespace throng {
-class Scheduler;
-}
 
 namespace throng::detail {
 
-/// What a world keeps for one system.
+/// What a world keeps for one system, run condition or fixed-step group.
 struct SystemState {
   std::vector<BoxedValue> locals;
 
+  /// The clock's reading when it last ran, or 0.
+  Version last_run = 0;
+
   // The rest matters only during a run.
+  Version now = 0;
   std::vector<void*> slots;
+  std::vector<std::pair<const EventQueue*, EventQueue::Reader*>> readers;
   CommandStream commands;
   JobHandle job;
+  bool passed = false;
   double seconds = 0;
 };
 
 struct WorldState {
-  explicit WorldState(Scheduler& jobs) : scheduler(jobs) {}
+  WorldState(World& holder, Scheduler& jobs) : owner(&holder), scheduler(jobs) {}
 
-  /// Safe from many threads, as the bodies of parallel queries may call it.
-  QueryState& query(const Signature& signature);
-
-  /// Shows the archetypes made since the last call to every query.
-  void update_queries() {
-    if (archetypes_in_queries != storage.archetypes().size()) [[unlikely]]
-      match_new_archetypes();
-  }
-  void match_new_archetypes();
+  [[nodiscard]] static WorldState& of(const World& world) { return *world.state_; }
 
   /// Null if there is none.
   [[nodiscard]] void* find_resource(const TypeInfo& type) const {
     return type.index < resources.size() ? resources[type.index].get() : nullptr;
   }
 
+  void notify_observers();
+
+  /// Tells the observers that every entity goes.
+  void notify_of_end();
+
+  World* owner;
   Scheduler& scheduler;
   StructureLock lock;
 
   /// By type index. They come before the storage, so that they outlive the components.
   std::vector<BoxedValue> resources;
   std::map<std::string, SystemState, std::less<>> systems;
+  EventQueues events;
   Storage storage;
+  QueryCache queries{*this};
 
-  /// By signature index.
-  std::vector<std::unique_ptr<QueryState>> queries;
-  SpinLock queries_lock;
-  std::size_t archetypes_in_queries = 0;
+  SnapshotStore snapshots;
+  Version last_restore = 0;
+  std::uint64_t observers_made = 0;
 
   std::atomic<std::uint32_t> spawning_streams{0};
   CommandStore system_commands{spawning_streams};
-  Playback playback{storage};
+  Playback playback{*this};
 
-  // Scratch for `Schedule::run`, kept so that a run allocates nothing.
+  /// If set, systems run one at a time, and it is called after each, and after each one's commands.
+  std::function<void(std::string_view system)> after_system;
+
+  // Scratch, kept so that a steady frame allocates nothing.
   std::vector<SystemState*> running_systems;
   std::vector<JobHandle> dependencies;
+  std::vector<Entity> doomed;
 };
 
 /// Brackets a change to the storage: checks that it is allowed, and afterwards brings the queries up to date.
@@ -79,7 +88,7 @@ class StructuralChange {
  public:
   StructuralChange(WorldState& world, const char* action) : world_(world) { world.lock.begin_change(action); }
   ~StructuralChange() {
-    world_.update_queries();
+    world_.queries.update(world_.storage.archetypes());
     world_.lock.end_change();
   }
   StructuralChange(const StructuralChange&) = delete;

@@ -32,6 +32,24 @@ THRONG_DESCRIBE(Link, "test.Link", target);
 struct Tag {};
 THRONG_DESCRIBE(Tag, "test.Tag");
 
+struct Lamp {
+  static constexpr bool switchable = true;
+  int watts;
+};
+THRONG_DESCRIBE(Lamp, "test.Lamp", watts);
+
+struct Awake {
+  static constexpr bool switchable = true;
+};
+THRONG_DESCRIBE(Awake, "test.Awake");
+
+struct Team {
+  std::string name;
+};
+THRONG_DESCRIBE(Team, "test.Team", name);
+
+inline std::vector<Entity> kept(std::span<const Entity> entities) { return {entities.begin(), entities.end()}; }
+
 class WorldTest : public testing::Test {
  protected:
   Scheduler scheduler{{.threads = 3}};

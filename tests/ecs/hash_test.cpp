@@ -3,6 +3,7 @@
 #include "ecs/components.hpp"
 #include "support/misuse.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <functional>
@@ -37,6 +38,46 @@ struct Everything {
   std::vector<std::string> words;
 };
 THRONG_DESCRIBE(Everything, "test.Everything", mood, place, turn, other, parts, plain, words);
+
+struct Marked {
+  int state;
+  int setting;
+  std::set<int> cache;
+  DynamicBuffer<glm::ivec2> cells;
+};
+THRONG_DESCRIBE(Marked, "test.Marked", state, unhashed(setting), derived(cache), cells);
+
+struct Preferences {
+  int volume;
+};
+THRONG_DESCRIBE_UNHASHED(Preferences, "test.Preferences", volume);
+
+struct Cache {
+  int total;
+};
+THRONG_DESCRIBE_DERIVED(Cache, "test.Cache");
+
+struct Bag {
+  std::set<std::uint8_t> items;
+};
+std::vector<std::byte> bytes_of_bag(const Bag& bag) {
+  std::vector<std::byte> bytes(bag.items.size());
+  std::ranges::transform(bag.items, bytes.begin(), [](std::uint8_t item) { return std::byte{item}; });
+  return bytes;
+}
+std::uint64_t hash_of_bag(const Bag& bag) {
+  std::uint64_t hash = 0;
+  for (const std::uint8_t item : bag.items) hash = 257 * hash + item + 1;
+  return hash;
+}
+THRONG_DESCRIBE_CUSTOM(Bag, "test.Bag", hash_of_bag, bytes_of_bag);
+
+struct Nest {
+  Preferences preferences;
+  Cache cache;
+  Bag bag;
+};
+THRONG_DESCRIBE(Nest, "test.Nest", preferences, cache, bag);
 
 struct Impostor {
   int value;
@@ -82,6 +123,58 @@ TEST(Hash, PaddingOmittedFieldsAndUndescribedTypesDoNotCount) {
     });
   };
   EXPECT_EQ(with_garbage(1), with_garbage(2));
+}
+
+TEST(Hash, UnhashedAndDerivedFieldsAndTypesDoNotCount) {
+  const auto with = [](int ignored, int state) {
+    return hash_after([=](World& world) {
+      world.spawn(Marked{state, ignored, {ignored}, {}}, Preferences{ignored}, Nest{{ignored}, {ignored}, {}});
+      world.set_resource(Cache{ignored});
+    });
+  };
+  EXPECT_EQ(with(1, 0), with(2, 0));
+  EXPECT_NE(with(1, 0), with(1, 1));
+}
+
+TEST(Hash, CustomTypesBuffersSwitchesSharedValuesAndEventsCount) {
+  const std::vector<std::function<void(World&)>> worlds{
+      [](World& world) { world.spawn(Bag{{1}}); },
+      [](World& world) { world.spawn(Bag{{2}}); },
+      [](World& world) { world.spawn(Nest{{}, {}, {{1}}}); },
+      [](World& world) { world.spawn(Nest{{}, {}, {{2}}}); },
+      [](World& world) { world.spawn(Marked{0, 0, {}, {{1, 2}}}); },
+      [](World& world) { world.spawn(Marked{0, 0, {}, {{1, 3}}}); },
+      [](World& world) { world.spawn(DynamicBuffer<float>{1}); },
+      [](World& world) { world.spawn(DynamicBuffer<float>{1, 0}); },
+      [](World& world) { world.spawn(Awake{}); },
+      [](World& world) { world.set_switch<Awake>(world.spawn(Awake{}), false); },
+      [](World& world) { world.spawn(Shared{Team{"red"}}); },
+      [](World& world) { world.spawn(Shared{Team{"blue"}}); },
+      [](World& world) { world.send(Number{1}); },
+      [](World& world) { world.send(Number{2}); },
+  };
+  std::set<std::uint64_t> hashes;
+  for (const auto& build : worlds) hashes.insert(hash_after(build));
+  EXPECT_EQ(hashes.size(), worlds.size());
+}
+
+TEST_F(WorldTest, ACustomTypeIsSharedByItsBytes) {
+  const auto place_of = [&](Bag bag) { return &world.get<Shared<Bag>>(world.spawn(Shared{std::move(bag)})); };
+  EXPECT_EQ(place_of({{1, 2}}), place_of({{2, 1}}));
+  EXPECT_NE(place_of({{1, 2}}), place_of({{1}}));
+}
+
+TEST_F(WorldTest, TheTypesThatTheHashDoesNotCoverAreListed) {
+  using Reason = UnhashedType::Reason;
+  world.spawn(Number{}, Preferences{}, 1.0F);
+  world.destroy(world.spawn(2.0));
+  world.set_resource(Cache{});
+  world.send('a');
+  const std::vector<UnhashedType> expected{{"char", Reason::undescribed},
+                                           {"float", Reason::undescribed},
+                                           {"test.Cache", Reason::derived},
+                                           {"test.Preferences", Reason::unhashed}};
+  EXPECT_EQ(world.unhashed_types(), expected);
 }
 
 TEST(Hash, IdsTypesResourcesAndLocalsCount) {

@@ -161,10 +161,15 @@ TEST_F(ScheduleDeathTest, ChangingTheWorldFromASystemIsReported) {
   const auto inside_a_system = [](void (*change)(World&)) {
     Scheduler scheduler({.threads = 1});
     World world(scheduler);
-    Schedule().add("rogue", unchecked([&] { change(world); })).run(world, 1);
+    Schedule schedule;
+    schedule.add("rogue", unchecked([&] { change(world); }));
+    schedule.run(world, 1);
   };
   EXPECT_DEATH(inside_a_system([](World& world) { world.spawn(); }), "cannot spawn an entity while a schedule runs");
   EXPECT_DEATH(inside_a_system([](World& world) { world.set_resource(1); }), "cannot set a resource");
+  EXPECT_DEATH(inside_a_system([](World& world) { world.send(1); }), "cannot send an event.*Commands");
+  EXPECT_DEATH(inside_a_system([](World& world) { static_cast<void>(world.snapshot()); }), "cannot take a snapshot");
+  EXPECT_DEATH(inside_a_system([](World& world) { static_cast<void>(world.mark()); }), "cannot mark");
 }
 
 }  // namespace

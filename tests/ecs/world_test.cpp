@@ -36,7 +36,7 @@ TEST(EntityTable, ASlotIsRetiredAtItsLastGeneration) {
     EXPECT_TRUE(entity && !detail::is_placeholder(entity));
     for (const Entity earlier : seen) EXPECT_EQ(table.find(earlier), nullptr);
     EXPECT_TRUE(seen.insert(entity).second);
-    table.free(entity);
+    table.free(entity, 1);
   }
   EXPECT_EQ(table.slots().size(), 5U);
 }

@@ -48,7 +48,7 @@ TEST(Bullets, TheHashIsTheSameForEveryMethodThreadCountAndSimdTarget) {
 // Every compiler, build type and architecture must agree on this. A change to the sample's rules changes it.
 TEST(Bullets, TheDefaultStormHasOneHashEverywhere) {
   const Outcome outcome = play({}, 2, 30);
-  EXPECT_EQ(outcome.hash, 14194345950283569536U);
+  EXPECT_EQ(outcome.hash, 8978412038926468538U);
   EXPECT_EQ(outcome.kills, 1900U);
 }
 

@@ -22,6 +22,9 @@ class FrameMemory final : public std::pmr::memory_resource {
   /// Ends the life of everything allocated so far. No destructor is run.
   void reset();
 
+  /// The same, and gives the blocks back.
+  void release();
+
  private:
   void* do_allocate(std::size_t bytes, std::size_t alignment) override;
   void do_deallocate(void* block, std::size_t bytes, std::size_t alignment) override;

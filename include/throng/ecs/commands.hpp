@@ -1,10 +1,15 @@
 #pragma once
 
+#include <throng/ecs/any_query.hpp>
 #include <throng/ecs/detail/signature.hpp>
 #include <throng/ecs/entity.hpp>
+#include <throng/ecs/switch.hpp>
 
 #include <cstdint>
 #include <memory>
+#include <new>
+#include <type_traits>
+#include <utility>
 
 namespace throng {
 
@@ -18,7 +23,24 @@ struct CommandStore;
 struct CommandStream;
 struct OwnedCommands;
 
-enum class CommandKind : std::uint8_t { spawn, instantiate, add, remove, destroy, fork };
+enum class CommandKind : std::uint8_t {
+  // These carry values.
+  spawn,
+  instantiate,
+  add,
+  send,
+  add_to_query,
+
+  remove,
+  destroy,
+  switch_on,
+  switch_off,
+  enable,
+  disable,
+  remove_from_query,
+  destroy_query,
+  fork
+};
 
 /// An entity that exists, or one that an earlier command spawns.
 struct CommandTarget {
@@ -30,8 +52,9 @@ struct CommandTarget {
 
 }  // namespace detail
 
-/// Records structural changes, to be made when that is safe. The result is that of making them one by one, except
-/// that a command aimed at an entity that has died meanwhile is skipped. A target is an `Entity` or a `PendingEntity`.
+/// Records structural changes and events, to be played when that is safe. The result is that of making them one by one,
+/// except that a command aimed at an entity that has died meanwhile is skipped. A target is an `Entity` or a
+/// `PendingEntity`.
 ///
 /// Only the system or the batch that was given the object may record into it.
 class Commands {
@@ -59,10 +82,41 @@ class Commands {
 
   template <class... Components>
   void remove(detail::CommandTarget target) {
-    record_removal(target.entity, detail::bundle_of<Components...>());
+    record_target(detail::CommandKind::remove, target.entity, &detail::bundle_of<Components...>());
   }
 
   void destroy(detail::CommandTarget target);
+  void enable(detail::CommandTarget target) { record_target(detail::CommandKind::enable, target.entity, nullptr); }
+  void disable(detail::CommandTarget target) { record_target(detail::CommandKind::disable, target.entity, nullptr); }
+
+  /// It is skipped if the entity lacks the component.
+  template <class Component>
+  void set_switch(detail::CommandTarget target, bool on) {
+    detail::require_switchable<Component>();
+    record_target(on ? detail::CommandKind::switch_on : detail::CommandKind::switch_off, target.entity,
+                  &detail::bundle_of<Component>());
+  }
+
+  // These three apply to the entities that the query matches at playback.
+  template <class... Components>
+  void add(const AnyQuery& query, Components... components) {
+    static_assert((std::is_copy_constructible_v<Components> && ...), "giving a component to many entities copies it");
+    start_query_run(detail::CommandKind::add_to_query, query, &detail::bundle_of<Components...>());
+    record_values(detail::CommandKind::add_to_query, Entity{}, components...);
+  }
+
+  template <class... Components>
+  void remove(const AnyQuery& query) {
+    start_query_run(detail::CommandKind::remove_from_query, query, &detail::bundle_of<Components...>());
+  }
+
+  void destroy(const AnyQuery& query) { start_query_run(detail::CommandKind::destroy_query, query, nullptr); }
+
+  /// Systems that take `Events<Event>` get the event after playback, in the order of the commands.
+  template <class Event>
+  void send(Event event) {
+    record_values(detail::CommandKind::send, Entity{}, event);
+  }
 
  private:
   friend class detail::CommandFork;
@@ -71,13 +125,15 @@ class Commands {
   Entity record_values(detail::CommandKind kind, Entity target, Components&... components) {
     detail::Places<Components...> places;
     const Entity spawned = record(kind, target, detail::bundle_of<Components...>(), places.data());
-    places.move_in(components...);
+    [[maybe_unused]] void* const* place = places.data();
+    (new (*place++) Components(std::move(components)), ...);
     return spawned;
   }
 
   /// Returns the placeholder of the entity that the command spawns, if any.
   Entity record(detail::CommandKind kind, Entity target, const detail::Signature& bundle, void** places);
-  void record_removal(Entity target, const detail::Signature& bundle);
+  void record_target(detail::CommandKind kind, Entity target, const detail::Signature* bundle);
+  void start_query_run(detail::CommandKind kind, const AnyQuery& query, const detail::Signature* bundle);
   void check_owner() const;
 
   detail::CommandStore& store_;
@@ -93,7 +149,7 @@ class CommandBuffer : public Commands {
   CommandBuffer(const CommandBuffer&) = delete;
   CommandBuffer& operator=(const CommandBuffer&) = delete;
 
-  /// Makes the recorded changes and empties the buffer. This is a structural change.
+  /// Makes the recorded changes, empties the buffer and notifies the observers. This is a structural change.
   void play();
 
  private:

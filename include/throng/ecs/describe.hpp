@@ -1,26 +1,30 @@
+// Put each of these right after its struct, in the struct's namespace or the global one.
 #pragma once
 
-#include <throng/ecs/detail/description.hpp>
+#include <throng/ecs/detail/describe_macros.hpp>
 
-#include <cstddef>
+/// Gives a struct a lasting name and lists its fields, so that it takes part in hashes and diffs,
+/// and the entities inside it can be remapped:
+///
+///     THRONG_DESCRIBE(Health, "game.Health", current, maximum, unhashed(bar_colour), derived(cache));
+///
+/// List up to 64 public fields. Each may be a number, a bool, an enum, an `Entity`, a vector or `Quat`,
+/// a `std::string`, a described struct, or an array, `std::vector` or `DynamicBuffer` of those.
+/// An `unhashed` field is a setting that does not affect the simulation. A `derived` one, of any type, is rebuilt
+/// from other state.
+#define THRONG_DESCRIBE(Type, name, ...) \
+  THRONG_DETAIL_DECLARE(Type, struct_fields(name, ::throng::detail::Role::hashed THRONG_DETAIL_FIELDS(__VA_ARGS__)))
 
-/// Gives a struct a lasting name and lists its fields, so that it takes part in `World::hash`
-/// and playback can mend the pending entities inside it:
-///
-///     THRONG_DESCRIBE(Health, "game.Health", current, maximum);
-///
-/// Put it right after the struct, in the struct's namespace or the global one. List up to 64 public fields. Each may
-/// be a number, a bool, an enum, an `Entity`, a vector or `Quat`, a `std::string`, a described struct, or an array or
-/// `std::vector` of those.
-// clang-format off
-#define THRONG_DESCRIBE(Type, name, ...)                                                    \
-  _Pragma("GCC diagnostic push")                                                            \
-  _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"")                                  \
-  [[maybe_unused]] constexpr auto throng_describe(::ThrongDescribed<Type>) {                \
-    using ThrongSelf [[maybe_unused]] = Type;                                               \
-    return ::throng::detail::struct_fields(name THRONG_DETAIL_FIELDS(__VA_ARGS__));         \
-  }                                                                                         \
-  _Pragma("GCC diagnostic pop")                                                             \
-  static_assert(::throng::detail::DescribedStruct<Type>,                                    \
-                "put THRONG_DESCRIBE right after the struct, in its namespace or the global one")
-// clang-format on
+/// The same, for a struct that is all settings.
+#define THRONG_DESCRIBE_UNHASHED(Type, name, ...) \
+  THRONG_DETAIL_DECLARE(Type, struct_fields(name, ::throng::detail::Role::unhashed THRONG_DETAIL_FIELDS(__VA_ARGS__)))
+
+/// For a type that is rebuilt from other state, such as an index. It is never hashed. As a resource or a `Local`
+/// it need not be copyable: `World::restore` then replaces it with `Type()`.
+#define THRONG_DESCRIBE_DERIVED(Type, name) \
+  THRONG_DETAIL_DECLARE(Type, describe_opaque(sizeof(Type), ::throng::detail::Role::derived, name))
+
+/// For a type whose contents only its own code can read. Equal contents must give equal results from both
+/// `std::uint64_t hash(const Type&)` and `std::vector<std::byte> bytes(const Type&)`.
+#define THRONG_DESCRIBE_CUSTOM(Type, name, hash, bytes) \
+  THRONG_DETAIL_DECLARE(Type, describe_custom<Type, hash, bytes>(name))

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <throng/ecs/any_query.hpp>
+#include <throng/ecs/components.hpp>
 #include <throng/ecs/detail/query_core.hpp>
 #include <throng/ecs/detail/query_loops.hpp>
 #include <throng/ecs/detail/query_terms.hpp>
@@ -11,23 +13,30 @@
 
 namespace throng {
 
-/// The entities that have certain components. Each of `Terms` is `T`, `const T`, `Optional`, `With` or `Without`.
+/// The entities that have certain components. Each of `Terms` is `T`, `const T`, `Switch<T>` or one of terms.hpp.
 ///
-/// A query is a small handle, from `World::query` or a system's parameter. It stays up to date for as long as its
-/// world lives. Its order is the same on every run. A structural change to the world while it iterates is misuse:
-/// record `Commands` instead.
+/// A query is a small handle, and stays up to date. One from `World::query` lasts as long as its world, and a system's
+/// parameter until the system ends. Its order is the same on every run. A structural change to the world while it
+/// iterates is misuse: record `Commands` instead.
 template <class... Terms>
-class Query {
+class Query : public AnyQuery {
   using Columns = detail::ColumnsOf<Terms...>;
-  using Loops = detail::QueryLoops<Columns>;
+  using Loops = detail::QueryLoops<(detail::TermTraits<Terms>::masks_rows || ...), Columns>;
   using Step = detail::Step;
   static_assert(Columns::size <= detail::max_query_columns, "a query passes at most 32 components");
 
  public:
-  explicit Query(const detail::QueryState& state) : state_(&state) {}
+  using AnyQuery::AnyQuery;
 
-  [[nodiscard]] std::size_t count() const { return detail::count_matches(*state_); }
-  [[nodiscard]] bool contains(Entity entity) const { return detail::matches(*state_, entity); }
+  /// The same query, but only for the entities that have this shared value.
+  template <class T>
+  [[nodiscard]] Query where(const Shared<T>& shared) const {
+    return Query(handle_where(detail::type_of<Shared<T>>(), &shared));
+  }
+
+  /// The same query, but its `Changed` and `Added` look back to `mark`. Outside a system they otherwise pass
+  /// everything, as they do if the world has been restored since the mark.
+  [[nodiscard]] Query since(ChangeMark mark) const { return Query(handle_since(mark)); }
 
   /// Calls `callable([Entity,] components...)` for each entity, in order, on this thread.
   template <class Callable>
@@ -35,8 +44,8 @@ class Query {
     serial<Step::by_entity>(callable);
   }
 
-  /// Calls `callable([Rows,] spans...)` for each run of adjacent chunks, in order, on this thread.
-  /// The span of a missing `Optional` is empty.
+  /// Calls `callable([Rows,] spans...)` for each run of adjacent matching rows, in order, on this thread.
+  /// The span of a missing `Optional` is empty. A `Shared` value comes once, and a `Switch` as `Switches`.
   template <class Callable>
   void each_chunk(Callable&& callable) const {
     serial<Step::by_chunk>(callable);
@@ -71,26 +80,25 @@ class Query {
   template <Step By, class Callable>
   void serial(Callable& callable) const {
     std::array<void*, Columns::size> columns;
-    for (detail::QueryCursor cursor(*state_); cursor.next(columns.data());) {
-      Loops::template run<By>(callable, cursor.rows(), columns.data());
+    for (detail::QueryCursor cursor(handle()); cursor.next(columns.data());) {
+      Loops::template run<By>(callable, cursor.slice(), columns.data());
     }
   }
 
   template <Step By, bool Records, class Callable>
   void parallel(Commands* commands, const Callable& callable) const {
     const Callable* context = &callable;
-    const auto visit = [](const void* erased, Rows rows, void* const* columns, [[maybe_unused]] Commands* own) {
+    const auto visit = [](const void* erased, const detail::Slice& slice, void* const* columns,
+                          [[maybe_unused]] Commands* own) {
       const Callable& typed = **static_cast<const Callable* const*>(erased);
       if constexpr (Records) {
-        Loops::template run<By>(typed, rows, columns, *own);
+        Loops::template run<By>(typed, slice, columns, *own);
       } else {
-        Loops::template run<By>(typed, rows, columns);
+        Loops::template run<By>(typed, slice, columns);
       }
     };
-    detail::visit_in_parallel(*state_, commands, visit, static_cast<const void*>(&context));
+    detail::visit_in_parallel(handle(), commands, visit, static_cast<const void*>(&context));
   }
-
-  const detail::QueryState* state_;
 };
 
 }  // namespace throng

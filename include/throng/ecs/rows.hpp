@@ -11,7 +11,7 @@ namespace throng {
 /// An archetype's rows are grouped into chunks of this many. Threads never share a chunk.
 inline constexpr std::size_t chunk_rows = 128;
 
-/// One or more adjacent chunks of one archetype, which a query visits in one loop.
+/// Adjacent rows of one archetype, which a query visits in one loop.
 struct Rows {
   std::span<const Entity> entities;
 

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <throng/ecs/detail/each_system.hpp>
-#include <throng/ecs/detail/system.hpp>
-#include <throng/jobs/access.hpp>
+#include <throng/ecs/system_group.hpp>
 
 #include <memory>
+#include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace throng {
@@ -14,7 +12,7 @@ namespace throng {
 class World;
 
 namespace detail {
-struct SchedulePlan;
+class ScheduleTree;
 }
 
 struct SystemTime {
@@ -28,56 +26,30 @@ struct RunOptions {
   std::vector<SystemTime>* times = nullptr;
 };
 
-/// A list of systems. Those whose parameters do not conflict run side by side,
-/// and the result is that of running them one after another, in the order in which they were added.
+/// The outermost group of systems. Those whose parameters do not conflict run side by side, and the result is that of
+/// running them one after another: in the order in which they were added, as refined by `before` and `after`.
 ///
 /// A system captures nothing, and a schedule holds no state, so one schedule can serve many worlds at once.
-class Schedule {
+class Schedule : public SystemGroup {
  public:
   Schedule();
   ~Schedule();
+
+  /// The old object can only be destroyed or assigned to.
   Schedule(Schedule&& other) noexcept;
   Schedule& operator=(Schedule&& other) noexcept;
 
-  /// Adds a system that is called once in each run. Its name must be unique.
-  /// It takes any of `Query`, `Res`, `Local`, `Commands&` and `Scheduler&`.
-  template <class Callable>
-  Schedule& add(std::string_view name, Callable system) {
-    if constexpr (is_system<Callable>()) {
-      insert(name, detail::System<detail::Unwrapped<Callable>>::describe(detail::unwrap(std::move(system))));
-    }
-    return *this;
-  }
-
-  /// Adds a system that is called for each matching entity, in parallel. It takes any of `Entity`,
-  /// components as `T&`, `const T&` or an optional `T*`, `With`, `Without`, `Res<const T>` and `Commands&`.
-  template <class Callable>
-  Schedule& add_each(std::string_view name, Callable system) {
-    if constexpr (is_system<Callable>()) {
-      insert(name, detail::EachSystem<detail::Unwrapped<Callable>>::describe(detail::unwrap(std::move(system))));
-    }
-    return *this;
-  }
-
-  /// Makes later systems wait for all earlier ones, and see the effect of their commands.
-  Schedule& flush();
-
   /// Sets `Time::delta` to `delta` seconds, runs the systems, plays their commands, and advances `Time`.
+  /// An order that is a cycle, or that uses an unknown name, is misuse.
   void run(World& world, float delta, const RunOptions& options = {}) const;
 
+  /// The systems, their groups and what each may have to wait for, in Graphviz's DOT language.
+  [[nodiscard]] std::string graphviz() const;
+
  private:
-  template <class Callable>
-  static constexpr bool is_system() {
-    constexpr bool has_signature = detail::HasFixedParameters<detail::Unwrapped<Callable>>;
-    static_assert(detail::may_run_as_job<Callable>,
-                  "a system must capture nothing: keep its state in a Local or a Res, or wrap it in throng::unchecked");
-    static_assert(has_signature, "a system's parameters are its access: spell out their types");
-    return has_signature;
-  }
+  explicit Schedule(std::unique_ptr<detail::ScheduleTree> tree);
 
-  void insert(std::string_view name, detail::SystemDescriptor system);
-
-  std::unique_ptr<detail::SchedulePlan> plan_;
+  std::unique_ptr<detail::ScheduleTree> tree_;
 };
 
 }  // namespace throng

@@ -1,5 +1,7 @@
-// What a system can take, besides queries, `Commands&` and `Scheduler&`.
+// What a system can take, besides queries, look-ups, `Commands&` and `Scheduler&`.
 #pragma once
+
+#include <span>
 
 namespace throng {
 
@@ -27,6 +29,14 @@ class Local {
 
  private:
   State* state_;
+};
+
+/// The events that have arrived since the system's last turn, oldest first. An event from `Commands::send` arrives
+/// when the commands play. A system whose run condition is false lets its events go by.
+template <class Event>
+class Events : public std::span<const Event> {
+ public:
+  explicit Events(std::span<const Event> events) : std::span<const Event>(events) {}
 };
 
 }  // namespace throng

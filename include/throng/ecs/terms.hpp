@@ -1,13 +1,16 @@
-// What a query can ask for, besides `T` (written) and `const T` (read).
+// What a query can ask for, besides `T` (written), `const T` (read) and `Switch<T>`.
+// To all of them but `Optional`, a component that is switched off counts as missing.
 #pragma once
-
-#include <throng/ecs/describe.hpp>
 
 namespace throng {
 
 /// Only entities that have all of these components. They are not passed to the callable.
 template <class... Components>
 struct With {};
+
+/// Only entities that have at least one of these components.
+template <class... Components>
+struct WithAny {};
 
 /// Only entities that have none of these components.
 template <class... Components>
@@ -17,8 +20,17 @@ struct Without {};
 template <class Component>
 struct Optional {};
 
-/// Marks an entity as a pattern for `instantiate`. Queries skip it unless they name `Prefab`.
-struct Prefab {};
-THRONG_DESCRIBE(Prefab, "throng.Prefab");
+/// Only entities that have all of these components, in chunks where any of them may have changed since the system last
+/// ran: because something else took write access to it, or because an entity moved in.
+template <class... Components>
+struct Changed {};
+
+/// Only entities that have all of these components, and gained any of them since the system last ran.
+template <class... Components>
+struct Added {};
+
+/// Also entities with these tags, `Prefab` or `Disabled`, which queries otherwise skip.
+template <class... Tags>
+struct Including {};
 
 }  // namespace throng

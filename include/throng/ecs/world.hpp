@@ -1,16 +1,22 @@
 #pragma once
 
 #include <throng/ecs/detail/signature.hpp>
+#include <throng/ecs/detail/system_descriptor.hpp>
 #include <throng/ecs/entity.hpp>
+#include <throng/ecs/lookup.hpp>
+#include <throng/ecs/observer.hpp>
 #include <throng/ecs/query.hpp>
+#include <throng/ecs/snapshot.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <new>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace throng {
 
@@ -23,6 +29,16 @@ struct WorldState;
 /// The most entities that one world holds at a time.
 inline constexpr std::size_t max_entities = 0x7FFF'FFFF;
 
+/// A type in a world whose values `World::hash` leaves out.
+struct UnhashedType {
+  enum class Reason : std::uint8_t { undescribed, unhashed, derived };
+
+  std::string_view name;
+  Reason reason;
+
+  friend bool operator==(const UnhashedType&, const UnhashedType&) = default;
+};
+
 /// Entities, their components, and resources: the whole state of one simulation.
 ///
 /// Any movable type is a component, provided that moving it does not throw. Spawning, destroying, adding and removing
@@ -34,7 +50,7 @@ class World {
   explicit World(Scheduler& scheduler);
   ~World();
 
-  /// Queries and command buffers follow the move. The old object can only be destroyed or assigned to.
+  /// Queries, observers and command buffers follow the move. The old object can only be destroyed or assigned to.
   World(World&& other) noexcept;
   World& operator=(World&& other) noexcept;
 
@@ -42,49 +58,53 @@ class World {
 
   template <class... Components>
   Entity spawn(Components... components) {
-    detail::Places<Components...> places;
+    auto places = detail::offer_shared(components...);
     const Entity entity = create(detail::bundle_of<Components...>(), 1, places.data()).front();
-    places.move_in(components...);
+    detail::move_all_in(places.data(), components...);
     return entity;
   }
 
   /// Spawns `count` entities with copies of the components. The span is valid until the next structural change.
   template <class... Components>
   std::span<const Entity> spawn_many(std::size_t count, Components... components) {
-    detail::Places<Components...> places;
+    auto places = detail::offer_shared(components...);
     const std::span<const Entity> entities = create(detail::bundle_of<Components...>(), count, places.data());
-    places.fill(count, components...);
+    detail::fill_all_in(places.data(), count, components...);
     return entities;
   }
 
   /// Spawns a copy of `prefab`, or of any live entity, without its `Prefab` tag.
-  /// `overrides` replace the copy's components, or are added to them.
+  /// `overrides` replace the copy's components, or are added to them. Its `Linked` entities are copied too,
+  /// and described references among the originals become references among the copies.
   template <class... Components>
   Entity instantiate(Entity prefab, Components... overrides) {
-    detail::Places<Components...> places;
+    auto places = detail::offer_shared(overrides...);
     const Entity entity = clone(prefab, detail::bundle_of<Components...>(), 1, places.data()).front();
-    places.move_in(overrides...);
+    detail::move_all_in(places.data(), overrides...);
     return entity;
   }
 
   /// `count` copies at once. The span is valid until the next structural change.
   template <class... Components>
   std::span<const Entity> instantiate_many(std::size_t count, Entity prefab, Components... overrides) {
-    detail::Places<Components...> places;
+    auto places = detail::offer_shared(overrides...);
     const std::span<const Entity> entities = clone(prefab, detail::bundle_of<Components...>(), count, places.data());
-    places.fill(count, overrides...);
+    detail::fill_all_in(places.data(), count, overrides...);
     return entities;
   }
 
-  /// Does nothing if the entity is already dead.
+  /// Destroys its `Linked` entities too. Does nothing if the entity is already dead.
   void destroy(Entity entity);
 
-  /// Adds the components to a live entity, overwriting those that it has.
+  /// The same for each in turn, but faster.
+  void destroy(std::span<const Entity> entities);
+
+  /// Adds the components to a live entity, overwriting those that it has, and switching them on.
   template <class... Components>
   void add(Entity entity, Components... components) {
-    detail::Places<Components...> places;
+    auto places = detail::offer_shared(components...);
     attach(entity, detail::bundle_of<Components...>(), places.data());
-    places.move_in(components...);
+    detail::move_all_in(places.data(), components...);
   }
 
   /// Removes those of the components that a live entity has.
@@ -92,6 +112,33 @@ class World {
   void remove(Entity entity) {
     detach(entity, detail::bundle_of<Components...>());
   }
+
+  // These three change all the entities that a query of this world matches, whole columns at a time where they can.
+  template <class... Components>
+  void add(const AnyQuery& query, Components... components) {
+    static_assert((std::is_copy_constructible_v<Components> && ...), "giving a component to many entities copies it");
+    detail::Places<Components...> values{std::addressof(components)...};
+    attach(query, detail::bundle_of<Components...>(), values.data());
+  }
+
+  template <class... Components>
+  void remove(const AnyQuery& query) {
+    detach(query, detail::bundle_of<Components...>());
+  }
+
+  void destroy(const AnyQuery& query);
+
+  /// Adds or removes the `Disabled` tag, on a live entity and on its `Linked` ones.
+  void disable(Entity entity);
+  void enable(Entity entity);
+
+  /// Moves live entities here from another world, with their `Linked` ones, and returns the new handle of each.
+  /// Described references among them are remapped, and those to entities that stay behind become null.
+  std::vector<Entity> move_from(World& source, std::span<const Entity> entities);
+
+  /// Gives back the memory that destroyed entities, played commands and dropped snapshots left spare.
+  /// It counts as a structural change.
+  void shrink_to_fit();
 
   [[nodiscard]] bool alive(Entity entity) const;
 
@@ -104,31 +151,62 @@ class World {
     return try_get<Component>(entity) != nullptr;
   }
 
-  /// A dead entity or a missing component is misuse.
+  /// A dead entity or a missing component is misuse. Unless the world or `Component` is const, it is write access.
   template <class Component>
-  [[nodiscard]] Component& get(Entity entity) {
-    return *static_cast<Component*>(component(entity, info<Component>()));
+  [[nodiscard]] detail::Accessed<Component>& get(Entity entity) {
+    return *static_cast<Component*>(component(entity, info<Component>(), detail::is_written<Component>));
   }
   template <class Component>
   [[nodiscard]] const Component& get(Entity entity) const {
-    return *static_cast<const Component*>(component(entity, info<Component>()));
+    return *static_cast<const Component*>(component(entity, info<Component>(), false));
   }
 
   /// Null for a dead entity or a missing component.
   template <class Component>
-  [[nodiscard]] Component* try_get(Entity entity) {
-    return static_cast<Component*>(find_component(entity, info<Component>()));
+  [[nodiscard]] detail::Accessed<Component>* try_get(Entity entity) {
+    return static_cast<Component*>(find_component(entity, info<Component>(), detail::is_written<Component>));
   }
   template <class Component>
   [[nodiscard]] const Component* try_get(Entity entity) const {
-    return static_cast<const Component*>(find_component(entity, info<Component>()));
+    return static_cast<const Component*>(find_component(entity, info<Component>(), false));
+  }
+
+  /// See `Switch`. False for a dead entity or a missing component.
+  template <class Component>
+  [[nodiscard]] bool is_on(Entity entity) const {
+    return lookup<const Component>().is_on(entity);
+  }
+
+  /// A dead entity or a missing component is misuse.
+  template <class Component>
+  void set_switch(Entity entity, bool on) {
+    lookup<Component>().set_switch(entity, on);
   }
 
   /// Cheap after the first call with the same terms.
   template <class... Terms>
   [[nodiscard]] Query<Terms...> query() {
-    return Query<Terms...>(query_state(detail::query_signature_of<Terms...>()));
+    return Query<Terms...>(query_handle(detail::query_signature_of<Terms...>()));
   }
+  template <class... Terms>
+  [[nodiscard]] Query<Terms...> query() const {
+    static_assert(!(detail::TermTraits<Terms>::writes || ...), "a const World can only be read: make each term const");
+    return Query<Terms...>(query_handle(detail::query_signature_of<Terms...>()));
+  }
+
+  /// Faster than `get` for many entities. It lasts as long as the world.
+  template <class Component, class... Filters>
+  [[nodiscard]] Lookup<Component, Filters...> lookup() {
+    return {lookup_table(detail::lookup_signature_of<Component, Filters...>()), clock()};
+  }
+  template <class Component, class... Filters>
+  [[nodiscard]] Lookup<Component, Filters...> lookup() const {
+    static_assert(!detail::is_written<Component>, "a const World can only be read: use lookup<const T>");
+    return {lookup_table(detail::lookup_signature_of<Component, Filters...>()), clock()};
+  }
+
+  /// This moment, for `Query::since`.
+  [[nodiscard]] ChangeMark mark();
 
   /// Sets the world's one value of this type. Its address stays the same until it is removed.
   template <class Resource>
@@ -162,13 +240,62 @@ class World {
     return static_cast<const Resource*>(find_resource(info<Resource>()));
   }
 
-  /// A digest of the entities, their order, the ids that come next, and every described component, resource and
-  /// `Local`. Equal runs give equal hashes on any number of threads. Types without a description are left out.
+  /// As `Commands::send`, but the event arrives at once.
+  template <class Event>
+  void send(Event event) {
+    new (place_event(info<Event>())) Event(std::move(event));
+  }
+
+  /// The events that arrived during the last run, or since the one before it ended.
+  /// The span is valid until the next event arrives or the next run starts.
+  template <class Event>
+  [[nodiscard]] std::span<const Event> events() const {
+    return detail::events_in<Event>(recent_events(info<Event>()));
+  }
+
+  /// How much of its next step a fixed-step group has been given, from 0 up to 1, for interpolation. 0 before its first
+  /// run.
+  [[nodiscard]] float step_progress(std::string_view group) const;
+
+  /// Calls `observer([const World&,] Entity, const Component&)` now for each entity that has the component,
+  /// and later for each that gains it. Observers are for keeping outside objects in step, so they may capture,
+  /// but must leave the world alone.
+  template <class Component, class Callable>
+  ObserverId on_add(Callable observer) {
+    return observe(info<Component>(),
+                   detail::make_observer<Component>(detail::Observed::addition, std::move(observer)));
+  }
+
+  /// The same for each entity that loses the component, with its last value. The end of the world removes them all.
+  template <class Component, class Callable>
+  ObserverId on_remove(Callable observer) {
+    return observe(info<Component>(), detail::make_observer<Component>(detail::Observed::removal, std::move(observer)));
+  }
+
+  /// Does nothing if it is already forgotten.
+  void forget(ObserverId observer);
+
+  /// Tells the observers of the removals, and then the additions, since the last time. A component that came and went
+  /// in between is not mentioned. This also happens when a run starts, after commands play, and after `restore`.
+  void notify_observers();
+
+  /// Saves all of the world's state. A value that cannot be copied is misuse.
+  /// Like a structural change, it ends the life of references to components.
+  [[nodiscard]] Snapshot snapshot();
+
+  /// Goes back, or forward, to a snapshot of this world. It is a structural change.
+  /// Queries, look-ups, observers and the addresses of resources that are in both states stay valid.
+  void restore(const Snapshot& snapshot);
+
+  /// A digest of the entities, their order, the ids that come next, and every described component, resource, `Local`
+  /// and pending event. Equal runs give equal hashes on any number of threads.
   [[nodiscard]] std::uint64_t hash() const;
 
+  /// The types in the world that `hash` does not cover, by name.
+  [[nodiscard]] std::vector<UnhashedType> unhashed_types() const;
+
  private:
-  friend class CommandBuffer;
-  friend class Schedule;
+  friend struct detail::WorldState;
 
   template <class T>
   static const detail::TypeInfo& info() {
@@ -179,9 +306,16 @@ class World {
   std::span<const Entity> clone(Entity prefab, const detail::Signature& bundle, std::size_t count, void** places);
   void attach(Entity entity, const detail::Signature& bundle, void** places);
   void detach(Entity entity, const detail::Signature& bundle);
-  [[nodiscard]] void* component(Entity entity, const detail::TypeInfo& type) const;
-  [[nodiscard]] void* find_component(Entity entity, const detail::TypeInfo& type) const;
-  [[nodiscard]] const detail::QueryState& query_state(const detail::Signature& signature);
+  void attach(const AnyQuery& query, const detail::Signature& bundle, void* const* values);
+  void detach(const AnyQuery& query, const detail::Signature& bundle);
+  [[nodiscard]] void* component(Entity entity, const detail::TypeInfo& type, bool writes) const;
+  [[nodiscard]] void* find_component(Entity entity, const detail::TypeInfo& type, bool writes) const;
+  [[nodiscard]] detail::QueryHandle query_handle(const detail::Signature& signature) const;
+  [[nodiscard]] const detail::LookupTable& lookup_table(const detail::Signature& signature) const;
+  [[nodiscard]] const detail::Version& clock() const;
+  [[nodiscard]] void* place_event(const detail::TypeInfo& type);
+  [[nodiscard]] std::span<const std::byte> recent_events(const detail::TypeInfo& type) const;
+  ObserverId observe(const detail::TypeInfo& type, detail::Observer observer);
   [[nodiscard]] void* place_resource(const detail::TypeInfo& type);
   void erase_resource(const detail::TypeInfo& type);
   [[nodiscard]] void* required_resource(const detail::TypeInfo& type) const;

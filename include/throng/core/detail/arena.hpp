@@ -10,7 +10,7 @@ constexpr std::size_t align_up(std::size_t value, std::size_t alignment) {
   return (value + alignment - 1) & ~(alignment - 1);
 }
 
-/// A bump allocator for one thread. It keeps its blocks until it is destroyed.
+/// A bump allocator for one thread. It keeps its blocks until it is released or destroyed.
 class Arena {
   struct Block;
 
@@ -22,7 +22,7 @@ class Arena {
   };
 
   explicit Arena(std::pmr::memory_resource* upstream) : upstream_(upstream) {}
-  ~Arena();
+  ~Arena() { release(); }
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
 
@@ -32,13 +32,17 @@ class Arena {
   /// Takes back everything allocated since `mark` was made.
   void rewind(Mark mark) { top_ = mark; }
 
+  void release();
+
  private:
+  static constexpr std::size_t first_capacity = std::size_t{64} << 10U;
+
   std::pmr::memory_resource* upstream_;
   Block* first_ = nullptr;
   Mark top_;
 
   /// Of the next block, unless one request needs more.
-  std::size_t usual_capacity_ = std::size_t{64} << 10U;
+  std::size_t usual_capacity_ = first_capacity;
 };
 
 }  // namespace throng::detail

@@ -17,9 +17,29 @@
 template <class T>
 struct ThrongDescribed {};
 
+namespace throng {
+template <class T, std::size_t InlineCapacity>
+class DynamicBuffer;
+}
+
 namespace throng::detail {
 
-enum class ValueKind : std::uint8_t { boolean, signed_integer, unsigned_integer, real, entity, structure, array, list };
+enum class ValueKind : std::uint8_t {
+  boolean,
+  signed_integer,
+  unsigned_integer,
+  real,
+  entity,
+  structure,
+  array,
+  list,
+  custom,
+
+  /// Nothing is known of its contents.
+  opaque
+};
+
+enum class Role : std::uint8_t { hashed, unhashed, derived, undescribed };
 
 struct Description;
 
@@ -27,35 +47,29 @@ struct Field {
   std::string_view name;
   std::size_t offset;
   const Description* type;
+  Role role;
 };
 
 struct Description {
   ValueKind kind;
   std::size_t size;
+  Role role = Role::hashed;
 
-  /// Whether the value's bytes are exactly its contents, with no padding, pointer or omitted field.
+  /// Whether the value's bytes are exactly its hashed contents, with no padding, pointer or omitted field.
   bool dense = true;
   bool holds_entities = false;
 
-  // For a structure.
+  /// Empty for most types that no macro describes.
   std::string_view name = {};
   std::span<const Field> fields = {};
 
   // For an array, whose elements fill its size, and for a list, which keeps them elsewhere.
   const Description* element = nullptr;
   std::span<const std::byte> (*list_bytes)(const void* list) = nullptr;
-};
 
-template <std::size_t FieldCount>
-struct StructFields {
-  std::string_view name;
-  std::array<Field, FieldCount> fields;
+  std::uint64_t (*custom_hash)(const void* value) = nullptr;
+  std::vector<std::byte> (*custom_bytes)(const void* value) = nullptr;
 };
-
-template <class... Fields>
-constexpr auto struct_fields(std::string_view name, Fields... fields) {
-  return StructFields<sizeof...(Fields)>{name, {fields...}};
-}
 
 template <class T>
 concept DescribedStruct = requires { throng_describe(ThrongDescribed<T>{}); };
@@ -66,14 +80,46 @@ constexpr Description describe();
 template <class T>
 inline constexpr Description description_of = describe<std::remove_cv_t<T>>();
 
+/// What a macro said of `T`.
 template <class T>
-inline constexpr auto fields_of = throng_describe(ThrongDescribed<T>{});
+inline constexpr auto declaration_of = throng_describe(ThrongDescribed<T>{});
 
-constexpr Description describe_struct(std::string_view name, std::span<const Field> fields, std::size_t size) {
-  Description structure{.kind = ValueKind::structure, .size = size, .name = name, .fields = fields};
+constexpr Description describe_opaque(std::size_t size, Role role, std::string_view name = {}) {
+  return {.kind = ValueKind::opaque, .size = size, .role = role, .dense = false, .name = name};
+}
+
+template <class T>
+inline constexpr Description derived_description = describe_opaque(sizeof(T), Role::derived);
+
+template <class T, Role Marked>
+constexpr Field field(std::string_view name, std::size_t offset) {
+  if constexpr (Marked == Role::derived) {
+    return {name, offset, &derived_description<T>, Marked};
+  } else {
+    static_assert(description_of<T>.role != Role::undescribed,
+                  "a field has a type that Throng does not know: THRONG_DESCRIBE that type first");
+    return {name, offset, &description_of<T>, description_of<T>.role > Marked ? description_of<T>.role : Marked};
+  }
+}
+
+template <std::size_t FieldCount>
+struct StructFields {
+  std::string_view name;
+  Role role;
+  std::array<Field, FieldCount> fields;
+};
+
+template <class... Fields>
+constexpr auto struct_fields(std::string_view name, Role role, Fields... fields) {
+  return StructFields<sizeof...(Fields)>{name, role, {fields...}};
+}
+
+constexpr Description describe_struct(std::string_view name, Role role, std::span<const Field> fields,
+                                      std::size_t size) {
+  Description structure{.kind = ValueKind::structure, .size = size, .role = role, .name = name, .fields = fields};
   std::size_t end = 0;
   for (const Field& field : fields) {
-    structure.dense = structure.dense && field.type->dense && field.offset == end;
+    structure.dense = structure.dense && field.type->dense && field.role == Role::hashed && field.offset == end;
     structure.holds_entities = structure.holds_entities || field.type->holds_entities;
     end = field.offset + field.type->size;
   }
@@ -81,9 +127,20 @@ constexpr Description describe_struct(std::string_view name, std::span<const Fie
   return structure;
 }
 
+template <class T, std::uint64_t (*Hash)(const T&), std::vector<std::byte> (*Bytes)(const T&)>
+constexpr Description describe_custom(std::string_view name) {
+  return {.kind = ValueKind::custom,
+          .size = sizeof(T),
+          .dense = false,
+          .name = name,
+          .custom_hash = [](const void* value) { return Hash(*static_cast<const T*>(value)); },
+          .custom_bytes = [](const void* value) { return Bytes(*static_cast<const T*>(value)); }};
+}
+
 constexpr Description describe_array(const Description& element, std::size_t size) {
   return {.kind = ValueKind::array,
           .size = size,
+          .role = element.role,
           .dense = element.dense,
           .holds_entities = element.holds_entities,
           .element = &element};
@@ -93,6 +150,7 @@ template <class List>
 constexpr Description describe_list(const Description& element) {
   return {.kind = ValueKind::list,
           .size = sizeof(List),
+          .role = element.role,
           .dense = false,
           .holds_entities = element.holds_entities,
           .element = &element,
@@ -100,13 +158,19 @@ constexpr Description describe_list(const Description& element) {
 }
 
 template <class T>
-inline constexpr bool has_elements_in_place =
-    std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> || std::is_same_v<T, Vec4> || std::is_same_v<T, Quat>;
+inline constexpr bool has_elements_in_place = std::is_same_v<T, Quat>;
+template <glm::length_t Count, class T>
+inline constexpr bool has_elements_in_place<glm::vec<Count, T, glm::packed_highp>> = true;
 template <class T, std::size_t Count>
 inline constexpr bool has_elements_in_place<std::array<T, Count>> = Count != 0;
 
 template <class T>
-inline constexpr bool is_list = std::is_same_v<T, std::string>;
+inline constexpr bool is_dynamic_buffer = false;
+template <class T, std::size_t InlineCapacity>
+inline constexpr bool is_dynamic_buffer<DynamicBuffer<T, InlineCapacity>> = true;
+
+template <class T>
+inline constexpr bool is_list = std::is_same_v<T, std::string> || is_dynamic_buffer<T>;
 template <class T>
 inline constexpr bool is_list<std::vector<T>> = !std::is_same_v<T, bool>;
 
@@ -118,8 +182,10 @@ constexpr Description describe() {
     return describe<std::underlying_type_t<T>>();
   } else if constexpr (std::is_integral_v<T>) {
     // Plain char is signed on some architectures only.
-    constexpr bool is_signed = std::is_signed_v<T> && !std::is_same_v<T, char>;
-    return {.kind = is_signed ? ValueKind::signed_integer : ValueKind::unsigned_integer, .size = sizeof(T)};
+    constexpr bool is_char = std::is_same_v<T, char>;
+    return {.kind = std::is_signed_v<T> && !is_char ? ValueKind::signed_integer : ValueKind::unsigned_integer,
+            .size = sizeof(T),
+            .name = is_char ? "char" : ""};
   } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
     return {.kind = ValueKind::real, .size = sizeof(T)};
   } else if constexpr (std::is_same_v<T, Entity>) {
@@ -130,29 +196,13 @@ constexpr Description describe() {
     return describe_array(description_of<std::remove_extent_t<T>>, sizeof(T));
   } else if constexpr (is_list<T>) {
     return describe_list<T>(description_of<typename T::value_type>);
+  } else if constexpr (!DescribedStruct<T>) {
+    return describe_opaque(sizeof(T), Role::undescribed);
+  } else if constexpr (std::is_same_v<decltype(declaration_of<T>), const Description>) {
+    return declaration_of<T>;
   } else {
-    static_assert(DescribedStruct<T>, "a field has a type that Throng does not know: THRONG_DESCRIBE that type first");
-    return describe_struct(fields_of<T>.name, fields_of<T>.fields, sizeof(T));
+    return describe_struct(declaration_of<T>.name, declaration_of<T>.role, declaration_of<T>.fields, sizeof(T));
   }
 }
 
 }  // namespace throng::detail
-
-// Expands to a comma and a Field for each name. Every scan takes one more name, and the nesting gives 64 scans.
-#define THRONG_DETAIL_FIELDS(...) __VA_OPT__(THRONG_DETAIL_SCAN_64(THRONG_DETAIL_FIELD(__VA_ARGS__)))
-#define THRONG_DETAIL_FIELD(member, ...)                                                                       \
-  ,                                                                                                            \
-      ::throng::detail::Field{                                                                                 \
-          #member, offsetof(ThrongSelf, member),                                                               \
-          &::throng::detail::description_of<decltype(ThrongSelf::member)>} __VA_OPT__(THRONG_DETAIL_NEXT_FIELD \
-                                                                                          THRONG_DETAIL_CALL(  \
-                                                                                              __VA_ARGS__))
-#define THRONG_DETAIL_NEXT_FIELD() THRONG_DETAIL_FIELD
-#define THRONG_DETAIL_CALL ()
-#define THRONG_DETAIL_SCAN_64(...) \
-  THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(__VA_ARGS__))))
-#define THRONG_DETAIL_SCAN_16(...) \
-  THRONG_DETAIL_SCAN_4(THRONG_DETAIL_SCAN_4(THRONG_DETAIL_SCAN_4(THRONG_DETAIL_SCAN_4(__VA_ARGS__))))
-#define THRONG_DETAIL_SCAN_4(...) \
-  THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(__VA_ARGS__))))
-#define THRONG_DETAIL_SCAN(...) __VA_ARGS__

@@ -14,17 +14,11 @@ namespace throng::detail {
 
 /// What the parameters of one call are drawn from.
 struct EachSource {
+  const SystemContext& context;
   const Entity* entities;
   void* const* column;
   void* slot;
   Commands* commands;
-};
-
-template <class T>
-struct SameForEachRow {
-  T value;
-
-  [[nodiscard, gnu::always_inline]] T at(std::size_t /*row*/) const { return value; }
 };
 
 /// The defaults: a parameter that adds no term and needs nothing from the world.
@@ -32,41 +26,55 @@ template <class... Terms>
 struct EachDefaults {
   using QueryTerms = TypeList<Terms...>;
   static constexpr std::size_t columns = ColumnsOf<Terms...>::size;
+  static constexpr bool masks_rows = (TermTraits<Terms>::masks_rows || ...);
   static Need need() { return {}; }
 };
 
-/// A component. Only a plain `T&` writes.
-template <class Declared, class Plain = std::remove_cvref_t<Declared>>
-struct EachParameter : EachDefaults<std::conditional_t<std::is_same_v<Declared, Plain&>, Plain, const Plain>> {
-  static auto view(const EachSource& source) {
-    return RequiredColumn<std::conditional_t<std::is_same_v<Declared, Plain&>, Plain, const Plain>>(*source.column);
-  }
+template <class Term, class Columns = ColumnsOf<Term>>
+struct EachTerm;
+
+template <class Term, class Column>
+struct EachTerm<Term, TypeList<Column>> : EachDefaults<Term> {
+  static Column view(const EachSource& source) { return Column::of(*source.column); }
 };
 
-template <class Declared, class T>
-struct EachParameter<Declared, T*> : EachDefaults<Optional<T>> {
-  static auto view(const EachSource& source) { return OptionalColumn<T>(*source.column); }
+template <class Term>
+struct EachTerm<Term, TypeList<>> : EachDefaults<Term> {
+  static SameForEachRow<Term> view(const EachSource& /*source*/) { return {}; }
 };
+
+/// A filter or a component. Only a plain `T&` writes.
+template <class Declared, class Plain = std::remove_cvref_t<Declared>>
+struct EachParameter
+    : EachTerm<std::conditional_t<Filter<Plain> || std::is_same_v<Declared, Plain&>, Plain, const Plain>> {};
+
+template <class Declared, class T>
+struct EachParameter<Declared, T*> : EachTerm<Optional<T>> {};
+
+template <class Declared, class T>
+struct EachParameter<Declared, Switch<T>> : EachTerm<Switch<T>> {};
 
 template <class Declared>
 struct EachParameter<Declared, Entity> : EachDefaults<> {
-  struct View {
-    const Entity* entities;
-    [[nodiscard, gnu::always_inline]] const Entity& at(std::size_t row) const { return entities[row]; }
-  };
-  static View view(const EachSource& source) { return {source.entities}; }
+  static RequiredColumn<const Entity> view(const EachSource& source) { return {source.entities}; }
 };
 
-template <class Filter>
-struct EachFilter : EachDefaults<Filter> {
-  static SameForEachRow<Filter> view(const EachSource& /*source*/) { return {}; }
+/// A parameter that every row gets as `add` would give it.
+template <class Whole>
+struct EachReads : EachDefaults<> {
+  static Need need() { return Parameter<Whole>::need(); }
+  static SameForEachRow<Whole> view(const EachSource& source) {
+    return {Parameter<Whole>::get(source.context, source.slot)};
+  }
 };
 
-template <class Declared, class... Components>
-struct EachParameter<Declared, With<Components...>> : EachFilter<With<Components...>> {};
+template <class Declared, class Event>
+struct EachParameter<Declared, Events<Event>> : EachReads<Events<Event>> {};
 
-template <class Declared, class... Components>
-struct EachParameter<Declared, Without<Components...>> : EachFilter<Without<Components...>> {};
+template <class Declared, class T, class... Filters>
+struct EachParameter<Declared, Lookup<T, Filters...>> : EachReads<Lookup<T, Filters...>> {
+  static_assert(!is_written<T>, "add_each runs in parallel, so it may only read other entities: take Lookup<const T>");
+};
 
 template <class Declared, class T>
 struct EachParameter<Declared, Res<T>> : EachDefaults<> {
@@ -101,6 +109,11 @@ inline constexpr bool is_optional_term = false;
 template <class T>
 inline constexpr bool is_optional_term<Optional<T>> = true;
 
+template <class T>
+inline constexpr bool is_switch = false;
+template <class T>
+inline constexpr bool is_switch<Switch<T>> = true;
+
 template <class Callable, class Parameters = ParametersOf<Callable>,
           class Indices = std::make_index_sequence<Parameters::size>>
 struct EachSystem;
@@ -119,13 +132,14 @@ struct EachSystem<Callable, TypeList<Parameters...>, std::index_sequence<Index..
   /// The query's need comes after those of the parameters.
   static SystemDescriptor describe(Callable callable) {
     using Terms = decltype((TypeList<>{} + ... + typename EachParameter<Parameters>::QueryTerms{}));
-    return {{EachParameter<Parameters>::need()..., query_need(Terms{})}, erase_callable(std::move(callable)), &run};
+    return {
+        {EachParameter<Parameters>::need()..., query_need(Terms{})}, erase_callable(std::move(callable)), &run, true};
   }
 
  private:
   struct Call {
     const Callable& callable;
-    void* const* slots;
+    const SystemContext& context;
   };
 
   template <class... Terms>
@@ -137,19 +151,32 @@ struct EachSystem<Callable, TypeList<Parameters...>, std::index_sequence<Index..
     return ((Index < parameter ? EachParameter<Parameters>::columns : 0) + ... + 0);
   }
 
-  static void run(const void* erased, const SystemContext& context) {
+  static bool run(void* erased, const SystemContext& context) {
     constexpr bool records = (std::is_same_v<Parameters, Commands&> || ...);
-    const Call call{*static_cast<const Callable*>(erased), context.slots};
-    const auto& query = *static_cast<const QueryState*>(context.slots[sizeof...(Parameters)]);
+    const Call call{*static_cast<const Callable*>(erased), context};
+    const QueryHandle query{static_cast<const QueryState*>(context.slots[sizeof...(Parameters)]), context.now,
+                            context.since};
     visit_in_parallel(query, records ? context.commands : nullptr, &visit, &call);
+    return true;
   }
 
-  static void visit(const void* erased, Rows rows, [[maybe_unused]] void* const* columns,
+  static void visit(const void* erased, const Slice& slice, [[maybe_unused]] void* const* columns,
                     [[maybe_unused]] Commands* commands) {
     const Call& call = *static_cast<const Call*>(erased);
-    loop(call.callable, rows.size(),
-         EachParameter<Parameters>::view(
-             {rows.entities.data(), columns + columns_before(Index), call.slots[Index], commands})...);
+    visit_views(call.callable, slice,
+                EachParameter<Parameters>::view({call.context, slice.entities, columns + columns_before(Index),
+                                                 call.context.slots[Index], commands})...);
+  }
+
+  template <class... Views>
+  static void visit_views(const Callable& callable, const Slice& slice, Views... views) {
+    constexpr bool may_be_masked = (EachParameter<Parameters>::masks_rows || ...);
+    constexpr bool rows_share_words = (is_switch<std::remove_cvref_t<Parameters>> || ...);
+    if (rows_share_words || (may_be_masked && slice.is_masked)) {
+      if constexpr (rows_share_words || may_be_masked) call_for_rows<may_be_masked>(callable, slice, views...);
+    } else {
+      loop(callable, slice.size, views...);
+    }
   }
 
   /// Rows are independent, and nothing writes the resources. GCC vectorises over GLM's types only when told both,

@@ -1,8 +1,10 @@
 // The inner loops of queries. `Extra` is empty, or the `Commands` of a parallel batch.
 #pragma once
 
+#include <throng/ecs/detail/query_core.hpp>
 #include <throng/ecs/detail/query_terms.hpp>
 #include <throng/ecs/rows.hpp>
+#include <throng/jobs/options.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -12,44 +14,74 @@ namespace throng::detail {
 
 enum class Step : std::uint8_t { by_entity, by_chunk };
 
-template <class Columns, class Indices = std::make_index_sequence<Columns::size>>
+/// The first run of set bits at or after `from`. It is empty if there is none.
+[[nodiscard]] IndexRange next_run(const RowMask& mask, std::size_t from);
+
+template <class Callable, class... Views>
+void call_for_masked_rows(Callable& callable, RowMask mask, Views... views) {
+  for (std::size_t word = 0; word < mask.size(); ++word) {
+    for (std::uint64_t bits = mask[word]; bits != 0; bits &= bits - 1) {
+      [[maybe_unused]] const std::size_t row = 64 * word + static_cast<std::size_t>(__builtin_ctzll(bits));
+      callable(views.at(row)...);
+    }
+  }
+}
+
+template <bool MayBeMasked, class Callable, class... Views>
+void call_for_rows(Callable& callable, const Slice& slice, Views... views) {
+  if constexpr (MayBeMasked) {
+    if (slice.is_masked) return call_for_masked_rows(callable, slice.mask, views...);
+  }
+  for (std::size_t row = 0, count = slice.size; row < count; ++row) callable(views.at(row)...);
+}
+
+template <bool MayBeMasked, class Callable, class... Views>
+void call_by_entity(Callable& callable, const Slice& slice, Views... views) {
+  if constexpr (requires { callable(views.at(0)...); }) {
+    call_for_rows<MayBeMasked>(callable, slice, views...);
+  } else {
+    static_assert(
+        requires { callable(Entity{}, views.at(0)...); },
+        "the callable must take an optional Entity, then the query's components in order: "
+        "T& for T, const T& for const T, and T* for Optional<T>");
+    call_for_rows<MayBeMasked>(callable, slice, RequiredColumn<const Entity>{slice.entities}, views...);
+  }
+}
+
+template <class Callable, class... Views>
+void call_for_run(Callable& callable, Rows rows, [[maybe_unused]] std::size_t first, Views... views) {
+  if constexpr (requires { callable(views.all(0, 0)...); }) {
+    callable(views.all(first, rows.size())...);
+  } else {
+    static_assert(
+        requires { callable(rows, views.all(0, 0)...); },
+        "the callable must take an optional Rows, then a std::span of each of the query's components");
+    callable(rows, views.all(first, rows.size())...);
+  }
+}
+
+template <bool MayBeMasked, class Callable, class... Views>
+void call_by_chunk(Callable& callable, const Slice& slice, Views... views) {
+  if (!MayBeMasked || !slice.is_masked)
+    return call_for_run(callable, {{slice.entities, slice.size}, slice.offset}, 0, views...);
+  std::size_t offset = slice.offset;
+  for (IndexRange run = next_run(slice.mask, 0); run.size() != 0; run = next_run(slice.mask, run.end)) {
+    call_for_run(callable, {{slice.entities + run.begin, run.size()}, offset}, run.begin, views...);
+    offset += run.size();
+  }
+}
+
+template <bool MayBeMasked, class Columns, class Indices = std::make_index_sequence<Columns::size>>
 struct QueryLoops;
 
-template <class... Columns, std::size_t... Index>
-struct QueryLoops<TypeList<Columns...>, std::index_sequence<Index...>> {
+template <bool MayBeMasked, class... Columns, std::size_t... Index>
+struct QueryLoops<MayBeMasked, TypeList<Columns...>, std::index_sequence<Index...>> {
   template <Step By, class Callable, class... Extra>
-  static void run(Callable& callable, Rows rows, [[maybe_unused]] void* const* columns, Extra&... extra) {
+  static void run(Callable& callable, const Slice& slice, [[maybe_unused]] void* const* columns, Extra&... extra) {
     if constexpr (By == Step::by_entity) {
-      by_entity(callable, rows, Columns(columns[Index])..., extra...);
+      call_by_entity<MayBeMasked>(callable, slice, Columns::of(columns[Index])..., SameForEachRow<Extra&>{extra}...);
     } else {
-      by_chunk(callable, rows, Columns(columns[Index])..., extra...);
-    }
-  }
-
-  template <class Callable, class... Extra>
-  static void by_entity(Callable& callable, Rows rows, Columns... columns, Extra&... extra) {
-    const std::size_t count = rows.size();
-    if constexpr (requires { callable(columns.at(0)..., extra...); }) {
-      for (std::size_t row = 0; row < count; ++row) callable(columns.at(row)..., extra...);
-    } else {
-      static_assert(
-          requires { callable(Entity{}, columns.at(0)..., extra...); },
-          "the callable must take an optional Entity, then the query's components in order: "
-          "T& for T, const T& for const T, and T* for Optional<T>");
-      const Entity* entities = rows.entities.data();
-      for (std::size_t row = 0; row < count; ++row) callable(entities[row], columns.at(row)..., extra...);
-    }
-  }
-
-  template <class Callable, class... Extra>
-  static void by_chunk(Callable& callable, Rows rows, Columns... columns, Extra&... extra) {
-    if constexpr (requires { callable(columns.all(0)..., extra...); }) {
-      callable(columns.all(rows.size())..., extra...);
-    } else {
-      static_assert(
-          requires { callable(rows, columns.all(0)..., extra...); },
-          "the callable must take an optional Rows, then a std::span of each of the query's components");
-      callable(rows, columns.all(rows.size())..., extra...);
+      call_by_chunk<MayBeMasked>(callable, slice, Columns::of(columns[Index])..., SameForEachRow<Extra&>{extra}...);
     }
   }
 };

@@ -1,68 +1,109 @@
-// Turns a query's template arguments into a signature, and into typed views of the columns that it visits.
+// Turns a query's template arguments into a signature, and into the views of the columns that it visits.
 #pragma once
 
+#include <throng/ecs/detail/column_views.hpp>
 #include <throng/ecs/detail/signature.hpp>
 #include <throng/ecs/terms.hpp>
 #include <throng/jobs/detail/callable.hpp>
 
+#include <array>
 #include <cstddef>
-#include <span>
 #include <type_traits>
-#include <vector>
 
 namespace throng::detail {
-
-template <class T>
-struct RequiredColumn {
-  T* values;
-
-  explicit RequiredColumn(void* first) : values(static_cast<T*>(first)) {}
-  [[nodiscard, gnu::always_inline]] T& at(std::size_t row) const { return values[row]; }
-  [[nodiscard]] std::span<T> all(std::size_t rows) const { return {values, rows}; }
-};
-
-template <class T>
-struct OptionalColumn {
-  T* values;
-
-  explicit OptionalColumn(void* first) : values(static_cast<T*>(first)) {}
-  [[nodiscard, gnu::always_inline]] T* at(std::size_t row) const { return values != nullptr ? values + row : nullptr; }
-  [[nodiscard]] std::span<T> all(std::size_t rows) const { return {values, values != nullptr ? rows : 0}; }
-};
 
 template <class... Left, class... Right>
 TypeList<Left..., Right...> operator+(TypeList<Left...>, TypeList<Right...>);
 
 template <class T>
-Term data_term(Presence presence) {
-  return {&type_of<std::remove_const_t<T>>(), presence, std::is_const_v<T> ? Access::read : Access::write};
+inline constexpr bool is_written = !std::is_const_v<Accessed<T>>;
+
+template <class T>
+Term data_term(Test test, Yield yield = Yield::value) {
+  return {&type_of<std::remove_const_t<T>>(), test, is_written<T> ? Access::write : Access::read, yield};
 }
 
-template <class T>
-struct TermTraits {
-  using Columns = TypeList<RequiredColumn<T>>;
-  static void append(std::vector<Term>& terms) { terms.push_back(data_term<T>(Presence::required)); }
+/// Appends a test of each component, of which an entity must pass all, or else any.
+template <Test Wanted, bool AnyWillDo, class... Components>
+void append_tests(Term*& next) {
+  // Switches and change versions go with the component: a system that looks at them must not run beside its writer.
+  [[maybe_unused]] constexpr bool looks_at_switch = Wanted == Test::on || Wanted == Test::not_on;
+  ((*next++ = {&type_of<std::remove_const_t<Components>>(), Wanted,
+               Wanted == Test::changed || (looks_at_switch && Switchable<Components>) ? Access::read : Access::none,
+               Yield::nothing, AnyWillDo}),
+   ...);
+  if constexpr (AnyWillDo) {
+    static_assert(sizeof...(Components) != 0, "name at least one component in WithAny, Changed or Added");
+    next[-1].or_next = false;
+  }
+}
+
+/// `masks_rows` is whether the term can pass some rows of a chunk and not others.
+template <class T, class Column, bool MasksRows>
+struct DataTraits {
+  using Columns = TypeList<Column>;
+  static constexpr std::size_t terms = 1;
+  static constexpr bool masks_rows = MasksRows;
+  static constexpr bool writes = is_written<T>;
 };
 
 template <class T>
-struct TermTraits<Optional<T>> {
-  using Columns = TypeList<OptionalColumn<T>>;
-  static void append(std::vector<Term>& terms) { terms.push_back(data_term<T>(Presence::optional)); }
+struct TermTraits : DataTraits<T, std::conditional_t<is_shared<T>, SharedColumn<T>, RequiredColumn<T>>, Switchable<T>> {
+  static void append(Term*& next) { *next++ = data_term<T>(Test::on); }
 };
 
-template <Presence Wanted, class... Components>
+template <class T>
+struct TermTraits<Optional<T>>
+    : DataTraits<T, std::conditional_t<is_shared<T>, OptionalSharedColumn<T>, OptionalColumn<T>>, false> {
+  static void append(Term*& next) { *next++ = data_term<T>(Test::nothing); }
+};
+
+template <class T>
+struct TermTraits<Switch<T>> : DataTraits<T, SwitchColumn<T>, false> {
+  static void append(Term*& next) {
+    require_switchable<T>();
+    *next++ = data_term<T>(Test::present, Yield::switches);
+  }
+};
+
+template <Test Wanted, bool AnyWillDo, class... Components>
 struct FilterTraits {
   using Columns = TypeList<>;
-  static void append([[maybe_unused]] std::vector<Term>& terms) {
-    (terms.push_back({&type_of<std::remove_const_t<Components>>(), Wanted, Access::none}), ...);
+  static constexpr bool looks_back = Wanted == Test::changed || Wanted == Test::added;
+  static constexpr std::size_t terms = sizeof...(Components) * (looks_back ? 2 : 1);
+  static constexpr bool masks_rows = Wanted == Test::added || (Switchable<Components> || ...);
+  static constexpr bool writes = false;
+
+  static void append(Term*& next) {
+    if constexpr (looks_back) append_tests<Test::on, false, Components...>(next);
+    append_tests<Wanted, AnyWillDo, Components...>(next);
   }
 };
 
 template <class... Components>
-struct TermTraits<With<Components...>> : FilterTraits<Presence::required, Components...> {};
-
+struct TermTraits<With<Components...>> : FilterTraits<Test::on, false, Components...> {};
 template <class... Components>
-struct TermTraits<Without<Components...>> : FilterTraits<Presence::absent, Components...> {};
+struct TermTraits<WithAny<Components...>> : FilterTraits<Test::on, true, Components...> {};
+template <class... Components>
+struct TermTraits<Without<Components...>> : FilterTraits<Test::not_on, false, Components...> {};
+template <class... Components>
+struct TermTraits<Changed<Components...>> : FilterTraits<Test::changed, true, Components...> {};
+template <class... Components>
+struct TermTraits<Added<Components...>> : FilterTraits<Test::added, true, Components...> {};
+template <class... Tags>
+struct TermTraits<Including<Tags...>> : FilterTraits<Test::nothing, false, Tags...> {};
+
+template <class T>
+concept Filter = requires { TermTraits<T>::looks_back; };
+
+/// The term that a `Lookup` makes of its component.
+template <class T>
+struct LookedUp {};
+
+template <class T>
+struct TermTraits<LookedUp<T>> : DataTraits<T, void, false> {
+  static void append(Term*& next) { *next++ = data_term<T>(Test::present, Yield::table); }
+};
 
 /// One column view for each term that passes data, in order.
 template <class... Terms>
@@ -73,8 +114,9 @@ const Signature& query_signature_of() {
   static_assert(!(std::is_same_v<std::remove_cv_t<Terms>, Entity> || ...),
                 "do not list Entity in a query: give the callable an Entity as its first parameter");
   static const Signature& signature = []() -> const Signature& {
-    std::vector<Term> terms;
-    (TermTraits<Terms>::append(terms), ...);
+    std::array<Term, (TermTraits<Terms>::terms + ... + 0)> terms{};
+    [[maybe_unused]] Term* next = terms.data();
+    (TermTraits<Terms>::append(next), ...);
     return register_signature(terms);
   }();
   return signature;

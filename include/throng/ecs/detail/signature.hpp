@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <span>
 #include <type_traits>
@@ -12,13 +13,32 @@
 
 namespace throng::detail {
 
-enum class Presence : std::uint8_t { required, optional, absent };
+/// What a term asks of an entity's component.
+enum class Test : std::uint8_t {
+  /// It is there, and on if it has a switch.
+  on,
+  not_on,
+
+  /// It is there, whether on or off.
+  present,
+  nothing,
+  changed,
+  added
+};
+
 enum class Access : std::uint8_t { none, read, write };
+
+/// What a term gives its user. A `table` serves look-ups by entity.
+enum class Yield : std::uint8_t { nothing, value, switches, table };
 
 struct Term {
   const TypeInfo* type;
-  Presence presence = Presence::required;
+  Test test = Test::on;
   Access access = Access::write;
+  Yield yield = Yield::value;
+
+  /// An entity must pass this test or the next term's.
+  bool or_next = false;
 };
 
 /// A registered list of terms: a query's, or the components of one spawn, add or remove.
@@ -26,6 +46,7 @@ struct Term {
 struct Signature {
   std::uint32_t index = 0;
   std::span<const Term> terms;
+  bool has_shared = false;
 
   // How a command stores a target entity followed by a value for each term.
   std::size_t record_size = 0;
@@ -48,23 +69,39 @@ const Signature& bundle_of() {
   return signature;
 }
 
-/// Uninitialised places for a bundle's components, which the storage fills in and the template then constructs.
+/// One address for each component of a bundle.
 template <class... Components>
-struct Places {
-  std::array<void*, sizeof...(Components)> each;
+using Places = std::array<void*, sizeof...(Components)>;
 
-  void** data() { return each.data(); }
+/// A shared value decides the archetype, so the storage reads it from its place, and keeps its own copy.
+/// It sets the other places to uninitialised memory, in which the caller then constructs.
+template <class... Components>
+Places<Components...> offer_shared(Components&... components) {
+  return {(is_shared<Components> ? std::addressof(components) : nullptr)...};
+}
 
-  void move_in(Components&... components) {
-    [[maybe_unused]] std::size_t next = 0;
-    (new (each[next++]) Components(std::move(components)), ...);
+template <class T>
+void move_in(void* place, T& value) {
+  if constexpr (!is_shared<T>) new (place) T(std::move(value));
+}
+
+template <class T>
+void fill_in(void* place, const T& value, std::size_t count) {
+  static_assert(std::is_copy_constructible_v<T>, "giving a component to many entities copies it");
+  if constexpr (!is_shared<T>) {
+    for (std::size_t i = 0; i < count; ++i) new (static_cast<T*>(place) + i) T(value);
   }
+}
 
-  void fill([[maybe_unused]] std::size_t count, const Components&... components) {
-    static_assert((std::is_copy_constructible_v<Components> && ...), "spawning many entities copies each component");
-    [[maybe_unused]] std::size_t next = 0;
-    (ops_of<Components>().fill(each[next++], &components, count), ...);
-  }
-};
+template <class... Components>
+void move_all_in([[maybe_unused]] void* const* places, Components&... components) {
+  (move_in(*places++, components), ...);
+}
+
+template <class... Components>
+void fill_all_in([[maybe_unused]] void* const* places, [[maybe_unused]] std::size_t count,
+                 const Components&... components) {
+  (fill_in(*places++, components, count), ...);
+}
 
 }  // namespace throng::detail

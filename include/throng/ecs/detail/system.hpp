@@ -3,8 +3,10 @@
 
 #include <throng/ecs/commands.hpp>
 #include <throng/ecs/detail/system_descriptor.hpp>
+#include <throng/ecs/lookup.hpp>
 #include <throng/ecs/query.hpp>
 #include <throng/ecs/system_parameters.hpp>
+#include <throng/jobs/handle.hpp>
 
 #include <cstddef>
 #include <new>
@@ -15,15 +17,32 @@ namespace throng::detail {
 
 template <class T>
 struct Parameter {
-  static_assert(sizeof(T) == 0,
-                "a system takes Query, Res, Local, Commands& and Scheduler&; to take components, use add_each");
+  static_assert(
+      sizeof(T) == 0,
+      "a system takes Query, Lookup, Res, Local, Events, Commands& and Scheduler&; to take components, use add_each");
 };
 
 template <class... Terms>
 struct Parameter<Query<Terms...>> {
   static Need need() { return {.kind = Need::Kind::query, .query = &query_signature_of<Terms...>()}; }
-  static Query<Terms...> get(const SystemContext& /*context*/, void* slot) {
-    return Query<Terms...>(*static_cast<const QueryState*>(slot));
+  static Query<Terms...> get(const SystemContext& context, void* slot) {
+    return Query<Terms...>({static_cast<const QueryState*>(slot), context.now, context.since});
+  }
+};
+
+template <class Component, class... Filters>
+struct Parameter<Lookup<Component, Filters...>> {
+  static Need need() { return {.kind = Need::Kind::lookup, .query = &lookup_signature_of<Component, Filters...>()}; }
+  static Lookup<Component, Filters...> get(const SystemContext& context, void* slot) {
+    return {*static_cast<const LookupTable*>(slot), *context.now};
+  }
+};
+
+template <class Event>
+struct Parameter<Events<Event>> {
+  static Need need() { return {.kind = Need::Kind::events, .type = &type_of<std::remove_const_t<Event>>()}; }
+  static Events<Event> get(const SystemContext& /*context*/, void* slot) {
+    return Events<Event>(events_in<Event>(*static_cast<const std::span<const std::byte>*>(slot)));
   }
 };
 
@@ -45,7 +64,7 @@ struct Parameter<Local<T>> {
 
 template <>
 struct Parameter<Commands> {
-  static Need need() { return {}; }
+  static Need need() { return {.kind = Need::Kind::commands}; }
   static Commands& get(const SystemContext& context, void* /*slot*/) { return *context.commands; }
 };
 
@@ -61,14 +80,27 @@ struct System;
 
 template <class Callable, class... Parameters, std::size_t... Index>
 struct System<Callable, TypeList<Parameters...>, std::index_sequence<Index...>> {
+  static_assert(
+      requires(const Callable callable) { callable(std::declval<Parameters>()...); },
+      "a system cannot be `mutable`: keep its state in a Local");
+  using Result = decltype(std::declval<Callable&>()(std::declval<Parameters>()...));
+
   static SystemDescriptor describe(Callable callable) {
     return {{Parameter<std::remove_cvref_t<Parameters>>::need()...}, erase_callable(std::move(callable)), &run};
   }
 
-  static void run(const void* erased, [[maybe_unused]] const SystemContext& context) {
+  static bool run(void* erased, [[maybe_unused]] const SystemContext& context) {
     // Named, the arguments can bind to parameters that are references too.
-    [erased](auto&&... arguments) {
-      (*static_cast<const Callable*>(erased))(arguments...);
+    return [&callable = *static_cast<const Callable*>(erased)](auto&&... arguments) {
+      if constexpr (std::is_same_v<Result, bool>) {
+        return callable(arguments...);
+      } else if constexpr (std::is_same_v<Result, JobHandle>) {
+        callable(arguments...).complete();
+        return true;
+      } else {
+        callable(arguments...);
+        return true;
+      }
     }(Parameter<std::remove_cvref_t<Parameters>>::get(context, context.slots[Index])...);
   }
 };

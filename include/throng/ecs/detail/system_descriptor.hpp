@@ -1,10 +1,13 @@
 // What `Schedule::add` hands to the type-erased schedule.
 #pragma once
 
+#include <throng/ecs/detail/column_data.hpp>
+#include <throng/ecs/detail/erased_callable.hpp>
 #include <throng/ecs/detail/signature.hpp>
 
+#include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <span>
 #include <vector>
 
 namespace throng {
@@ -16,7 +19,7 @@ namespace throng::detail {
 
 /// What a system needs from the world for one parameter.
 struct Need {
-  enum class Kind : std::uint8_t { nothing, query, resource, local };
+  enum class Kind : std::uint8_t { nothing, query, lookup, resource, local, events, commands };
 
   Kind kind = Kind::nothing;
   const Signature* query = nullptr;
@@ -26,21 +29,30 @@ struct Need {
 };
 
 struct SystemContext {
-  /// For each need, the `QueryState`, the resource or the local.
+  /// For each need: the `QueryState`, the `LookupTable`, the resource, the local, or the span of the events' bytes.
   void* const* slots;
   Commands* commands;
   Scheduler* scheduler;
+
+  /// The clock's readings for this run of the system and for its last.
+  const Version* now;
+  Version since;
 };
+
+template <class Event>
+std::span<const Event> events_in(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const Event*>(bytes.data()), bytes.size() / sizeof(Event)};
+}
 
 struct SystemDescriptor {
   std::vector<Need> needs;
-  std::unique_ptr<void, void (*)(void*)> callable;
-  void (*run)(const void* callable, const SystemContext& context);
-};
+  ErasedCallable callable{nullptr, nullptr};
 
-template <class Callable>
-std::unique_ptr<void, void (*)(void*)> erase_callable(Callable callable) {
-  return {new Callable(std::move(callable)), [](void* erased) { delete static_cast<Callable*>(erased); }};
-}
+  /// Returns a run condition's verdict, and true for any other system.
+  bool (*run)(void* callable, const SystemContext& context) = nullptr;
+
+  /// Whether the last need is a query whose rows the callable is given in parallel.
+  bool for_each_entity = false;
+};
 
 }  // namespace throng::detail

@@ -10,6 +10,11 @@
 #include <type_traits>
 #include <utility>
 
+namespace throng {
+template <class T>
+struct Shared;
+}
+
 namespace throng::detail {
 
 /// How to handle values of a type without knowing it.
@@ -18,19 +23,26 @@ struct TypeOps {
   std::size_t alignment;
 
   /// Empty and trivial: there is nothing to copy or to destroy.
-  bool is_tag;
+  bool is_tag = false;
+  bool is_shared = false;
+  bool switchable = false;
+  bool copyable = false;
+
+  /// Whether copying the bytes and forgetting the original is as good as moving and destroying it.
+  bool relocatable = false;
 
   /// Null unless the type is described.
   const Description* description = nullptr;
 
-  /// Moves values to uninitialised memory and destroys the originals. Null if `memcpy` does that.
-  void (*relocate)(void* to, void* from, std::size_t count) = nullptr;
-
-  /// Fills uninitialised memory with copies of one value. Null if the type cannot be copied.
-  void (*fill)(void* to, const void* value, std::size_t count) = nullptr;
+  // These two construct in uninitialised memory. They are null if `memcpy` does that.
+  void (*move)(void* to, void* from, std::size_t count) = nullptr;
+  void (*copy)(void* to, const void* from, std::size_t count) = nullptr;
 
   /// Null if there is nothing to do.
   void (*destroy)(void* values, std::size_t count) = nullptr;
+
+  /// Only for a derived type that has a default constructor.
+  void (*construct_empty)(void* place) = nullptr;
 };
 
 /// A registered type. There is one for each type in the process, so addresses can be compared.
@@ -54,19 +66,53 @@ constexpr const char* spelling_of() {
 }
 
 template <class T>
+concept Switchable = bool{T::switchable};
+
+template <class T>
+inline constexpr bool is_shared = false;
+template <class T>
+inline constexpr bool is_shared<Shared<T>> = true;
+template <class T>
+inline constexpr bool is_shared<const T> = is_shared<T>;
+
+/// How a component is handed out: a shared one only for reading.
+template <class T>
+using Accessed = std::conditional_t<is_shared<T>, const T, T>;
+
+template <class T>
+constexpr void describe_in(TypeOps& ops) {
+  if constexpr (is_shared<T>) {
+    ops.description = &description_of<decltype(T::value)>;
+  } else if constexpr (is_dynamic_buffer<T>) {
+    if (description_of<T>.role != Role::undescribed) ops.description = &description_of<T>;
+    ops.relocatable = std::is_trivially_copyable_v<typename T::value_type>;
+  } else if constexpr (DescribedStruct<T>) {
+    ops.description = &description_of<T>;
+    if constexpr (description_of<T>.role == Role::derived && std::is_default_constructible_v<T>) {
+      ops.construct_empty = [](void* place) { new (place) T(); };
+    }
+  }
+}
+
+template <class T>
 constexpr TypeOps ops_of() {
   constexpr bool plain = std::is_trivially_copyable_v<T>;
-  TypeOps ops{.size = sizeof(T), .alignment = alignof(T), .is_tag = plain && std::is_empty_v<T>};
-  if constexpr (DescribedStruct<T>) ops.description = &description_of<T>;
+  TypeOps ops{.size = sizeof(T),
+              .alignment = alignof(T),
+              .is_tag = plain && std::is_empty_v<T>,
+              .is_shared = is_shared<T>,
+              .switchable = Switchable<T>,
+              .copyable = std::is_copy_constructible_v<T>,
+              .relocatable = plain};
+  describe_in<T>(ops);
   if constexpr (!plain) {
-    ops.relocate = [](void* to, void* from, std::size_t count) {
-      std::uninitialized_move_n(static_cast<T*>(from), count, static_cast<T*>(to));
-      std::destroy_n(static_cast<T*>(from), count);
+    ops.move = [](void* to, void* from, std::size_t count) {
+      for (std::size_t i = 0; i < count; ++i) new (static_cast<T*>(to) + i) T(std::move(static_cast<T*>(from)[i]));
     };
   }
-  if constexpr (std::is_copy_constructible_v<T>) {
-    ops.fill = [](void* to, const void* value, std::size_t count) {
-      for (std::size_t i = 0; i < count; ++i) new (static_cast<T*>(to) + i) T(*static_cast<const T*>(value));
+  if constexpr (!plain && std::is_copy_constructible_v<T>) {
+    ops.copy = [](void* to, const void* from, std::size_t count) {
+      for (std::size_t i = 0; i < count; ++i) new (static_cast<T*>(to) + i) T(static_cast<const T*>(from)[i]);
     };
   }
   if constexpr (!std::is_trivially_destructible_v<T>) {
@@ -80,7 +126,8 @@ const TypeInfo& type_of() {
   static_assert(std::is_object_v<T> && !std::is_const_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> &&
                     std::is_move_constructible_v<T>,
                 "a component or resource must be a movable type, and not a bare pointer, reference or array");
-  static const TypeInfo& info = register_type(ops_of<T>(), spelling_of<T>(), &this_image);
+  static constexpr TypeOps ops = ops_of<T>();
+  static const TypeInfo& info = register_type(ops, spelling_of<T>(), &this_image);
   return info;
 }
 

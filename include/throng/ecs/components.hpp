@@ -1,0 +1,43 @@
+// The components that mean something to the world itself.
+#pragma once
+
+#include <throng/ecs/describe.hpp>
+#include <throng/ecs/detail/type_info.hpp>
+#include <throng/ecs/dynamic_buffer.hpp>
+#include <throng/ecs/entity.hpp>
+
+namespace throng {
+
+/// Marks an entity as a pattern for `instantiate`. Observers never see it, and queries skip it unless they name
+/// `Prefab`.
+struct Prefab {};
+THRONG_DESCRIBE(Prefab, "throng.Prefab");
+
+/// Queries skip an entity with this tag unless they name `Disabled`.
+struct Disabled {};
+THRONG_DESCRIBE(Disabled, "throng.Disabled");
+
+/// Other entities that are instantiated, destroyed, disabled and moved to another world along with this one.
+/// They may have `Linked` entities of their own.
+struct Linked {
+  DynamicBuffer<Entity, 2> entities;
+};
+THRONG_DESCRIBE(Linked, "throng.Linked", entities);
+
+/// A component that is stored once for all the entities that have an equal value, and that keeps them together.
+/// Values are equal if their described fields are. It is read-only: `add` another value to change it.
+template <class T>
+struct Shared {
+  static_assert(detail::DescribedStruct<T> && detail::description_of<T>.role != detail::Role::derived,
+                "shared values are compared by their fields: THRONG_DESCRIBE the type first");
+  static_assert(!detail::description_of<T>.holds_entities,
+                "a shared value cannot hold an Entity, since remapping it would regroup its entities");
+  static_assert(std::is_copy_constructible_v<T>, "a shared value must be copyable");
+
+  T value;
+};
+
+template <class T>
+Shared(T) -> Shared<T>;
+
+}  // namespace throng

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <throng/ecs/detail/description.hpp>
+
+#include <cstddef>
+
+// clang-format off
+#define THRONG_DETAIL_DECLARE(Type, ...)                                                    \
+  _Pragma("GCC diagnostic push")                                                            \
+  _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"")                                  \
+  [[maybe_unused]] constexpr auto throng_describe(::ThrongDescribed<Type>) {                \
+    using ThrongSelf [[maybe_unused]] = Type;                                               \
+    return ::throng::detail::__VA_ARGS__;                                                   \
+  }                                                                                         \
+  _Pragma("GCC diagnostic pop")                                                             \
+  static_assert(::throng::detail::DescribedStruct<Type>,                                    \
+                "put THRONG_DESCRIBE right after the struct, in its namespace or the global one")
+
+// Expands to a comma and a Field for each entry. Every scan takes one more entry, and the nesting gives 64 scans.
+#define THRONG_DETAIL_FIELDS(...) __VA_OPT__(THRONG_DETAIL_SCAN_64(THRONG_DETAIL_FIELD(__VA_ARGS__)))
+#define THRONG_DETAIL_FIELD(entry, ...)                                                     \
+  , THRONG_DETAIL_UNPACK(THRONG_DETAIL_MARK_##entry, hashed, entry, ~)                      \
+  __VA_OPT__(THRONG_DETAIL_NEXT_FIELD THRONG_DETAIL_CALL(__VA_ARGS__))
+#define THRONG_DETAIL_NEXT_FIELD() THRONG_DETAIL_FIELD
+#define THRONG_DETAIL_CALL ()
+
+// A marked entry expands to three arguments, which push the defaults out of the way.
+#define THRONG_DETAIL_MARK_unhashed(member) ~, unhashed, member
+#define THRONG_DETAIL_MARK_derived(member) ~, derived, member
+#define THRONG_DETAIL_UNPACK(...) THRONG_DETAIL_MAKE_FIELD(__VA_ARGS__)
+#define THRONG_DETAIL_MAKE_FIELD(unused, role, member, ...)                                 \
+  ::throng::detail::field<decltype(ThrongSelf::member), ::throng::detail::Role::role>(#member, offsetof(ThrongSelf, member))
+
+#define THRONG_DETAIL_SCAN_64(...) \
+  THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(__VA_ARGS__))))
+#define THRONG_DETAIL_SCAN_16(...) \
+  THRONG_DETAIL_SCAN_4(THRONG_DETAIL_SCAN_4(THRONG_DETAIL_SCAN_4(THRONG_DETAIL_SCAN_4(__VA_ARGS__))))
+#define THRONG_DETAIL_SCAN_4(...) \
+  THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(THRONG_DETAIL_SCAN(__VA_ARGS__))))
+#define THRONG_DETAIL_SCAN(...) __VA_ARGS__
+// clang-format on

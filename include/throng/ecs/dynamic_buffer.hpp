@@ -1,0 +1,160 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace throng {
+
+namespace detail {
+inline constexpr std::size_t most_buffer_elements = 0x7FFF'FFFF;
+[[noreturn]] void report_buffer_index(std::size_t index, std::size_t size);
+[[noreturn]] void report_buffer_too_long(std::size_t size);
+}  // namespace detail
+
+/// A growable array for one entity: a component by itself, or a field of one. Up to `InlineCapacity` elements lie in
+/// the column, and more move to the heap. It has the manners of `std::vector`, but an index past the end is misuse.
+template <class T, std::size_t InlineCapacity = (sizeof(T) < 64 ? 64 / sizeof(T) : 1)>
+class DynamicBuffer {
+ public:
+  using value_type = T;
+
+  DynamicBuffer() = default;
+  DynamicBuffer(std::initializer_list<T> values) { copy_in(values); }
+  DynamicBuffer(const DynamicBuffer& other)
+    requires std::is_copy_constructible_v<T>
+  {
+    copy_in(other);
+  }
+  DynamicBuffer(DynamicBuffer&& other) noexcept { take(other); }
+  DynamicBuffer& operator=(DynamicBuffer other) noexcept {
+    release();
+    take(other);
+    return *this;
+  }
+  ~DynamicBuffer() { release(); }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+
+  [[nodiscard]] T* data() { return is_inline() ? reinterpret_cast<T*>(room_.bytes.data()) : room_.heap; }
+  [[nodiscard]] const T* data() const { return const_cast<DynamicBuffer*>(this)->data(); }
+  [[nodiscard]] T* begin() { return data(); }
+  [[nodiscard]] const T* begin() const { return data(); }
+  [[nodiscard]] T* end() { return data() + size_; }
+  [[nodiscard]] const T* end() const { return data() + size_; }
+
+  [[nodiscard]] T& operator[](std::size_t index) { return data()[checked(index)]; }
+  [[nodiscard]] const T& operator[](std::size_t index) const { return data()[checked(index)]; }
+  [[nodiscard]] T& front() { return (*this)[0]; }
+  [[nodiscard]] const T& front() const { return (*this)[0]; }
+  [[nodiscard]] T& back() { return (*this)[last_index()]; }
+  [[nodiscard]] const T& back() const { return (*this)[last_index()]; }
+
+  T& push_back(T value) {
+    reserve(size() + 1);
+    return *new (static_cast<void*>(data() + size_++)) T(std::move(value));
+  }
+
+  void pop_back() { truncate(last_index()); }
+  void clear() { truncate(0); }
+
+  T* insert(const T* before, T value) {
+    const auto index = static_cast<std::size_t>(before - data());
+    if (index != size_) checked(index);
+    push_back(std::move(value));
+    for (T* at = end() - 1; at != data() + index; --at) std::swap(at[0], at[-1]);
+    return data() + index;
+  }
+
+  /// Keeps the order of the rest.
+  T* erase(const T* element) {
+    T* const gap = data() + checked(static_cast<std::size_t>(element - data()));
+    for (T* at = gap; at + 1 != end(); ++at) at[0] = std::move(at[1]);
+    pop_back();
+    return gap;
+  }
+
+  void resize(std::size_t count) {
+    reserve(count);
+    while (size_ < count) push_back(T());
+    truncate(count);
+  }
+
+  void reserve(std::size_t count) {
+    if (count <= capacity_) [[likely]]
+      return;
+    if (count > detail::most_buffer_elements) detail::report_buffer_too_long(count);
+    const std::size_t larger = count > 2 * capacity() ? count : 2 * capacity();
+    T* const heap = std::allocator<T>().allocate(larger);
+    const std::uint32_t size = size_;
+    std::uninitialized_move_n(data(), size, heap);
+    release();
+    room_.heap = heap;
+    size_ = size;
+    capacity_ = static_cast<std::uint32_t>(larger);
+  }
+
+  friend bool operator==(const DynamicBuffer& a, const DynamicBuffer& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end());
+  }
+
+ private:
+  [[nodiscard]] bool is_inline() const { return capacity_ == InlineCapacity; }
+  [[nodiscard]] std::size_t last_index() const { return size_ - 1 - checked(0); }
+
+  std::size_t checked(std::size_t index) const {  // NOLINT(modernize-use-nodiscard): it is also called only to check
+    if (index >= size_) [[unlikely]]
+      detail::report_buffer_index(index, size_);
+    return index;
+  }
+
+  void truncate(std::size_t count) {
+    std::destroy(data() + count, end());
+    size_ = static_cast<std::uint32_t>(count);
+  }
+
+  void release() {
+    clear();
+    if (!is_inline()) std::allocator<T>().deallocate(room_.heap, capacity_);
+    capacity_ = InlineCapacity;
+  }
+
+  // For these two, the buffer is empty and inline.
+  template <class Range>
+  void copy_in(const Range& values) {
+    reserve(values.size());
+    std::uninitialized_copy(values.begin(), values.end(), data());
+    size_ = static_cast<std::uint32_t>(values.size());
+  }
+
+  void take(DynamicBuffer& other) {
+    size_ = other.size_;
+    if (other.is_inline()) {
+      std::uninitialized_move_n(other.data(), size_, data());
+      other.clear();
+    } else {
+      room_.heap = other.room_.heap;
+      capacity_ = std::exchange(other.capacity_, InlineCapacity);
+      other.size_ = 0;
+    }
+  }
+
+  /// Nothing points into the object, so a column of buffers of plain elements moves by `memcpy`.
+  union Room {
+    T* heap = nullptr;
+    alignas(T) std::array<std::byte, InlineCapacity * sizeof(T)> bytes;
+  };
+
+  std::uint32_t size_ = 0;
+  std::uint32_t capacity_ = InlineCapacity;
+  Room room_;
+};
+
+}  // namespace throng

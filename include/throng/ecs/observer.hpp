@@ -1,0 +1,47 @@
+#pragma once
+
+#include <throng/ecs/detail/erased_callable.hpp>
+#include <throng/ecs/detail/type_info.hpp>
+#include <throng/ecs/entity.hpp>
+
+#include <cstdint>
+#include <utility>
+
+namespace throng {
+
+class World;
+
+/// Names an observer of one world, for `World::forget`. The default one names none.
+enum class ObserverId : std::uint64_t {};
+
+namespace detail {
+
+enum class Observed : std::uint8_t { addition, removal };
+
+struct Observer {
+  Observed what;
+  ErasedCallable callable;
+  void (*call)(void* callable, const World& world, Entity entity, const void* value);
+  ObserverId id = {};
+};
+
+template <class Component, class Callable>
+Observer make_observer(Observed what, Callable callable) {
+  const auto call = [](void* erased, [[maybe_unused]] const World& world, Entity entity, const void* value) {
+    Callable& typed = *static_cast<Callable*>(erased);
+    const auto& component = *static_cast<const Component*>(value);
+    if constexpr (requires { typed(entity, component); }) {
+      typed(entity, component);
+    } else {
+      static_assert(
+          requires { typed(world, entity, component); },
+          "an observer takes an optional const World&, then an Entity and the component as const T&");
+      typed(world, entity, component);
+    }
+  };
+  return {what, erase_callable(std::move(callable)), call};
+}
+
+}  // namespace detail
+
+}  // namespace throng

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <throng/ecs/detail/type_info.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace throng {
+
+namespace detail {
+
+template <class Component>
+constexpr void require_switchable() {
+  static_assert(Switchable<Component>,
+                "to switch a component, give it the member `static constexpr bool switchable = true`");
+}
+
+}  // namespace detail
+
+/// One entity's switch for a component that declares `static constexpr bool switchable = true`. Queries treat a
+/// component that is off as missing, but it keeps its value, and switching is no structural change.
+///
+/// As a query's term, it matches the component whether on or off. `Switch<const T>` can only be read.
+template <class Component>
+class Switch {
+ public:
+  Switch(std::uint64_t* off_bits, std::size_t row) : word_(off_bits + row / 64), bit_(std::uint64_t{1} << (row % 64)) {}
+
+  [[nodiscard]] bool is_on() const { return (*word_ & bit_) == 0; }
+
+  void set(bool on) const
+    requires(!std::is_const_v<Component>)
+  {
+    *word_ = on ? *word_ & ~bit_ : *word_ | bit_;
+  }
+
+ private:
+  std::uint64_t* word_;
+  std::uint64_t bit_;
+};
+
+/// The switches of the rows that `each_chunk` visits.
+template <class Component>
+class Switches {
+ public:
+  Switches(std::uint64_t* off_bits, std::size_t first, std::size_t size)
+      : off_bits_(off_bits), first_(first), size_(size) {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Switch<Component> operator[](std::size_t index) const { return {off_bits_, first_ + index}; }
+
+ private:
+  std::uint64_t* off_bits_;
+  std::size_t first_;
+  std::size_t size_;
+};
+
+}  // namespace throng

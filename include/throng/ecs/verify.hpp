@@ -1,0 +1,78 @@
+#pragma once
+
+#include <throng/ecs/detail/erased_callable.hpp>
+#include <throng/ecs/diff.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace throng {
+
+class World;
+
+struct VerifyOptions {
+  std::uint64_t ticks = 600;
+
+  /// Runs on one thread again, on two, and on this many.
+  std::size_t most_threads = 5;
+
+  /// Runs on each other SIMD target. That choice is the whole process's, so nothing else may be running.
+  bool simd_targets = true;
+
+  /// Runs with frequent steps ahead that are then undone. The world must be able to take snapshots.
+  bool rollbacks = true;
+};
+
+/// Where a run first parted from the reference.
+struct Divergence {
+  /// One of `Verification::ways`.
+  std::string way;
+  std::uint64_t tick = 0;
+
+  /// The first system after which, or after whose commands, the worlds differed. It is `(setup)` or `(restore)` if
+  /// they differed before the tick. It is empty if no system is to blame when they run one at a time:
+  /// the cause is then outside the systems, a race between two, or rare.
+  std::string system;
+
+  /// `first` is the reference's value.
+  Difference difference;
+
+  [[nodiscard]] std::string text() const;
+};
+
+struct Verification {
+  /// How the simulation was run beside the reference, which has one thread: such as `2 threads` or `rollbacks`.
+  std::vector<std::string> ways;
+
+  /// The earliest in any of them.
+  std::optional<Divergence> divergence;
+
+  /// The names of the types that have no description, and so were not compared.
+  std::vector<std::string> uncompared;
+};
+
+namespace detail {
+
+struct VerifiedProgram {
+  Callback<World&> setup;
+  Callback<World&, std::uint64_t> step;
+  Callback<double> progress;
+};
+
+Verification verify(const VerifyOptions& options, const VerifiedProgram& program);
+
+}  // namespace detail
+
+/// Checks that a simulation is deterministic. `setup(World&)` fills an empty world, and `step(World&, std::uint64_t
+/// tick)` applies that tick's input and runs the schedules. Both are called for several worlds, and ticks are repeated,
+/// so they must keep no state of their own. `progress(double)` is told the share that is done.
+template <class Setup, class Step, class Progress = void (*)(double)>
+[[nodiscard]] Verification verify(
+    const VerifyOptions& options, Setup setup, Step step, Progress progress = [](double /*share*/) {}) {
+  return detail::verify(options, {setup, step, progress});
+}
+
+}  // namespace throng

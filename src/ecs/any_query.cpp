@@ -1,0 +1,72 @@
+#include <throng/ecs/any_query.hpp>
+#include <throng/ecs/detail/query_loops.hpp>
+#include <throng/ecs/lookup.hpp>
+
+#include "core/misuse.hpp"
+#include "ecs/query_slices.hpp"
+#include "ecs/value_text.hpp"
+#include "ecs/world_state.hpp"
+
+namespace throng {
+
+using detail::QueryHandle;
+using detail::QueryPosition;
+using detail::Slice;
+
+std::size_t AnyQuery::count() const {
+  QueryPosition position;
+  for (Slice slice; next_slice(handle_, position, {}, slice);) {
+  }
+  return position.offset;
+}
+
+bool AnyQuery::empty() const {
+  QueryPosition position;
+  Slice slice;
+  return !next_slice(handle_, position, {}, slice);
+}
+
+bool AnyQuery::contains(Entity entity) const { return handle_.state->contains(entity, handle_.since); }
+
+Entity AnyQuery::single() const {
+  if (const std::size_t matching = count(); matching != 1) {
+    detail::misuse("{} matches {} entities, not a single one. Check its count() first.", handle_.state->spelling(),
+                   matching);
+  }
+  QueryPosition position;
+  Slice slice;
+  static_cast<void>(next_slice(handle_, position, {}, slice));
+  return slice.entities[slice.is_masked ? detail::next_run(slice.mask, 0).begin : 0];
+}
+
+std::vector<Entity> AnyQuery::entities() const {
+  std::vector<Entity> all;
+  all.reserve(count());
+  const auto collect = [&](Entity entity) { all.push_back(entity); };
+  QueryPosition position;
+  for (Slice slice; next_slice(handle_, position, {}, slice);) detail::call_by_entity<true>(collect, slice);
+  return all;
+}
+
+QueryHandle AnyQuery::handle_since(ChangeMark mark) const {
+  // A restore puts old versions back, so changes that it made cannot be told by them.
+  return {handle_.state, handle_.now, mark.version_ > handle_.state->world.last_restore ? mark.version_ : 0};
+}
+
+QueryHandle AnyQuery::handle_where(const detail::TypeInfo& shared_type, const void* value) const {
+  return {&handle_.state->world.queries.narrowed(*handle_.state, shared_type, value), handle_.now, handle_.since};
+}
+
+void detail::report_failed_lookup(const LookupTable& table, Entity entity) {
+  const auto& query = static_cast<const QueryState&>(table);
+  const TypeInfo& type = *query.signature.terms.front().type;
+  const EntitySlot* slot = find_slot(*table.slots, entity);
+  const bool is_hidden = slot != nullptr && query.world.storage.archetypes()[slot->archetype].find(type) != nullptr;
+  misuse("cannot reach the {} of {}, which {}. Check has(), or use try_get, where that can happen.", type.name,
+         entity_text(entity),
+         slot == nullptr ? "is not alive"
+         : is_hidden     ? "the Lookup's filters hide"
+                         : "has none");
+}
+
+}  // namespace throng

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <throng/core/detail/spin_lock.hpp>
+
+#include "ecs/query_state.hpp"
+
+#include <deque>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace throng::detail {
+
+/// A world's queries. They keep their addresses, and are never removed.
+class QueryCache {
+ public:
+  explicit QueryCache(WorldState& world) : world_(world) {}
+
+  // These two are safe from many threads, as systems and the bodies of parallel queries may call them.
+  [[nodiscard]] QueryState& get(const Signature& signature);
+  [[nodiscard]] const QueryState& narrowed(const QueryState& query, const TypeInfo& shared_type, const void* value);
+
+  /// Every archetype, in the order of queries.
+  [[nodiscard]] const std::vector<QueryState::Match>& everything();
+
+  /// Shows the archetypes made since the last call to every query.
+  void update(const ArchetypeGraph& graph) {
+    if (archetypes_seen_ != graph.size()) [[unlikely]]
+      match_new_archetypes(graph);
+  }
+
+ private:
+  void match_new_archetypes(const ArchetypeGraph& graph);
+
+  std::size_t archetypes_seen_ = 0;
+  WorldState& world_;
+  SpinLock lock_;
+  std::deque<QueryState> all_;
+  std::vector<QueryState*> by_signature_;
+  std::map<std::tuple<const QueryState*, const TypeInfo*, std::string>, const QueryState*> narrowed_;
+};
+
+}  // namespace throng::detail

@@ -1,0 +1,66 @@
+#include "ecs/query_changes.hpp"
+
+#include <throng/ecs/any_query.hpp>
+
+#include "core/misuse.hpp"
+#include "ecs/world_state.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace throng::detail {
+namespace {
+
+/// Changes whole archetypes if no row can be left out, and else one entity at a time.
+/// Rows that move into a later match are changed twice, which does no harm.
+template <class ChangeArchetype, class ChangeEntity>
+void change_matches(WorldState& world, const QueryHandle& query, const ChangeArchetype& change_archetype,
+                    const ChangeEntity& change_entity) {
+  if (&query.state->world != &world) {
+    misuse("{} belongs to another world. Make the query from the world that is to change.", query.state->spelling());
+  }
+  world.queries.update(world.storage.archetypes());
+  const std::vector<QueryState::Match>& matches = query.state->matches;
+
+  // Empty archetypes are history that no snapshot holds, so they must not decide.
+  if (std::ranges::any_of(
+          matches, [](const QueryState::Match& match) { return match.is_filtered && match.archetype->size() != 0; })) {
+    for (const Entity entity : AnyQuery(query).entities()) change_entity(entity);
+    return;
+  }
+  for (const QueryState::Match& match : matches) {
+    if (!match.is_filtered && match.archetype->size() != 0) change_archetype(*match.archetype);
+  }
+}
+
+}  // namespace
+
+void add_to_matches(WorldState& world, const QueryHandle& query, const Signature& bundle, void* const* values) {
+  Storage& storage = world.storage;
+  std::vector<void*> places;
+  change_matches(
+      world, query, [&](Archetype& archetype) { storage.add_to_all(archetype, bundle, values); },
+      [&](Entity entity) {
+        places.assign(values, values + bundle.terms.size());
+        storage.add(entity, *storage.entities().find(entity), bundle, places.data());
+        for (std::size_t term = 0; term < places.size(); ++term) {
+          if (!bundle.terms[term].type->is_shared) fill_values(*bundle.terms[term].type, places[term], values[term], 1);
+        }
+      });
+}
+
+void remove_from_matches(WorldState& world, const QueryHandle& query, const Signature& bundle) {
+  Storage& storage = world.storage;
+  change_matches(
+      world, query, [&](Archetype& archetype) { storage.remove_from_all(archetype, bundle); },
+      [&](Entity entity) { storage.remove(entity, *storage.entities().find(entity), bundle); });
+}
+
+void destroy_matches(WorldState& world, const QueryHandle& query) {
+  Storage& storage = world.storage;
+  change_matches(
+      world, query, [&](Archetype& archetype) { storage.destroy_all(archetype); },
+      [&](Entity entity) { storage.destroy(entity); });
+}
+
+}  // namespace throng::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <throng/ecs/detail/system_descriptor.hpp>
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace throng::detail {
+
+class ScheduleTree;
+struct SchedulePlan;
+
+struct ScheduleNode {
+  enum class Kind : std::uint8_t { group, system, condition, flush };
+
+  ScheduleTree* tree;
+  ScheduleNode* parent;
+  Kind kind;
+
+  /// Empty for the root and for a flush.
+  std::string name = {};
+  std::vector<std::string> after = {};
+  std::vector<std::string> before = {};
+  std::vector<const ScheduleNode*> conditions = {};
+
+  // For a system or a condition.
+  SystemDescriptor system = {};
+
+  // For a group. The children are in the order of adding.
+  std::vector<const ScheduleNode*> children = {};
+  float fixed_step = 0;
+  std::uint32_t most_steps = 0;
+};
+
+/// A schedule as it was written.
+class ScheduleTree {
+ public:
+  ScheduleTree() { nodes_.push_back({this, nullptr, ScheduleNode::Kind::group}); }
+
+  [[nodiscard]] ScheduleNode& root() { return nodes_.front(); }
+  [[nodiscard]] const std::deque<ScheduleNode>& nodes() const { return nodes_; }
+
+  /// A name that is taken is misuse.
+  ScheduleNode& add(ScheduleNode& parent, ScheduleNode::Kind kind, std::string_view name);
+
+  /// Null unless there is a system or a group of that name.
+  [[nodiscard]] ScheduleNode* find(std::string_view name) const;
+
+  /// Made on the first call after a change. Safe from many threads.
+  [[nodiscard]] std::shared_ptr<const SchedulePlan> plan();
+
+ private:
+  std::deque<ScheduleNode> nodes_;
+  std::map<std::string, ScheduleNode*, std::less<>> by_name_;
+  std::mutex plan_mutex_;
+  std::shared_ptr<const SchedulePlan> plan_;
+};
+
+}  // namespace throng::detail

@@ -1,0 +1,169 @@
+// The changes to a storage that take an entity's linked entities along, and remap the references among them.
+#include <throng/ecs/components.hpp>
+#include <throng/jobs/hash_set.hpp>
+
+#include "ecs/described_parts.hpp"
+#include "ecs/storage.hpp"
+#include "ecs/values.hpp"
+
+#include <algorithm>
+#include <memory_resource>
+#include <optional>
+
+namespace throng::detail {
+
+/// Some live entities, and then every live one that their `Linked` components lead to, each once.
+class Storage::Group {
+ public:
+  Group(Storage& storage, std::span<const Entity> roots, bool follows_links = true)
+      : members_({.memory = &storage.group_memory_}) {
+    storage.group_memory_.reset();
+    for (const Entity root : roots) members_.insert(root);
+    for (std::size_t next = 0; follows_links && next < members_.size(); ++next) {
+      const EntitySlot slot = *storage.entities_.find(members()[next]);
+      const Column* linked = storage.archetypes_[slot.archetype].linked();
+      if (linked == nullptr) continue;
+      for (const Entity member : reinterpret_cast<const Linked*>(linked->at(slot.row))->entities) {
+        if (storage.entities_.find(member) != nullptr) members_.insert(member);
+      }
+    }
+  }
+
+  [[nodiscard]] std::span<const Entity> members() const { return {members_.begin(), members_.end()}; }
+
+  [[nodiscard]] std::optional<std::size_t> number_of(Entity entity) const {
+    const Entity* found = members_.find(entity);
+    return found != members_.end() ? std::optional<std::size_t>(found - members_.begin()) : std::nullopt;
+  }
+
+ private:
+  HashSet<Entity> members_;
+};
+
+std::span<const Entity> Storage::instantiate(Entity prefab, EntitySlot slot, const Signature& bundle, std::size_t count,
+                                             void** places) {
+  const Transition& transition = archetypes_.transition(slot.archetype, Change::instantiate, bundle, places);
+  const std::uint32_t first_row = transition.carries_entities ? append_group_copies(prefab, transition, count)
+                                                              : append_copies(slot, transition, count);
+  locate_written(transition, first_row, places);
+  return transition.to->entities().subspan(first_row);
+}
+
+/// Returns the first new row.
+std::uint32_t Storage::append_copies(EntitySlot original, const Transition& transition, std::size_t count) {
+  const std::uint32_t first_row = append_entities(*transition.to, count);
+  for (const auto [from, to] : transition.carried)
+    fill_values(to->type(), to->at(first_row), from->at(original.row), count);
+  for (const auto [from, to] : transition.switches) {
+    for (std::size_t i = 0; i < count && !from->is_on(original.row); ++i) to->put_switch(first_row + i, false);
+  }
+  return first_row;
+}
+
+/// Returns the first row of the prefab's own copies.
+std::uint32_t Storage::append_group_copies(Entity prefab, const Transition& transition, std::size_t count) {
+  struct Copies {
+    EntitySlot original;
+    const Transition* transition;
+    std::uint32_t first_row;
+  };
+
+  const bool keeps_links = std::ranges::count(transition.written, transition.to->linked()) == 0;
+  const Group group(*this, {&prefab, 1}, keeps_links);
+
+  // Planning may find a misuse, so it all comes first.
+  std::pmr::vector<Copies> copies(&group_memory_);
+  copies.reserve(group.members().size());
+  for (const Entity member : group.members()) {
+    const EntitySlot slot = *entities_.find(member);
+    copies.push_back({slot,
+                      member == prefab
+                          ? &transition
+                          : &archetypes_.transition(slot.archetype, Change::instantiate, bundle_of<>(), nullptr),
+                      0});
+  }
+
+  // The prefab's own copies come last: their overrides are not constructed yet, so their columns must not grow again.
+  for (std::size_t turn = 1; turn <= copies.size(); ++turn) {
+    Copies& member = copies[turn % copies.size()];
+    member.first_row = append_copies(member.original, *member.transition, count);
+  }
+
+  for (std::size_t instance = 0; instance < count; ++instance) {
+    const auto copy_of = [&](Entity original) {
+      const std::optional<std::size_t> number = group.number_of(original);
+      return number ? copies[*number].transition->to->entities()[copies[*number].first_row + instance] : original;
+    };
+    for (const Copies& member : copies) {
+      for (const auto [from, to] : member.transition->carried) {
+        replace_entities(to->type().description, to->at(member.first_row + instance), 1, copy_of);
+      }
+    }
+  }
+  return copies.front().first_row;
+}
+
+void Storage::destroy_group(Entity entity) {
+  const Group group(*this, {&entity, 1});
+  for (const Entity member : group.members()) destroy_alone(member, *entities_.find(member));
+}
+
+void Storage::set_disabled(Entity entity, bool disabled) {
+  const Group group(*this, {&entity, 1});
+  const Signature& tag = bundle_of<Disabled>();
+  for (const Entity member : group.members()) {
+    const EntitySlot slot = *entities_.find(member);
+    move(member, slot, archetypes_.transition(slot.archetype, disabled ? Change::add : Change::remove, tag, nullptr));
+  }
+}
+
+std::vector<Entity> Storage::move_from(Storage& source, std::span<const Entity> entities) {
+  const Group group(source, entities);
+  std::vector<Archetype*> targets(source.archetypes_.size());
+  std::vector<Entity> arrived;
+  arrived.reserve(group.members().size());
+  for (const Entity member : group.members()) {
+    const EntitySlot slot = *source.entities_.find(member);
+    const Archetype& from = source.archetypes_[slot.archetype];
+    Archetype*& to = targets[slot.archetype];
+    if (to == nullptr) {
+      std::vector<ColumnKey> keys(from.columns().size());
+      std::ranges::transform(from.columns(), keys.begin(), &Column::key);
+      to = &archetypes_.archetype_with(keys);
+    }
+    const std::uint32_t row = append_entities(*to, 1);
+    arrived.push_back(to->entities()[row]);
+    for (const Column& old : from.columns()) {
+      const TypeInfo& type = old.type();
+      const Column& column = *to->find(type);
+      if (type.switchable) column.put_switch(row, old.is_on(slot.row));
+      if (!old.has_row_values()) continue;
+
+      // The source's observers are still to be shown the value.
+      if (type.copyable && source.watchers_.find_observed(type) != nullptr) {
+        copy_values(type, column.at(row), old.at(slot.row));
+      } else {
+        move_values(type, column.at(row), old.at(slot.row));
+      }
+    }
+  }
+
+  const auto new_handle = [&](Entity old) {
+    const std::optional<std::size_t> number = group.number_of(old);
+    return number ? arrived[*number] : Entity{};
+  };
+  for (const Entity entity : arrived) {
+    const EntitySlot slot = *entities_.find(entity);
+    for (const Column& column : archetypes_[slot.archetype].value_columns()) {
+      replace_entities(column.type().description, column.at(slot.row), 1, new_handle);
+    }
+  }
+
+  // Before the source's rows move, since `entities` may be those.
+  std::vector<Entity> handles(entities.size());
+  std::ranges::transform(entities, handles.begin(), new_handle);
+  for (const Entity member : group.members()) source.destroy_alone(member, *source.entities_.find(member));
+  return handles;
+}
+
+}  // namespace throng::detail

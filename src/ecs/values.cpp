@@ -1,0 +1,34 @@
+#include "ecs/values.hpp"
+
+#include <throng/ecs/dynamic_buffer.hpp>
+
+#include "core/misuse.hpp"
+
+#include <algorithm>
+
+namespace throng::detail {
+
+void fill_values(const TypeOps& type, void* to, const void* value, std::size_t count) {
+  if (count == 0 || type.is_tag) return;
+  auto* const values = static_cast<std::byte*>(to);
+  copy_values(type, values, value);
+
+  // The copies so far are copied again, in pieces that stay in the first-level cache.
+  const std::size_t longest_piece = std::max<std::size_t>(1, 8192 / type.size);
+  for (std::size_t done = 1; done < count;) {
+    const std::size_t piece = std::min({done, count - done, longest_piece});
+    copy_values(type, values + done * type.size, values, piece);
+    done += piece;
+  }
+}
+
+void report_buffer_index(std::size_t index, std::size_t size) {
+  misuse("a DynamicBuffer of {} elements has no element {}. Check its size() first.", size, index);
+}
+
+void report_buffer_too_long(std::size_t size) {
+  misuse("a DynamicBuffer cannot hold {} elements: the most is {}. Was the size computed from a negative number?", size,
+         most_buffer_elements);
+}
+
+}  // namespace throng::detail

@@ -1,0 +1,67 @@
+#include <throng/ecs/world.hpp>
+
+#include "ecs/world_state.hpp"
+
+#include <utility>
+
+namespace throng {
+
+using detail::ObservedType;
+using detail::StructuralChange;
+using detail::TypeInfo;
+using detail::WorldState;
+
+namespace {
+
+/// Calls `visit(entity, value)` for each entity that observers of the type can see.
+template <class Visit>
+void for_each_observable(WorldState& world, const TypeInfo& type, const Visit& visit) {
+  for (const detail::QueryState::Match& match : world.queries.everything()) {
+    const detail::Archetype& archetype = *match.archetype;
+    const detail::Column* column = archetype.find(type);
+    if (column == nullptr || archetype.is_prefab()) continue;
+    for (std::size_t row = 0; row < archetype.size(); ++row) visit(archetype.entities()[row], column->at(row));
+  }
+}
+
+}  // namespace
+
+void WorldState::notify_observers() {
+  const StructuralChange change(*this, "notify observers");
+  for (ObservedType* observed : storage.watchers().observed()) observed->tell_losses(*owner);
+  for (ObservedType* observed : storage.watchers().observed()) observed->tell_gains(*owner, storage);
+}
+
+void WorldState::notify_of_end() {
+  for (ObservedType* observed : storage.watchers().observed()) {
+    observed->tell_losses(*owner);
+    for_each_observable(*this, observed->type(), [&](Entity entity, const void* value) {
+      if (observed->is_known(entity)) observed->tell(detail::Observed::removal, *owner, entity, value);
+    });
+  }
+}
+
+ObserverId World::observe(const TypeInfo& type, detail::Observer observer) {
+  state_->lock.check_free("add an observer");
+  notify_observers();
+
+  const StructuralChange change(*state_, "add an observer");
+  detail::Watchers& watchers = state_->storage.watchers();
+  ObservedType* known = watchers.find_observed(type);
+  ObservedType& observed = known != nullptr ? *known : watchers.start_observing(type);
+  for_each_observable(*state_, type, [&](Entity entity, const void* value) {
+    observed.set_known(entity);
+    if (observer.what == detail::Observed::addition) observer.call(observer.callable.get(), *this, entity, value);
+  });
+  observer.id = ObserverId{++state_->observers_made};
+  return observed.observers.emplace_back(std::move(observer)).id;
+}
+
+void World::forget(ObserverId observer) {
+  const StructuralChange change(*state_, "forget an observer");
+  state_->storage.watchers().forget(observer);
+}
+
+void World::notify_observers() { state_->notify_observers(); }
+
+}  // namespace throng

@@ -1,0 +1,116 @@
+#include <throng/ecs.hpp>
+
+#include "ecs/components.hpp"
+#include "support/misuse.hpp"
+
+#include <memory>
+#include <utility>
+
+namespace throng::test {
+namespace {
+
+class ObserverTest : public testing::Test {
+ protected:
+  ObserverTest() {
+    world.on_add<Text>([this](Entity, const Text& text) { log += "+" + text.value; });
+    world.on_remove<Text>([this](Entity, const Text& text) { log += "-" + text.value; });
+  }
+
+  std::string news() {
+    world.notify_observers();
+    return std::exchange(log, "");
+  }
+
+  std::string log;
+  Scheduler scheduler{{.threads = 2}};
+  World world{scheduler};
+};
+
+TEST_F(ObserverTest, TheyHearOfEveryWayToGainAndLoseButNotOfMovesOrPrefabs) {
+  const Entity a = world.spawn(Text{"a"});
+  const Entity prefab = world.spawn(Text{"p"}, Prefab{});
+  const Entity b = world.spawn(Number{});
+  world.destroy(world.spawn(Text{"brief"}));
+  EXPECT_EQ(log, "");
+  EXPECT_EQ(news(), "+a");
+
+  world.add(a, Tag{}, Text{"A"});
+  world.disable(a);
+  world.add(world.query<Number>(), Text{"b"});
+  const Entity instance = world.instantiate(prefab);
+  EXPECT_EQ(news(), "+b+p");
+
+  world.remove<Text>(b);
+  world.add(b, Text{"c"});
+  world.add(instance, Prefab{});
+  world.destroy(world.query<With<Disabled>>());
+  world.destroy(prefab);
+  EXPECT_EQ(news(), "-b-p-A+c");
+}
+
+TEST_F(ObserverTest, TheyRunBeforeARunAndAfterEachPlayback) {
+  Schedule schedule;
+  schedule.add("first", unchecked([this](Commands& commands) {
+                 log += "1";
+                 commands.spawn(Text{"b"});
+               }));
+  schedule.flush().add("second", unchecked([this] { log += "2"; }));
+  const Entity a = world.spawn(Text{"a"});
+  schedule.run(world, 1);
+  CommandBuffer commands(world);
+  commands.destroy(a);
+  commands.play();
+  EXPECT_EQ(log, "+a1+b2-a");
+}
+
+TEST_F(ObserverTest, AfterARestoreTheyAreToldOnlyTheNetDifference) {
+  const Entity a = world.spawn(Text{"a"});
+  const Entity b = world.spawn(Text{"b"});
+  const Entity c = world.spawn(Text{"c"});
+  const Snapshot early = world.snapshot();
+  EXPECT_EQ(news(), "+a+b+c");
+  world.destroy(a);
+  world.add(b, Tag{});
+  world.spawn(Text{"d"});
+  const Snapshot late = world.snapshot();
+  EXPECT_EQ(news(), "-a+d");
+
+  world.destroy(c);
+  world.spawn(Text{"never heard of"});
+  world.restore(early);
+  EXPECT_EQ(std::exchange(log, ""), "-d+a");
+  world.restore(late);
+  EXPECT_EQ(log, "-a+d");
+}
+
+TEST_F(ObserverTest, ALateObserverLearnsOfWhatIsThereAndCanBeForgotten) {
+  world.spawn(Text{"a"});
+  const ObserverId late = world.on_add<Text>([this](Entity, const Text& text) { log += "!" + text.value; });
+  EXPECT_EQ(news(), "+a!a");
+  world.forget(late);
+  world.forget(late);
+  world.spawn(Text{"b"});
+  EXPECT_EQ(news(), "+b");
+}
+
+TEST_F(ObserverTest, AResourceIsStillThereWhenTheWorldEndsEvenAfterAMove) {
+  int total = 0;
+  world.set_resource(Number{10});
+  const Entity first = world.spawn(std::make_unique<int>(1));
+  world.spawn(std::make_unique<int>(2));
+  world.on_remove<std::unique_ptr<int>>([&](const World& ending, Entity, const std::unique_ptr<int>& value) {
+    total += *value * ending.resource<Number>().value;
+  });
+  world.destroy(first);
+  World(std::move(world)).spawn();
+  EXPECT_EQ(total, 30);
+}
+
+TEST_F(ObserverTest, ChangingTheWorldFromOneIsReported) {
+  world.spawn(Number{});
+  EXPECT_TRUE(reports([&] { world.on_add<Number>([&](Entity entity, const Number&) { world.destroy(entity); }); },
+                      {"observer", "CommandBuffer"}));
+}
+
+}  // namespace
+}  // namespace throng::test
