@@ -1,5 +1,5 @@
 add_executable(throng_bench main.cpp harness.cpp hash_map_bench.cpp point_sets.cpp proximity_bench.cpp
-  samples_bench.cpp)
+  samples_bench.cpp snapshot_bench.cpp)
 throng_compile_options(throng_bench)
 target_link_libraries(throng_bench PRIVATE throng_samples fmt::fmt)
 set_target_properties(throng_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -20,4 +20,19 @@ if(TBB_FOUND)
   target_compile_definitions(throng_bench PRIVATE THRONG_HAVE_TBB)
 else()
   message(NOTICE "oneTBB was not found, so the benchmarks of jobs and sorting are skipped")
+endif()
+
+find_package(EnTT 3.16 QUIET HINTS ${PROJECT_SOURCE_DIR}/build/peers)
+if(EnTT_FOUND)
+  target_sources(throng_bench PRIVATE entities_bench.cpp)
+  target_link_libraries(throng_bench PRIVATE EnTT::EnTT)
+  target_compile_definitions(throng_bench PRIVATE THRONG_HAVE_ENTT)
+
+  # scripts/bench-builds compiles these by itself. As targets they are only checked.
+  add_library(throng_bench_builds OBJECT builds/entities_in_entt.cpp builds/unoptimised.cpp)
+  throng_compile_options(throng_bench_builds)
+  target_link_libraries(throng_bench_builds PRIVATE throng::ecs EnTT::EnTT)
+  set_target_properties(throng_bench_builds PROPERTIES UNITY_BUILD OFF EXCLUDE_FROM_ALL ON)
+else()
+  message(NOTICE "EnTT was not found, so the benchmarks of entities are skipped")
 endif()

@@ -11,5 +11,7 @@ void job_overheads();
 void background_and_idle();
 void sorting();
 void hash_maps();
+void entities();
+void snapshots();
 
 }  // namespace bench

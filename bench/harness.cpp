@@ -37,6 +37,24 @@ Race::Race(const std::vector<Contender>& contenders, const RaceOptions& options)
   }
 }
 
+Race Race::of_trials(const std::vector<Trial>& trials, std::size_t rounds) {
+  Race race;
+  race.milliseconds_.resize(trials.size());
+  for (std::size_t round = 0; round < rounds; ++round) {
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      trials[i]();
+      race.milliseconds_[i].push_back(trials[i]());
+    }
+  }
+  return race;
+}
+
+double milliseconds_of(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
 double Race::milliseconds(std::size_t contender) const { return median(milliseconds_[contender]); }
 
 double Race::ratio(std::size_t numerator, std::size_t denominator) const {

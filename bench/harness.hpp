@@ -14,6 +14,11 @@ namespace bench {
 /// Does one unit of the work to be timed.
 using Contender = std::function<void()>;
 
+/// Prepares, does one unit of the work inside `milliseconds_of`, and returns that time.
+using Trial = std::function<double()>;
+
+[[nodiscard]] double milliseconds_of(const std::function<void()>& work);
+
 struct RaceOptions {
   std::size_t rounds = 11;
 
@@ -26,6 +31,9 @@ class Race {
   /// In each round, every contender does one unit to warm the caches, and is then timed for one turn.
   explicit Race(const std::vector<Contender>& contenders, const RaceOptions& options = {});
 
+  /// The same, for work that needs preparing each time.
+  [[nodiscard]] static Race of_trials(const std::vector<Trial>& trials, std::size_t rounds = 11);
+
   /// The median time of one unit.
   [[nodiscard]] double milliseconds(std::size_t contender) const;
 
@@ -33,6 +41,8 @@ class Race {
   [[nodiscard]] double ratio(std::size_t numerator, std::size_t denominator) const;
 
  private:
+  Race() = default;
+
   std::vector<std::vector<double>> milliseconds_;
 };
 

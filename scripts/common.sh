@@ -38,6 +38,17 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# Debian 12 has no EnTT, so the benchmarks take it from conda-forge, into build/peers.
+install_entt() {
+  [[ -d $root/build/peers/include/entt ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "There is no micromamba to install EnTT 3.16 with. Unless CMake finds it, its benchmarks are skipped." >&2
+    return
+  fi
+  echo "Installing EnTT into build/peers" >&2
+  micromamba create --quiet --yes --no-deps --prefix "$root/build/peers" --channel conda-forge entt=3.16 >&2
+}
+
 # configure PRESET [CMAKE_OPTION...]: quiet unless it fails.
 configure() {
   local log
