@@ -1,6 +1,8 @@
 add_executable(throng_bench main.cpp harness.cpp hash_map_bench.cpp point_sets.cpp proximity_bench.cpp
   samples_bench.cpp snapshot_bench.cpp)
 throng_compile_options(throng_bench)
+# One and the same tight loop runs a third slower if it happens to cross a cache line.
+target_compile_options(throng_bench PRIVATE -falign-loops=64)
 target_link_libraries(throng_bench PRIVATE throng_samples fmt::fmt)
 set_target_properties(throng_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 

@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <entt/entity/registry.hpp>
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <random>
 #include <string>
@@ -132,10 +134,33 @@ class EntityRaces {
         theirs.healths.emplace(entity, 1.0F);
       }
     };
+    const auto ours_reserved = [&](Ours& ours) {
+      ours.world.reserve<Position, Velocity, Health>(count_);
+      ours_singly(ours);
+    };
+    const auto theirs_reserved = [&](Theirs& theirs) {
+      theirs.registry.storage<entt::entity>().reserve(count_);
+      for (const auto [type, pool] : theirs.registry.storage()) pool.reserve(count_);
+      theirs_singly(theirs);
+    };
     race("create singly", on_ours(0, count_, ours_singly), {{"pools", on_theirs(0, count_, theirs_singly)}});
-    race("create in bulk",
-         on_ours(0, count_, [this](Ours& ours) { ours.world.spawn_many(count_, Position{}, drift, Health{1}); }),
-         {{"ranges", on_theirs(0, count_, [](Theirs& theirs) { theirs.create_all(); })}});
+    race("create singly, room reserved", on_ours(0, count_, ours_reserved),
+         {{"pools", on_theirs(0, count_, theirs_reserved)}});
+
+    const auto ours_in_bulk = [this](Ours& ours) { ours.world.spawn_many(count_, Position{}, drift, Health{1}); };
+    const auto theirs_in_bulk = [](Theirs& theirs) { theirs.create_all(); };
+    race("create in bulk", on_ours(0, count_, ours_in_bulk), {{"ranges", on_theirs(0, count_, theirs_in_bulk)}});
+
+    const auto on_new_pages = [](const Trial& trial) -> Trial {
+      return [trial] {
+        malloc_trim(0);
+        return trial();
+      };
+    };
+    race("create singly, in memory never touched", on_new_pages(on_ours(0, count_, ours_singly)),
+         {{"pools", on_new_pages(on_theirs(0, count_, theirs_singly))}});
+    race("create in bulk, in memory never touched", on_new_pages(on_ours(0, count_, ours_in_bulk)),
+         {{"ranges", on_new_pages(on_theirs(0, count_, theirs_in_bulk))}});
   }
 
   void destroy() {
@@ -250,6 +275,9 @@ class EntityRaces {
 }  // namespace
 
 void entities() {
+  // Left to itself, the allocator gives memory back to the system or not as earlier work happens to have taught it.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
   for (const std::size_t count : {100'000U, 1'000'000U}) const EntityRaces races(count);
 }
 

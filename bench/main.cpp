@@ -18,15 +18,20 @@ struct Benchmark {
 };
 
 constexpr std::array benchmarks{
-    Benchmark{"frame", bench::bullet_frame},  Benchmark{"scale", bench::bullet_scale},
-    Benchmark{"proximity", bench::proximity}, Benchmark{"seekers", bench::seekers_ladder},
-    Benchmark{"hash-map", bench::hash_maps},  Benchmark{"snapshots", bench::snapshots},
-#ifdef THRONG_HAVE_ENTT
-    Benchmark{"entities", bench::entities},
-#endif
+    Benchmark{"frame", bench::bullet_frame},
+    Benchmark{"scale", bench::bullet_scale},
+    Benchmark{"proximity", bench::proximity},
+    Benchmark{"seekers", bench::seekers_ladder},
+    Benchmark{"hash-map", bench::hash_maps},
+    Benchmark{"snapshots", bench::snapshots},
 #ifdef THRONG_HAVE_TBB
-    Benchmark{"jobs", bench::job_overheads},  Benchmark{"background", bench::background_and_idle},
+    Benchmark{"jobs", bench::job_overheads},
+    Benchmark{"background", bench::background_and_idle},
     Benchmark{"sort", bench::sorting},
+#endif
+#ifdef THRONG_HAVE_ENTT
+    // Last, because it changes the allocator's settings.
+    Benchmark{"entities", bench::entities},
 #endif
 };
 

@@ -46,7 +46,7 @@ void Archetype::close_all_rows() {
 }
 
 // One column at a time, so that the peak is the table plus its widest column.
-void Archetype::reserve(std::size_t rows) {
+[[gnu::noinline]] void Archetype::reserve(std::size_t rows) {
   entities_.reserve(rows, size_);
   for (Column& column : columns_) column.reserve(rows, size_);
   set_size(size_);

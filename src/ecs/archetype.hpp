@@ -63,6 +63,25 @@ class Archetype {
     return static_cast<std::uint32_t>(first);
   }
 
+  void make_room_for_row() {
+    if (size_ == capacity_) [[unlikely]]
+      reserve(size_ + 1);
+  }
+
+  /// Adds one row, for which there is room, for this entity.
+  std::uint32_t append_row(Entity entity, Version now) {
+    const std::size_t row = size_;
+    size_ = row + 1;
+    entities()[row] = entity;
+    entities_.note_write(row, now);
+    return static_cast<std::uint32_t>(row);
+  }
+
+  void prefetch_record() const {
+    __builtin_prefetch(&size_);
+    __builtin_prefetch(&entities_);
+  }
+
   void prefetch_row(std::size_t row) const {
     __builtin_prefetch(entities_.at(row));
     for (const Column& column : value_columns_) __builtin_prefetch(column.at(row));
@@ -77,16 +96,23 @@ class Archetype {
   /// Removes a row whose components have been destroyed or moved out, by moving the last row into it.
   /// Returns the entity that moved, or null if the row was the last.
   Entity close_row(std::size_t row, Version now) {
-    const std::span<Entity> all = entities();
-    const std::size_t last = --size_;
+    const std::size_t last = size_ - 1;
     for (const Column* column : switchable_columns_) {
       column->put_switch(row, column->is_on(last));
       column->put_switch(last, true);
     }
-    if (row == last) return {};
-    for (const Column& column : value_columns_) relocate_values(column.type(), column.at(row), column.at(last));
+    if (row != last) {
+      for (const Column& column : value_columns_) relocate_values(column.type(), column.at(row), column.at(last));
+    }
+    return close_entity_row(row, now);
+  }
+
+  /// The last part of that, for a caller that has seen to the components.
+  Entity close_entity_row(std::size_t row, Version now) {
+    const std::span<Entity> all = entities();
+    if (row == --size_) return {};
     entities_.note_write(row, now);
-    return all[row] = all[last];
+    return all[row] = all.back();
   }
 
   /// Removes all rows. Their components have been destroyed or moved out.

@@ -56,11 +56,16 @@ Transition ArchetypeGraph::plan(Archetype& from, Change change, const Signature&
   for (std::size_t term = 0; term < written.size(); ++term) keys.push_back(key_of_term(bundle, values, term));
 
   Transition transition;
+  transition.from = &from;
   transition.to = &archetype_with(keys);
+  transition.only_copies_bytes =
+      transition.to != &from && std::ranges::all_of(from.columns(), [](const Column& column) {
+        return !column.type().switchable && (column.type().move == nullptr || !column.has_row_values());
+      });
   for (Column& column : from.columns()) {
     const TypeInfo& type = column.type();
     if (!is_kept(type)) {
-      if (column.has_row_values() && type.destroy != nullptr) transition.dropped.push_back(&column);
+      if (column.has_row_values()) transition.dropped.push_back(&column);
       continue;
     }
     const Transition::Carried kept{&column, transition.to->find(type)};

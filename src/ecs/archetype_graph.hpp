@@ -23,13 +23,17 @@ struct Transition {
     Column* to;
   };
 
+  Archetype* from = nullptr;
   Archetype* to = nullptr;
+
+  /// Whether moving a row is only copying bytes: the archetypes differ, and the first has no switch or destructor.
+  bool only_copies_bytes = false;
 
   /// The row values that the entity keeps, or that an instance copies, and likewise the switches.
   std::vector<Carried> carried;
   std::vector<Carried> switches;
 
-  /// The old row values that are removed or overwritten, if they have destructors.
+  /// The old row values that are removed or overwritten.
   std::vector<const Column*> dropped;
 
   /// Where each component of the bundle goes.
@@ -71,8 +75,8 @@ class ArchetypeGraph {
     std::map<Key, Transition> shared_transitions;
   };
 
-  const Transition& find_transition(Node& node, std::uint32_t key, Change change, const Signature& bundle,
-                                    void* const* values);
+  [[gnu::noinline]] const Transition& find_transition(Node& node, std::uint32_t key, Change change,
+                                                      const Signature& bundle, void* const* values);
   Transition plan(Archetype& from, Change change, const Signature& bundle, void* const* values);
 
   std::vector<std::unique_ptr<Node>> nodes_;

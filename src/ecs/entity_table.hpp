@@ -74,11 +74,18 @@ class EntityTable {
   }
   void set_unused(std::uint32_t index) { slots_[index].archetype = EntitySlot::unused; }
 
+  void reserve(std::size_t count) {
+    slots_.reserve(count);
+    view_ = slots_.span();
+    free_.column().reserve(slots_.capacity(), free_.size());
+  }
+
   /// New slots are uninitialised.
   void resize(std::size_t count) {
+    if (count > slots_.capacity()) [[unlikely]]
+      reserve(count);
     slots_.resize_for_overwrite(count);
     view_ = slots_.span();
-    free_.column().reserve(count, free_.size());
   }
 
   [[nodiscard]] std::size_t live() const { return slots_.size() - free_.size() - retired_.size(); }

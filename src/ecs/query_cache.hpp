@@ -31,7 +31,7 @@ class QueryCache {
   }
 
  private:
-  void match_new_archetypes(const ArchetypeGraph& graph);
+  [[gnu::noinline]] void match_new_archetypes(const ArchetypeGraph& graph);
 
   std::size_t archetypes_seen_ = 0;
   WorldState& world_;

@@ -19,8 +19,8 @@ std::size_t first_row_with(bool bit, const RowMask& mask, std::size_t from) {
 
 /// The next slice among the first `chunks` of a filtered archetype: moves `chunk` past those that fail,
 /// and returns the slice's end.
-std::size_t filter_chunks(const QueryHandle& query, const Archetype& archetype, std::size_t& chunk, std::size_t chunks,
-                          Slice& slice) {
+[[gnu::noinline]] std::size_t filter_chunks(const QueryHandle& query, const Archetype& archetype, std::size_t& chunk,
+                                            std::size_t chunks, Slice& slice) {
   const auto passing = [&](std::size_t at) { return query.state->passing_rows(archetype, at, query.since); };
   for (; chunk < chunks; ++chunk) {
     slice.mask = passing(chunk);
@@ -32,6 +32,25 @@ std::size_t filter_chunks(const QueryHandle& query, const Archetype& archetype, 
   std::size_t end = chunk + 1;
   while (!slice.is_masked && end < chunks && passing(end) == rows_in_chunk(end, archetype.size())) ++end;
   return end;
+}
+
+/// Small archetypes end before the CPU's own prefetching has begun. A column's address is known only from its record,
+/// so the two are fetched in steps.
+void prefetch_coming_matches(const QueryState& query, std::size_t match) {
+  const std::size_t terms = query.signature.terms.size();
+  if (match + 2 < query.matches.size()) {
+    const QueryState::Match& later = query.matches[match + 2];
+    later.archetype->prefetch_record();
+    for (const Column* column : std::span(query.columns_of(later), terms)) __builtin_prefetch(column);
+  }
+  if (match + 1 >= query.matches.size()) return;
+  const Column* const* columns = query.columns_of(query.matches[match + 1]);
+  for (std::size_t term = 0; term < terms; ++term) {
+    const Column* column = columns[term];
+    if (column == nullptr || query.signature.terms[term].yield != Yield::value) continue;
+    __builtin_prefetch(column->written);
+    __builtin_prefetch(column->data);
+  }
 }
 
 }  // namespace
@@ -62,6 +81,7 @@ bool next_slice(const QueryHandle& query, QueryPosition& position, QueryEnd end,
 }
 
 void open_slice(const QueryHandle& query, const QueryPosition& position, const Slice& slice, void** columns) {
+  prefetch_coming_matches(*query.state, position.match);
   const std::size_t first_row = (position.chunk - chunks_in(slice.size)) * chunk_rows;
   const Column* const* next_column = query.state->columns_of(query.state->matches[position.match]);
   for (const Term& term : query.state->signature.terms) {
@@ -83,7 +103,7 @@ QueryCursor::QueryCursor(const QueryHandle& query) : query_(query) {
 
 QueryCursor::~QueryCursor() { query_.state->world.lock.end_iteration(); }
 
-bool QueryCursor::next(void** columns) {
+[[gnu::flatten]] bool QueryCursor::next(void** columns) {
   if (!next_slice(query_, position_, {}, slice_)) return false;
   open_slice(query_, position_, slice_, columns);
   return true;

@@ -16,13 +16,20 @@ std::span<const Entity> Storage::spawn(const Signature& bundle, std::size_t coun
   return transition.to->entities().subspan(first_row);
 }
 
+void Storage::reserve(const Signature& bundle, std::size_t count) {
+  require_room(count);
+  Archetype& archetype = *archetypes_.transition(0, Change::add, bundle, nullptr).to;
+  archetype.reserve(archetype.size() + count);
+  entities_.reserve(entities_.live() + count);
+}
+
 void Storage::add(Entity entity, EntitySlot slot, const Signature& bundle, void** places) {
   const Transition& transition = archetypes_.transition(slot.archetype, Change::add, bundle, places);
-  locate_written(transition, move(entity, slot, transition), places);
+  locate_written(transition, move(entity, slot.row, transition), places);
 }
 
 void Storage::remove(Entity entity, EntitySlot slot, const Signature& bundle) {
-  move(entity, slot, archetypes_.transition(slot.archetype, Change::remove, bundle, nullptr));
+  move(entity, slot.row, archetypes_.transition(slot.archetype, Change::remove, bundle, nullptr));
 }
 
 void Storage::destroy(Entity entity) {
@@ -58,12 +65,16 @@ void Storage::destroy_each(std::span<const Entity> entities) {
   }
 }
 
-/// Returns the first new row.
-std::uint32_t Storage::append_entities(Archetype& archetype, std::size_t count) {
-  if (count > max_entities - entities_.live()) {
+inline void Storage::require_room(std::size_t count) const {
+  if (count > max_entities - entities_.live()) [[unlikely]] {
     misuse("cannot spawn {} more entities: a world holds at most {}. Was the count computed from a negative number?",
            count, max_entities);
   }
+}
+
+/// Returns the first new row.
+std::uint32_t Storage::append_entities(Archetype& archetype, std::size_t count) {
+  require_room(count);
   const std::uint32_t first_row = archetype.append_rows(count, now_);
   entities_.allot(archetype.entities().subspan(first_row), archetype.index(), first_row);
   if (watchers_.any()) [[unlikely]]
@@ -72,29 +83,57 @@ std::uint32_t Storage::append_entities(Archetype& archetype, std::size_t count) 
 }
 
 /// Returns the entity's new row.
-std::uint32_t Storage::move(Entity entity, EntitySlot slot, const Transition& transition) {
-  Archetype& source = archetypes_[slot.archetype];
+inline std::uint32_t Storage::move(Entity entity, std::uint32_t row, const Transition& transition) {
+  if (!transition.only_copies_bytes || watchers_.any()) return move_with_care(entity, row, transition);
+
+  Archetype& source = *transition.from;
   Archetype& target = *transition.to;
-  if (watchers_.any()) [[unlikely]]
-    watchers_.note_leaving(source, {slot.row, slot.row + 1}, &target);
-  for (const Column* column : transition.dropped) destroy_values(column->type(), column->at(slot.row));
+  target.make_room_for_row();
+  const auto new_row = static_cast<std::uint32_t>(target.size());
+  const std::size_t last = source.size() - 1;
+  const Entity moved = source.entities()[last];
+  for (const auto [from, to] : transition.carried) {
+    const std::size_t size = from->stride;
+    std::byte* const place = to->data + new_row * size;
+    std::byte* const hole = from->at(row);
+    const std::byte* const filler = from->at(last);
+    with_copier_for(size, [&](auto copy) {
+      copy(place, hole, size);
+      copy(hole, filler, size);
+    });
+  }
+  for (const Column* column : transition.dropped) copy_bytes(column->at(row), column->at(last), column->stride);
+  target.append_row(entity, now_);
+  source.close_entity_row(row, now_);
+
+  // In this order, since the two may be one entity.
+  entities_.set_row(moved, row);
+  entities_.set_place(entity, target.index(), new_row);
+  return new_row;
+}
+
+[[gnu::noinline]] std::uint32_t Storage::move_with_care(Entity entity, std::uint32_t row,
+                                                        const Transition& transition) {
+  Archetype& source = *transition.from;
+  Archetype& target = *transition.to;
+  if (watchers_.any()) watchers_.note_leaving(source, {row, row + 1}, &target);
+  for (const Column* column : transition.dropped) destroy_values(column->type(), column->at(row));
   if (&target == &source) {
     for (const Column* column : transition.written) {
-      column->note_write(slot.row, now_);
-      if (column->type().switchable) column->put_switch(slot.row, true);
+      column->note_write(row, now_);
+      if (column->type().switchable) column->put_switch(row, true);
     }
-    return slot.row;
+    return row;
   }
 
-  const std::uint32_t row = target.append_rows(1, now_);
-  target.entities()[row] = entity;
-  for (const auto [from, to] : transition.carried) relocate_values(to->type(), to->at(row), from->at(slot.row));
-  for (const auto [from, to] : transition.switches) to->put_switch(row, from->is_on(slot.row));
-  entities_.set_place(entity, target.index(), row);
-  close_row(source, slot.row);
-  if (watchers_.any()) [[unlikely]]
-    watchers_.note_arrival(target, {row, row + 1}, &source, now_);
-  return row;
+  target.make_room_for_row();
+  const std::uint32_t new_row = target.append_row(entity, now_);
+  for (const auto [from, to] : transition.carried) relocate_values(to->type(), to->at(new_row), from->at(row));
+  for (const auto [from, to] : transition.switches) to->put_switch(new_row, from->is_on(row));
+  entities_.set_place(entity, target.index(), new_row);
+  close_row(source, row);
+  if (watchers_.any()) watchers_.note_arrival(target, {new_row, new_row + 1}, &source, now_);
+  return new_row;
 }
 
 inline void Storage::close_row(Archetype& archetype, std::uint32_t row) {

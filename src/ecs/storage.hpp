@@ -43,6 +43,7 @@ class Storage {
 
   // One entity at a time: storage.cpp.
   std::span<const Entity> spawn(const Signature& bundle, std::size_t count, void** places);
+  void reserve(const Signature& bundle, std::size_t count);
   void add(Entity entity, EntitySlot slot, const Signature& bundle, void** places);
   void remove(Entity entity, EntitySlot slot, const Signature& bundle);
 
@@ -65,11 +66,13 @@ class Storage {
  private:
   class Group;
 
+  void require_room(std::size_t count) const;
   std::uint32_t append_entities(Archetype& archetype, std::size_t count);
   static void locate_written(const Transition& transition, std::size_t row, void** places) {
     for (const Column* column : transition.written) *places++ = column->at(row);
   }
-  std::uint32_t move(Entity entity, EntitySlot slot, const Transition& transition);
+  std::uint32_t move(Entity entity, std::uint32_t row, const Transition& transition);
+  std::uint32_t move_with_care(Entity entity, std::uint32_t row, const Transition& transition);
   void destroy_alone(Entity entity, EntitySlot slot);
   void close_row(Archetype& archetype, std::uint32_t row);
 

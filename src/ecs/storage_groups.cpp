@@ -113,7 +113,8 @@ void Storage::set_disabled(Entity entity, bool disabled) {
   const Signature& tag = bundle_of<Disabled>();
   for (const Entity member : group.members()) {
     const EntitySlot slot = *entities_.find(member);
-    move(member, slot, archetypes_.transition(slot.archetype, disabled ? Change::add : Change::remove, tag, nullptr));
+    void* place = nullptr;
+    disabled ? add(member, slot, tag, &place) : remove(member, slot, tag);
   }
 }
 

@@ -40,7 +40,7 @@ class StructureLock {
   static constexpr std::uint32_t change = 1U << 23U;
   static constexpr std::uint32_t systems = 1U << 24U;
 
-  [[noreturn]] void report(const char* action) const;
+  [[noreturn, gnu::noinline]] void report(const char* action) const;
 
   std::atomic<std::uint32_t> holders_{0};
   std::atomic<const QueryState*> outermost_{nullptr};

@@ -4,6 +4,7 @@
 #include <throng/core/memory.hpp>
 #include <throng/ecs/detail/type_info.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <memory>
@@ -12,24 +13,34 @@ namespace throng::detail {
 
 /// Copies the first and the last `Width` bytes, which covers any size from `Width` to twice that.
 template <std::size_t Width>
-void copy_both_ends(std::byte* to, const std::byte* from, std::size_t size) {
-  std::memcpy(to, from, Width);
-  std::memcpy(to + size - Width, from + size - Width, Width);
+struct CopyBothEnds {
+  void operator()(std::byte* to, const std::byte* from, std::size_t size) const {
+    std::array<std::byte, Width> head;
+    std::array<std::byte, Width> tail;
+    std::memcpy(head.data(), from, Width);
+    std::memcpy(tail.data(), from + size - Width, Width);
+    std::memcpy(to, head.data(), Width);
+    std::memcpy(to + size - Width, tail.data(), Width);
+  }
+};
+
+/// Calls `use(copy)` with a `memmove` for this size, which for the sizes that most components have is no call.
+template <class Use>
+[[gnu::always_inline]] inline void with_copier_for(std::size_t size, const Use& use) {
+  if (size >= 8 && size <= 16) {
+    use(CopyBothEnds<8>());
+  } else if (size >= 4 && size < 8) {
+    use(CopyBothEnds<4>());
+  } else if (size > 16 && size <= 32) {
+    use(CopyBothEnds<16>());
+  } else {
+    use([](std::byte* to, const std::byte* from, std::size_t bytes) { std::memmove(to, from, bytes); });
+  }
 }
 
-/// `memcpy`, without the call for the sizes that most components have.
-inline void copy_bytes(void* to, const void* from, std::size_t size) {
-  auto* target = static_cast<std::byte*>(to);
-  const auto* source = static_cast<const std::byte*>(from);
-  if (size >= 8 && size <= 16) {
-    copy_both_ends<8>(target, source, size);
-  } else if (size >= 4 && size < 8) {
-    copy_both_ends<4>(target, source, size);
-  } else if (size > 16 && size <= 32) {
-    copy_both_ends<16>(target, source, size);
-  } else {
-    std::memcpy(to, from, size);
-  }
+[[gnu::always_inline]] inline void copy_bytes(void* to, const void* from, std::size_t size) {
+  with_copier_for(size,
+                  [&](auto copy) { copy(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), size); });
 }
 
 inline void destroy_values(const TypeOps& type, void* values, std::size_t count = 1) {

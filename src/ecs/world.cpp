@@ -16,11 +16,13 @@ using detail::TypeInfo;
 
 namespace {
 
+[[noreturn, gnu::cold, gnu::noinline]] void report_dead(Entity entity, const char* action) {
+  detail::misuse("cannot {} {}, which is not alive. Check World::alive first.", action, detail::entity_text(entity));
+}
+
 detail::EntitySlot live_slot(const detail::WorldState& world, Entity entity, const char* action) {
   const detail::EntitySlot* slot = world.storage.entities().find(entity);
-  if (slot == nullptr) [[unlikely]] {
-    detail::misuse("cannot {} {}, which is not alive. Check World::alive first.", action, detail::entity_text(entity));
-  }
+  if (slot == nullptr) report_dead(entity, action);
   return *slot;
 }
 
@@ -61,6 +63,11 @@ std::span<const Entity> World::create(const Signature& bundle, std::size_t count
   return state_->storage.spawn(bundle, count, places);
 }
 
+void World::make_room(const Signature& bundle, std::size_t count) {
+  const StructuralChange change(*state_, "reserve room");
+  state_->storage.reserve(bundle, count);
+}
+
 std::span<const Entity> World::clone(Entity prefab, const Signature& bundle, std::size_t count, void** places) {
   const StructuralChange change(*state_, "instantiate a prefab");
   return state_->storage.instantiate(prefab, live_slot(*state_, prefab, "instantiate"), bundle, count, places);
@@ -79,12 +86,12 @@ void World::destroy(std::span<const Entity> entities) {
   state_->storage.destroy_each(state_->doomed);
 }
 
-void World::attach(Entity entity, const Signature& bundle, void** places) {
+[[gnu::flatten]] void World::attach(Entity entity, const Signature& bundle, void** places) {
   const StructuralChange change(*state_, "add a component");
   state_->storage.add(entity, live_slot(*state_, entity, "add a component to"), bundle, places);
 }
 
-void World::detach(Entity entity, const Signature& bundle) {
+[[gnu::flatten]] void World::detach(Entity entity, const Signature& bundle) {
   const StructuralChange change(*state_, "remove a component");
   state_->storage.remove(entity, live_slot(*state_, entity, "remove a component from"), bundle);
 }

@@ -41,6 +41,16 @@ TEST(EntityTable, ASlotIsRetiredAtItsLastGeneration) {
   EXPECT_EQ(table.slots().size(), 5U);
 }
 
+TEST_F(WorldTest, ReservedRoomKeepsAColumnInPlace) {
+  const Entity first = world.spawn(Number{1}, Text{});
+  const std::uint64_t hash = world.hash();
+  world.reserve<Text, Number>(1000);
+  EXPECT_EQ(world.hash(), hash);
+  const Number* address = &world.get<Number>(first);
+  for (int i = 0; i < 1000; ++i) world.spawn(Number{}, Text{});
+  EXPECT_EQ(&world.get<Number>(first), address);
+}
+
 TEST_F(WorldTest, AddOverwritesAndRemoveOfNothingDoesNothing) {
   const Entity entity = world.spawn(Number{1}, Text{"a"});
   world.add(entity, Text{"b"}, Other{3});

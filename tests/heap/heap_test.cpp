@@ -5,6 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+
 namespace throng::test {
 namespace {
 
@@ -30,6 +32,43 @@ TEST(Heap, ABulletTakesAtMostAHundredBytes) {
   samples::Simulation simulation(BulletStorm({.bullets = bullets, .enemies = 20'000}), scheduler, 1);
   for (int frame = 0; frame < 30; ++frame) simulation.step();
   EXPECT_LE(heap_use().peak_bytes, std::size_t{100} * bullets);
+}
+
+TEST(Heap, MemoryGoesBackAfterAMassDestroyOnRequest) {
+  constexpr std::size_t count = 200'000;
+  Scheduler scheduler({.threads = 1});
+  World world(scheduler);
+  const std::size_t before = heap_use().live_bytes;
+  Schedule schedule;
+  schedule.add("spawn", [](Commands& commands) {
+    for (std::size_t i = 0; i < count; ++i) commands.spawn(std::array<float, 50>{});
+  });
+  schedule.run(world, 1);
+  static_cast<void>(world.snapshot());
+  const Entity survivor = world.spawn(std::array<float, 50>{7}, 1);
+  world.destroy(world.query<Without<int>>());
+  EXPECT_GT(heap_use().live_bytes - before, 600 * count);
+
+  // What stays is the ids' generations: 20 bytes each, in tables that grow by doubling.
+  world.shrink_to_fit();
+  EXPECT_LT(heap_use().live_bytes - before, 42 * count);
+  EXPECT_EQ((world.get<std::array<float, 50>>(survivor)[0]), 7);
+}
+
+TEST(Heap, ARingOfSnapshotsStaysFlatAndStoresUnchangedChunksOnce) {
+  Scheduler scheduler({.threads = 1});
+  World world(scheduler);
+  const std::span<const Entity> spawned = world.spawn_many(100'000, std::array<float, 25>{});
+  const std::vector<Entity> entities(spawned.begin(), spawned.end());
+  const std::size_t before = heap_use().live_bytes;
+  std::array<Snapshot, 30> ring;
+  Random random(1);
+  for (std::size_t tick = 0; tick < 3000; ++tick) {
+    for (int i = 0; i < 8; ++i) world.get<std::array<float, 25>>(entities[random.below(100'000)])[0] += 1;
+    ring[tick % ring.size()] = world.snapshot();
+    if (tick > 30 && tick % 7 == 0) world.restore(ring[random.below(30)]);
+  }
+  EXPECT_LT(heap_use().live_bytes - before, 3 * std::size_t{100} * entities.size());
 }
 
 TEST(Heap, JobsThatNobodyCompletesDoNotPileUp) {

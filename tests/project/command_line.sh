@@ -59,6 +59,27 @@ cmake -DTRACE="$trace" -P "$(dirname "$0")/check_trace.cmake" || failed=1
 expect 1 'cannot write .*missing/trace.json.*No such file' "${small[@]}" --trace "$work/missing/trace.json"
 expect 1 'cannot write .*directory' "${small[@]}" --trace "$work"
 
+few=(--seekers 200 --targets 100 --frames 12)
+expect 0 '2 threads, 3 threads.*rollbacks.all runs agree' verify bullets --bullets 2000 --enemies 100 --radius 4 --frames 20 --threads 3
+expect 0 '"uncompared":\[\],"deterministic":true,"divergence":null' verify seekers "${few[@]}" --json
+expect 0 'all runs agree' verify seekers "${few[@]}" --method sweep --frames 0
+expect 0 '^digraph schedule \{.*label="collide"' graph bullets
+
+# A failed check is still a result, so it goes to standard output.
+expect_divergence() {
+  local pattern=$1 status=0 output
+  shift
+  output=$("$program" verify seekers "${few[@]}" "$@") || status=$?
+  if ((status != 1)) || [[ ! $output =~ $pattern ]]; then
+    printf 'throng verify %s\nexpected status 1 and /%s/, but got %s:\n%s\n\n' "$*" "$pattern" "$status" "$output"
+    failed=1
+  fi
+}
+expect_divergence 'FAILED: with 2 threads.* tick 10, in system "gust": entity 200 .*seekers.Velocity, value\[2\]' --fault thread-count
+expect_divergence '"tick":0,"system":"gust",.*"entity":\{"index":200,"generation":1\},"component":"seekers.Velocity"' \
+  --fault global-counter --json
+expect 2 'expected a sample' verify
+
 for bad in -1 many 1.5 10x 100000001 99999999999999999999999; do
   expect 2 "--bullets takes a whole number from 0 to 100000000, not \"$bad\"" run bullets --bullets "$bad"
 done

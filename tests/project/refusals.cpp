@@ -12,28 +12,40 @@ void make_mistakes([[maybe_unused]] Scheduler& scheduler, [[maybe_unused]] World
                    [[maybe_unused]] Schedule& schedule, [[maybe_unused]] Array<int>& numbers) {
 #if defined(CAPTURING_JOB)  // a job must capture nothing
   scheduler.schedule({}, [&] { numbers[0] = 1; });
-#elif defined(CAPTURING_PARALLEL_JOB)   // a job must capture nothing
+#elif defined(CAPTURING_PARALLEL_JOB)     // a job must capture nothing
   scheduler.parallel_for({.count = 1}, [&](std::size_t i) { numbers[i] = 1; });
-#elif defined(BARE_CONTAINER)           // as reads(container) or writes(container)
+#elif defined(BARE_CONTAINER)             // as reads(container) or writes(container)
   scheduler.schedule({}, [](const Array<int>&) {}, numbers);
-#elif defined(SHARED_WRITES)            // would race in a parallel job
+#elif defined(SHARED_WRITES)              // would race in a parallel job
   scheduler.parallel_for({.count = 1}, [](std::size_t, std::span<int>) {}, writes(numbers));
-#elif defined(COPIED_ELEMENT)           // would write to a copy
+#elif defined(COPIED_ELEMENT)             // would write to a copy
   scheduler.parallel_for({.count = 1}, [](std::size_t, int) {}, writes_each(numbers));
-#elif defined(COPIED_RESULT)            // would write to a copy
+#elif defined(COPIED_RESULT)              // would write to a copy
   Cell<int> result;
   scheduler.schedule({}, [](int) {}, writes(result));
-#elif defined(CAPTURING_SYSTEM)         // a system must capture nothing
+#elif defined(CAPTURING_SYSTEM)           // a system must capture nothing
   schedule.add("system", [&] { numbers[0] = 1; });
-#elif defined(GENERIC_SYSTEM)           // spell out their types
+#elif defined(GENERIC_SYSTEM)             // spell out their types
   schedule.add_each("system", [](auto& health) { health.value = 0; });
-#elif defined(PARALLEL_RESOURCE_WRITE)  // take Res<const T>
+#elif defined(PARALLEL_RESOURCE_WRITE)    // take Res<const T>
   schedule.add_each("system", [](Health&, Res<Health>) {});
-#elif defined(REPEATED_COMPONENT)       // at most one component of each type
+#elif defined(REPEATED_COMPONENT)         // at most one component of each type
   world.spawn(Health{}, Health{});
-#elif defined(BARE_TIME)                // use Res<const Time>
+#elif defined(BARE_TIME)                  // use Res<const Time>
   schedule.add_each("system", [](Health&, const Time&) {});
-#elif defined(CAPTURING_COMPARATOR)     // a job must capture nothing
+#elif defined(SYSTEM_WITH_RESULT)         // a system returns nothing
+  schedule.add("system", [] { return 1; });
+#elif defined(CONDITION_WITHOUT_VERDICT)  // returns bool
+  schedule.run_if("system", [] {});
+#elif defined(PARALLEL_LOOKUP_WRITE)      // take Lookup<const T>
+  schedule.add_each("system", [](Entity, Lookup<Health>) {});
+#elif defined(NO_SWITCH)                  // static constexpr bool switchable = true
+  world.set_switch<Health>(Entity(), false);
+#elif defined(UNDESCRIBED_SHARED)         // THRONG_DESCRIBE the type first
+  world.spawn(Shared{Health{}});
+#elif defined(WRITING_A_CONST_WORLD)      // make each term const
+  static_cast<void>(std::as_const(world).query<Health>());
+#elif defined(CAPTURING_COMPARATOR)       // a job must capture nothing
   schedule_sort(scheduler, {}, numbers, [&](int a, int b) { return a * numbers[0] < b; });
 #endif
 }

@@ -73,6 +73,13 @@ class World {
     return entities;
   }
 
+  /// Makes room to spawn `count` more entities with exactly these components. It counts as a structural change.
+  template <class... Components>
+  void reserve(std::size_t count) {
+    static_assert(!(detail::is_shared<Components> || ...), "room cannot be reserved for a shared value");
+    make_room(detail::bundle_of<Components...>(), count);
+  }
+
   /// Spawns a copy of `prefab`, or of any live entity, without its `Prefab` tag.
   /// `overrides` replace the copy's components, or are added to them. Its `Linked` entities are copied too,
   /// and described references among the originals become references among the copies.
@@ -304,6 +311,7 @@ class World {
 
   std::span<const Entity> create(const detail::Signature& bundle, std::size_t count, void** places);
   std::span<const Entity> clone(Entity prefab, const detail::Signature& bundle, std::size_t count, void** places);
+  void make_room(const detail::Signature& bundle, std::size_t count);
   void attach(Entity entity, const detail::Signature& bundle, void** places);
   void detach(Entity entity, const detail::Signature& bundle);
   void attach(const AnyQuery& query, const detail::Signature& bundle, void* const* values);

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace throng::detail {
@@ -27,12 +28,23 @@ void call_for_masked_rows(Callable& callable, RowMask mask, Views... views) {
   }
 }
 
+/// Inlined among the cursor's calls, g++ reloads the callable's constants for every row.
+template <class Callable, class... Views>
+[[gnu::noinline]] void call_for_rows_apart(Callable& callable, std::size_t count, Views... views) {
+  for (std::size_t row = 0; row < count; ++row) callable(views.at(row)...);
+}
+
 template <bool MayBeMasked, class Callable, class... Views>
 void call_for_rows(Callable& callable, const Slice& slice, Views... views) {
   if constexpr (MayBeMasked) {
     if (slice.is_masked) return call_for_masked_rows(callable, slice.mask, views...);
   }
-  for (std::size_t row = 0, count = slice.size; row < count; ++row) callable(views.at(row)...);
+  // What a callable captures stays in registers only if the loop is inlined.
+  if constexpr (std::is_empty_v<Callable>) {
+    call_for_rows_apart(callable, slice.size, views...);
+  } else {
+    for (std::size_t row = 0, count = slice.size; row < count; ++row) callable(views.at(row)...);
+  }
 }
 
 template <bool MayBeMasked, class Callable, class... Views>

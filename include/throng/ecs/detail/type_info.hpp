@@ -66,7 +66,7 @@ constexpr const char* spelling_of() {
 }
 
 template <class T>
-concept Switchable = bool{T::switchable};
+concept Switchable = requires { T::switchable; } && static_cast<bool>(T::switchable);
 
 template <class T>
 inline constexpr bool is_shared = false;
