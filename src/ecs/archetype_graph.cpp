@@ -15,6 +15,18 @@ ColumnKey key_of_term(const Signature& bundle, void* const* values, std::size_t 
   return type.is_shared ? ColumnKey{&type, shared_fields_of(type, values[term]), values[term]} : ColumnKey{&type};
 }
 
+bool moves_as_bytes(const Column& column) {
+  return !column.type().switchable && (column.type().move == nullptr || !column.has_row_values());
+}
+
+void carry(Transition& transition, Column& column) {
+  const TypeInfo& type = column.type();
+  const Transition::Carried kept{&column, transition.to->find(type)};
+  if (column.has_row_values()) transition.carried.push_back(kept);
+  if (type.switchable) transition.switches.push_back(kept);
+  if (type.description != nullptr && type.description->holds_entities) transition.carries_entities = true;
+}
+
 }  // namespace
 
 ArchetypeGraph::ArchetypeGraph() { static_cast<void>(archetype_with({})); }
@@ -58,20 +70,13 @@ Transition ArchetypeGraph::plan(Archetype& from, Change change, const Signature&
   Transition transition;
   transition.from = &from;
   transition.to = &archetype_with(keys);
-  transition.only_copies_bytes =
-      transition.to != &from && std::ranges::all_of(from.columns(), [](const Column& column) {
-        return !column.type().switchable && (column.type().move == nullptr || !column.has_row_values());
-      });
+  transition.only_copies_bytes = transition.to != &from && std::ranges::all_of(from.columns(), moves_as_bytes);
   for (Column& column : from.columns()) {
-    const TypeInfo& type = column.type();
-    if (!is_kept(type)) {
-      if (column.has_row_values()) transition.dropped.push_back(&column);
-      continue;
+    if (is_kept(column.type())) {
+      carry(transition, column);
+    } else if (column.has_row_values()) {
+      transition.dropped.push_back(&column);
     }
-    const Transition::Carried kept{&column, transition.to->find(type)};
-    if (column.has_row_values()) transition.carried.push_back(kept);
-    if (type.switchable) transition.switches.push_back(kept);
-    if (type.description != nullptr && type.description->holds_entities) transition.carries_entities = true;
   }
   for (const Term& term : written) transition.written.push_back(transition.to->find(*term.type));
   return transition;

@@ -99,13 +99,12 @@ class Comparison {
     const Entity first = entity_in(first_);
     const Entity second = entity_in(second_);
     component_ = {};
-    if (first == second) {
-      if ((entity_ = first))
-        compare_components(*first_.storage.entities().find(first), *second_.storage.entities().find(second));
-      return;
-    }
-    if ((entity_ = first)) report_presence(true, "alive");
-    if ((entity_ = second)) report_presence(false, "alive");
+    entity_ = first;
+    if (first && first == second)
+      return compare_components(*first_.storage.entities().find(first), *second_.storage.entities().find(second));
+    if (first) report_presence(true, "alive");
+    entity_ = second;
+    if (second) report_presence(false, "alive");
   }
 
   void compare_components(EntitySlot first, EntitySlot second) {

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace throng::detail {
 namespace {
@@ -103,7 +104,7 @@ std::vector<const ScheduleNode*> ordered_children(const ScheduleNode& group, std
   const std::vector<std::size_t> places = preferred_places(group.children.size(), orders);
   std::vector<std::size_t> waiting(group.children.size());
   std::iota(waiting.begin(), waiting.end(), 0);
-  std::ranges::stable_sort(waiting, {}, [&](std::size_t child) { return places[child]; });
+  std::ranges::sort(waiting, {}, [&](std::size_t child) { return std::pair(places[child], child); });
 
   std::vector<const ScheduleNode*> ordered;
   while (!waiting.empty()) {

@@ -9,7 +9,7 @@ bool observers_see(const Archetype* archetype, const TypeInfo& type) {
 
 }  // namespace
 
-void Watchers::note_leaving(const Archetype& from, IndexRange rows, const Archetype* to) {
+void Watchers::note_leaving(const Archetype& from, IndexRange rows, const Archetype* to) const {
   for (const Column& column : from.columns()) {
     ObservedType* observed = find_observed(column.type());
     if (observed == nullptr || observers_see(to, column.type())) continue;

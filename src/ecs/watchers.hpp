@@ -24,7 +24,7 @@ class Watchers {
   [[nodiscard]] bool any() const { return any_; }
 
   /// Before rows leave `from` for another archetype, or with null, for none.
-  void note_leaving(const Archetype& from, IndexRange rows, const Archetype* to);
+  void note_leaving(const Archetype& from, IndexRange rows, const Archetype* to) const;
 
   /// After rows have come to `to` from another archetype, or with null, from none. Their values may be uninitialised.
   void note_arrival(const Archetype& to, IndexRange rows, const Archetype* from, Version now);

@@ -59,7 +59,7 @@ TEST_F(OrderingTest, RandomConstraintsAllHold) {
         if (secret[other] == name || !random.chance(0.15F)) continue;
         const bool is_earlier = other < secret.find(name);
         (is_earlier ? options.after : options.before).emplace_back(&secret[other], 1);
-        wanted.emplace_back(is_earlier ? secret[other] : name, is_earlier ? name : secret[other]);
+        wanted.emplace_back(secret[std::min(other, secret.find(name))], secret[std::max(other, secret.find(name))]);
       }
       add_logger(schedule, {name}, options);
     }
@@ -144,7 +144,7 @@ TEST_F(OrderingTest, ASystemHoldsItsParametersUntilTheJobThatItReturnsIsDone) {
 
 TEST_F(OrderingTest, TheGraphShowsGroupsAndOnlyTheEdgesThatNoPathImplies) {
   add_logger(schedule, "a");
-  add_logger(schedule.add_group("g"), "say \"\\N\" &lt;");
+  add_logger(schedule.add_group("g"), R"(say "\N" &lt;)");
   add_logger(schedule, "c");
   schedule.add_group("f", {.fixed_step = 0.5F}).add("d", [] {}).run_if("d", [] { return true; });
   EXPECT_EQ(schedule.graphviz(), R"dot(digraph schedule {
