@@ -36,15 +36,15 @@ void TraceRecorder::end_zone() {
 }
 
 void TraceRecorder::write_chrome_trace(std::ostream& out) const {
-  using Json = nlohmann::json;
   using Microseconds = std::chrono::duration<double, std::micro>;
 
   // Event by event, because one tree of them all would take gigabytes.
   const char* separator = R"({"displayTimeUnit":"ms","traceEvents":[)";
-  const auto write_event = [&](Json event, std::size_t thread) {
+  const auto write_event = [&](nlohmann::json event, std::size_t thread) {
     event["pid"] = 1;
     event["tid"] = thread + 1;
-    out << std::exchange(separator, ",") << '\n' << event.dump(-1, ' ', false, Json::error_handler_t::replace);
+    out << std::exchange(separator, ",") << '\n'
+        << event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   };
   for (std::size_t thread = 0; thread < logs_.size(); ++thread) {
     const std::string name = thread == 0 ? "main" : fmt::format("worker {}", thread);

@@ -8,8 +8,8 @@
 
 namespace throng::detail {
 
-/// When the entity at each index last gained one component. A world keeps it only for types that `Added` is asked of.
-/// Going by index, not by row, it costs nothing when rows move.
+/// When the entity at each index last gained one component. A world keeps it only for types that are observed, or that
+/// `Added` is asked of. Going by index, not by row, it costs nothing when rows move.
 class AddedLog {
  public:
   /// Any entity that there is counts as having gained the component just now.

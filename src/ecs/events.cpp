@@ -8,6 +8,7 @@ namespace {
 
 /// The systems of a schedule that is no longer run must not hold events for ever.
 constexpr std::uint32_t most_runs_away = 1000;
+constexpr std::size_t most_events_held = 100'000;
 
 }  // namespace
 
@@ -23,7 +24,9 @@ void EventQueue::offer(Reader& reader) const {
 
 void EventQueue::end_run() {
   for (auto& [system, reader] : readers_) ++reader.runs_away;
-  std::erase_if(readers_, [](const auto& entry) { return entry.second.runs_away > most_runs_away; });
+  std::erase_if(readers_, [this](const auto& entry) {
+    return entry.second.runs_away > most_runs_away && events_.size() - entry.second.next > most_events_held;
+  });
 
   first_recent_ = std::exchange(first_since_run_, events_.size());
   std::size_t unwanted = first_recent_;

@@ -7,7 +7,7 @@ namespace throng::detail {
 void ObservedType::note_loss(Entity entity, void* value) {
   if (!is_known(entity)) return;
   known_[entity.index()] = 0;
-  losses_.push_back(entity);
+  losses_.push_back({entity, added_.version_of(entity)});
   if (type().copyable) {
     copy_values(type(), last_values_.append(1), value);
   } else {
@@ -16,14 +16,15 @@ void ObservedType::note_loss(Entity entity, void* value) {
 }
 
 void ObservedType::cancel_undone_losses(const Storage& storage) {
-  for (Entity& entity : losses_) {
-    if (visible_value(storage, entity) != nullptr) set_known(std::exchange(entity, {}));
+  for (auto& [entity, gained] : losses_) {
+    if (visible_value(storage, entity) != nullptr && added_.version_of(entity) == gained)
+      set_known(std::exchange(entity, {}));
   }
 }
 
 void ObservedType::tell_losses(const World& world) {
   for (std::size_t i = 0; i < losses_.size(); ++i) {
-    if (losses_[i]) tell(Observed::removal, world, losses_[i], last_values_.at(i));
+    if (losses_[i].entity) tell(Observed::removal, world, losses_[i].entity, last_values_.at(i));
   }
   losses_.clear();
   last_values_.clear();

@@ -2,6 +2,7 @@
 
 #include <throng/ecs/observer.hpp>
 
+#include "ecs/added_log.hpp"
 #include "ecs/value_list.hpp"
 
 #include <cstdint>
@@ -15,7 +16,7 @@ class Storage;
 /// It describes the world outside, so snapshots leave it alone.
 class ObservedType {
  public:
-  explicit ObservedType(const TypeInfo& type) : last_values_(type) {}
+  ObservedType(const TypeInfo& type, const AddedLog& added) : added_(added), last_values_(type) {}
 
   [[nodiscard]] const TypeInfo& type() const { return last_values_.type(); }
 
@@ -24,7 +25,8 @@ class ObservedType {
   /// The value is about to be destroyed. If it cannot be copied, it is moved from.
   void note_loss(Entity entity, void* value);
 
-  /// After a restore: forgets each loss whose entity has the component again.
+  /// After a restore: forgets each loss whose entity has that very component again, not one that it gained at another
+  /// time.
   void cancel_undone_losses(const Storage& storage);
 
   void tell(Observed what, const World& world, Entity entity, const void* value);
@@ -45,12 +47,18 @@ class ObservedType {
   /// Null for a prefab, which observers never see.
   [[nodiscard]] const void* visible_value(const Storage& storage, Entity entity) const;
 
+  struct Loss {
+    /// Null once it is cancelled.
+    Entity entity;
+    Version gained;
+  };
+
+  const AddedLog& added_;
+
   /// By index, the generation of the entity that the observers know, or 0.
   std::vector<std::uint32_t> known_;
   std::vector<Entity> gains_;
-
-  /// One that was cancelled is null.
-  std::vector<Entity> losses_;
+  std::vector<Loss> losses_;
   ValueList last_values_;
 };
 

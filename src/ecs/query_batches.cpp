@@ -80,6 +80,7 @@ void visit_in_parallel(const QueryHandle& query, Commands* commands, VisitSlice 
   std::optional<CommandFork> fork;
   if (commands != nullptr) fork.emplace(*commands, plan.batches());
 
+  query.state->world.lock.begin_parallel_loop();
   query.state->world.scheduler.run_parallel({.count = plan.batches(), .batch = 1}, [&](IndexRange batch) {
     if (fork) {
       Commands own = fork->branch(batch.begin);
@@ -88,6 +89,7 @@ void visit_in_parallel(const QueryHandle& query, Commands* commands, VisitSlice 
       plan.run(batch.begin, visit, context, nullptr);
     }
   });
+  query.state->world.lock.end_parallel_loop();
 }
 
 }  // namespace throng::detail

@@ -126,7 +126,7 @@ void QueryState::update(const ArchetypeGraph& graph) {
 
 bool QueryState::contains(Entity entity, Version since) const {
   const EntitySlot* slot = find_slot(*slots, entity);
-  if (slot == nullptr || ((matched_bits[slot->archetype / 64] >> (slot->archetype % 64)) & 1U) == 0) return false;
+  if (slot == nullptr || !has_matched(slot->archetype)) return false;
   const RowMask mask = passing_rows(world.storage.archetypes()[slot->archetype], slot->row / chunk_rows, since);
   return ((mask[slot->row % chunk_rows / 64] >> (slot->row % 64)) & 1U) != 0;
 }
@@ -160,6 +160,12 @@ bool QueryState::shares_archetype_with(const QueryState& other) const {
     if ((matched_bits[word] & other.matched_bits[word]) != 0) return true;
   }
   return false;
+}
+
+bool QueryState::shares_entity_with(const QueryState& other) const {
+  return std::ranges::any_of(matches, [&](const Match& match) {
+    return match.archetype->size() != 0 && other.has_matched(match.archetype->index());
+  });
 }
 
 std::string QueryState::spelling() const {

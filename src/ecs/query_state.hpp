@@ -38,6 +38,9 @@ struct QueryState : LookupTable {
     return term_columns.data() + match.first_column;
   }
 
+  [[nodiscard]] bool has_matched(std::uint32_t archetype) const {
+    return ((matched_bits[archetype / 64] >> (archetype % 64)) & 1U) != 0;
+  }
   [[nodiscard]] bool contains(Entity entity, Version since) const;
 
   /// The rows that pass, in one chunk of an archetype that matches.
@@ -45,6 +48,7 @@ struct QueryState : LookupTable {
 
   /// Both queries must be of one world.
   [[nodiscard]] bool shares_archetype_with(const QueryState& other) const;
+  [[nodiscard]] bool shares_entity_with(const QueryState& other) const;
 
   /// Much as it would be written in code.
   [[nodiscard]] std::string spelling() const;

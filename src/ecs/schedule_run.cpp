@@ -159,11 +159,10 @@ class ScheduleRun {
 
   void prepare(std::size_t index) {
     for (const Conflict& conflict : plan_.systems[index].own_conflicts) {
-      if (!applies(conflict, index)) continue;
+      if (!query_of(index, conflict.own_need)->shares_entity_with(*query_of(index, conflict.earlier_need))) continue;
       misuse(
-          "system \"{0}\" writes {1} in parallel, and looks up {1} among the same entities, which would race. Keep "
-          "them apart "
-          "with With and Without in both, or copy the values that it needs to another component in an earlier system.",
+          "system \"{0}\" writes {1} in parallel, and looks up {1} among the same entities, which would race. "
+          "Keep them apart with With and Without, or have an earlier system copy the values to another component.",
           node(index).name, conflict.type->name);
     }
     offer_events(*states_[index]);

@@ -110,10 +110,8 @@ Snapshot World::snapshot() {
   const detail::StructuralChange change(world, "take a snapshot");
   if (const detail::TypeInfo* type = find_uncopyable(world)) {
     detail::misuse(
-        "cannot take a snapshot of a world that holds a {}, which cannot be copied. Give it a copy constructor, or "
-        "keep it "
-        "outside the world. A resource or Local that can be rebuilt from empty may use THRONG_DESCRIBE_DERIVED "
-        "instead.",
+        "cannot take a snapshot of a world that holds a {}, which cannot be copied. Give it a copy constructor, "
+        "or keep it outside the world. A resource or Local that can be rebuilt may use THRONG_DESCRIBE_DERIVED.",
         type->name);
   }
 

@@ -8,8 +8,9 @@ namespace throng::detail {
 void StructureLock::report(const char* action) const {
   const QueryState* query = outermost_.load(std::memory_order_relaxed);
   if (holders_.load(std::memory_order_relaxed) >= systems) {
-    misuse("cannot {} while a schedule runs on the world. In a system, take Commands& or Res as a parameter instead.",
-           action);
+    misuse(
+        "cannot {} while a schedule runs on the world. Do it between runs, or have the system take Commands& or Res.",
+        action);
   }
   if (holders_.load(std::memory_order_relaxed) >= change) {
     misuse(

@@ -16,6 +16,9 @@ class StructureLock {
   }
   void end_iteration() { holders_.fetch_sub(1, std::memory_order_relaxed); }
 
+  void begin_parallel_loop() { parallel_loops_.fetch_add(1, std::memory_order_relaxed); }
+  void end_parallel_loop() { parallel_loops_.fetch_sub(1, std::memory_order_relaxed); }
+
   void begin_systems() { holders_.fetch_add(systems, std::memory_order_relaxed); }
   void end_systems() { holders_.fetch_sub(systems, std::memory_order_relaxed); }
 
@@ -36,6 +39,12 @@ class StructureLock {
     if (holders_.load(std::memory_order_relaxed) >= systems) report(action);
   }
 
+  /// For changes that disturb no row, and so may be made inside a serial loop.
+  void check_alone(const char* action) const {
+    if (holders_.load(std::memory_order_relaxed) >= change || parallel_loops_.load(std::memory_order_relaxed) != 0)
+      report(action);
+  }
+
  private:
   static constexpr std::uint32_t change = 1U << 23U;
   static constexpr std::uint32_t systems = 1U << 24U;
@@ -43,6 +52,7 @@ class StructureLock {
   [[noreturn, gnu::noinline]] void report(const char* action) const;
 
   std::atomic<std::uint32_t> holders_{0};
+  std::atomic<std::uint32_t> parallel_loops_{0};
   std::atomic<const QueryState*> outermost_{nullptr};
 };
 

@@ -13,6 +13,9 @@ void Watchers::note_leaving(const Archetype& from, IndexRange rows, const Archet
   for (const Column& column : from.columns()) {
     ObservedType* observed = find_observed(column.type());
     if (observed == nullptr || observers_see(to, column.type())) continue;
+
+    // An entity that becomes a prefab keeps its value. If that cannot be copied, its loss is told when it really goes.
+    if (!column.type().copyable && to != nullptr && to->find(column.type()) != nullptr) continue;
     for (std::size_t row = rows.begin; row < rows.end; ++row) observed->note_loss(from.entities()[row], column.at(row));
   }
 }
@@ -47,9 +50,10 @@ const AddedLog& Watchers::added_log(const TypeInfo& type, std::size_t indices, V
   return *log;
 }
 
-ObservedType& Watchers::start_observing(const TypeInfo& type) {
+ObservedType& Watchers::start_observing(const TypeInfo& type, std::size_t indices, Version now) {
+  const AddedLog& added = added_log(type, indices, now);
   std::unique_ptr<ObservedType>& observed = watch(type).observed;
-  observed = std::make_unique<ObservedType>(type);
+  observed = std::make_unique<ObservedType>(type, added);
   return *observed_.emplace_back(observed.get());
 }
 

@@ -39,7 +39,7 @@ class Watchers {
   [[nodiscard]] ObservedType* find_observed(const TypeInfo& type) const {
     return type.index < by_type_.size() ? by_type_[type.index].observed.get() : nullptr;
   }
-  ObservedType& start_observing(const TypeInfo& type);
+  ObservedType& start_observing(const TypeInfo& type, std::size_t indices, Version now);
   void forget(ObserverId observer);
 
   /// In the order in which they were first observed.

@@ -166,12 +166,12 @@ const detail::LookupTable& World::lookup_table(const Signature& signature) const
 const detail::Version& World::clock() const { return state_->storage.now(); }
 
 ChangeMark World::mark() {
-  state_->lock.check_no_systems("mark a moment");
+  state_->lock.check_alone("mark a moment");
   return ChangeMark(state_->storage.advance_clock());
 }
 
 void* World::place_event(const TypeInfo& type) {
-  state_->lock.check_no_systems("send an event");
+  state_->lock.check_alone("send an event");
   return state_->events.of(type).append(1);
 }
 
@@ -181,7 +181,7 @@ std::span<const std::byte> World::recent_events(const TypeInfo& type) const {
 }
 
 void* World::place_resource(const TypeInfo& type) {
-  state_->lock.check_no_systems("set a resource");
+  state_->lock.check_alone("set a resource");
   if (void* old = find_resource(type)) {
     detail::destroy_values(type, old);
     return old;
@@ -191,7 +191,7 @@ void* World::place_resource(const TypeInfo& type) {
 }
 
 void World::erase_resource(const TypeInfo& type) {
-  state_->lock.check_no_systems("remove a resource");
+  state_->lock.check_alone("remove a resource");
   if (&type == &info<Time>()) detail::misuse("cannot remove Time, which every world has. Set it to Time{{}} instead.");
   if (find_resource(type) != nullptr) state_->resources[type.index] = {};
 }

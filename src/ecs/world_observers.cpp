@@ -13,13 +13,13 @@ using detail::WorldState;
 
 namespace {
 
-/// Calls `visit(entity, value)` for each entity that observers of the type can see.
+/// Calls `visit(entity, value)` for each entity that has the component.
 template <class Visit>
-void for_each_observable(WorldState& world, const TypeInfo& type, const Visit& visit) {
+void for_each_value(WorldState& world, const TypeInfo& type, bool with_prefabs, const Visit& visit) {
   for (const detail::QueryState::Match& match : world.queries.everything()) {
     const detail::Archetype& archetype = *match.archetype;
     const detail::Column* column = archetype.find(type);
-    if (column == nullptr || archetype.is_prefab()) continue;
+    if (column == nullptr || (archetype.is_prefab() && !with_prefabs)) continue;
     for (std::size_t row = 0; row < archetype.size(); ++row) visit(archetype.entities()[row], column->at(row));
   }
 }
@@ -35,7 +35,7 @@ void WorldState::notify_observers() {
 void WorldState::notify_of_end() {
   for (ObservedType* observed : storage.watchers().observed()) {
     observed->tell_losses(*owner);
-    for_each_observable(*this, observed->type(), [&](Entity entity, const void* value) {
+    for_each_value(*this, observed->type(), /*with_prefabs=*/true, [&](Entity entity, const void* value) {
       if (observed->is_known(entity)) observed->tell(detail::Observed::removal, *owner, entity, value);
     });
   }
@@ -48,8 +48,9 @@ ObserverId World::observe(const TypeInfo& type, detail::Observer observer) {
   const StructuralChange change(*state_, "add an observer");
   detail::Watchers& watchers = state_->storage.watchers();
   ObservedType* known = watchers.find_observed(type);
-  ObservedType& observed = known != nullptr ? *known : watchers.start_observing(type);
-  for_each_observable(*state_, type, [&](Entity entity, const void* value) {
+  ObservedType& observed =
+      known != nullptr ? *known : watchers.start_observing(type, state_->storage.entities().slots().size(), clock());
+  for_each_value(*state_, type, /*with_prefabs=*/false, [&](Entity entity, const void* value) {
     observed.set_known(entity);
     if (observer.what == detail::Observed::addition) observer.call(observer.callable.get(), *this, entity, value);
   });

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
+#include <limits>
 #include <utility>
 
 namespace throng::detail {
@@ -77,17 +77,21 @@ Float from_ordered_bits(Bits ordered) {
 }
 
 /// Zeros and NaNs are equal to others with different bits, so they alone can show whether a sort is stable.
+/// They are told by their bits, since a CPU that flushes denormals takes those for zeros too.
 template <class Float>
 bool has_twins(Float value) {
-  return !(std::abs(value) > 0);
+  using Bits = decltype(ordered_bits(value));
+  constexpr auto infinity = std::bit_cast<Bits>(std::numeric_limits<Float>::infinity());
+  return (std::bit_cast<Bits>(value) & (~Bits{0} >> 1U)) - 1 >= infinity;
 }
 
 template <class Float>
 void sort_floats(Scheduler& scheduler, std::span<Float> values, std::pmr::memory_resource* memory) {
   using Bits = decltype(ordered_bits(Float{}));
   Buffer<Float> twins(memory);
-  twins.reserve(static_cast<std::size_t>(std::ranges::count_if(values, has_twins<Float>)));
-  for (std::size_t i = 0; twins.size() < twins.capacity(); ++i) {
+  const auto twin_count = static_cast<std::size_t>(std::ranges::count_if(values, has_twins<Float>));
+  twins.reserve(twin_count);
+  for (std::size_t i = 0; twins.size() < twin_count; ++i) {
     if (has_twins(values[i])) twins.push_back(values[i]);
   }
 
@@ -97,7 +101,7 @@ void sort_floats(Scheduler& scheduler, std::span<Float> values, std::pmr::memory
   auto next_nan = values.begin() + (std::ranges::lower_bound(keys, ~Bits{0}) - keys.begin());
   convert_in_place(scheduler, keys, [](Bits key) { return from_ordered_bits<Float>(key); });
 
-  for (const Float twin : twins.span()) *(twin == 0 ? next_zero : next_nan)++ = twin;
+  for (const Float twin : twins.span()) *(ordered_bits(twin) == ~Bits{0} ? next_nan : next_zero)++ = twin;
 }
 
 }  // namespace

@@ -61,9 +61,10 @@ TEST_F(EventsTest, AScheduleThatIsNoLongerRunDoesNotHoldThemForEver) {
   abandoned.run(world, 1);
   world.send(marker);
   const Schedule other;
-  for (int run = 0; run < 900; ++run) other.run(world, 1);
+  for (int run = 0; run < 1100; ++run) other.run(world, 1);
   EXPECT_EQ(marker.use_count(), 2);
-  for (int run = 0; run < 101; ++run) other.run(world, 1);
+  for (int i = 0; i < 100'000; ++i) world.send(marker);
+  for (int run = 0; run < 2; ++run) other.run(world, 1);
   EXPECT_EQ(marker.use_count(), 1);
 }
 

@@ -59,6 +59,14 @@ TEST_F(LookupTest, FiltersLetSystemsRunTogetherEvenOnTheirFirstUse) {
   schedule.run(world, 1);
 }
 
+TEST_F(LookupTest, AnArchetypeThatIsEmptyAgainIsNoRace) {
+  world.destroy(world.spawn(Number{}, Tag{}, Other{}));
+  world.spawn(Number{}, Tag{});
+  Schedule schedule;
+  schedule.add_each("apart", [](Number&, With<Tag>, Lookup<const Number, With<Other>>) {});
+  EXPECT_EQ(misuse_of([&] { schedule.run(world, 1); }), std::nullopt);
+}
+
 TEST_F(LookupTest, LookingUpWhatAParallelSystemWritesIsReported) {
   world.spawn(Number{}, Tag{});
   world.spawn(Number{});

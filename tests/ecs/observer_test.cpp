@@ -83,6 +83,31 @@ TEST_F(ObserverTest, AfterARestoreTheyAreToldOnlyTheNetDifference) {
   EXPECT_EQ(log, "-a+d");
 }
 
+TEST_F(ObserverTest, AComponentGainedInAnotherTimelineIsAnotherOneEvenUnderTheSameId) {
+  const Entity entity = world.spawn(Text{"idle"});
+  const Snapshot start = world.snapshot();
+  world.remove<Text>(entity);
+  world.add(entity, Text{"boom"});
+  const Entity rocket = world.spawn(Text{"rocket"});
+  const Snapshot branch = world.snapshot();
+  EXPECT_EQ(news(), "+boom+rocket");
+  world.restore(start);
+  EXPECT_EQ(world.spawn(Text{"door"}), rocket);
+  EXPECT_EQ(news(), "-boom-rocket+idle+door");
+  world.restore(branch);
+  EXPECT_EQ(log, "-idle-door+boom+rocket");
+}
+
+TEST_F(ObserverTest, AValueThatCannotBeCopiedStaysWholeWhenItsEntityBecomesAPrefab) {
+  const Entity entity = world.spawn(std::make_unique<int>(7));
+  world.on_remove<std::unique_ptr<int>>(
+      [this](Entity, const std::unique_ptr<int>& value) { log += std::to_string(*value); });
+  world.add(entity, Prefab{});
+  EXPECT_NE(world.get<std::unique_ptr<int>>(entity), nullptr);
+  world.destroy(entity);
+  EXPECT_EQ(news(), "7");
+}
+
 TEST_F(ObserverTest, ALateObserverLearnsOfWhatIsThereAndCanBeForgotten) {
   world.spawn(Text{"a"});
   const ObserverId late = world.on_add<Text>([this](Entity, const Text& text) { log += "!" + text.value; });
@@ -108,6 +133,8 @@ TEST_F(ObserverTest, AResourceIsStillThereWhenTheWorldEndsEvenAfterAMove) {
 
 TEST_F(ObserverTest, ChangingTheWorldFromOneIsReported) {
   world.spawn(Number{});
+  EXPECT_TRUE(reports([&] { world.on_add<Number>([&](Entity, const Number&) { world.send(1); }); },
+                      {"send an event", "observer"}));
   EXPECT_TRUE(reports([&] { world.on_add<Number>([&](Entity entity, const Number&) { world.destroy(entity); }); },
                       {"observer", "CommandBuffer"}));
 }

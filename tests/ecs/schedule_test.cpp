@@ -170,6 +170,20 @@ TEST_F(ScheduleDeathTest, ChangingTheWorldFromASystemIsReported) {
   EXPECT_DEATH(inside_a_system([](World& world) { world.send(1); }), "cannot send an event.*Commands");
   EXPECT_DEATH(inside_a_system([](World& world) { static_cast<void>(world.snapshot()); }), "cannot take a snapshot");
   EXPECT_DEATH(inside_a_system([](World& world) { static_cast<void>(world.mark()); }), "cannot mark");
+  EXPECT_DEATH(inside_a_system([](World& world) { static_cast<void>(world.hash()); }), "cannot hash.*between runs");
+  EXPECT_DEATH(inside_a_system([](World& world) { static_cast<void>(diff(world, world)); }), "cannot compare");
+  EXPECT_DEATH(inside_a_system([](World& world) { static_cast<void>(world.unhashed_types()); }), "cannot list");
+  EXPECT_DEATH(inside_a_system([](World& world) { world.remove_resource<int>(); }), "cannot remove a resource");
+}
+
+TEST_F(ScheduleDeathTest, SendingFromAParallelLoopOrEndingTheWorldInALoopIsReported) {
+  Scheduler scheduler({.threads = 1});
+  World world(scheduler);
+  world.spawn(Number{});
+  const auto numbers = world.query<Number>();
+  numbers.each([&](Number&) { world.send(1); });
+  EXPECT_DEATH(numbers.par_each([&](Number&) { world.send(1); }), "cannot send an event.*CommandBuffer");
+  EXPECT_DEATH(numbers.each([&](Number&) { world = World(scheduler); }), "cannot destroy the world");
 }
 
 }  // namespace

@@ -84,6 +84,19 @@ TEST_P(Sort, FloatsAreSortedStablyWithEqualZerosAndNaNsLast) {
   expect_stable_sorts<double>(scheduler);
 }
 
+#ifdef __x86_64__
+TEST(SortOfFloats, DenormalsSurviveOnACpuThatFlushesThem) {
+  Scheduler scheduler({.threads = 1});
+  const std::vector<float> sorted{-1, -1e-40F, 0, 1e-40F, 1};
+  Array<float> values(std::vector<float>(sorted.rbegin(), sorted.rend()));
+  const unsigned usual_mode = __builtin_ia32_stmxcsr();
+  __builtin_ia32_ldmxcsr(usual_mode | 0x8040U);
+  schedule_sort(scheduler, {}, values).complete();
+  __builtin_ia32_ldmxcsr(usual_mode);
+  EXPECT_TRUE(std::ranges::equal(values, sorted));
+}
+#endif
+
 TEST_P(Sort, IntegersOfEveryWidthAreSortedStably) {
   expect_stable_sorts<std::int8_t>(scheduler);
   expect_stable_sorts<std::int32_t>(scheduler);

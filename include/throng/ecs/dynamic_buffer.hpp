@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -18,7 +19,8 @@ inline constexpr std::size_t most_buffer_elements = 0x7FFF'FFFF;
 }  // namespace detail
 
 /// A growable array for one entity: a component by itself, or a field of one. Up to `InlineCapacity` elements lie in
-/// the column, and more move to the heap. It has the manners of `std::vector`, but an index past the end is misuse.
+/// the column, and more move to the heap. It has the usual members of `std::vector`, but an index past the end is
+/// misuse.
 template <class T, std::size_t InlineCapacity = (sizeof(T) < 64 ? 64 / sizeof(T) : 1)>
 class DynamicBuffer {
  public:
@@ -107,7 +109,7 @@ class DynamicBuffer {
 
  private:
   [[nodiscard]] bool is_inline() const { return capacity_ == InlineCapacity; }
-  [[nodiscard]] std::size_t last_index() const { return size_ - 1 - checked(0); }
+  [[nodiscard]] std::size_t last_index() const { return checked(empty() ? 0 : size() - 1); }
 
   std::size_t checked(std::size_t index) const {  // NOLINT(modernize-use-nodiscard): it is also called only to check
     if (index >= size_) [[unlikely]]

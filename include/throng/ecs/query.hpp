@@ -35,7 +35,8 @@ class Query : public AnyQuery {
   }
 
   /// The same query, but its `Changed` and `Added` look back to `mark`. Outside a system they otherwise pass
-  /// everything, as they do if the world has been restored since the mark.
+  /// everything, as they do if the world has been restored since the mark. Make a query with `Added` before the mark:
+  /// the world notes additions of a type only from then on, and takes earlier ones to have happened at that moment.
   [[nodiscard]] Query since(ChangeMark mark) const { return Query(handle_since(mark)); }
 
   /// Calls `callable([Entity,] components...)` for each entity, in order, on this thread.

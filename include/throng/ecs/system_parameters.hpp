@@ -33,6 +33,7 @@ class Local {
 
 /// The events that have arrived since the system's last turn, oldest first. An event from `Commands::send` arrives
 /// when the commands play. A system whose run condition is false lets its events go by.
+/// So does one that has been away for 1,000 runs, once more than 100,000 are waiting.
 template <class Event>
 class Events : public std::span<const Event> {
  public:

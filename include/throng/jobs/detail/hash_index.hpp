@@ -32,7 +32,7 @@ class HashIndex {
   /// Forgets all entries, and has room for at least `entries` afterwards.
   void reset(std::size_t entries) {
     if (entries > most_entries) report_too_many_entries(most_entries);
-    const std::size_t room = entries > capacity() ? std::bit_ceil(entries | 3U) : capacity();
+    const std::size_t room = entries > capacity() ? std::bit_ceil(entries < 4 ? 4 : entries) : capacity();
     slots_.clear();
     slots_.resize(room * slots_per_entry);
     number_mask_ = static_cast<std::uint32_t>(2 * room - 1);
