@@ -167,6 +167,15 @@ class Timeline {
         if (thing.number) model.gained_number.insert(copy);
         return;
       }
+      case 11: {
+        CommandBuffer commands(world);
+        commands.add(entity, Text{"doomed"});
+        commands.destroy(commands.instantiate(entity));
+        commands.destroy(entity);
+        commands.play();
+        model.things.erase(entity);
+        return;
+      }
       default: world.destroy(entity); model.things.erase(entity);
     }
   }

@@ -47,5 +47,23 @@ void make_mistakes([[maybe_unused]] Scheduler& scheduler, [[maybe_unused]] World
   static_cast<void>(std::as_const(world).query<Health>());
 #elif defined(CAPTURING_COMPARATOR)       // a job must capture nothing
   schedule_sort(scheduler, {}, numbers, [&](int a, int b) { return a * numbers[0] < b; });
+#elif defined(WRONG_EACH)                 // must take an optional Entity
+  world.query<Health>().each([](float&) {});
+#elif defined(ENTITY_IN_QUERY)            // do not list Entity
+  static_cast<void>(world.query<Entity>());
+#elif defined(LOCAL_FOR_EACH)             // use add, and call par_each
+  schedule.add_each("system", [](Health&, Local<int>) {});
+#elif defined(OPTIONAL_FOR_EACH)          // as a pointer
+  schedule.add_each("system", [](Optional<Health>) {});
+#elif defined(LOOKUP_OF_CHANGES)          // a Lookup cannot filter
+  static_cast<void>(world.lookup<Health, Changed<Health>>());
+#elif defined(SHARED_ENTITY)              // cannot hold an Entity
+  world.spawn(Shared{Linked{}});
+#elif defined(RESERVED_SHARED)            // cannot be reserved
+  world.reserve<Shared<Time>>(1);
+#elif defined(WRONG_EACH_CHUNK)           // must take an optional Rows
+  world.query<Health>().each_chunk([](Health&) {});
+#elif defined(WRONG_OBSERVER)             // an observer takes
+  world.on_add<Health>([](Health&) {});
 #endif
 }

@@ -5,6 +5,7 @@
 #include <throng/ecs/entity.hpp>
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace throng {
@@ -32,11 +33,11 @@ Observer make_observer(Observed what, Callable callable) {
     const auto& component = *static_cast<const Component*>(value);
     if constexpr (requires { typed(entity, component); }) {
       typed(entity, component);
-    } else {
-      static_assert(
-          requires { typed(world, entity, component); },
-          "an observer takes an optional const World&, then an Entity and the component as const T&");
+    } else if constexpr (requires { typed(world, entity, component); }) {
       typed(world, entity, component);
+    } else {
+      static_assert(std::is_void_v<Callable>,
+                    "an observer takes an optional const World&, then an Entity and the component as const T&");
     }
   };
   return {what, erase_callable(std::move(callable)), call};

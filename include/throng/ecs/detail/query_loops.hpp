@@ -64,11 +64,11 @@ template <class Callable, class... Views>
 void call_for_run(Callable& callable, Rows rows, [[maybe_unused]] std::size_t first, Views... views) {
   if constexpr (requires { callable(views.all(0, 0)...); }) {
     callable(views.all(first, rows.size())...);
-  } else {
-    static_assert(
-        requires { callable(rows, views.all(0, 0)...); },
-        "the callable must take an optional Rows, then a std::span of each of the query's components");
+  } else if constexpr (requires { callable(rows, views.all(0, 0)...); }) {
     callable(rows, views.all(first, rows.size())...);
+  } else {
+    static_assert(std::is_void_v<Callable>,
+                  "the callable must take an optional Rows, then a std::span of each of the query's components");
   }
 }
 
