@@ -77,7 +77,8 @@ throng_module(ecs
   ecs/watchers.cpp
   ecs/world.cpp
   ecs/world_hash.cpp
-  ecs/world_observers.cpp)
+  ecs/world_observers.cpp
+  ecs/world_resources.cpp)
 # One translation unit, so that a spawn or a destroy is inlined from the world down to its columns.
 set_target_properties(throng_ecs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(throng_ecs PUBLIC throng::jobs)

@@ -26,10 +26,10 @@ throng_tests(jobs
 throng_tests(ecs
   SOURCES buffer_test.cpp change_test.cpp commands_test.cpp diff_test.cpp dynamic_query_test.cpp events_test.cpp
           hash_test.cpp linked_test.cpp lookup_test.cpp model_test.cpp observer_test.cpp ordering_test.cpp
-          query_changes_test.cpp query_test.cpp rewind_model_test.cpp schedule_test.cpp shared_test.cpp
-          snapshot_test.cpp switch_test.cpp verify_test.cpp world_test.cpp
+          query_changes_test.cpp query_test.cpp resources_test.cpp rewind_game_test.cpp rewind_model_test.cpp
+          schedule_test.cpp shared_test.cpp snapshot_test.cpp switch_test.cpp verify_test.cpp world_test.cpp
   LIBRARIES throng::ecs)
-set_target_properties(ecs_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
+set_target_properties(ecs_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 
 # The plug-in finds Throng in its host, so that there is one registry of types.
 add_library(test_plugin MODULE plugin/plugin.cpp)

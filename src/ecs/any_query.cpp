@@ -59,14 +59,7 @@ QueryHandle AnyQuery::handle_where(const detail::TypeInfo& shared_type, const vo
 
 void detail::report_failed_lookup(const LookupTable& table, Entity entity) {
   const auto& query = static_cast<const QueryState&>(table);
-  const TypeInfo& type = *query.signature.terms.front().type;
-  const EntitySlot* slot = find_slot(*table.slots, entity);
-  const bool is_hidden = slot != nullptr && query.world.storage.archetypes()[slot->archetype].find(type) != nullptr;
-  misuse("cannot reach the {} of {}, which {}. Check has(), or use try_get, where that can happen.", type.name,
-         entity_text(entity),
-         slot == nullptr ? "is not alive"
-         : is_hidden     ? "the Lookup's filters hide"
-                         : "has none");
+  report_unreachable(query.world, entity, *query.signature.terms.front().type);
 }
 
 }  // namespace throng

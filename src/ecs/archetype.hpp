@@ -63,13 +63,10 @@ class Archetype {
     return static_cast<std::uint32_t>(first);
   }
 
-  void make_room_for_row() {
+  /// The same for one row, which it gives to this entity.
+  std::uint32_t append_row(Entity entity, Version now) {
     if (size_ == capacity_) [[unlikely]]
       reserve(size_ + 1);
-  }
-
-  /// Adds one row, for which there is room, for this entity.
-  std::uint32_t append_row(Entity entity, Version now) {
     const std::size_t row = size_;
     size_ = row + 1;
     entities()[row] = entity;

@@ -1,6 +1,7 @@
 #include "ecs/archetype_graph.hpp"
 
 #include <throng/ecs/components.hpp>
+#include <throng/ecs/world.hpp>
 
 #include "core/misuse.hpp"
 #include "ecs/field_bytes.hpp"
@@ -87,9 +88,16 @@ Archetype& ArchetypeGraph::archetype_with(std::span<const ColumnKey> keys) {
   types.reserve(keys.size());
   for (const ColumnKey& key : keys) types.emplace_back(key.type->index, key.shared_fields);
   std::ranges::sort(types);
-  const auto [entry, added] = by_types_.try_emplace(std::move(types), static_cast<std::uint32_t>(nodes_.size()));
-  if (added) nodes_.push_back(std::make_unique<Node>(entry->second, keys));
-  return nodes_[entry->second]->archetype;
+  if (const auto known = by_types_.find(types); known != by_types_.end()) return nodes_[known->second]->archetype;
+  if (nodes_.size() == max_archetypes) {
+    misuse(
+        "a world has at most {} combinations of components and shared values. "
+        "Keep a value that differs for most entities in a plain component, not a Shared one.",
+        max_archetypes);
+  }
+  const auto index = static_cast<std::uint32_t>(nodes_.size());
+  by_types_.emplace(std::move(types), index);
+  return nodes_.emplace_back(std::make_unique<Node>(index, keys))->archetype;
 }
 
 }  // namespace throng::detail

@@ -2,6 +2,7 @@
 
 #include <throng/ecs/detail/column_data.hpp>
 #include <throng/ecs/detail/type_info.hpp>
+#include <throng/ecs/switch.hpp>
 
 #include "ecs/values.hpp"
 
@@ -63,10 +64,7 @@ class Column : public ColumnData {
   }
 
   /// For structural changes, which have the column to themselves and keep their own version.
-  void put_switch(std::size_t row, bool on) const {
-    const std::uint64_t bit = std::uint64_t{1} << (row % 64);
-    off_bits[row / 64] = on ? off_bits[row / 64] & ~bit : off_bits[row / 64] | bit;
-  }
+  void put_switch(std::size_t row, bool on) const { Switch<void>(off_bits, row).set(on); }
 
   /// Switches on the first `rows`, and the rest of their last chunk.
   void switch_all_on(std::size_t rows) const;

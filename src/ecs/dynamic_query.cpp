@@ -60,6 +60,17 @@ std::string ValueView::text() const {
   return type_ != nullptr ? value_text(*type_, static_cast<const std::byte*>(value_)) : "?";
 }
 
+std::vector<NamedValue> components_of(const World& world, Entity entity) {
+  const detail::Storage& storage = detail::WorldState::of(world).storage;
+  const detail::EntitySlot* slot = storage.entities().find(entity);
+  if (slot == nullptr) return {};
+  std::vector<NamedValue> components;
+  for (const detail::Column& column : storage.archetypes()[slot->archetype].columns())
+    components.push_back({column.type().name, {column.at(slot->row), column.type().description}});
+  std::ranges::sort(components, {}, &NamedValue::name);
+  return components;
+}
+
 Result<DynamicQuery> DynamicQuery::build(const World& world, const QueryNames& names) {
   using detail::Test;
   if (const std::size_t passed = names.all.size() + names.optional.size(); passed > detail::max_query_columns) {

@@ -52,7 +52,7 @@ class EntityTable {
 
   /// A slot that has used up its generations is never used again, so old handles stay dead.
   void free(Entity entity, Version now) {
-    set_unused(entity.index());
+    slots_[entity.index()].archetype = EntitySlot::unused;
     if (entity.generation() == last_generation) [[unlikely]] {
       retired_.push_back(entity.index());
       return;
@@ -72,7 +72,6 @@ class EntityTable {
     auto row = static_cast<std::uint32_t>(first_row);
     for (const Entity entity : entities) slots[entity.index()] = {entity.generation(), archetype, row++};
   }
-  void set_unused(std::uint32_t index) { slots_[index].archetype = EntitySlot::unused; }
 
   void reserve(std::size_t count) {
     slots_.reserve(count);

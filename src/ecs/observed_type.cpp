@@ -22,6 +22,12 @@ void ObservedType::cancel_undone_losses(const Storage& storage) {
   }
 }
 
+void ObservedType::tell_loss_now(const World& world, Entity entity, const void* value) {
+  if (!is_known(entity)) return;
+  known_[entity.index()] = 0;
+  tell(Observed::removal, world, entity, value);
+}
+
 void ObservedType::tell_losses(const World& world) {
   for (std::size_t i = 0; i < losses_.size(); ++i) {
     if (losses_[i].entity) tell(Observed::removal, world, losses_[i].entity, last_values_.at(i));

@@ -30,6 +30,9 @@ class ObservedType {
   void cancel_undone_losses(const Storage& storage);
 
   void tell(Observed what, const World& world, Entity entity, const void* value);
+
+  /// For a value that is about to leave the world alive, so that none is left to keep.
+  void tell_loss_now(const World& world, Entity entity, const void* value);
   void tell_losses(const World& world);
   void tell_gains(const World& world, const Storage& storage);
 

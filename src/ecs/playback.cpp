@@ -51,6 +51,8 @@ void Playback::play_run(const CommandRun& run, Spawner* spawner) {
     case CommandKind::instantiate: return play_spawns(run, *spawner);
     case CommandKind::add: return play_adds(run);
     case CommandKind::send: return play_sends(run);
+    case CommandKind::set_resource: return play_set_resources(run);
+    case CommandKind::remove_resource: return world_.erase_resource(*run.bundle->terms.front().type);
     case CommandKind::add_to_query: return play_add_to_query(run);
     case CommandKind::remove:
       return change_live_targets(run, [&](Entity target, Slot slot) { storage_.remove(target, slot, *run.bundle); });
@@ -128,6 +130,14 @@ void Playback::play_sends(const CommandRun& run) {
     relocate_values(type, events + command * type.size, run.value(command, 0));
   }
   resolve_inside(type, events, run.count);
+}
+
+void Playback::play_set_resources(const CommandRun& run) {
+  const TypeInfo& type = *run.bundle->terms.front().type;
+  drop_values(run, {0, run.count - 1});
+  void* const resource = world_.place_resource(type);
+  relocate_values(type, resource, run.value(run.count - 1, 0));
+  resolve_inside(type, resource, 1);
 }
 
 void Playback::play_add_to_query(const CommandRun& run) {

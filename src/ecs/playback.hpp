@@ -41,6 +41,7 @@ class Playback {
   void play_spawns(const CommandRun& run, Spawner& spawner);
   void play_adds(const CommandRun& run);
   void play_sends(const CommandRun& run);
+  void play_set_resources(const CommandRun& run);
   void play_add_to_query(const CommandRun& run);
   void play_destroys(const CommandRun& run);
   template <class Change>

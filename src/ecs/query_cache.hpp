@@ -7,7 +7,7 @@
 #include <deque>
 #include <map>
 #include <string>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace throng::detail {
@@ -31,6 +31,12 @@ class QueryCache {
   }
 
  private:
+  /// The archetypes that have one shared value, and the queries that were narrowed to it last, by their wider ones.
+  struct SharedValue {
+    std::vector<Archetype*> archetypes;
+    std::map<const QueryState*, QueryState> queries;
+  };
+
   [[gnu::noinline]] void match_new_archetypes(const ArchetypeGraph& graph);
 
   std::size_t archetypes_seen_ = 0;
@@ -38,7 +44,7 @@ class QueryCache {
   SpinLock lock_;
   std::deque<QueryState> all_;
   std::vector<QueryState*> by_signature_;
-  std::map<std::tuple<const QueryState*, const TypeInfo*, std::string>, const QueryState*> narrowed_;
+  std::map<std::pair<const TypeInfo*, std::string>, SharedValue> shared_values_;
 };
 
 }  // namespace throng::detail

@@ -87,15 +87,24 @@ RowMask rows_in_chunk(std::size_t chunk, std::size_t rows) {
   return mask;
 }
 
-QueryState::QueryState(WorldState& owner, const Signature& terms, std::vector<ColumnKey> shared_values)
-    : world(owner), signature(terms), wanted_values(std::move(shared_values)) {
+QueryState::QueryState(WorldState& owner, const Signature& terms) : world(owner), signature(terms) {
   Storage& storage = world.storage;
   slots = &storage.entities().slots();
   for (const Term& term : signature.terms) {
-    added_logs.push_back(
-        term.test == Test::added ? &storage.watchers().added_log(*term.type, slots->size(), storage.now()) : nullptr);
+    added_logs.push_back(term.test == Test::added
+                             ? &storage.watchers().log_for_queries(*term.type, slots->size(), storage.now())
+                             : nullptr);
   }
   update(storage.archetypes());
+}
+
+QueryState::QueryState(const QueryState& wider, ColumnKey shared_value)
+    : LookupTable{wider.slots},
+      world(wider.world),
+      signature(wider.signature),
+      wanted_values(wider.wanted_values),
+      added_logs(wider.added_logs) {
+  wanted_values.push_back(std::move(shared_value));
 }
 
 void QueryState::update(const ArchetypeGraph& graph) {
@@ -104,30 +113,37 @@ void QueryState::update(const ArchetypeGraph& graph) {
   columns = lookup_columns.data();
   matched_bits.resize((graph.size() + 63) / 64);
 
-  const auto old_matches = static_cast<std::ptrdiff_t>(matches.size());
   for (; archetypes_seen < graph.size(); ++archetypes_seen) {
     Archetype& archetype = graph[archetypes_seen];
-    if (!accepts(*this, archetype)) continue;
+    if (!offer(archetype)) continue;
     matched_bits[archetypes_seen / 64] |= std::uint64_t{1} << (archetypes_seen % 64);
-    Match& match = matches.emplace_back(Match{&archetype, static_cast<std::uint32_t>(term_columns.size()), false});
-    for (const Term& term : signature.terms) {
-      term_columns.push_back(archetype.find(*term.type));
-      if (depends_on_row(term, term_columns.back())) match.is_filtered = true;
-    }
-    if (is_lookup) lookup_columns[archetypes_seen] = *columns_of(match);
+    if (is_lookup) lookup_columns[archetypes_seen] = archetype.find(*signature.terms.front().type);
   }
+}
 
-  // Archetypes mostly come one at a time, and a merge would compare the newcomer with all the others.
-  const auto in_order = [](const Match& a, const Match& b) { return a.archetype->comes_before(*b.archetype); };
-  for (auto added = matches.begin() + old_matches; added != matches.end(); ++added) {
-    std::rotate(std::upper_bound(matches.begin(), added, *added, in_order), added, added + 1);
+bool QueryState::offer(Archetype& archetype) {
+  if (!accepts(*this, archetype)) return false;
+  Match match{&archetype, static_cast<std::uint32_t>(term_columns.size()), false};
+  for (const Term& term : signature.terms) {
+    term_columns.push_back(archetype.find(*term.type));
+    if (depends_on_row(term, term_columns.back())) match.is_filtered = true;
   }
+  const auto in_order = [](const Match& a, const Match& b) { return a.archetype->comes_before(*b.archetype); };
+  matches.insert(std::ranges::upper_bound(matches, match, in_order), match);
+  return true;
+}
+
+bool QueryState::has_matched(const Archetype& archetype) const {
+  if (!wanted_values.empty()) return accepts(*this, archetype);
+  return ((matched_bits[archetype.index() / 64] >> (archetype.index() % 64)) & 1U) != 0;
 }
 
 bool QueryState::contains(Entity entity, Version since) const {
   const EntitySlot* slot = find_slot(*slots, entity);
-  if (slot == nullptr || !has_matched(slot->archetype)) return false;
-  const RowMask mask = passing_rows(world.storage.archetypes()[slot->archetype], slot->row / chunk_rows, since);
+  if (slot == nullptr) return false;
+  const Archetype& archetype = world.storage.archetypes()[slot->archetype];
+  if (!has_matched(archetype)) return false;
+  const RowMask mask = passing_rows(archetype, slot->row / chunk_rows, since);
   return ((mask[slot->row % chunk_rows / 64] >> (slot->row % 64)) & 1U) != 0;
 }
 
@@ -163,9 +179,8 @@ bool QueryState::shares_archetype_with(const QueryState& other) const {
 }
 
 bool QueryState::shares_entity_with(const QueryState& other) const {
-  return std::ranges::any_of(matches, [&](const Match& match) {
-    return match.archetype->size() != 0 && other.has_matched(match.archetype->index());
-  });
+  return std::ranges::any_of(
+      matches, [&](const Match& match) { return match.archetype->size() != 0 && other.has_matched(*match.archetype); });
 }
 
 std::string QueryState::spelling() const {

@@ -28,25 +28,28 @@ struct QueryState : LookupTable {
     bool is_filtered;
   };
 
-  QueryState(WorldState& owner, const Signature& terms, std::vector<ColumnKey> shared_values);
+  QueryState(WorldState& owner, const Signature& terms);
 
-  /// Takes in the archetypes that were made since the last call.
+  /// Narrows a query to one more shared value. It sees only the archetypes that it is offered.
+  QueryState(const QueryState& wider, ColumnKey shared_value);
+
+  /// For a query that is not narrowed: takes in the archetypes that were made since the last call.
   void update(const ArchetypeGraph& graph);
+
+  /// Takes in an archetype if it matches, and returns whether it does.
+  bool offer(Archetype& archetype);
 
   /// One for each term. A missing one is null.
   [[nodiscard]] const Column* const* columns_of(const Match& match) const {
     return term_columns.data() + match.first_column;
   }
 
-  [[nodiscard]] bool has_matched(std::uint32_t archetype) const {
-    return ((matched_bits[archetype / 64] >> (archetype % 64)) & 1U) != 0;
-  }
   [[nodiscard]] bool contains(Entity entity, Version since) const;
 
   /// The rows that pass, in one chunk of an archetype that matches.
   [[nodiscard]] RowMask passing_rows(const Archetype& archetype, std::size_t chunk, Version since) const;
 
-  /// Both queries must be of one world.
+  /// Both queries must be of one world, and not narrowed.
   [[nodiscard]] bool shares_archetype_with(const QueryState& other) const;
   [[nodiscard]] bool shares_entity_with(const QueryState& other) const;
 
@@ -66,9 +69,13 @@ struct QueryState : LookupTable {
   /// For each term, if it tests for `added`.
   std::vector<const AddedLog*> added_logs;
 
+  // These are empty in a narrowed query, of which there may be one for each archetype.
   std::vector<std::uint64_t> matched_bits;
   std::vector<const ColumnData*> lookup_columns;
   std::size_t archetypes_seen = 0;
+
+ private:
+  [[nodiscard]] bool has_matched(const Archetype& archetype) const;
 };
 
 /// The bits of the rows that a chunk has, in a table of `rows`.

@@ -34,13 +34,17 @@ void* bind_local(const std::string& system, const Need& need, std::vector<BoxedV
   return locals[index].get();
 }
 
-void* bind_resource(const std::string& system, const TypeInfo& type, const WorldState& world) {
-  void* resource = world.find_resource(type);
-  if (resource == nullptr) {
-    misuse("system \"{}\" takes the resource {}, which the world lacks. Call set_resource before the run.", system,
-           type.name);
+/// Commands can set and remove resources, so they are found again for each turn.
+void bind_resources(const ScheduleNode& node, SystemState& state, const WorldState& world) {
+  for (std::size_t index = 0; index < node.system.needs.size(); ++index) {
+    const Need& need = node.system.needs[index];
+    if (need.kind != Need::Kind::resource) continue;
+    state.slots[index] = world.find_resource(*need.type);
+    if (state.slots[index] != nullptr || need.may_be_missing) continue;
+    misuse(
+        "system \"{}\" takes the resource {}, which the world lacks. Call set_resource first, or take an OptionalRes.",
+        node.name, need.type->name);
   }
-  return resource;
 }
 
 void* bind_events(const std::string& system, EventQueue& queue, SystemState& state) {
@@ -61,7 +65,6 @@ SystemState& bind_system(const ScheduleNode& node, WorldState& world) {
       case Need::Kind::query: return &world.queries.get(*need.query);
       case Need::Kind::lookup: return static_cast<LookupTable*>(&world.queries.get(*need.query));
       case Need::Kind::local: return bind_local(node.name, need, state.locals, locals++);
-      case Need::Kind::resource: return bind_resource(node.name, *need.type, world);
       case Need::Kind::events: return bind_events(node.name, world.events.of(*need.type), state);
       default: return nullptr;
     }
@@ -166,6 +169,7 @@ class ScheduleRun {
           node(index).name, conflict.type->name);
     }
     offer_events(*states_[index]);
+    if (!plan_.systems[index].guard) bind_resources(node(index), *states_[index], world_);
   }
 
   void run_systems(IndexRange systems) {
@@ -222,6 +226,9 @@ class ScheduleRun {
     SystemState& state = *states_[index];
     state.passed = passes(plan_.systems[index].guard);
     if (!state.passed) return;
+
+    // A system that is skipped needs no resources.
+    if (plan_.systems[index].guard) bind_resources(node(index), state, world_);
     const SystemDescriptor& system = node(index).system;
     Commands commands(world_.system_commands, state.commands);
     const SystemContext context{state.slots.data(), &commands, &world_.scheduler, &state.now, state.last_run};

@@ -88,10 +88,9 @@ inline std::uint32_t Storage::move(Entity entity, std::uint32_t row, const Trans
 
   Archetype& source = *transition.from;
   Archetype& target = *transition.to;
-  target.make_room_for_row();
-  const auto new_row = static_cast<std::uint32_t>(target.size());
+  const std::uint32_t new_row = target.append_row(entity, now_);
+  entities_.set_place(entity, target.index(), new_row);
   const std::size_t last = source.size() - 1;
-  const Entity moved = source.entities()[last];
   for (const auto [from, to] : transition.carried) {
     const std::size_t size = from->stride;
     std::byte* const place = to->data + new_row * size;
@@ -103,12 +102,7 @@ inline std::uint32_t Storage::move(Entity entity, std::uint32_t row, const Trans
     });
   }
   for (const Column* column : transition.dropped) copy_bytes(column->at(row), column->at(last), column->stride);
-  target.append_row(entity, now_);
-  source.close_entity_row(row, now_);
-
-  // In this order, since the two may be one entity.
-  entities_.set_row(moved, row);
-  entities_.set_place(entity, target.index(), new_row);
+  if (const Entity moved = source.close_entity_row(row, now_)) entities_.set_row(moved, row);
   return new_row;
 }
 
@@ -116,17 +110,9 @@ inline std::uint32_t Storage::move(Entity entity, std::uint32_t row, const Trans
                                                         const Transition& transition) {
   Archetype& source = *transition.from;
   Archetype& target = *transition.to;
-  if (watchers_.any()) watchers_.note_leaving(source, {row, row + 1}, &target);
-  for (const Column* column : transition.dropped) destroy_values(column->type(), column->at(row));
-  if (&target == &source) {
-    for (const Column* column : transition.written) {
-      column->note_write(row, now_);
-      if (column->type().switchable) column->put_switch(row, true);
-    }
-    return row;
-  }
+  drop_values(transition, {row, row + 1});
+  if (&target == &source) return row;
 
-  target.make_room_for_row();
   const std::uint32_t new_row = target.append_row(entity, now_);
   for (const auto [from, to] : transition.carried) relocate_values(to->type(), to->at(new_row), from->at(row));
   for (const auto [from, to] : transition.switches) to->put_switch(new_row, from->is_on(row));
@@ -134,6 +120,18 @@ inline std::uint32_t Storage::move(Entity entity, std::uint32_t row, const Trans
   close_row(source, row);
   if (watchers_.any()) watchers_.note_arrival(target, {new_row, new_row + 1}, &source, now_);
   return new_row;
+}
+
+/// Destroys the values that rows lose or have overwritten. Those of rows that stay count as written and switched on.
+void Storage::drop_values(const Transition& transition, IndexRange rows) {
+  if (watchers_.any()) watchers_.note_leaving(*transition.from, rows, transition.to);
+  for (const Column* column : transition.dropped) destroy_values(column->type(), column->at(rows.begin), rows.size());
+  if (transition.to != transition.from) return;
+  for (const Column* column : transition.written) {
+    column->note_writes(rows.begin, rows.end, now_);
+    for (std::size_t row = rows.begin; column->type().switchable && row < rows.end; ++row)
+      column->put_switch(row, true);
+  }
 }
 
 inline void Storage::close_row(Archetype& archetype, std::uint32_t row) {

@@ -61,7 +61,9 @@ class Storage {
   std::span<const Entity> instantiate(Entity prefab, EntitySlot slot, const Signature& bundle, std::size_t count,
                                       void** places);
   void set_disabled(Entity entity, bool disabled);
-  std::vector<Entity> move_from(Storage& source, std::span<const Entity> entities);
+
+  /// The source's observers are told before the values go.
+  std::vector<Entity> move_from(Storage& source, const World& source_world, std::span<const Entity> entities);
 
  private:
   class Group;
@@ -73,6 +75,7 @@ class Storage {
   }
   std::uint32_t move(Entity entity, std::uint32_t row, const Transition& transition);
   std::uint32_t move_with_care(Entity entity, std::uint32_t row, const Transition& transition);
+  void drop_values(const Transition& transition, IndexRange rows);
   void destroy_alone(Entity entity, EntitySlot slot);
   void close_row(Archetype& archetype, std::uint32_t row);
 

@@ -38,15 +38,8 @@ void Storage::shrink_to_fit() {
 std::uint32_t Storage::move_all(Archetype& from, const Transition& transition) {
   Archetype& target = *transition.to;
   const std::size_t count = from.size();
-  if (watchers_.any()) watchers_.note_leaving(from, {0, count}, &target);
-  for (const Column* column : transition.dropped) destroy_values(column->type(), column->data, count);
-  if (&target == &from) {
-    for (const Column* column : transition.written) {
-      column->note_writes(0, count, now_);
-      column->switch_all_on(count);
-    }
-    return 0;
-  }
+  drop_values(transition, {0, count});
+  if (&target == &from) return 0;
 
   const bool hands_over = target.size() == 0;
   if (hands_over) hand_over_columns(from, transition);

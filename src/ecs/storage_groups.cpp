@@ -118,8 +118,15 @@ void Storage::set_disabled(Entity entity, bool disabled) {
   }
 }
 
-std::vector<Entity> Storage::move_from(Storage& source, std::span<const Entity> entities) {
+std::vector<Entity> Storage::move_from(Storage& source, const World& source_world, std::span<const Entity> entities) {
   const Group group(source, entities);
+  for (ObservedType* observed : source.watchers_.observed()) {
+    for (const Entity member : group.members()) {
+      if (const void* value = source.find(member, observed->type(), false))
+        observed->tell_loss_now(source_world, member, value);
+    }
+  }
+
   std::vector<Archetype*> targets(source.archetypes_.size());
   std::vector<Entity> arrived;
   arrived.reserve(group.members().size());
@@ -138,14 +145,7 @@ std::vector<Entity> Storage::move_from(Storage& source, std::span<const Entity> 
       const TypeInfo& type = old.type();
       const Column& column = *to->find(type);
       if (type.switchable) column.put_switch(row, old.is_on(slot.row));
-      if (!old.has_row_values()) continue;
-
-      // The source's observers are still to be shown the value.
-      if (type.copyable && source.watchers_.find_observed(type) != nullptr) {
-        copy_values(type, column.at(row), old.at(slot.row));
-      } else {
-        move_values(type, column.at(row), old.at(slot.row));
-      }
+      if (old.has_row_values()) move_values(type, column.at(row), old.at(slot.row));
     }
   }
 

@@ -51,14 +51,6 @@ Registry& registry() {
   return *instance;
 }
 
-/// The part of "... [with T = Name]" that is the type.
-std::string_view type_in(std::string_view spelling) {
-  constexpr std::string_view lead = "T = ";
-  spelling.remove_prefix(spelling.find(lead) + lead.size());
-  spelling.remove_suffix(1);
-  return spelling;
-}
-
 /// Compilers spell an anonymous namespace in different ways, so it is left out.
 std::string without_anonymous_namespaces(std::string_view spelled) {
   std::string name(spelled);
@@ -69,15 +61,17 @@ std::string without_anonymous_namespaces(std::string_view spelled) {
 }
 
 std::string described_name(const Description& type) {
-  if (!type.name.empty()) return std::string(type.name);
+  if (type.kind == ValueKind::list) {
+    const std::string capacity = type.inline_capacity != nullptr ? fmt::format(", {}", *type.inline_capacity) : "";
+    return fmt::format("{}<{}{}>", type.name, described_name(*type.element), capacity);
+  }
+  if (!type.name.empty()) return without_anonymous_namespaces(type.name);
   switch (type.kind) {
-    case ValueKind::boolean: return "bool";
     case ValueKind::signed_integer: return fmt::format("int{}", 8 * type.size);
     case ValueKind::unsigned_integer: return fmt::format("uint{}", 8 * type.size);
     case ValueKind::real: return fmt::format("float{}", 8 * type.size);
     case ValueKind::array: return fmt::format("{}[{}]", described_name(*type.element), type.size / type.element->size);
-    case ValueKind::list: return fmt::format("DynamicBuffer<{}>", described_name(*type.element));
-    default: return "Entity";
+    default: return "bool";
   }
 }
 
@@ -100,12 +94,11 @@ void lay_out_record(RegisteredSignature& registered) {
 // Within one image the linker merges the callers for one type, so a second call with the same name is another type.
 // Between images only the name is left to go by.
 const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, const void* image) {
-  const std::string_view name = type_in(spelling);
-  const std::string plain_name = without_anonymous_namespaces(name);
+  const std::string plain_name = without_anonymous_namespaces(spelling);
   Registry& all = registry();
   const std::scoped_lock locked(all.mutex);
-  if (plain_name == name) {
-    for (auto [same_name, end] = all.types.equal_range(name); same_name != end; ++same_name) {
+  if (plain_name == spelling) {
+    for (auto [same_name, end] = all.types.equal_range(spelling); same_name != end; ++same_name) {
       RegisteredType& known = same_name->second;
       if (known.info.size != ops.size || std::ranges::count(known.images, image) != 0) continue;
       known.images.push_back(image);
@@ -113,7 +106,7 @@ const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, con
     }
   }
   const auto index = static_cast<std::uint32_t>(all.types.size());
-  RegisteredType& added = all.types.emplace(name, RegisteredType{{ops, index, {}}, {}, {image}})->second;
+  RegisteredType& added = all.types.emplace(spelling, RegisteredType{{ops, index, {}}, {}, {image}})->second;
   added.name = ops.description != nullptr ? described_name(*ops.description) : plain_name;
   if (ops.is_shared) added.name = fmt::format("Shared<{}>", added.name);
   added.info.name = added.name;

@@ -41,35 +41,41 @@ void Watchers::note_observed_arrival(const Archetype& to, IndexRange rows, const
   }
 }
 
-const AddedLog& Watchers::added_log(const TypeInfo& type, std::size_t indices, Version now) {
-  std::unique_ptr<AddedLog>& log = watch(type).added;
-  if (log == nullptr) {
-    log = std::make_unique<AddedLog>();
-    log->restart(indices, now);
-  }
-  return *log;
+const AddedLog& Watchers::log_for_queries(const TypeInfo& type, std::size_t indices, Version now) {
+  Watch& queried = watch(type, indices, now);
+  queried.is_queried = true;
+  return *queried.added;
 }
 
 ObservedType& Watchers::start_observing(const TypeInfo& type, std::size_t indices, Version now) {
-  const AddedLog& added = added_log(type, indices, now);
-  std::unique_ptr<ObservedType>& observed = watch(type).observed;
-  observed = std::make_unique<ObservedType>(type, added);
-  return *observed_.emplace_back(observed.get());
+  Watch& watched = watch(type, indices, now);
+  watched.observed = std::make_unique<ObservedType>(type, *watched.added);
+  return *observed_.emplace_back(watched.observed.get());
 }
 
 void Watchers::forget(ObserverId observer) {
   std::erase_if(observed_, [&](ObservedType* observed) {
     std::erase_if(observed->observers, [&](const Observer& other) { return other.id == observer; });
     if (!observed->observers.empty()) return false;
-    by_type_[observed->type().index].observed.reset();
+    Watch& watched = by_type_[observed->type().index];
+    watched.observed.reset();
+    if (!watched.is_queried) {
+      watched.added.reset();
+      --logs_;
+    }
     return true;
   });
 }
 
-Watchers::Watch& Watchers::watch(const TypeInfo& type) {
-  any_ = true;
+Watchers::Watch& Watchers::watch(const TypeInfo& type, std::size_t indices, Version now) {
   if (type.index >= by_type_.size()) by_type_.resize(type.index + 1);
-  return by_type_[type.index];
+  Watch& watched = by_type_[type.index];
+  if (watched.added == nullptr) {
+    watched.added = std::make_unique<AddedLog>();
+    watched.added->restart(indices, now);
+    ++logs_;
+  }
+  return watched;
 }
 
 }  // namespace throng::detail

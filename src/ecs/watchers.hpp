@@ -18,10 +18,11 @@ class Watchers {
   struct Watch {
     std::unique_ptr<AddedLog> added;
     std::unique_ptr<ObservedType> observed;
+    bool is_queried = false;
   };
 
   /// While this is false, the storage need not call.
-  [[nodiscard]] bool any() const { return any_; }
+  [[nodiscard]] bool any() const { return logs_ != 0; }
 
   /// Before rows leave `from` for another archetype, or with null, for none.
   void note_leaving(const Archetype& from, IndexRange rows, const Archetype* to) const;
@@ -32,8 +33,8 @@ class Watchers {
   /// The part of that which tells observers.
   void note_observed_arrival(const Archetype& to, IndexRange rows, const Archetype* from);
 
-  /// Starts the log if there is none.
-  [[nodiscard]] const AddedLog& added_log(const TypeInfo& type, std::size_t indices, Version now);
+  /// Starts the log if there is none, and keeps it from then on.
+  [[nodiscard]] const AddedLog& log_for_queries(const TypeInfo& type, std::size_t indices, Version now);
 
   /// Null if there is none.
   [[nodiscard]] ObservedType* find_observed(const TypeInfo& type) const {
@@ -49,9 +50,9 @@ class Watchers {
   [[nodiscard]] std::span<const Watch> by_type() const { return by_type_; }
 
  private:
-  Watch& watch(const TypeInfo& type);
+  Watch& watch(const TypeInfo& type, std::size_t indices, Version now);
 
-  bool any_ = false;
+  std::size_t logs_ = 0;
   std::vector<Watch> by_type_;
   std::vector<ObservedType*> observed_;
 };

@@ -26,13 +26,13 @@ detail::EntitySlot live_slot(const detail::WorldState& world, Entity entity, con
   return *slot;
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] void report_missing_component(const World& world, Entity entity,
-                                                                     const TypeInfo& type) {
-  detail::misuse("cannot get the {} of {}, which {}. Use try_get where that can happen.", type.name,
-                 detail::entity_text(entity), world.alive(entity) ? "has none" : "is not alive");
-}
-
 }  // namespace
+
+void detail::report_unreachable(const WorldState& world, Entity entity, const TypeInfo& type) {
+  const char* cause = world.storage.find(entity, type, false) != nullptr ? "the Lookup's filters hide" : "has none";
+  misuse("cannot reach the {} of {}, which {}. Check has(), or use try_get, where that can happen.", type.name,
+         entity_text(entity), world.storage.entities().find(entity) != nullptr ? cause : "is not alive");
+}
 
 World::World(Scheduler& scheduler) : state_(std::make_unique<detail::WorldState>(*this, scheduler)) {
   set_resource(Time{});
@@ -126,10 +126,13 @@ void World::enable(Entity entity) {
 std::vector<Entity> World::move_from(World& source, std::span<const Entity> entities) {
   if (&source == this)
     detail::misuse("cannot move entities from a world to itself. Call move_from on the world that is to get them.");
+  source.state_->lock.check_free("move entities out");
+  source.notify_observers();
+
   const StructuralChange arriving(*state_, "move entities in");
   const StructuralChange leaving(*source.state_, "move entities out");
   for (const Entity entity : entities) live_slot(*source.state_, entity, "move");
-  return state_->storage.move_from(source.state_->storage, entities);
+  return state_->storage.move_from(source.state_->storage, source, entities);
 }
 
 void World::shrink_to_fit() {
@@ -152,7 +155,7 @@ void* World::find_component(Entity entity, const TypeInfo& type, bool writes) co
 void* World::component(Entity entity, const TypeInfo& type, bool writes) const {
   if (void* found = state_->storage.find(entity, type, writes)) [[likely]]
     return found;
-  report_missing_component(*this, entity, type);
+  detail::report_unreachable(*state_, entity, type);
 }
 
 detail::QueryHandle World::query_handle(const Signature& signature) const {
@@ -178,29 +181,6 @@ void* World::place_event(const TypeInfo& type) {
 std::span<const std::byte> World::recent_events(const TypeInfo& type) const {
   const detail::EventQueue* queue = state_->events.find(type);
   return queue != nullptr ? queue->events().bytes_from(queue->first_recent()) : std::span<const std::byte>();
-}
-
-void* World::place_resource(const TypeInfo& type) {
-  state_->lock.check_alone("set a resource");
-  if (void* old = find_resource(type)) {
-    detail::destroy_values(type, old);
-    return old;
-  }
-  if (type.index >= state_->resources.size()) state_->resources.resize(type.index + 1);
-  return (state_->resources[type.index] = detail::BoxedValue(type)).get();
-}
-
-void World::erase_resource(const TypeInfo& type) {
-  state_->lock.check_alone("remove a resource");
-  if (&type == &info<Time>()) detail::misuse("cannot remove Time, which every world has. Set it to Time{{}} instead.");
-  if (find_resource(type) != nullptr) state_->resources[type.index] = {};
-}
-
-void* World::find_resource(const TypeInfo& type) const { return state_->find_resource(type); }
-
-void* World::required_resource(const TypeInfo& type) const {
-  if (void* found = find_resource(type)) return found;
-  detail::misuse("the world has no resource {}. Call set_resource first, or use try_resource.", type.name);
 }
 
 }  // namespace throng

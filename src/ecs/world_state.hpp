@@ -50,6 +50,10 @@ struct WorldState {
     return type.index < resources.size() ? resources[type.index].get() : nullptr;
   }
 
+  /// Destroys any old value. The caller constructs the new one.
+  [[nodiscard]] void* place_resource(const TypeInfo& type);
+  void erase_resource(const TypeInfo& type);
+
   void notify_observers();
 
   /// Tells the observers that every entity goes.
@@ -82,6 +86,9 @@ struct WorldState {
   std::vector<JobHandle> dependencies;
   std::vector<Entity> doomed;
 };
+
+/// Says why a component could not be had. If the entity has it, a filter hid it.
+[[noreturn, gnu::cold]] void report_unreachable(const WorldState& world, Entity entity, const TypeInfo& type);
 
 /// Brackets a change to the storage: checks that it is allowed, and afterwards brings the queries up to date.
 class StructuralChange {

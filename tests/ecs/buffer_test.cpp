@@ -17,7 +17,7 @@ TEST(DynamicBuffer, MatchesAVectorAcrossItsInlineCapacity) {
     for (int step = 0; step < 50; ++step) {
       const std::string value(random.below(30), 'x');
       const std::uint32_t at = random.below(static_cast<std::uint32_t>(expected.size() + 1));
-      switch (random.below(at < expected.size() ? 8 : 5)) {
+      switch (random.below(at < expected.size() ? 10 : 5)) {
         case 0: EXPECT_EQ(buffer.push_back(value), expected.emplace_back(value)); break;
         case 1:
           EXPECT_EQ(*buffer.insert(buffer.begin() + at, value), *expected.insert(expected.begin() + at, value));
@@ -33,6 +33,11 @@ TEST(DynamicBuffer, MatchesAVectorAcrossItsInlineCapacity) {
           expected.erase(expected.begin() + at);
           break;
         case 6: EXPECT_EQ(buffer.push_back(buffer[at]), expected.emplace_back(expected[at])); break;
+        case 7: EXPECT_EQ(buffer.emplace_back(at, 'y'), expected.emplace_back(at, 'y')); break;
+        case 8:
+          buffer.erase(buffer.begin() + at / 2, buffer.begin() + at);
+          expected.erase(expected.begin() + at / 2, expected.begin() + at);
+          break;
         default: buffer.pop_back(); expected.pop_back();
       }
       ASSERT_TRUE(std::ranges::equal(buffer, expected)) << seed;

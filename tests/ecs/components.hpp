@@ -48,6 +48,11 @@ struct Team {
 };
 THRONG_DESCRIBE(Team, "test.Team", name);
 
+/// It has no description.
+struct Unlisted {
+  int value;
+};
+
 inline std::vector<Entity> kept(std::span<const Entity> entities) { return {entities.begin(), entities.end()}; }
 
 class WorldTest : public testing::Test {

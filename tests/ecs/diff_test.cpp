@@ -30,7 +30,7 @@ std::string difference_after(const std::function<void(World&, Entity)>& edit) {
   Scheduler scheduler({.threads = 1});
   std::array worlds{World(scheduler), World(scheduler)};
   for (World& world : worlds) {
-    world.spawn_many(2, Car{}, Awake{}, 1.5F);
+    world.spawn_many(2, Car{}, Awake{}, Unlisted{1});
     world.set_resource(Number{1});
   }
   edit(worlds[1], Entity(0, 1));
@@ -59,7 +59,7 @@ TEST(Diff, NamesTheEntityTheComponentAndTheField) {
 TEST(Diff, FindsEveryOtherKindOfDifferenceThatTheHashDoes) {
   const std::vector<std::pair<std::function<void(World&, Entity)>, std::string>> cases{
       {[](World& world, Entity car) { world.get<Car>(car).colour = 1; }, ""},
-      {[](World& world, Entity car) { world.get<float>(car) = 2; }, ""},
+      {[](World& world, Entity car) { world.get<Unlisted>(car).value = 2; }, ""},
       {[](World& world, Entity car) { world.destroy(car); }, "entity 0 (generation 1): alive against missing"},
       {[](World& world, Entity) { world.spawn(); }, "entity 2 (generation 1): missing against alive"},
       {[](World& world, Entity car) { world.add(car, Tag{}); },

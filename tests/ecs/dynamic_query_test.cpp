@@ -38,6 +38,18 @@ TEST_F(DynamicQueryTest, ItMatchesWhatTheTypedQueryDoes) {
   EXPECT_EQ(world.entity_count(), 1000 - visited.size());
 }
 
+TEST_F(DynamicQueryTest, AnEntitysComponentsCanBeListed) {
+  world.spawn(Lamp{1}, Nameless{}, Tag{}, Shared{Team{"red"}});
+  const Entity entity = world.spawn(Lamp{2}, Nameless{}, Tag{}, Shared{Team{"red"}});
+  std::string listed;
+  for (const auto& [name, value] : components_of(world, entity))
+    listed += std::string(name) + " " + value.text() + "; ";
+  EXPECT_EQ(listed,
+            R"(Shared<test.Team> {name: "red"}; test.Lamp {watts: 2}; test.Tag {}; throng::test::Nameless ?; )");
+  world.destroy(entity);
+  EXPECT_TRUE(components_of(world, entity).empty());
+}
+
 TEST_F(DynamicQueryTest, BadNamesAreErrorsThatSayWhatThereIs) {
   struct Namesake {};
   world.spawn(Lamp{}, DynamicBuffer<Vec3>{}, Namesake{});

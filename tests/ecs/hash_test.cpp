@@ -115,11 +115,11 @@ TEST(Hash, EveryDescribedFieldCounts) {
 TEST(Hash, PaddingOmittedFieldsAndUndescribedTypesDoNotCount) {
   const auto with_garbage = [](int garbage) {
     return hash_after([=](World& world) {
-      auto& padded = world.get<Padded>(world.spawn(Padded{}, garbage));
+      auto& padded = world.get<Padded>(world.spawn(Padded{}, Unlisted{garbage}));
       std::memset(&padded, garbage, sizeof padded);
       padded.flag = true;
       padded.weight = 2;
-      world.set_resource(garbage);
+      world.set_resource(Unlisted{garbage});
     });
   };
   EXPECT_EQ(with_garbage(1), with_garbage(2));
@@ -167,13 +167,12 @@ TEST_F(WorldTest, ACustomTypeIsSharedByItsBytes) {
 TEST_F(WorldTest, TheTypesThatTheHashDoesNotCoverAreListed) {
   using Reason = UnhashedType::Reason;
   world.spawn(Number{}, Preferences{}, 1.0F);
-  world.destroy(world.spawn(2.0));
+  world.destroy(world.spawn(std::set<int>()));
   world.set_resource(Cache{});
-  world.send('a');
-  const std::vector<UnhashedType> expected{{"char", Reason::undescribed},
-                                           {"float", Reason::undescribed},
-                                           {"test.Cache", Reason::derived},
-                                           {"test.Preferences", Reason::unhashed}};
+  world.send(Unlisted{});
+  const std::vector<UnhashedType> expected{{"test.Cache", Reason::derived},
+                                           {"test.Preferences", Reason::unhashed},
+                                           {"throng::test::Unlisted", Reason::undescribed}};
   EXPECT_EQ(world.unhashed_types(), expected);
 }
 
@@ -200,6 +199,44 @@ TEST(Hash, IdsTypesResourcesAndLocalsCount) {
   for (const auto& build : worlds) hashes.insert(hash_after(build));
   EXPECT_EQ(hashes.size(), worlds.size());
 }
+
+TEST_F(WorldTest, WhateverCanBeAFieldIsHashedByItselfUnderANameOfItsOwn) {
+  enum class Weather : std::uint8_t { fair };
+  const Entity entity = world.spawn(1, 1U, Mood{}, Entity{}, Vec4{}, Quat{}, std::string(), std::vector<Mood>(),
+                                    DynamicBuffer<Mood>(), DynamicBuffer<Mood, 3>(), DynamicBuffer<std::uint8_t>());
+  std::string names;
+  for (const NamedValue& component : components_of(world, entity)) (names += component.name) += "; ";
+  EXPECT_EQ(
+      names,
+      "DynamicBuffer<throng::test::Mood, 3>; DynamicBuffer<throng::test::Mood>; DynamicBuffer<uint8>; Entity; Quat; "
+      "float32[4]; int32; string<char>; throng::test::Mood; uint32; vector<throng::test::Mood>; ");
+  world.add(entity, DynamicBuffer<Weather>{Weather::fair});
+  const std::uint64_t before = world.hash();
+  world.get<int>(entity) = 2;
+  EXPECT_NE(world.hash(), before);
+  EXPECT_TRUE(world.unhashed_types().empty());
+}
+
+struct Gappy {
+  bool flag;
+  short plain[3];  // NOLINT(modernize-avoid-c-arrays): each element takes an initialiser
+  std::string text;
+};
+THRONG_DESCRIBE(Gappy, "test.Gappy", text, unhashed(flag), plain);
+
+struct HiddenInPadding {
+  bool flag;
+  bool omitted;
+  int value;
+};
+THRONG_DESCRIBE(HiddenInPadding, "test.HiddenInPadding", flag, value);
+
+// What may be shared: one stored value stands for all with equal fields, so there must be nothing else to it.
+static_assert(detail::description_of<Gappy>.is_whole && detail::description_of<Bag>.is_whole &&
+              detail::description_of<Tag>.is_whole);
+static_assert(!detail::description_of<HiddenInPadding>.is_whole && !detail::description_of<Padded>.is_whole);
+static_assert(!detail::description_of<Everything>.is_whole && !detail::description_of<Marked>.is_whole &&
+              !detail::description_of<Nest>.is_whole);
 
 TEST(Hash, TheOrderOfNamingTypesDoesNotCount) {
   const auto one_way = [](World& world) {

@@ -108,6 +108,26 @@ TEST_F(ObserverTest, AValueThatCannotBeCopiedStaysWholeWhenItsEntityBecomesAPref
   EXPECT_EQ(news(), "7");
 }
 
+TEST_F(ObserverTest, AValueThatMovesToAnotherWorldIsShownWholeAndArrivesWhole) {
+  const Entity entity = world.spawn(std::make_unique<int>(7), Text{"a"});
+  world.on_remove<std::unique_ptr<int>>(
+      [this](Entity, const std::unique_ptr<int>& value) { log += std::to_string(*value); });
+  World other(scheduler);
+  const Entity moved = other.move_from(world, {&entity, 1}).front();
+  EXPECT_EQ(news(), "+a-a7");
+  EXPECT_EQ(*other.get<std::unique_ptr<int>>(moved), 7);
+}
+
+TEST_F(ObserverTest, AddedOutlastsTheLastObserver) {
+  const ObserverId observer = world.on_add<Number>([](Entity, const Number&) {});
+  world.spawn(Number{});
+  const auto added = world.query<Added<Number>>();
+  const ChangeMark mark = world.mark();
+  world.forget(observer);
+  const Entity late = world.spawn(Number{});
+  EXPECT_EQ(added.since(mark).single(), late);
+}
+
 TEST_F(ObserverTest, ALateObserverLearnsOfWhatIsThereAndCanBeForgotten) {
   world.spawn(Text{"a"});
   const ObserverId late = world.on_add<Text>([this](Entity, const Text& text) { log += "!" + text.value; });

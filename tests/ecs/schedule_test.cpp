@@ -152,7 +152,7 @@ TEST_F(ScheduleTest, MisuseNamesTheSystem) {
 
   Schedule namesake;
   namesake.add("needy", [](Local<float>) {});
-  EXPECT_TRUE(reports([&] { namesake.run(world, 1); }, {"\"needy\"", "Local<float>"}));
+  EXPECT_TRUE(reports([&] { namesake.run(world, 1); }, {"\"needy\"", "Local<float32>"}));
 }
 
 using ScheduleDeathTest = DeathTest;

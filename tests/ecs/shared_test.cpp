@@ -58,5 +58,18 @@ TEST_F(SharedTest, CommandsAndInstancesGiveEachEntityItsOwnValue) {
   EXPECT_EQ(world.query<Shared<Team>>().count(), 7U);
 }
 
+TEST_F(SharedTest, EachOfVeryManyValuesHasItsOwnFilterUpToTheLimit) {
+  // Big-endian, so that each sorts last and the test is quick.
+  const auto value = [](std::uint32_t number) { return Shared{__builtin_bswap32(number)}; };
+  for (std::uint32_t number = 1; number < max_archetypes; ++number) {
+    const Entity entity = world.spawn(value(number));
+    const auto query = world.query<>().where(value(number));
+    ASSERT_TRUE(query.single() == entity && query.contains(entity) && !query.contains({0, number == 1 ? 0U : 1U}));
+  }
+  EXPECT_TRUE(reports([&] { world.spawn(value(0)); }, {"100000", "plain component"}));
+  world.spawn(value(7));
+  EXPECT_EQ(world.query<>().where(value(7)).count(), 2U);
+}
+
 }  // namespace
 }  // namespace throng::test

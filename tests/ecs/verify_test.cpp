@@ -42,10 +42,11 @@ void expect_found(const Verification& result, const std::string& way, std::uint6
 
 TEST(Verify, ASoundSimulationPassesInEveryWayAndWhatWasNotComparedIsListed) {
   const std::string_view target = simd_target();
-  const Verification result = verify_with([](Local<int> runs, Commands& commands) { commands.spawn(Number{++*runs}); });
+  const Verification result =
+      verify_with([](Local<int> runs, Local<Unlisted>, Commands& commands) { commands.spawn(Number{++*runs}); });
   EXPECT_FALSE(result.divergence) << result.divergence->text();
   EXPECT_EQ(result.ways.size(), 3 + simd_targets().size());
-  EXPECT_EQ(result.uncompared, std::vector<std::string>{"int"});
+  EXPECT_EQ(result.uncompared, std::vector<std::string>{"throng::test::Unlisted"});
   EXPECT_EQ(simd_target(), target);
 }
 

@@ -177,6 +177,7 @@ TEST_F(WorldTest, MisuseSaysWhatWasWrong) {
   EXPECT_TRUE(reports([&] { std::ignore = world.get<Number>(unique); }, {"has none"}));
   EXPECT_TRUE(reports([&] { world.add(dead, Tag{}); }, {"not alive"}));
   EXPECT_TRUE(reports([&] { world.remove<Tag>(Entity{}); }, {"the null entity"}));
+  EXPECT_TRUE(reports([&] { world.enable(dead); }, {"cannot enable", "not alive"}));
   EXPECT_TRUE(reports([&] { world.instantiate(dead); }, {"cannot instantiate", "not alive"}));
   EXPECT_TRUE(reports([&] { world.instantiate(unique); }, {"unique_ptr", "cannot be copied"}));
   EXPECT_TRUE(reports([&] { world.spawn_many(SIZE_MAX, Number{}); }, {"at most"}));

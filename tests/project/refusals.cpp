@@ -8,6 +8,16 @@ struct Health {
   int value;
 };
 
+struct Squad {
+  int number;
+  Health leader;
+};
+#if defined(UNDESCRIBED_FIELD)  // THRONG_DESCRIBE that type first
+THRONG_DESCRIBE(Squad, "Squad", number, leader);
+#else
+THRONG_DESCRIBE(Squad, "Squad", number);
+#endif
+
 void make_mistakes([[maybe_unused]] Scheduler& scheduler, [[maybe_unused]] World& world,
                    [[maybe_unused]] Schedule& schedule, [[maybe_unused]] Array<int>& numbers) {
 #if defined(CAPTURING_JOB)  // a job must capture nothing
@@ -41,8 +51,16 @@ void make_mistakes([[maybe_unused]] Scheduler& scheduler, [[maybe_unused]] World
   schedule.add_each("system", [](Entity, Lookup<Health>) {});
 #elif defined(NO_SWITCH)                  // static constexpr bool switchable = true
   world.set_switch<Health>(Entity(), false);
-#elif defined(UNDESCRIBED_SHARED)         // THRONG_DESCRIBE the type first
+#elif defined(UNDESCRIBED_SHARED)         // THRONG_DESCRIBE all of them
   world.spawn(Shared{Health{}});
+#elif defined(PARTLY_DESCRIBED_SHARED)    // THRONG_DESCRIBE all of them
+  world.spawn(Shared{Squad{}});
+#elif defined(MUTABLE_SYSTEM)             // keep its state in a Local
+  schedule.add("system", unchecked([runs = 0]() mutable { ++runs; }));
+#elif defined(COMPONENT_FOR_SYSTEM)       // to take components, use add_each
+  schedule.add("system", [](Health&) {});
+#elif defined(PARALLEL_OPTIONAL_WRITE)    // take OptionalRes<const T>
+  schedule.add_each("system", [](Health&, OptionalRes<Health>) {});
 #elif defined(WRITING_A_CONST_WORLD)      // make each term const
   static_cast<void>(std::as_const(world).query<Health>());
 #elif defined(CAPTURING_COMPARATOR)       // a job must capture nothing

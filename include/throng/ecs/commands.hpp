@@ -29,6 +29,7 @@ enum class CommandKind : std::uint8_t {
   instantiate,
   add,
   send,
+  set_resource,
   add_to_query,
 
   remove,
@@ -39,6 +40,7 @@ enum class CommandKind : std::uint8_t {
   disable,
   remove_from_query,
   destroy_query,
+  remove_resource,
   fork
 };
 
@@ -116,6 +118,16 @@ class Commands {
   template <class Event>
   void send(Event event) {
     record_values(detail::CommandKind::send, Entity{}, event);
+  }
+
+  template <class Resource>
+  void set_resource(Resource value) {
+    record_values(detail::CommandKind::set_resource, Entity{}, value);
+  }
+
+  template <class Resource>
+  void remove_resource() {
+    record_target(detail::CommandKind::remove_resource, Entity{}, &detail::bundle_of<Resource>());
   }
 
  private:

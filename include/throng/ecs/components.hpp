@@ -28,8 +28,8 @@ THRONG_DESCRIBE(Linked, "throng.Linked", entities);
 /// Values are equal if their described fields are. It is read-only: `add` another value to change it.
 template <class T>
 struct Shared {
-  static_assert(detail::DescribedStruct<T> && detail::description_of<T>.role != detail::Role::derived,
-                "shared values are compared by their fields: THRONG_DESCRIBE the type first");
+  static_assert(detail::description_of<T>.is_whole,
+                "shared values are compared by their fields: THRONG_DESCRIBE all of them, and none as derived");
   static_assert(!detail::description_of<T>.holds_entities,
                 "a shared value cannot hold an Entity, since remapping it would regroup its entities");
   static_assert(std::is_copy_constructible_v<T>, "a shared value must be copyable");

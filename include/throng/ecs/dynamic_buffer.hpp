@@ -1,5 +1,7 @@
 #pragma once
 
+#include <throng/ecs/detail/description.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -21,10 +23,11 @@ inline constexpr std::size_t most_buffer_elements = 0x7FFF'FFFF;
 /// A growable array for one entity: a component by itself, or a field of one. Up to `InlineCapacity` elements lie in
 /// the column, and more move to the heap. It has the usual members of `std::vector`, but an index past the end is
 /// misuse.
-template <class T, std::size_t InlineCapacity = (sizeof(T) < 64 ? 64 / sizeof(T) : 1)>
+template <class T, std::size_t InlineCapacity = detail::default_inline_capacity<T>>
 class DynamicBuffer {
  public:
   using value_type = T;
+  static constexpr std::size_t inline_capacity = InlineCapacity;
 
   DynamicBuffer() = default;
   DynamicBuffer(std::initializer_list<T> values) { copy_in(values); }
@@ -64,6 +67,11 @@ class DynamicBuffer {
     return *new (static_cast<void*>(data() + size_++)) T(std::move(value));
   }
 
+  template <class... Arguments>
+  T& emplace_back(Arguments&&... arguments) {
+    return push_back(T(std::forward<Arguments>(arguments)...));
+  }
+
   void pop_back() { truncate(last_index()); }
   void clear() { truncate(0); }
 
@@ -75,12 +83,16 @@ class DynamicBuffer {
     return data() + index;
   }
 
-  /// Keeps the order of the rest.
-  T* erase(const T* element) {
-    T* const gap = data() + checked(static_cast<std::size_t>(element - data()));
-    for (T* at = gap; at + 1 != end(); ++at) at[0] = std::move(at[1]);
-    pop_back();
-    return gap;
+  // These two keep the order of the rest.
+  T* erase(const T* element) { return erase(element, element + 1); }
+  T* erase(const T* first, const T* last) {
+    const auto gap = static_cast<std::size_t>(first - data());
+    if (first == last) return data() + gap;
+    std::size_t to = checked(gap);
+    for (std::size_t from = checked(static_cast<std::size_t>(last - data()) - 1) + 1; from < size_; ++from)
+      data()[to++] = std::move(data()[from]);
+    truncate(to);
+    return data() + gap;
   }
 
   void resize(std::size_t count) {

@@ -36,6 +36,14 @@ class ValueView {
   const detail::Description* type_ = nullptr;
 };
 
+struct NamedValue {
+  std::string_view name;
+  ValueView value;
+};
+
+/// All of an entity's components, by name. A dead entity has none.
+[[nodiscard]] std::vector<NamedValue> components_of(const World& world, Entity entity);
+
 /// A type's name is the one in its description, or else the one in C++, with its namespace.
 struct QueryNames {
   std::vector<std::string> all = {};

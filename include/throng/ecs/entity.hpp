@@ -1,7 +1,9 @@
 #pragma once
 
 #include <compare>
+#include <cstddef>
 #include <cstdint>
+#include <string_view>  // for std::hash, at a fraction of the cost of <functional>
 
 namespace throng {
 
@@ -56,3 +58,8 @@ class PendingEntity {
 };
 
 }  // namespace throng
+
+template <>
+struct std::hash<throng::Entity> {
+  constexpr std::size_t operator()(throng::Entity entity) const noexcept { return entity.bits(); }
+};

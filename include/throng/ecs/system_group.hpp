@@ -40,8 +40,9 @@ struct GroupOptions {
 /// Every system and group in a schedule has a name of its own.
 class SystemGroup {
  public:
-  /// Adds a system that is called once in each run. It takes any of `Query`, `Lookup`, `Res`, `Local`, `Events`,
-  /// `Commands&` and `Scheduler&`. If it returns a `JobHandle`, it holds its parameters until that job is done.
+  /// Adds a system that is called once in each run. It takes any of `Query`, `Lookup`, `Res`, `OptionalRes`, `Local`,
+  /// `Events`, `Commands&` and `Scheduler&`. If it returns a `JobHandle`, it holds its parameters until that job is
+  /// done.
   template <class Callable>
   SystemGroup add(std::string_view name, Callable system, const SystemOptions& options = {}) {
     if constexpr (is_system<Callable>()) {

@@ -5,12 +5,28 @@
 
 namespace throng {
 
-/// A resource of the world: written as `Res<T>`, or only read as `Res<const T>`. A missing one is misuse.
+/// A resource of the world: written as `Res<T>`, or only read as `Res<const T>`. It is misuse to run without it.
 template <class Resource>
 class Res {
  public:
   explicit Res(Resource& resource) : resource_(&resource) {}
 
+  Resource& operator*() const { return *resource_; }
+  Resource* operator->() const { return resource_; }
+
+ private:
+  Resource* resource_;
+};
+
+/// A resource that the world may lack.
+template <class Resource>
+class OptionalRes {
+ public:
+  explicit OptionalRes(Resource* resource) : resource_(resource) {}
+
+  explicit operator bool() const { return resource_ != nullptr; }
+
+  // These two need it to be there.
   Resource& operator*() const { return *resource_; }
   Resource* operator->() const { return resource_; }
 

@@ -29,6 +29,9 @@ struct WorldState;
 /// The most entities that one world holds at a time.
 inline constexpr std::size_t max_entities = 0x7FFF'FFFF;
 
+/// The most combinations of components and shared values that one world sees in its life.
+inline constexpr std::size_t max_archetypes = 100'000;
+
 /// A type in a world whose values `World::hash` leaves out.
 struct UnhashedType {
   enum class Reason : std::uint8_t { undescribed, unhashed, derived };
@@ -141,6 +144,7 @@ class World {
 
   /// Moves live entities here from another world, with their `Linked` ones, and returns the new handle of each.
   /// Described references among them are remapped, and those to entities that stay behind become null.
+  /// The source's observers are told at once.
   std::vector<Entity> move_from(World& source, std::span<const Entity> entities);
 
   /// Gives back the memory that destroyed entities, played commands and dropped snapshots left spare.

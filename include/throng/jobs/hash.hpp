@@ -20,7 +20,7 @@ constexpr std::uint64_t join_hashes(std::uint64_t first, std::uint64_t second) {
 
 }  // namespace detail
 
-/// The default hash of the hashed containers. It takes whatever has a `std::hash`, an `Entity`, a GLM vector,
+/// The default hash of the hashed containers. It takes whatever has a `std::hash`, a GLM vector,
 /// and a pair, tuple or array of those. A hash decides only speed: no order depends on it.
 template <class Key>
 struct Hash {
@@ -34,14 +34,13 @@ struct Hash {
       const auto add = [&]<class Part>(const Part& part) { hash = detail::join_hashes(hash, Hash<Part>{}(part)); };
       std::apply([&](const auto&... parts) { (add(parts), ...); }, key);
       return hash;
-    } else if constexpr (requires { key[Key::length() - 1]; }) {
+    } else {
+      static_assert(
+          requires { key[Key::length() - 1]; }, "Throng cannot hash this key: give the container a hash function");
       std::uint64_t hash = 0;
       for (int i = 0; i < Key::length(); ++i)
         hash = detail::join_hashes(hash, Hash<typename Key::value_type>{}(key[i]));
       return hash;
-    } else {
-      static_assert(requires { key.bits(); }, "Throng cannot hash this key: give the container a hash function");
-      return key.bits();
     }
   }
 };

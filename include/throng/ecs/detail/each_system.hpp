@@ -87,6 +87,12 @@ struct EachParameter<Declared, Res<T>> : EachDefaults<> {
   static View view(const EachSource& source) { return {static_cast<T*>(source.slot)}; }
 };
 
+template <class Declared, class T>
+struct EachParameter<Declared, OptionalRes<T>> : EachReads<OptionalRes<T>> {
+  static_assert(std::is_const_v<T>,
+                "add_each runs in parallel, so it may only read a resource: take OptionalRes<const T>");
+};
+
 template <class Declared>
 struct EachParameter<Declared, Commands> : EachDefaults<> {
   static SameForEachRow<Commands&> view(const EachSource& source) { return {*source.commands}; }

@@ -15,12 +15,12 @@
 
 namespace throng::detail {
 
+/// Only its specialisations can be taken.
 template <class T>
-struct Parameter {
-  static_assert(
-      sizeof(T) == 0,
-      "a system takes Query, Lookup, Res, Local, Events, Commands& and Scheduler&; to take components, use add_each");
-};
+struct Parameter {};
+
+template <class T>
+concept SystemParameter = requires { Parameter<std::remove_cvref_t<T>>::need(); };
 
 template <class... Terms>
 struct Parameter<Query<Terms...>> {
@@ -55,6 +55,18 @@ struct Parameter<Res<T>> {
 };
 
 template <class T>
+struct Parameter<OptionalRes<T>> {
+  static Need need() {
+    Need optional = Parameter<Res<T>>::need();
+    optional.may_be_missing = true;
+    return optional;
+  }
+  static OptionalRes<T> get(const SystemContext& /*context*/, void* slot) {
+    return OptionalRes<T>(static_cast<T*>(slot));
+  }
+};
+
+template <class T>
 struct Parameter<Local<T>> {
   static Need need() {
     return {.kind = Need::Kind::local, .type = &type_of<T>(), .construct_local = [](void* place) { new (place) T(); }};
@@ -80,13 +92,20 @@ struct System;
 
 template <class Callable, class... Parameters, std::size_t... Index>
 struct System<Callable, TypeList<Parameters...>, std::index_sequence<Index...>> {
-  static_assert(
-      requires(const Callable callable) { callable(std::declval<Parameters>()...); },
-      "a system cannot be `mutable`: keep its state in a Local");
   using Result = decltype(std::declval<Callable&>()(std::declval<Parameters>()...));
 
-  static SystemDescriptor describe(Callable callable) {
-    return {{Parameter<std::remove_cvref_t<Parameters>>::need()...}, erase_callable(std::move(callable)), &run};
+  static SystemDescriptor describe([[maybe_unused]] Callable callable) {
+    constexpr bool knows_all = (SystemParameter<Parameters> && ...);
+    constexpr bool is_const = requires(const Callable fixed) { fixed(std::declval<Parameters>()...); };
+    static_assert(
+        knows_all,
+        "a system takes Query, Lookup, Res, Local, Events, Commands& and Scheduler&; to take components, use add_each");
+    static_assert(is_const, "a system cannot be `mutable`: keep its state in a Local");
+    if constexpr (knows_all && is_const) {
+      return {{Parameter<std::remove_cvref_t<Parameters>>::need()...}, erase_callable(std::move(callable)), &run};
+    } else {
+      return {};
+    }
   }
 
   static bool run(void* erased, [[maybe_unused]] const SystemContext& context) {

@@ -25,6 +25,7 @@ struct Need {
   const Signature* query = nullptr;
   const TypeInfo* type = nullptr;
   bool writes = false;
+  bool may_be_missing = false;
   void (*construct_local)(void* place) = nullptr;
 };
 

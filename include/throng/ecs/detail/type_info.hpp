@@ -31,7 +31,7 @@ struct TypeOps {
   /// Whether copying the bytes and forgetting the original is as good as moving and destroying it.
   bool relocatable = false;
 
-  /// Null unless the type is described.
+  /// Null unless the type could be a described field.
   const Description* description = nullptr;
 
   // These two construct in uninitialised memory. They are null if `memcpy` does that.
@@ -61,11 +61,6 @@ const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, con
 [[gnu::visibility("hidden")]] inline constexpr char this_image = 0;
 
 template <class T>
-constexpr const char* spelling_of() {
-  return __PRETTY_FUNCTION__;
-}
-
-template <class T>
 concept Switchable = requires { T::switchable; } && static_cast<bool>(T::switchable);
 
 template <class T>
@@ -83,10 +78,7 @@ template <class T>
 constexpr void describe_in(TypeOps& ops) {
   if constexpr (is_shared<T>) {
     ops.description = &description_of<decltype(T::value)>;
-  } else if constexpr (is_dynamic_buffer<T>) {
-    if (description_of<T>.role != Role::undescribed) ops.description = &description_of<T>;
-    ops.relocatable = std::is_trivially_copyable_v<typename T::value_type>;
-  } else if constexpr (DescribedStruct<T>) {
+  } else if constexpr (description_of<T>.role != Role::undescribed) {
     ops.description = &description_of<T>;
     if constexpr (description_of<T>.role == Role::derived && std::is_default_constructible_v<T>) {
       ops.construct_empty = [](void* place) { new (place) T(); };
@@ -105,6 +97,7 @@ constexpr TypeOps ops_of() {
               .copyable = std::is_copy_constructible_v<T>,
               .relocatable = plain};
   describe_in<T>(ops);
+  if constexpr (is_dynamic_buffer<T>) ops.relocatable = std::is_trivially_copyable_v<typename T::value_type>;
   if constexpr (!plain) {
     ops.move = [](void* to, void* from, std::size_t count) {
       for (std::size_t i = 0; i < count; ++i) new (static_cast<T*>(to) + i) T(std::move(static_cast<T*>(from)[i]));

@@ -1,0 +1,43 @@
+#include <throng/ecs/time.hpp>
+#include <throng/ecs/world.hpp>
+
+#include "core/misuse.hpp"
+#include "ecs/world_state.hpp"
+
+namespace throng {
+namespace detail {
+
+void* WorldState::place_resource(const TypeInfo& type) {
+  if (void* old = find_resource(type)) {
+    destroy_values(type, old);
+    return old;
+  }
+  if (type.index >= resources.size()) resources.resize(type.index + 1);
+  return (resources[type.index] = BoxedValue(type)).get();
+}
+
+void WorldState::erase_resource(const TypeInfo& type) {
+  if (&type == &type_of<Time>()) misuse("cannot remove Time, which every world has. Set it to Time{{}} instead.");
+  if (find_resource(type) != nullptr) resources[type.index] = {};
+}
+
+}  // namespace detail
+
+void* World::place_resource(const detail::TypeInfo& type) {
+  state_->lock.check_alone("set a resource");
+  return state_->place_resource(type);
+}
+
+void World::erase_resource(const detail::TypeInfo& type) {
+  state_->lock.check_alone("remove a resource");
+  state_->erase_resource(type);
+}
+
+void* World::find_resource(const detail::TypeInfo& type) const { return state_->find_resource(type); }
+
+void* World::required_resource(const detail::TypeInfo& type) const {
+  if (void* found = find_resource(type)) return found;
+  detail::misuse("the world has no resource {}. Call set_resource first, or use try_resource.", type.name);
+}
+
+}  // namespace throng

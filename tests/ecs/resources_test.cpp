@@ -1,0 +1,56 @@
+#include <throng/ecs.hpp>
+
+#include "ecs/components.hpp"
+#include "support/misuse.hpp"
+
+namespace throng::test {
+namespace {
+
+using ResourceTest = WorldTest;
+
+TEST_F(ResourceTest, CommandsSetAndRemoveThemInOrder) {
+  Schedule schedule;
+  schedule.add("set", [](Commands& commands) {
+    commands.set_resource(Text{"a first value that is too long to be kept inside the string"});
+    commands.set_resource(Text{"second"});
+    const Entity spawned = commands.spawn(Tag{}).placeholder();
+    commands.set_resource(Link{spawned});
+    commands.send(spawned);
+  });
+  schedule.flush().add("use", [](Res<const Text> text, Res<const Link> link, Commands& commands) {
+    commands.add(link->target, *text);
+    commands.remove_resource<Text>();
+  });
+  schedule.run(world, 1);
+  const Entity spawned = world.query<Tag>().single();
+  EXPECT_EQ(world.get<Text>(spawned).value, "second");
+  EXPECT_EQ(world.events<Entity>().front(), spawned);
+  EXPECT_EQ(world.try_resource<Text>(), nullptr);
+}
+
+TEST_F(ResourceTest, AnOptionalOneMayBeMissingAndSoMayThatOfASkippedSystem) {
+  const Entity entity = world.spawn(Number{0});
+  Schedule schedule;
+  schedule.add("double", [](Res<Other> step) { step->value *= 2; });
+  schedule.run_if("double", [](OptionalRes<const Other> step) { return static_cast<bool>(step); });
+  schedule.add_each("count",
+                    [](Number& number, OptionalRes<const Other> step) { number.value += step ? step->value : 1; });
+  schedule.run(world, 1);
+  world.set_resource(Other{10});
+  schedule.run(world, 1);
+  EXPECT_EQ(world.get<Number>(entity).value, 21);
+}
+
+TEST_F(DeathTest, ASystemWhoseConditionHoldsNeedsItsResources) {
+  const auto run = [] {
+    Scheduler scheduler({.threads = 1});
+    World world(scheduler);
+    Schedule schedule;
+    schedule.add("use", [](Res<Other>) {}).run_if("use", [] { return true; });
+    schedule.run(world, 1);
+  };
+  EXPECT_DEATH(run(), "test.Other, which the world lacks.*OptionalRes");
+}
+
+}  // namespace
+}  // namespace throng::test
