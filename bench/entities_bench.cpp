@@ -61,12 +61,18 @@ struct Theirs {
   std::vector<entt::entity> entities;
 };
 
+/// In a file of this size g++ runs out of its budget for inlining, which doubles some of EnTT's times.
+template <class Work, class... Arguments>
+[[gnu::flatten]] void inlined(const Work& work, Arguments&... arguments) {
+  work(arguments...);
+}
+
 /// Short work is repeated, so that the clock does not matter.
 template <class Work>
 Trial repeated(std::size_t count, Work work) {
   return [repeats = 1 + 3'000'000 / count, work] {
     return milliseconds_of([&] {
-             for (std::size_t i = 0; i < repeats; ++i) work();
+             for (std::size_t i = 0; i < repeats; ++i) inlined(work);
            }) /
            static_cast<double>(repeats);
   };
@@ -104,7 +110,7 @@ class EntityRaces {
     return [=, this] {
       Ours ours(scheduler_, before);
       ours.entities = shuffled(ours.entities);
-      const double time = milliseconds_of([&] { work(ours); });
+      const double time = milliseconds_of([&] { inlined(work, ours); });
       require_agreement(ours.world.query<Health>().count() == after, "the entities");
       return time;
     };
@@ -116,7 +122,7 @@ class EntityRaces {
       Theirs theirs(before);
       theirs.entities = shuffled(theirs.entities);
       theirs.entities.resize(count_);
-      const double time = milliseconds_of([&] { work(theirs); });
+      const double time = milliseconds_of([&] { inlined(work, theirs); });
       require_agreement(theirs.healths.size() == after, "the entities");
       return time;
     };
@@ -190,7 +196,7 @@ class EntityRaces {
       for (const entt::entity entity : theirs.entities) burning.emplace(entity, 1.0F);
       for (const entt::entity entity : theirs.entities) burning.erase(entity);
     };
-    const auto timed = [](auto work) -> Trial { return [work] { return milliseconds_of(work); }; };
+    const auto timed = [](auto work) -> Trial { return [work] { return milliseconds_of([&] { inlined(work); }); }; };
     race("add then remove, singly", timed(ours_singly), {{"pool", timed(theirs_singly)}});
 
     const auto ours_whole = [&] {

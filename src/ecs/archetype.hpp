@@ -53,6 +53,8 @@ class Archetype {
     return std::max(column.written[chunk], entities_.written[chunk]);
   }
 
+  [[nodiscard]] bool has_room() const { return size_ != capacity_; }
+
   /// Adds rows whose entities and components are uninitialised and switched on, and returns the first.
   std::uint32_t append_rows(std::size_t count, Version now) {
     const std::size_t first = size_;

@@ -50,6 +50,24 @@ class EntityTable {
     }
   }
 
+  /// Whether one more id needs no allocation, and stays within the limit.
+  [[nodiscard]] bool has_room() const {
+    return slots_.size() < std::min<std::size_t>(slots_.capacity(), last_generation);
+  }
+
+  /// The same for one row, for which there is room.
+  Entity allot(std::uint32_t archetype, std::uint32_t row) {
+    Entity entity(static_cast<std::uint32_t>(slots_.size()), first_generation_);
+    if (free_.size() != 0) {
+      entity = free_.as<Entity>().back();
+      free_.set_size(free_.size() - 1);
+    } else {
+      resize(slots_.size() + 1);
+    }
+    set_place(entity, archetype, row);
+    return entity;
+  }
+
   /// A slot that has used up its generations is never used again, so old handles stay dead.
   void free(Entity entity, Version now) {
     slots_[entity.index()].archetype = EntitySlot::unused;

@@ -9,7 +9,19 @@
 
 namespace throng::detail {
 
-std::span<const Entity> Storage::spawn(const Signature& bundle, std::size_t count, void** places) {
+Entity Storage::spawn(const Signature& bundle, void** places) {
+  const Transition& transition = archetypes_.transition(0, Change::add, bundle, places);
+  Archetype& archetype = *transition.to;
+  if (watchers_.any() || !archetype.has_room() || !entities_.has_room()) [[unlikely]]
+    return spawn(bundle, 1, places).front();
+  const auto row = static_cast<std::uint32_t>(archetype.size());
+  locate_written(transition, row, places);
+  const Entity entity = entities_.allot(archetype.index(), row);
+  archetype.append_row(entity, now_);
+  return entity;
+}
+
+[[gnu::noinline]] std::span<const Entity> Storage::spawn(const Signature& bundle, std::size_t count, void** places) {
   const Transition& transition = archetypes_.transition(0, Change::add, bundle, places);
   const std::uint32_t first_row = append_entities(*transition.to, count);
   locate_written(transition, first_row, places);

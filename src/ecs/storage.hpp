@@ -42,6 +42,7 @@ class Storage {
   }
 
   // One entity at a time: storage.cpp.
+  Entity spawn(const Signature& bundle, void** places);
   std::span<const Entity> spawn(const Signature& bundle, std::size_t count, void** places);
   void reserve(const Signature& bundle, std::size_t count);
   void add(Entity entity, EntitySlot slot, const Signature& bundle, void** places);

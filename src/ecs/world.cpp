@@ -58,6 +58,11 @@ World& World::operator=(World&& other) noexcept {
 
 Scheduler& World::scheduler() const { return state_->scheduler; }
 
+[[gnu::flatten]] Entity World::create(const Signature& bundle, void** places) {
+  const StructuralChange change(*state_, "spawn an entity");
+  return state_->storage.spawn(bundle, places);
+}
+
 std::span<const Entity> World::create(const Signature& bundle, std::size_t count, void** places) {
   const StructuralChange change(*state_, "spawn an entity");
   return state_->storage.spawn(bundle, count, places);

@@ -62,7 +62,7 @@ class World {
   template <class... Components>
   Entity spawn(Components... components) {
     auto places = detail::offer_shared(components...);
-    const Entity entity = create(detail::bundle_of<Components...>(), 1, places.data()).front();
+    const Entity entity = create(detail::bundle_of<Components...>(), places.data());
     detail::move_all_in(places.data(), components...);
     return entity;
   }
@@ -313,6 +313,7 @@ class World {
     return detail::type_of<std::remove_const_t<T>>();
   }
 
+  Entity create(const detail::Signature& bundle, void** places);
   std::span<const Entity> create(const detail::Signature& bundle, std::size_t count, void** places);
   std::span<const Entity> clone(Entity prefab, const detail::Signature& bundle, std::size_t count, void** places);
   void make_room(const detail::Signature& bundle, std::size_t count);
