@@ -12,7 +12,9 @@ namespace throng::detail {
 /// `Added` is asked of. Going by index, not by row, it costs nothing when rows move.
 class AddedLog {
  public:
-  /// Any entity that there is counts as having gained the component just now.
+  AddedLog(std::size_t indices, Version now) : start_(now) { restart(indices, now); }
+
+  /// Any entity that there is counts as having gained the component when the log started.
   void restart(std::size_t indices, Version now) {
     versions_.clear();
     extend(indices, now);
@@ -35,10 +37,11 @@ class AddedLog {
   void extend(std::size_t indices, Version now) {
     const std::size_t first = versions_.size();
     versions_.append(indices - first);
-    std::ranges::fill(versions_.as<Version>().subspan(first), now);
+    std::ranges::fill(versions_.as<Version>().subspan(first), start_);
     versions_.column().note_writes(first, indices, now);
   }
 
+  Version start_;
   ValueList versions_{type_of<Version>()};
 };
 

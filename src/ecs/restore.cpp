@@ -108,7 +108,7 @@ void restore_added_logs(Storage& storage, const WorldImage& image) {
     if (const SharedImage& saved = element_or_none(image.added_logs, type)) {
       restore_list(watches[type].added->versions(), *saved);
     } else {
-      // No system that asks had run by then, so all will be new to them, as to observers that came later.
+      // No system that asks had run by then, so all will be new to them.
       watches[type].added->restart(image.slots, storage.now());
     }
   }

@@ -160,7 +160,6 @@ std::vector<Entity> Storage::move_from(Storage& source, const World& source_worl
     }
   }
 
-  // Before the source's rows move, since `entities` may be those.
   std::vector<Entity> handles(entities.size());
   std::ranges::transform(entities, handles.begin(), new_handle);
   for (const Entity member : group.members()) source.destroy_alone(member, *source.entities_.find(member));

@@ -61,7 +61,7 @@ std::string without_anonymous_namespaces(std::string_view spelled) {
 }
 
 std::string described_name(const Description& type) {
-  if (type.kind == ValueKind::list) {
+  if (type.kind == ValueKind::list && !type.is_declared) {
     const std::string capacity = type.inline_capacity != nullptr ? fmt::format(", {}", *type.inline_capacity) : "";
     return fmt::format("{}<{}{}>", type.name, described_name(*type.element), capacity);
   }

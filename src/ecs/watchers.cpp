@@ -71,8 +71,7 @@ Watchers::Watch& Watchers::watch(const TypeInfo& type, std::size_t indices, Vers
   if (type.index >= by_type_.size()) by_type_.resize(type.index + 1);
   Watch& watched = by_type_[type.index];
   if (watched.added == nullptr) {
-    watched.added = std::make_unique<AddedLog>();
-    watched.added->restart(indices, now);
+    watched.added = std::make_unique<AddedLog>(indices, now);
     ++logs_;
   }
   return watched;

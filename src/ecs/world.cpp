@@ -132,12 +132,15 @@ std::vector<Entity> World::move_from(World& source, std::span<const Entity> enti
   if (&source == this)
     detail::misuse("cannot move entities from a world to itself. Call move_from on the world that is to get them.");
   source.state_->lock.check_free("move entities out");
+
+  // The span may be of the rows that are about to move, or of a list that an observer keeps.
+  const std::vector<Entity> moving(entities.begin(), entities.end());
   source.notify_observers();
 
   const StructuralChange arriving(*state_, "move entities in");
   const StructuralChange leaving(*source.state_, "move entities out");
-  for (const Entity entity : entities) live_slot(*source.state_, entity, "move");
-  return state_->storage.move_from(source.state_->storage, source, entities);
+  for (const Entity entity : moving) live_slot(*source.state_, entity, "move");
+  return state_->storage.move_from(source.state_->storage, source, moving);
 }
 
 void World::shrink_to_fit() {

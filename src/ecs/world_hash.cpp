@@ -61,9 +61,8 @@ class WorldHasher {
   }
 
   void add_values(const TypeInfo& type, std::span<const std::byte> values) {
-    if (types_.try_emplace(type.name, &type).first->second != &type) {
-      misuse("two types in one world are described as \"{}\". Rename one, or wrap it in a described struct.",
-             type.name);
+    if (type.description->is_declared && types_.try_emplace(type.name, &type).first->second != &type) {
+      misuse("two types in one world are described as \"{}\". Rename one.", type.name);
     }
     add_counted(std::span(type.name));
     if (!type.is_tag) write_fields(*this, *type.description, values);

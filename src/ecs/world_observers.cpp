@@ -30,6 +30,9 @@ void WorldState::notify_observers() {
   const StructuralChange change(*this, "notify observers");
   for (ObservedType* observed : storage.watchers().observed()) observed->tell_losses(*owner);
   for (ObservedType* observed : storage.watchers().observed()) observed->tell_gains(*owner, storage);
+
+  // A component that is gained again must not have the stamp of the one that they know.
+  storage.advance_clock();
 }
 
 void WorldState::notify_of_end() {
@@ -54,6 +57,7 @@ ObserverId World::observe(const TypeInfo& type, detail::Observer observer) {
     observed.set_known(entity);
     if (observer.what == detail::Observed::addition) observer.call(observer.callable.get(), *this, entity, value);
   });
+  state_->storage.advance_clock();
   observer.id = ObserverId{++state_->observers_made};
   return observed.observers.emplace_back(std::move(observer)).id;
 }

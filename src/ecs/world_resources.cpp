@@ -1,3 +1,4 @@
+#include <throng/ecs/system_parameters.hpp>
 #include <throng/ecs/time.hpp>
 #include <throng/ecs/world.hpp>
 
@@ -6,6 +7,10 @@
 
 namespace throng {
 namespace detail {
+
+void report_empty_resource(const TypeInfo& type) {
+  misuse("a system reads an OptionalRes<{}> that is empty. Test it with `if` first.", type.name);
+}
 
 void* WorldState::place_resource(const TypeInfo& type) {
   if (void* old = find_resource(type)) {

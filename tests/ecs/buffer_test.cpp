@@ -74,6 +74,7 @@ TEST(DynamicBuffer, MisuseSaysHowToMendIt) {
   buffer.push_back(1);
   EXPECT_TRUE(reports([&] { buffer[1] = 1; }, {"no element 1"}));
   EXPECT_TRUE(reports([&] { buffer.erase(buffer.end()); }, {"no element 1"}));
+  EXPECT_TRUE(reports([&] { buffer.erase(buffer.end(), buffer.begin()); }, {"ends before"}));
   EXPECT_TRUE(reports([&] { buffer.resize(buffer.size() - 2); }, {"negative"}));
 }
 

@@ -222,7 +222,7 @@ struct Gappy {
   short plain[3];  // NOLINT(modernize-avoid-c-arrays): each element takes an initialiser
   std::string text;
 };
-THRONG_DESCRIBE(Gappy, "test.Gappy", text, unhashed(flag), plain);
+THRONG_DESCRIBE(Gappy, "test.Gappy", text, flag, plain);
 
 struct HiddenInPadding {
   bool flag;
@@ -231,9 +231,50 @@ struct HiddenInPadding {
 };
 THRONG_DESCRIBE(HiddenInPadding, "test.HiddenInPadding", flag, value);
 
+struct Constructed {
+  explicit Constructed(int number) : id(number) {}
+  int id;
+  bool lit = false;
+};
+THRONG_DESCRIBE(Constructed, "test.Constructed", id, lit);
+
+struct Based : Tag {
+  int id;
+  bool lit;
+};
+THRONG_DESCRIBE(Based, "test.Based", id, lit);
+
+struct Extended : Link {
+  int listed;
+  int omitted;
+};
+THRONG_DESCRIBE(Extended, "test.Extended", target, listed);
+
+struct Repeated {
+  int listed;
+  int omitted;
+};
+THRONG_DESCRIBE(Repeated, "test.Repeated", listed, listed);
+
+enum class Quality : std::uint8_t { low, high };
+THRONG_DESCRIBE_UNHASHED(Quality, "test.Quality");
+
+TEST_F(WorldTest, AMacroCanNameAnEnumAndTypesThatNoneNamesMayShareAName) {
+  enum class Phase : std::uint8_t { first };
+  const Entity entity = world.spawn(Quality::low, Phase::first, Vec3{}, std::array<float, 3>{});
+  const std::uint64_t before = world.hash();
+  world.get<Quality>(entity) = Quality::high;
+  EXPECT_EQ(world.hash(), before);
+  EXPECT_EQ(components_of(world, entity).front().name, "Phase");
+  EXPECT_EQ(components_of(world, entity).back().name, "test.Quality");
+}
+
 // What may be shared: one stored value stands for all with equal fields, so there must be nothing else to it.
 static_assert(detail::description_of<Gappy>.is_whole && detail::description_of<Bag>.is_whole &&
               detail::description_of<Tag>.is_whole);
+static_assert(detail::description_of<Constructed>.is_whole && detail::description_of<Based>.is_whole);
+static_assert(!detail::description_of<Extended>.is_whole && !detail::description_of<Repeated>.is_whole &&
+              !detail::description_of<Preferences>.is_whole);
 static_assert(!detail::description_of<HiddenInPadding>.is_whole && !detail::description_of<Padded>.is_whole);
 static_assert(!detail::description_of<Everything>.is_whole && !detail::description_of<Marked>.is_whole &&
               !detail::description_of<Nest>.is_whole);

@@ -118,6 +118,34 @@ TEST_F(ObserverTest, AValueThatMovesToAnotherWorldIsShownWholeAndArrivesWhole) {
   EXPECT_EQ(*other.get<std::unique_ptr<int>>(moved), 7);
 }
 
+TEST_F(ObserverTest, TheListOfEntitiesToMoveMayBeOneThatTheyKeep) {
+  std::vector<Entity> live = {world.spawn(Number{0}), world.spawn(Number{1})};
+  world.on_remove<Number>([&](Entity entity, const Number&) { std::erase(live, entity); });
+  World other(scheduler);
+  EXPECT_EQ(other.get<Number>(other.move_from(world, live).front()).value, 0);
+}
+
+TEST_F(ObserverTest, ASnapshotThatIsOlderThanTheyAreGivesTheNetDifferenceToo) {
+  world.spawn_many(3, Number{0});
+  const Snapshot start = world.snapshot();
+  world.on_remove<Number>([this](Entity, const Number& number) { log += std::to_string(number.value); });
+  for (const int value : {1, 2}) {
+    world.spawn(Number{value});
+    world.notify_observers();
+    world.restore(start);
+  }
+  EXPECT_EQ(log, "12");
+}
+
+TEST_F(ObserverTest, ARestoreDoesNotSwallowAReplacementThatWasNotYetTold) {
+  const Entity entity = world.spawn(Text{"a"});
+  EXPECT_EQ(news(), "+a");
+  world.remove<Text>(entity);
+  world.add(entity, Text{"b"});
+  world.restore(world.snapshot());
+  EXPECT_EQ(log, "-a+b");
+}
+
 TEST_F(ObserverTest, AddedOutlastsTheLastObserver) {
   const ObserverId observer = world.on_add<Number>([](Entity, const Number&) {});
   world.spawn(Number{});

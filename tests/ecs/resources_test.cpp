@@ -39,6 +39,7 @@ TEST_F(ResourceTest, AnOptionalOneMayBeMissingAndSoMayThatOfASkippedSystem) {
   world.set_resource(Other{10});
   schedule.run(world, 1);
   EXPECT_EQ(world.get<Number>(entity).value, 21);
+  EXPECT_TRUE(reports([] { OptionalRes<Other>(nullptr)->value = 1; }, {"OptionalRes<test.Other>", "Test it"}));
 }
 
 TEST_F(DeathTest, ASystemWhoseConditionHoldsNeedsItsResources) {

@@ -29,7 +29,7 @@ THRONG_DESCRIBE(Linked, "throng.Linked", entities);
 template <class T>
 struct Shared {
   static_assert(detail::description_of<T>.is_whole,
-                "shared values are compared by their fields: THRONG_DESCRIBE all of them, and none as derived");
+                "shared values are compared by their fields: THRONG_DESCRIBE all of them, none as derived or unhashed");
   static_assert(!detail::description_of<T>.holds_entities,
                 "a shared value cannot hold an Entity, since remapping it would regroup its entities");
   static_assert(std::is_copy_constructible_v<T>, "a shared value must be copyable");

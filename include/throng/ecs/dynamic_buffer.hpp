@@ -17,6 +17,7 @@ namespace throng {
 namespace detail {
 inline constexpr std::size_t most_buffer_elements = 0x7FFF'FFFF;
 [[noreturn]] void report_buffer_index(std::size_t index, std::size_t size);
+[[noreturn]] void report_reversed_range();
 [[noreturn]] void report_buffer_too_long(std::size_t size);
 }  // namespace detail
 
@@ -88,6 +89,7 @@ class DynamicBuffer {
   T* erase(const T* first, const T* last) {
     const auto gap = static_cast<std::size_t>(first - data());
     if (first == last) return data() + gap;
+    if (last < first) detail::report_reversed_range();
     std::size_t to = checked(gap);
     for (std::size_t from = checked(static_cast<std::size_t>(last - data()) - 1) + 1; from < size_; ++from)
       data()[to++] = std::move(data()[from]);

@@ -1,9 +1,16 @@
 // What a system can take, besides queries, look-ups, `Commands&` and `Scheduler&`.
 #pragma once
 
+#include <throng/ecs/detail/type_info.hpp>
+
 #include <span>
+#include <type_traits>
 
 namespace throng {
+
+namespace detail {
+[[noreturn]] void report_empty_resource(const TypeInfo& type);
+}
 
 /// A resource of the world: written as `Res<T>`, or only read as `Res<const T>`. It is misuse to run without it.
 template <class Resource>
@@ -26,9 +33,12 @@ class OptionalRes {
 
   explicit operator bool() const { return resource_ != nullptr; }
 
-  // These two need it to be there.
-  Resource& operator*() const { return *resource_; }
-  Resource* operator->() const { return resource_; }
+  // For these two, a missing one is misuse.
+  Resource& operator*() const { return *operator->(); }
+  Resource* operator->() const {
+    if (resource_ == nullptr) detail::report_empty_resource(detail::type_of<std::remove_const_t<Resource>>());
+    return resource_;
+  }
 
  private:
   Resource* resource_;

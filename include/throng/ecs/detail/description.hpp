@@ -2,6 +2,7 @@
 #pragma once
 
 #include <throng/core/math.hpp>
+#include <throng/ecs/detail/field_layout.hpp>
 #include <throng/ecs/entity.hpp>
 
 #include <array>
@@ -11,7 +12,6 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 /// Global, so that argument-dependent lookup finds a description both there and in the type's own namespace.
@@ -49,9 +49,6 @@ struct Field {
   std::size_t offset;
   const Description* type;
   Role role;
-
-  /// How many values it takes in its struct's braces.
-  std::size_t initialisers = 1;
 };
 
 struct Description {
@@ -63,8 +60,11 @@ struct Description {
   bool dense = true;
   bool holds_entities = false;
 
-  /// Whether it leaves out no field, at any depth, so that values with equal fields are alike in every way.
+  /// Whether it hashes every field, at any depth, so that values with equal fields are alike in every way.
   bool is_whole = true;
+
+  /// Whether a macro gave it its name, which no other type may then have.
+  bool is_declared = false;
 
   /// Empty for numbers and arrays. A list has that of its template.
   std::string_view name = {};
@@ -110,15 +110,20 @@ constexpr Description describe_opaque(std::size_t size, Role role, std::string_v
 template <class T>
 inline constexpr Description derived_description = describe_opaque(sizeof(T), Role::derived);
 
+struct DeclaredField {
+  Field field;
+  FieldLayout layout;
+};
+
 template <class T, Role Marked>
-constexpr Field field(std::string_view name, std::size_t offset) {
+constexpr DeclaredField field(std::string_view name, std::size_t offset) {
   if constexpr (Marked == Role::derived) {
-    return {name, offset, &derived_description<T>, Marked};
+    return {{name, offset, &derived_description<T>, Marked}, FieldLayout::of<T>(offset)};
   } else {
-    static_assert(description_of<T>.role != Role::undescribed,
+    constexpr Role role = description_of<T>.role;
+    static_assert(role != Role::undescribed,
                   "a field has a type that Throng does not know: THRONG_DESCRIBE that type first");
-    return {name, offset, &description_of<T>, description_of<T>.role > Marked ? description_of<T>.role : Marked,
-            sizeof(T) / sizeof(std::remove_all_extents_t<T>)};
+    return {{name, offset, &description_of<T>, role > Marked ? role : Marked}, FieldLayout::of<T>(offset)};
   }
 }
 
@@ -127,53 +132,21 @@ struct StructFields {
   std::string_view name;
   Role role;
   std::array<Field, FieldCount> fields;
+  std::array<FieldLayout, FieldCount> layouts;
 };
 
 template <class... Fields>
-constexpr auto struct_fields(std::string_view name, Role role, Fields... fields) {
-  return StructFields<sizeof...(Fields)>{name, role, {fields...}};
+constexpr auto struct_fields(std::string_view name, Role role, Fields... declared) {
+  return StructFields<sizeof...(Fields)>{name, role, {declared.field...}, {declared.layout...}};
 }
 
-template <std::size_t Place>
-struct AnyInitialiser {
-  template <class T>
-  operator T() const;
-};
-
-template <class T, std::size_t... Place>
-constexpr bool takes_initialisers(std::index_sequence<Place...> /*places*/) {
-  return requires { T{AnyInitialiser<Place>{}...}; };
-}
-
-constexpr std::size_t sum_over(std::span<const Field> fields, std::size_t (*measure)(const Field&)) {
-  std::size_t sum = 0;
-  for (const Field& field : fields) sum += measure(field);
-  return sum;
-}
-
-/// Bytes that no listed field covers are padding only if the struct's braces have no place for one more value.
-template <class T>
-constexpr bool lists_every_field() {
-  constexpr std::span<const Field> fields = declaration_of<T>.fields;
-  constexpr std::size_t listed = sum_over(fields, [](const Field& field) { return field.initialisers; });
-  constexpr std::size_t most_to_count = 256;
-  if constexpr (std::is_empty_v<T> ||
-                sum_over(fields, [](const Field& field) { return field.type->size; }) == sizeof(T)) {
-    return true;
-  } else if constexpr (std::is_aggregate_v<T> && listed <= most_to_count) {
-    return !takes_initialisers<T>(std::make_index_sequence<listed + 1>());
-  } else {
-    return false;
-  }
-}
-
-constexpr Description describe_struct(std::string_view name, Role role, std::span<const Field> fields, std::size_t size,
+constexpr Description describe_struct(std::string_view name, std::span<const Field> fields, std::size_t size,
                                       bool lists_all) {
   Description structure{
-      .kind = ValueKind::structure, .size = size, .role = role, .is_whole = lists_all, .name = name, .fields = fields};
+      .kind = ValueKind::structure, .size = size, .is_whole = lists_all, .name = name, .fields = fields};
   std::size_t end = 0;
   for (const Field& field : fields) {
-    structure.is_whole = structure.is_whole && field.type->is_whole;
+    structure.is_whole = structure.is_whole && field.type->is_whole && field.role == Role::hashed;
     structure.dense = structure.dense && field.type->dense && field.role == Role::hashed && field.offset == end;
     structure.holds_entities = structure.holds_entities || field.type->holds_entities;
     end = field.offset + field.type->size;
@@ -242,12 +215,19 @@ constexpr Description named(Description description, std::string_view name) {
   return description;
 }
 
+/// Compilers differ in whether a type's name starts with that of the function around it.
+constexpr std::string_view without_function(std::string_view name) {
+  const std::size_t end = name.rfind(')');
+  return end == std::string_view::npos || name.substr(0, end).ends_with("namespace") ? name
+                                                                                     : name.substr(name.rfind(':') + 1);
+}
+
 template <class T>
-constexpr Description describe() {
+constexpr Description describe_built_in() {
   if constexpr (std::is_same_v<T, bool>) {
     return {.kind = ValueKind::boolean, .size = sizeof(T)};
   } else if constexpr (std::is_enum_v<T>) {
-    return named(describe<std::underlying_type_t<T>>(), spelling_of<T>());
+    return named(describe<std::underlying_type_t<T>>(), without_function(spelling_of<T>()));
   } else if constexpr (std::is_integral_v<T>) {
     // Plain char is signed on some architectures only.
     constexpr bool is_char = std::is_same_v<T, char>;
@@ -268,13 +248,34 @@ constexpr Description describe() {
   } else if constexpr (is_dynamic_buffer<T>) {
     constexpr bool is_default = T::inline_capacity == default_inline_capacity<typename T::value_type>;
     return describe_list<T>("DynamicBuffer", is_default ? nullptr : &T::inline_capacity);
-  } else if constexpr (!DescribedStruct<T>) {
-    return describe_opaque(sizeof(T), Role::undescribed);
-  } else if constexpr (std::is_same_v<decltype(declaration_of<T>), const Description>) {
-    return declaration_of<T>;
   } else {
-    return describe_struct(declaration_of<T>.name, declaration_of<T>.role, declaration_of<T>.fields, sizeof(T),
-                           lists_every_field<T>());
+    return describe_opaque(sizeof(T), Role::undescribed);
+  }
+}
+
+template <class T>
+constexpr Description describe_declared() {
+  constexpr const auto& declared = declaration_of<T>;
+  if constexpr (std::is_same_v<decltype(declared), const Description&>) {
+    return declared;
+  } else if constexpr (describe_built_in<T>().role != Role::undescribed) {
+    return named(describe_built_in<T>(), declared.name);
+  } else {
+    return describe_struct(declared.name, declared.fields, sizeof(T),
+                           lists_every_field<T, declaration_of<T>.layouts>());
+  }
+}
+
+template <class T>
+constexpr Description describe() {
+  if constexpr (DescribedStruct<T>) {
+    Description description = describe_declared<T>();
+    description.role = declaration_of<T>.role;
+    description.is_whole = description.is_whole && description.role == Role::hashed;
+    description.is_declared = true;
+    return description;
+  } else {
+    return describe_built_in<T>();
   }
 }
 

@@ -97,9 +97,9 @@ struct System<Callable, TypeList<Parameters...>, std::index_sequence<Index...>> 
   static SystemDescriptor describe([[maybe_unused]] Callable callable) {
     constexpr bool knows_all = (SystemParameter<Parameters> && ...);
     constexpr bool is_const = requires(const Callable fixed) { fixed(std::declval<Parameters>()...); };
-    static_assert(
-        knows_all,
-        "a system takes Query, Lookup, Res, Local, Events, Commands& and Scheduler&; to take components, use add_each");
+    static_assert(knows_all,
+                  "a system takes Query, Lookup, Res, OptionalRes, Local, Events, Commands& and Scheduler&; to take "
+                  "components, use add_each");
     static_assert(is_const, "a system cannot be `mutable`: keep its state in a Local");
     if constexpr (knows_all && is_const) {
       return {{Parameter<std::remove_cvref_t<Parameters>>::need()...}, erase_callable(std::move(callable)), &run};
