@@ -11,6 +11,7 @@ namespace throng::detail {
 struct FieldLayout {
   template <class T>
   static constexpr FieldLayout of(std::size_t offset) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): 1 unless T is an array
     return {offset, offset + sizeof(T), alignof(T), sizeof(T) / sizeof(std::remove_all_extents_t<T>)};
   }
 
@@ -64,10 +65,8 @@ constexpr bool lists_every_field() {
     for (const FieldLayout& field : Fields) sum += field.initialisers;
     return sum;
   }();
-  if constexpr (std::is_empty_v<T>) {
-    return true;
-  } else if constexpr (!leave_only_padding(Fields, sizeof(T), alignof(T))) {
-    return false;
+  if constexpr (!leave_only_padding(Fields, sizeof(T), alignof(T))) {
+    return std::is_empty_v<T>;
   } else if constexpr (!std::is_aggregate_v<T> || listed > most_to_count || requires { T{BaseInitialiser<T>{}}; }) {
     return true;
   } else {
