@@ -4,6 +4,9 @@
 namespace bench {
 
 void proximity();
+void awkward_proximity();
+void proximity_threads();
+void enemy_counts();
 void bullet_frame();
 void bullet_scale();
 void seekers_ladder();

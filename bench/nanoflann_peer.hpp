@@ -6,26 +6,38 @@
 
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <span>
+#include <vector>
 
 namespace bench {
 
-/// nanoflann's k-d tree, with a result set that starts at the radius, so that the search prunes from its first step.
+/// nanoflann's k-d tree, with result sets that prune from the search's first step and never sort.
 class NanoflannPeer {
  public:
-  static void build_and_query(std::span<const throng::Vec3> points, std::span<const throng::Vec3> queries, float radius,
-                              std::span<std::uint32_t> hits) {
-    const Cloud cloud{points};
-    const Tree tree(3, cloud, nanoflann::KDTreeSingleIndexAdaptorParams(16));
-    for (std::size_t i = 0; i < queries.size(); ++i) {
-      Nearest nearest{std::nextafter(radius * radius, std::numeric_limits<float>::infinity())};
-      tree.findNeighbors(nearest, &queries[i].x, {});
-      hits[i] = nearest.index;
-    }
+  explicit NanoflannPeer(std::span<const throng::Vec3> points)
+      : cloud_{points}, tree_(3, cloud_, nanoflann::KDTreeSingleIndexAdaptorParams(16)) {}
+
+  [[nodiscard, gnu::flatten]] std::uint32_t nearest_within(throng::Vec3 query, float radius) const {
+    Nearest nearest{bound_of(radius)};
+    tree_.findNeighbors(nearest, &query.x, {});
+    return nearest.index;
+  }
+
+  /// `found` and `distances` have room for k. Returns how many were found.
+  [[gnu::flatten]] std::size_t k_nearest(throng::Vec3 query, std::size_t k, std::uint32_t* found, float* distances) const {
+    return tree_.knnSearch(&query.x, k, found, distances);
+  }
+
+  /// Calls `visit(point, distance_squared)`.
+  template <class Visit>
+  [[gnu::flatten]] void all_within(throng::Vec3 query, float radius, const Visit& visit) const {
+    Within<Visit> within{bound_of(radius), visit};
+    tree_.findNeighbors(within, &query.x, {});
   }
 
  private:
+  static float bound_of(float radius) { return std::nextafter(radius * radius, throng::unlimited); }
+
   // NOLINTBEGIN(readability-identifier-naming): nanoflann's names
   struct Cloud {
     std::span<const throng::Vec3> points;
@@ -52,9 +64,26 @@ class NanoflannPeer {
     [[nodiscard]] bool full() const { return index != throng::no_hit; }
     void sort() {}
   };
+
+  template <class Visit>
+  struct Within {
+    using DistanceType = float;
+
+    float bound;
+    const Visit& visit;
+
+    bool addPoint(float distance_squared, std::uint32_t point) {
+      visit(point, distance_squared);
+      return true;
+    }
+    [[nodiscard]] float worstDist() const { return bound; }
+    [[nodiscard]] bool full() const { return true; }
+    void sort() {}
+  };
   // NOLINTEND(readability-identifier-naming)
 
-  using Tree = nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<float, Cloud>, Cloud, 3>;
+  Cloud cloud_;
+  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<float, Cloud>, Cloud, 3> tree_;
 };
 
 }  // namespace bench

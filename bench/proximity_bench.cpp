@@ -1,122 +1,157 @@
-#include <throng/spatial.hpp>
-
 #include "benchmarks.hpp"
 #include "harness.hpp"
 #include "point_sets.hpp"
-#include "samples/bullets/target_finder.hpp"
+#include "proximity_problem.hpp"
 
-#ifdef THRONG_HAVE_NANOFLANN
-#include "nanoflann_peer.hpp"
-#endif
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
-#include <list>
-#include <memory>
+#include <cstdlib>
 
 namespace bench {
 namespace {
 
 using namespace throng;
 using samples::bullets::Method;
-using samples::bullets::TargetFinder;
 
-constexpr float any_distance = std::numeric_limits<float>::infinity();
+constexpr RaceOptions few_rounds{.rounds = 7};
 
-struct Case {
-  const char* name;
-  PointSet spread;
-  std::size_t queries;
-  std::size_t points;
-  float radius;
-};
+Question question(Ask ask, PointSet spread, std::size_t queries, std::size_t points, float radius = unlimited) {
+  return {ask, spread(points, 1), spread(queries, 2), std::vector(queries, radius)};
+}
 
-class Problem {
- public:
-  explicit Problem(const Case& shape)
-      : points_(shape.spread(shape.points, 1)), queries_(shape.spread(shape.queries, 2)), radius_(shape.radius) {}
+/// THRONG_BENCH_ROWS picks the rows whose names contain it, for profiling.
+bool is_wanted(const std::string& name) {
+  const char* filter = std::getenv("THRONG_BENCH_ROWS");
+  return filter == nullptr || name.find(filter) != std::string::npos;
+}
 
-  /// The finder, with its memory, is kept from one unit to the next, as a game would keep it.
-  Contender contender(Method method) {
-    return [this, &hits = new_answer(), finder = std::make_shared<TargetFinder>(method)] {
-      finder->build(scheduler_, points_);
-      finder->nearest_within(scheduler_, queries_, radii_, hits);
-    };
+/// Prints our time in each of `planes`, then each rival's, with its ratio to the slowest of ours.
+void race_row(const std::string& name, Question asked, int planes = 1) {
+  if (!is_wanted(name)) return;
+  const bool suits_grid = asked.ask != Ask::eight_nearest && asked.radii.back() != unlimited && asked.point_radii.empty();
+  Problem problem(std::move(asked));
+  std::vector<Contender> contenders;
+  contenders.reserve(5);
+  for (int turns = 0; turns < planes; ++turns) contenders.push_back(problem.throng(1, turns));
+  const std::vector<Contender> rivals{suits_grid ? problem.baseline(Method::bit_grid) : Contender(), problem.nanoflann()};
+  std::ranges::copy_if(rivals, std::back_inserter(contenders), [](const Contender& rival) { return bool(rival); });
+  const Race race(contenders, few_rounds);
+  require_agreement(problem.answers_agree(), name);
+
+  std::vector<std::string> cells{name};
+  std::size_t slowest = 0;
+  std::size_t next = 0;
+  for (; next < static_cast<std::size_t>(planes); ++next) {
+    cells.push_back(figure(race.milliseconds(next)));
+    if (race.ratio(next, slowest) > 1) slowest = next;
   }
-
-  /// Adds nanoflann to the race, if it is installed.
-  void add_peer([[maybe_unused]] std::vector<Contender>& contenders) {
-#ifdef THRONG_HAVE_NANOFLANN
-    contenders.emplace_back(
-        [this, &hits = new_answer()] { NanoflannPeer::build_and_query(points_, queries_, radius_, hits); });
-#endif
+  for (const Contender& rival : rivals) {
+    cells.push_back(rival ? fmt::format("{} ({}x)", figure(race.milliseconds(next)), figure(race.ratio(next, slowest))) : "");
+    if (rival) ++next;
   }
-
-  /// By distance, because nanoflann breaks ties its own way.
-  [[nodiscard]] bool answers_agree() const {
-    return std::ranges::all_of(answers_, [&](const std::vector<std::uint32_t>& hits) {
-      for (std::size_t i = 0; i < hits.size(); ++i) {
-        if (distance_to_hit(hits, i) != distance_to_hit(answers_.front(), i)) return false;
-      }
-      return true;
-    });
-  }
-
- private:
-  std::vector<std::uint32_t>& new_answer() { return answers_.emplace_back(queries_.size()); }
-
-  [[nodiscard]] float distance_to_hit(const std::vector<std::uint32_t>& hits, std::size_t query) const {
-    return hits[query] == no_hit ? -1 : distance_squared(queries_[query], points_[hits[query]]);
-  }
-
-  Scheduler scheduler_{{.threads = 1}};
-  std::vector<Vec3> points_;
-  std::vector<Vec3> queries_;
-  float radius_;
-  std::vector<float> radii_ = std::vector<float>(queries_.size(), radius_);
-  std::list<std::vector<std::uint32_t>> answers_;
-};
-
-/// Prints our time, then the time and the ratio of each rival.
-void race_row(const Case& shape, std::initializer_list<Method> baselines) {
-  Problem problem(shape);
-  std::vector<Contender> contenders{problem.contender(Method::automatic)};
-  for (const Method method : baselines) contenders.push_back(problem.contender(method));
-  problem.add_peer(contenders);
-  const Race race(contenders);
-  require_agreement(problem.answers_agree(), shape.name);
-
-  std::vector<std::string> cells{shape.name, figure(race.milliseconds(0))};
-  for (std::size_t rival = 1; rival < contenders.size(); ++rival) {
-    cells.push_back(figure(race.milliseconds(rival)) + " (" + figure(race.ratio(rival, 0)) + "x)");
-  }
-  cells.resize(baselines.size() + 3, "not installed");
   print_row(cells);
+}
+
+void print_head(std::string_view title) {
+  print_table_head(fmt::format("{}: build plus queries on one thread, in ms (and over ours)", title),
+                   {"queries x points", "Throng", "bit grid", "nanoflann"});
+}
+
+/// Each kind of query on one awkward spread. A query of this radius finds about ten points where they are usual.
+void race_awkward(const std::string& name, PointSet point_spread, PointSet query_spread, float radius) {
+  const auto asked = [&](Ask ask, float reach) {
+    return Question{ask, point_spread(50'000, 1), query_spread(50'000, 2), std::vector(50'000, reach)};
+  };
+  race_row(fmt::format("{}, nearest", name), asked(Ask::nearest, unlimited));
+  race_row(fmt::format("{}, 8 nearest", name), asked(Ask::eight_nearest, unlimited));
+  race_row(fmt::format("{}, nearest within {}", name, radius), asked(Ask::nearest, radius));
+  race_row(fmt::format("{}, all within {}", name, radius), asked(Ask::all_within, radius));
 }
 
 }  // namespace
 
 void proximity() {
-  print_table_head("Nearest within a radius: build plus queries on one thread, in ms (and over ours)",
-                   {"queries x points", "Throng", "bit grid", "hash grid", "nanoflann"});
-  for (const Case& shape : {Case{"disc, r 0.5, 100k x 2k", disc, 100'000, 2'000, 0.5F},
-                            Case{"disc, r 0.5, 100k x 20k", disc, 100'000, 20'000, 0.5F},
-                            Case{"disc, r 0.5, 100k x 100k", disc, 100'000, 100'000, 0.5F},
-                            Case{"disc, r 0.5, 1M x 20k", disc, 1'000'000, 20'000, 0.5F},
-                            Case{"disc, r 5, 100k x 2k", disc, 100'000, 2'000, 5},
-                            Case{"clusters, r 0.5, 100k x 20k", clusters, 100'000, 20'000, 0.5F},
-                            Case{"cube, r 0.5, 100k x 20k", cube, 100'000, 20'000, 0.5F}}) {
-    race_row(shape, {Method::bit_grid, Method::hash_grid});
-  }
+  print_table_head("Nearest within a radius: build plus queries on one thread, in ms (and over our slowest plane)",
+                   {"queries x points", "Throng, xz", "yz", "xy", "bit grid", "nanoflann"});
+  race_row("disc, r 0.5, 100k x 2k", question(Ask::nearest, disc, 100'000, 2'000, 0.5F), 3);
+  race_row("disc, r 0.5, 100k x 20k", question(Ask::nearest, disc, 100'000, 20'000, 0.5F), 3);
+  race_row("disc, r 0.5, 100k x 100k", question(Ask::nearest, disc, 100'000, 100'000, 0.5F), 3);
+  race_row("disc, r 0.5, 1M x 20k", question(Ask::nearest, disc, 1'000'000, 20'000, 0.5F), 3);
+  race_row("disc, r 5, 100k x 2k", question(Ask::nearest, disc, 100'000, 2'000, 5), 3);
+  race_row("clusters, r 0.5, 100k x 20k", question(Ask::nearest, clusters, 100'000, 20'000, 0.5F), 3);
+  race_row("3D clusters, r 0.5, 100k x 20k", question(Ask::nearest, clusters_3d, 100'000, 20'000, 0.5F), 3);
 
-  print_table_head("Nearest at any distance: build plus queries on one thread, in ms (and over ours)",
-                   {"queries x points", "Throng", "nanoflann"});
-  for (const Case& shape : {Case{"square, 10k x 10k", square, 10'000, 10'000, any_distance},
-                            Case{"square, 100k x 100k", square, 100'000, 100'000, any_distance},
-                            Case{"cube, 100k x 100k", cube, 100'000, 100'000, any_distance},
-                            Case{"clusters, 100k x 100k", clusters, 100'000, 100'000, any_distance}}) {
-    race_row(shape, {});
+  print_head("The nearest at any distance, and lists");
+  race_row("nearest, square, 10k x 10k", question(Ask::nearest, square, 10'000, 10'000));
+  struct Spread {
+    const char* name;
+    PointSet points;
+    float radius;
+  };
+  const std::initializer_list<Spread> spreads{
+      {"square", square, 3.5F}, {"cube", cube, 3.4F}, {"clusters", clusters, 2}, {"3D clusters", clusters_3d, 6}};
+  for (const Spread& spread : spreads) {
+    race_row(fmt::format("nearest, {}", spread.name), question(Ask::nearest, spread.points, 100'000, 100'000));
+  }
+  for (const Spread& spread : spreads) {
+    race_row(fmt::format("8 nearest, {}", spread.name), question(Ask::eight_nearest, spread.points, 100'000, 100'000));
+  }
+  for (const Spread& spread : spreads) {
+    race_row(fmt::format("all within {}, {}", spread.radius, spread.name),
+             question(Ask::all_within, spread.points, 100'000, 100'000, spread.radius));
+  }
+}
+
+void awkward_proximity() {
+  print_head("Awkward data, 50k x 50k");
+  race_awkward("line", line, line, 0.2F);
+  race_awkward("shell", shell, shell, 3);
+  race_awkward("knots", knots, knots, 0.004F);
+  race_awkward("far queries", cube, far_shell, 3);
+
+  for (const Ask ask : {Ask::nearest, Ask::all_within}) {
+    Question giant_query = question(ask, disc, 50'000, 50'000, 0.5F);
+    giant_query.radii.front() = 500;
+    race_row(ask == Ask::nearest ? "one giant query, nearest within 0.5" : "one giant query, all within 0.5", giant_query);
+  }
+  Question giant_point = question(Ask::all_within, disc, 50'000, 50'000, 0.5F);
+  giant_point.point_radii.resize(50'000, 0.25F);
+  giant_point.point_radii.front() = 500;
+  race_row("one giant point, all within 0.5", giant_point);
+}
+
+void proximity_threads() {
+  print_table_head("A million queries: build plus queries, in ms", {"", "one thread", "two threads", "speed-up"});
+  const auto row = [](const std::string& name, Question asked) {
+    if (!is_wanted(name)) return;
+    Problem problem(std::move(asked));
+    const Race race({problem.throng(1), problem.throng(2)}, {.rounds = 11, .shortest_turn = std::chrono::milliseconds(50)});
+    require_agreement(problem.answers_agree(), name);
+    print_row({name, figure(race.milliseconds(0)), figure(race.milliseconds(1)), figure(race.ratio(0, 1))});
+  };
+  row("nearest within 0.5, disc, 20k points", question(Ask::nearest, disc, 1'000'000, 20'000, 0.5F));
+  row("nearest, cube, 1M points", question(Ask::nearest, cube, 1'000'000, 1'000'000));
+  row("nearest, 3D clusters, 100k points", question(Ask::nearest, clusters_3d, 1'000'000, 100'000));
+  row("8 nearest, square, 100k points", question(Ask::eight_nearest, square, 1'000'000, 100'000));
+  row("all within 3.4, cube, 100k points", question(Ask::all_within, cube, 1'000'000, 100'000, 3.4F));
+}
+
+void enemy_counts() {
+  constexpr std::size_t bullets = 100'000;
+  print_table_head("100,000 bullets of radius 0.5 on the disc: build plus queries on one thread, in ms",
+                   {"enemies", "auto", "bit-grid", "hash-grid", "brute"});
+  for (const std::size_t enemies : {100U, 300U, 1'000U, 3'000U, 10'000U, 30'000U, 100'000U, 300'000U, 1'000'000U}) {
+    // Brute force builds nothing and spends the same on each query, so a share of them is timed.
+    const std::size_t share = std::min<std::size_t>(bullets, 100'000'000 / enemies);
+    Problem whole(question(Ask::nearest, disc, bullets, enemies, 0.5F));
+    Problem part(question(Ask::nearest, disc, share, enemies, 0.5F));
+    const Race race({whole.throng(), whole.baseline(Method::bit_grid), whole.baseline(Method::hash_grid),
+                     part.baseline(Method::brute)},
+                    {.rounds = 5});
+    require_agreement(whole.answers_agree(), "the enemies that are hit");
+    print_row({fmt::to_string(enemies), figure(race.milliseconds(0)), figure(race.milliseconds(1)),
+               figure(race.milliseconds(2)), figure(race.milliseconds(3) * bullets / static_cast<double>(share))});
   }
 }
 

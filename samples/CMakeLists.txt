@@ -1,5 +1,7 @@
 add_library(throng_samples STATIC
   catalogue.cpp
+  boids/boids.cpp
+  boids/systems.cpp
   bullets/bullets.cpp
   bullets/hash_grid.cpp
   bullets/systems.cpp

@@ -1,3 +1,4 @@
+#include "samples/boids/boids.hpp"
 #include "samples/bullets/bullets.hpp"
 #include "samples/sample.hpp"
 #include "samples/seekers/seekers.hpp"
@@ -8,6 +9,7 @@ std::vector<std::unique_ptr<Sample>> catalogue() {
   std::vector<std::unique_ptr<Sample>> all;
   all.push_back(std::make_unique<bullets::BulletStorm>());
   all.push_back(std::make_unique<seekers::Seekers>());
+  all.push_back(std::make_unique<boids::Boids>());
   return all;
 }
 

@@ -34,11 +34,16 @@ struct ChoiceSetting {
   std::function<void(std::size_t word)> choose;
 };
 
+/// Off unless it is named.
+struct FlagSetting {
+  bool* value;
+};
+
 /// A setting that a front end offers to the user. It points into its sample.
 struct Option {
   std::string name;
   std::string help;
-  std::variant<NumberSetting<std::uint32_t>, NumberSetting<float>, ChoiceSetting> setting;
+  std::variant<NumberSetting<std::uint32_t>, NumberSetting<float>, ChoiceSetting, FlagSetting> setting;
 };
 
 struct Stat {

@@ -84,18 +84,27 @@ set_target_properties(throng_ecs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZ
 target_link_libraries(throng_ecs PUBLIC throng::jobs)
 target_include_directories(throng_ecs SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
+# Highway includes each of these again for every SIMD target.
+set(spatial_kernels
+  spatial/hits.cpp
+  spatial/list_search.cpp
+  spatial/nearest_search.cpp
+  spatial/reach_sift.cpp
+  spatial/sweep_search.cpp)
+set_source_files_properties(${spatial_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 throng_module(spatial
+  spatial/batch.cpp
   spatial/cell_layout.cpp
   spatial/grid.cpp
-  spatial/grid_search.cpp
-  spatial/hits.cpp
+  spatial/grid_need.cpp
   spatial/index.cpp
+  spatial/list_store.cpp
   spatial/morton_order.cpp
+  spatial/plan.cpp
+  spatial/point_columns.cpp
+  spatial/point_set.cpp
   spatial/reach_filter.cpp
   spatial/search_structures.cpp
   spatial/tree.cpp
-  spatial/tree_search.cpp)
-target_link_libraries(throng_spatial PUBLIC throng::jobs PRIVATE hwy::hwy)
-# Highway includes each of these again for every SIMD target.
-set_source_files_properties(spatial/grid_search.cpp spatial/hits.cpp spatial/tree_search.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  ${spatial_kernels})
+target_link_libraries(throng_spatial PUBLIC throng::jobs PRIVATE hwy::hwy_contrib)

@@ -43,7 +43,7 @@ target_compile_definitions(plugin_tests PRIVATE PLUGIN_PATH="$<TARGET_FILE:test_
 set_target_properties(plugin_tests test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden ENABLE_EXPORTS ON UNITY_BUILD OFF)
 
 throng_tests(spatial
-  SOURCES exactness_test.cpp index_test.cpp
+  SOURCES degenerate_test.cpp exactness_test.cpp index_test.cpp
   LIBRARIES throng::spatial)
 throng_tests(samples
   SOURCES bullets_test.cpp seekers_test.cpp

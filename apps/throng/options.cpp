@@ -48,6 +48,10 @@ void add_setting(CLI::App& command, const std::string& flag, const std::string& 
   command.add_option_function<std::string>(flag, parse, help)->type_name(words)->default_str(setting.words.front());
 }
 
+void add_setting(CLI::App& command, const std::string& flag, const std::string& help, samples::FlagSetting setting) {
+  command.add_flag(flag, *setting.value, help);
+}
+
 void add_run_options(CLI::App& command, Request& request) {
   add_setting(command, "--threads", "Threads, counting the main one; 0 for one on each CPU",
               NumberSetting<std::uint32_t>{&request.settings.threads, 0, throng::max_threads});

@@ -14,6 +14,7 @@ std::vector<Option> BulletStorm::options() {
       {"radius", "A bullet's radius in metres",
        NumberSetting<float>{&settings_.radius, 0, std::numeric_limits<float>::max()}},
       {"health", "Hits that kill an enemy", Count{&settings_.health, 1, std::numeric_limits<std::uint32_t>::max()}},
+      {"swept", "Test each bullet's whole path through a frame, not only its end", FlagSetting{&settings_.swept}},
       {"method", "How bullets find enemies: the library's index, or a baseline",
        ChoiceSetting{{"auto", "brute", "hash-grid", "bit-grid"},
                      [this](std::size_t word) { settings_.method = static_cast<Method>(word); }}},
@@ -34,7 +35,7 @@ void BulletStorm::populate(throng::World& world, std::uint64_t seed) const {
   start_storm(world);
 }
 
-throng::Schedule BulletStorm::schedule() const { return storm_frame(); }
+throng::Schedule BulletStorm::schedule() const { return storm_frame(settings_.swept); }
 
 std::vector<Stat> BulletStorm::stats(const throng::World& world) const {
   return {{"kills", world.resource<Score>().kills}};

@@ -12,6 +12,7 @@ struct Settings {
   std::uint32_t enemies = 2'000;
   float radius = 0.5F;
   std::uint32_t health = 1;
+  bool swept = false;
   Method method = Method::automatic;
 };
 

@@ -54,18 +54,31 @@ constexpr auto wander = [](Entity enemy, Position& position, const Wander& walk,
 
 // The rest are called once a frame, and loop over their queries themselves.
 
-void collide(Query<const Position, const Radius> bullets, Query<const Position, With<Health>> enemies,
-             Res<const Targeting> targeting, Res<Collisions> collisions, Scheduler& scheduler) {
+void index_enemies(Query<const Position, With<Health>> enemies, Res<const Targeting> targeting,
+                   Res<Collisions> collisions, Scheduler& scheduler) {
   if (!collisions->finder) collisions->finder.emplace(targeting->method);
   collisions->enemy_positions.clear();
   enemies.each([&](const Position& position) { collisions->enemy_positions.push_back(position.value); });
   collisions->finder->build(scheduler, collisions->enemy_positions);
+}
 
-  // A chunk loop hands whole columns to the index, which reads them in place.
+// A chunk loop hands whole columns to the index, which reads them in place.
+void collide(Query<const Position, const Radius> bullets, Res<Collisions> collisions, Scheduler& scheduler) {
   collisions->hits.resize(bullets.count());
   bullets.each_chunk([&](Rows rows, std::span<const Position> positions, std::span<const Radius> radii) {
     collisions->finder->nearest_within(scheduler, field(positions, &Position::value), field(radii, &Radius::value),
                                        rows.of(collisions->hits));
+  });
+}
+
+// Tests the whole path that each bullet is about to fly, where `collide` tests only its end.
+void sweep(Query<const Position, const Velocity, const Radius> bullets, Res<const Time> time, Res<Collisions> collisions,
+           Scheduler& scheduler) {
+  collisions->hits.resize(bullets.count());
+  bullets.each_chunk([&](Rows rows, std::span<const Position> positions, std::span<const Velocity> velocities,
+                         std::span<const Radius> radii) {
+    collisions->finder->sweep(scheduler, field(positions, &Position::value), field(velocities, &Velocity::value),
+                              field(radii, &Radius::value), time->delta, rows.of(collisions->hits));
   });
 }
 
@@ -108,10 +121,13 @@ void spawn_enemies(Query<With<Health>> enemies, Res<const EnemySpawner> spawner,
 
 }  // namespace
 
-Schedule storm_frame() {
+Schedule storm_frame(bool swept) {
   Schedule frame;
-  frame.add_each("fly", fly).add_each("expire", expire).add_each("wander", wander);
-  frame.add("collide", collide).add("strike", strike).add("die", die);
+  frame.add_each("wander", wander).add("index enemies", index_enemies);
+  if (swept) frame.add("sweep", sweep);
+  frame.add_each("fly", fly).add_each("expire", expire);
+  if (!swept) frame.add("collide", collide);
+  frame.add("strike", strike).add("die", die);
 
   // The dead are removed here, so the spawners count only the living.
   frame.flush();

@@ -1,21 +1,10 @@
 #include "samples/bullets/target_finder.hpp"
 
-#include "samples/bullets/nearest_so_far.hpp"
+#include "samples/bullets/best_so_far.hpp"
 
 namespace samples::bullets {
 
 using namespace throng;
-
-namespace {
-
-std::uint32_t brute_force(std::span<const Vec3> targets, Vec3 query, float radius) {
-  if (!can_match(query, radius)) return no_hit;
-  NearestSoFar nearest(query, radius);
-  for (std::uint32_t index = 0; index < targets.size(); ++index) nearest.offer(targets[index], index);
-  return nearest.index();
-}
-
-}  // namespace
 
 void TargetFinder::build(Scheduler& scheduler, std::span<const Vec3> targets) {
   switch (method_) {
@@ -26,19 +15,43 @@ void TargetFinder::build(Scheduler& scheduler, std::span<const Vec3> targets) {
   }
 }
 
+template <class Start>
+void TargetFinder::search_baseline(Scheduler& scheduler, std::span<std::uint32_t> hits, const Start& start) const {
+  const auto answer = [&](const auto& search) {
+    scheduler.run_parallel({.name = "baseline search", .count = hits.size()}, [&](IndexRange range) __attribute__((flatten)) {
+      for (std::size_t i = range.begin; i < range.end; ++i) {
+        auto best = start(i);
+        if (best.can_match()) search(best, [&best](Vec3 target, std::uint32_t index) { best.offer(target, index); });
+        hits[i] = best.index();
+      }
+    });
+  };
+  if (method_ == Method::brute) {
+    answer([targets = targets_](const auto& /*best*/, const auto& offer) {
+      for (std::uint32_t index = 0; index < targets.size(); ++index) offer(targets[index], index);
+    });
+  } else {
+    answer([this](const auto& best, const auto& offer) { grid_.search(best.centre(), best.reach(), offer); });
+  }
+}
+
 void TargetFinder::nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, StridedSpan<float> radii,
                                   std::span<std::uint32_t> hits) const {
   if (method_ == Method::automatic) {
     index_.nearest_within(scheduler, queries, radii, hits);
-    return;
+  } else {
+    search_baseline(scheduler, hits, [=](std::size_t i) { return NearestSoFar(queries[i], radii[i]); });
   }
-  scheduler.run_parallel({.name = "baseline search", .count = hits.size()}, [&](IndexRange range) {
-    if (method_ == Method::brute) {
-      for (std::size_t i = range.begin; i < range.end; ++i) hits[i] = brute_force(targets_, queries[i], radii[i]);
-    } else {
-      grid_.nearest_within(queries, radii, hits, range);
-    }
-  });
+}
+
+void TargetFinder::sweep(Scheduler& scheduler, StridedSpan<Vec3> origins, StridedSpan<Vec3> velocities,
+                         StridedSpan<float> radii, float duration, std::span<std::uint32_t> hits) const {
+  if (method_ == Method::automatic) {
+    index_.sweep(scheduler, {.origins = origins, .velocities = velocities, .radii = radii, .durations = duration}, hits);
+  } else {
+    search_baseline(scheduler, hits,
+                    [=](std::size_t i) { return FirstSoFar({origins[i], velocities[i]}, radii[i], duration); });
+  }
 }
 
 }  // namespace samples::bullets

@@ -11,7 +11,7 @@ namespace samples::bullets {
 
 enum class Method : std::uint8_t { automatic, brute, hash_grid, bit_grid };
 
-/// The library's `SpatialIndex`, or one of three baselines behind the same two calls. All give the same answers.
+/// The library's `SpatialIndex`, or one of three baselines behind the same calls. All give the same answers.
 /// A game would use the index directly.
 class TargetFinder {
  public:
@@ -23,7 +23,16 @@ class TargetFinder {
   void nearest_within(throng::Scheduler& scheduler, throng::StridedSpan<throng::Vec3> queries,
                       throng::StridedSpan<float> radii, std::span<std::uint32_t> hits) const;
 
+  /// The first target that each moving sphere touches within `duration`.
+  void sweep(throng::Scheduler& scheduler, throng::StridedSpan<throng::Vec3> origins,
+             throng::StridedSpan<throng::Vec3> velocities, throng::StridedSpan<float> radii, float duration,
+             std::span<std::uint32_t> hits) const;
+
  private:
+  /// `start(i)` gives query i, with nothing found so far.
+  template <class Start>
+  void search_baseline(throng::Scheduler& scheduler, std::span<std::uint32_t> hits, const Start& start) const;
+
   Method method_;
   throng::SpatialIndex index_;
   std::span<const throng::Vec3> targets_;

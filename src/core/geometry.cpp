@@ -1,5 +1,7 @@
 #include <throng/core/geometry.hpp>
 
+#include "core/heading.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -40,14 +42,18 @@ std::optional<float> Ray::hit(const Plane& plane) const {
 }
 
 // By way of the closest approach, since the textbook discriminant loses a small sphere that is far away.
+// The sweeps of a SpatialIndex repeat these steps, and must give the same bits.
 std::optional<float> Ray::hit_sphere(Vec3 centre, float radius) const {
   if (!(radius >= 0)) return std::nullopt;
   const Vec3 to_centre = centre - origin;
   if (length_squared(to_centre) <= radius * radius) return 0.0F;
-  const float closest = glm::dot(to_centre, direction) / length_squared(direction);
-  const float half_chord_squared = radius * radius - distance_squared(to_centre, direction * closest);
+  const detail::Heading heading(direction);
+  const Vec3 along = to_centre * heading.unit;
+  const float closest = (along.x + along.y) + along.z;
+  const float half_chord_squared = radius * radius - distance_squared(to_centre, heading.unit * closest);
   if (!(closest > 0 && half_chord_squared >= 0)) return std::nullopt;
-  return std::max(0.0F, closest - std::sqrt(half_chord_squared / length_squared(direction)));
+  const float t = std::max(0.0F, closest - std::sqrt(half_chord_squared)) * heading.time_per_unit;
+  return std::isfinite(t) ? std::optional(t) : std::nullopt;
 }
 
 Box RigidTransform::transform_box(const Box& box) const {

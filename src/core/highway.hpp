@@ -3,7 +3,8 @@
 
 // Kernels keep vectors in structs and size buffers at compile time, which scalable vectors do not allow.
 // They also use at most eight lanes, so the later AVX-512 variants would add build time and nothing else.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | (HWY_AVX3 - 1))
+// So would SSSE3, for CPUs older than 2009.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3 | (HWY_AVX3 - 1))
 
 // The portable path is compiled even where the compiler's baseline is better, so that it can be forced.
 #define HWY_COMPILE_ALL_ATTAINABLE

@@ -12,7 +12,9 @@ std::uint32_t stride_near(double length) { return (static_cast<std::uint32_t>(1.
 
 }  // namespace
 
-CellLayout CellLayout::fit(const PointColumns& points, float radius) {
+CellLayout CellLayout::fit(const PointSet& set, float radius) {
+  const PointColumns& points = set.points;
+
   // The middle of the sample, so that a few outliers decide nothing.
   std::array<float, 3> extents{};
   float magnitude = 0;
@@ -27,7 +29,7 @@ CellLayout CellLayout::fit(const PointColumns& points, float radius) {
 
   CellLayout layout;
   layout.radius_limit = radius;
-  layout.reach = radius * 1.001F + 1e-18F;
+  layout.reach = reach_of(radius + set.largest_radius);
 
   // Not a round multiple of the radius, or points on a lattice could share a few keys.
   // And never so small that the points lie further out than cells can be counted.
@@ -36,7 +38,7 @@ CellLayout CellLayout::fit(const PointColumns& points, float radius) {
 
   const auto thinnest = static_cast<std::size_t>(std::ranges::min_element(extents) - extents.begin());
   layout.flat = extents[thinnest] <= 2 * cell_size;
-  if (layout.flat) layout.axes = {thinnest == 0 ? 1U : 0U, thinnest == 2 ? 1U : 2U, thinnest};
+  if (layout.flat) layout.axes = {thinnest == 0 ? 1 : 0, thinnest == 2 ? 1 : 2, static_cast<int>(thinnest)};
   return layout;
 }
 

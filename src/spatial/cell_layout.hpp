@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spatial/point_columns.hpp"
+#include "spatial/point_set.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,13 +10,21 @@
 
 namespace throng::detail {
 
+/// No grid serves a larger radius, whose square could overflow and so reach everywhere.
+inline constexpr float largest_grid_radius = 1e18F;
+
+/// A radius, plus all that rounding and underflow can add to it along one axis.
+inline float reach_of(float radius) { return radius <= 2 * largest_grid_radius ? radius * 1.001F + 1e-18F : unlimited; }
+
 /// The cells from `first` to `last`, inclusive.
 struct CellRange {
   std::uint32_t first;
   std::uint32_t last;
+
+  [[nodiscard]] std::uint32_t count() const { return last - first + 1; }
 };
 
-/// Cuts space into cubes about twice as wide as a query's radius, so that a query touches two along each axis.
+/// Cuts space into cubes about twice as wide as a query's reach, so that a query touches two along each axis.
 /// It has no bounds, so outliers cost nothing.
 ///
 /// Exactness rests on one fact: `cell` never decreases as its argument grows. Whatever the rounding, a coordinate
@@ -28,35 +36,35 @@ struct CellLayout {
   /// Below this the bits would no longer count whole numbers. All beyond it, and NaN, share the lowest cell.
   static constexpr float lowest = 0x1p23F;
 
-  /// The square of a larger radius could overflow, and then reaches everywhere.
-  static constexpr float largest_radius = 1e18F;
-
-  /// Chooses the cells' size and axes from a sample of the points. `radius` is at most `largest_radius`.
-  static CellLayout fit(const PointColumns& points, float radius);
+  /// Chooses the cells' size and axes from a sample of the points. No radius is above `largest_grid_radius`.
+  static CellLayout fit(const PointSet& set, float radius);
 
   [[nodiscard]] std::uint32_t cell(float coordinate) const {
     return std::bit_cast<std::uint32_t>(std::max(lowest, coordinate * cells_per_unit + rounder));
   }
 
-  /// The cells that can hold a coordinate within `radius_limit` of this one. Rarely more than two.
-  [[nodiscard]] CellRange cells_near(float coordinate) const {
-    return {cell(coordinate - reach), cell(coordinate + reach)};
+  [[nodiscard]] CellRange cells_within(float distance, float coordinate) const {
+    return {cell(coordinate - distance), cell(coordinate + distance)};
   }
 
-  /// The largest radius that the cells serve.
+  /// The largest query that touches only two cells along an axis, unless rounding far from the origin adds some.
   float radius_limit = 0;
 
-  /// That radius, plus all that rounding and underflow can add to it along one axis.
+  /// How far from such a query the centre of a match can be.
   float reach = 0;
   float cells_per_unit = 0;
 
   /// Flat data ignores its thin axis, which then comes last in `axes`.
   bool flat = false;
-  std::array<std::size_t, 3> axes{0, 1, 2};
+  std::array<int, 3> axes{0, 1, 2};
 };
 
 /// Wraps the endless cells around a table. Cells that are neighbours along the first axis get consecutive keys.
 struct CellKeys {
+  /// In a table of at least this size, the cells of a cube of `distinct_side` all have different keys.
+  static constexpr std::size_t smallest_table = 2048;
+  static constexpr std::uint32_t distinct_side = 8;
+
   /// `size` is a power of two.
   static CellKeys for_table(std::size_t size, bool flat);
 

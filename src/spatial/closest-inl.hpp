@@ -6,67 +6,59 @@
 #define THRONG_SPATIAL_CLOSEST_INL
 #endif
 
-#include <throng/spatial/hits.hpp>
-
-#include "spatial/lanes-inl.hpp"
-#include "spatial/point_columns.hpp"
-
-#include <cstddef>
-#include <cstdint>
+#include "spatial/query-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 
-struct Match {
-  float distance_squared;
-  std::int32_t index;
-
-  [[nodiscard]] std::uint32_t hit() const { return index == no_index ? no_hit : static_cast<std::uint32_t>(index); }
-};
-
-/// Keeps, in each lane, the closest point to one query so far. A tie goes to the lower index.
+/// Collects the point with the best score, and keeps a candidate in each lane.
+///
+/// Like every collector, it takes only ranks up to a ceiling, and has these members:
+/// - `scan(query, points, begin, end)`, and `scan_leaf(query, points, leaf)`;
+/// - `settle()`, which brings the next two up to date;
+/// - `full()`: whether it has all the points that it wants;
+/// - `worst()`: a point must score below this to be taken.
 class Closest {
  public:
-  /// Only a point that beats `to_beat` is kept. For a radius, that is its square with `no_index`.
-  HWY_INLINE Closest(Vec3 query, Match to_beat)
-      : x_(hn::Set(floats, query.x)),
-        y_(hn::Set(floats, query.y)),
-        z_(hn::Set(floats, query.z)),
-        distance_(hn::Set(floats, to_beat.distance_squared)),
-        index_(hn::Set(ints, to_beat.index)) {}
+  HWY_INLINE explicit Closest(std::int32_t ceiling)
+      : rank_(splat(ceiling)), index_(splat(no_index)), best_(score_of(ceiling, no_index)) {}
 
-  /// Looks at the points from `begin` up to `end`, and at more to fill a vector; always at one vector at least.
-  HWY_INLINE void scan(const PointColumns& points, std::size_t begin, std::size_t end) {
+  /// Looks at whole vectors, and at one at least. A further point is a true match or none, so it does no harm.
+  template <class Query>
+  HWY_INLINE void scan(const Query& query, const PointsView& points, std::size_t begin, std::size_t end) {
     std::size_t place = begin;
     do {
-      const Floats distance = length_squared(hn::Sub(hn::LoadU(floats, &points.axes[0][place]), x_),
-                                             hn::Sub(hn::LoadU(floats, &points.axes[1][place]), y_),
-                                             hn::Sub(hn::LoadU(floats, &points.axes[2][place]), z_));
-      const Ints index = hn::LoadU(ints, &points.indices[place]);
-      const auto wins_tie = hn::And(hn::Eq(distance, distance_), hn::RebindMask(floats, hn::Lt(index, index_)));
-      const auto closer = hn::Or(hn::Lt(distance, distance_), wins_tie);
-      distance_ = hn::IfThenElse(closer, distance, distance_);
-      index_ = hn::IfThenElse(hn::RebindMask(ints, closer), index, index_);
+      const Ints rank = query.ranks(points, place);
+      const Ints index = load(points.indices + place);
+
+      // A lower index takes one off the rank, and so wins a tie.
+      const auto better = hn::Lt(hn::Add(rank, hn::VecFromMask(ints, hn::Lt(index, index_))), rank_);
+      index_ = hn::IfThenElse(better, index, index_);
+      rank_ = hn::Min(rank, rank_);
       place += lanes;
     } while (place < end);
   }
 
-  /// The best of all lanes.
-  [[nodiscard]] HWY_INLINE Match best() const {
-    // Distances are not negative, so their bits order as integers do. Highway's portable minimum of floats
-    // would turn an infinity into the largest finite number.
-    const Ints distance = hn::BitCast(ints, distance_);
-    const Ints least = hn::MinOfLanes(ints, distance);
-    const Ints tied = hn::IfThenElse(hn::Eq(distance, least), index_, hn::Set(ints, no_index));
-    return {hn::GetLane(hn::BitCast(floats, least)), hn::GetLane(hn::MinOfLanes(ints, tied))};
+  /// The same length for every leaf, so that the loop has no branch.
+  template <class Query>
+  HWY_INLINE void scan_leaf(const Query& query, const PointsView& points, TreeLink leaf) {
+    scan(query, points, leaf.begin(), leaf.begin() + TreeLink::leaf_size);
   }
 
+  HWY_INLINE void settle() {
+    const Ints least = hn::MinOfLanes(ints, rank_);
+    const Ints tied = hn::IfThenElse(hn::Eq(rank_, least), index_, splat(no_index));
+    best_ = score_of(hn::GetLane(least), hn::GetLane(hn::MinOfLanes(ints, tied)));
+  }
+
+  [[nodiscard]] HWY_INLINE bool full() const { return index_of(best_) != no_index; }
+  [[nodiscard]] HWY_INLINE Score worst() const { return best_; }
+  [[nodiscard]] HWY_INLINE std::uint32_t hit() const { return full() ? static_cast<std::uint32_t>(best_) : no_hit; }
+
  private:
-  Floats x_;
-  Floats y_;
-  Floats z_;
-  Floats distance_;
+  Ints rank_;
   Ints index_;
+  Score best_;
 };
 
 }  // namespace throng::detail::HWY_NAMESPACE

@@ -1,134 +1,266 @@
-// A batch of queries goes first to a grid fitted to its usual radius. Whatever that would be slow for goes to a tree.
+// Checks the arguments of each call, and describes it as a `QueryBatch`.
 #include <throng/jobs/scheduler.hpp>
 #include <throng/spatial/index.hpp>
 
 #include "core/misuse.hpp"
-#include "spatial/sample.hpp"
+#include "spatial/list_store.hpp"
+#include "spatial/plan.hpp"
 #include "spatial/search_structures.hpp"
-#include "spatial/searches.hpp"
+#include "spatial/workspace.hpp"
 
 #include <algorithm>
-#include <array>
-#include <atomic>
-#include <limits>
-#include <optional>
 
 namespace throng {
 namespace detail {
 namespace {
 
-struct QueryBatch {
-  StridedSpan<Vec3> points;
-  StridedSpan<float> radii;
-  std::span<std::uint32_t> hits;
+/// The points of a build or the queries of a batch, of which every other span must have as many.
+struct Counted {
+  void require(std::size_t size, const char* things) const {
+    if (size == count) return;
+    misuse("a SpatialIndex was given {} {} but {} {}. Pass as many of each.", count, noun, size, things);
+  }
+
+  template <class T>
+  StridedSpan<T> each(const OneOrEach<T>& values, const char* things) const {
+    require(values.repeated(count).size(), things);
+    return values.repeated(count);
+  }
+
+  std::size_t count;
+  const char* noun;
 };
 
-/// The values of a range without gaps: in place if they lie that way, or else copied to `buffer`.
-template <class T>
-const T* packed(StridedSpan<T> values, IndexRange range, std::array<T, QueryBlock::max_size>& buffer) {
-  if (values.contiguous()) return &values[range.begin];
-  for (std::size_t i = 0; i < range.size(); ++i) buffer[i] = values[range.begin + i];
-  return buffer.data();
-}
-
-template <class Search>
-void for_each_block(Scheduler& scheduler, const QueryBatch& batch, std::size_t block_size, const Search& search) {
-  scheduler.run_parallel({.name = "search", .count = batch.hits.size(), .batch = block_size}, [&](IndexRange range) {
-    std::array<Vec3, QueryBlock::max_size> points;
-    std::array<float, QueryBlock::max_size> radii;
-    search(QueryBlock{packed(batch.points, range, points), packed(batch.radii, range, radii), &batch.hits[range.begin],
-                      range.size()});
-  });
-}
-
-/// A radius that covers nearly all queries, and that a few giants among them do not inflate.
-std::optional<float> usual_radius(StridedSpan<float> radii) {
-  const Sample sample(
-      radii.size(), [&](std::size_t i) { return radii[i] >= 0 ? radii[i] : std::numeric_limits<float>::quiet_NaN(); });
-  if (sample.empty()) return std::nullopt;
-  float radius = sample.largest_up_to(2 * sample.percentile(90));
-
-  // Where radii vary, the largest is probably not in the sample.
-  if (radius != sample.percentile(50)) radius *= 1.1F;
-  return radius <= CellLayout::largest_radius ? std::optional(radius) : std::nullopt;
-}
-
-/// Returns how many queries are left `unanswered`.
-std::size_t answer_from_grid(Scheduler& scheduler, SearchStructures& structures, const QueryBatch& batch) {
-  const std::optional<float> radius = usual_radius(batch.radii);
-  const SearchStructures::GridLease lease =
-      radius ? structures.grid_for(scheduler, *radius, batch.hits.size()) : SearchStructures::GridLease();
-  if (lease.grid() == nullptr) {
-    std::ranges::fill(batch.hits, unanswered);
-    return batch.hits.size();
+Counted count_queries(std::size_t count) {
+  if (count > max_batched_queries) {
+    misuse("a SpatialIndex answers at most {} queries at once, not {}. Split them.", max_batched_queries, count);
   }
-  std::atomic<std::size_t> left = 0;
-  for_each_block(scheduler, batch, QueryBlock::max_size, [&](const QueryBlock& block) {
-    const std::size_t left_in_block = search_grid(*lease.grid(), lease.filter(), block);
-    if (left_in_block != 0) left.fetch_add(left_in_block, std::memory_order_relaxed);
-  });
-  return left.load(std::memory_order_relaxed);
+  return {count, "queries"};
 }
 
-void answer_the_rest(Scheduler& scheduler, SearchStructures& structures, const QueryBatch& batch, std::size_t left) {
-  // These queries cost more than the grid's, so threads share them in smaller blocks.
-  constexpr std::size_t block_size = 256;
-  const Tree* tree = structures.tree_for(scheduler, left);
-  for_each_block(scheduler, batch, block_size, [&](const QueryBlock& block) {
-    if (tree != nullptr) {
-      search_tree(*tree, block);
-    } else {
-      search_every_point(structures.points(), block);
-    }
-  });
+template <class T>
+StridedSpan<T> only(const T& value) {
+  return {&value, 1, 0};
+}
+
+Sieve sieve_of(const QueryOptions& options, const Counted& queries, std::size_t points) {
+  const bool masks = options.mask.one() == nullptr || *options.mask.one() != all_layers;
+  const bool excludes = options.exclude.one() == nullptr || *options.exclude.one() != no_hit;
+  if (options.exclude_self && excludes) misuse("a query of a SpatialIndex has both exclude and exclude_self. Drop one.");
+  if (options.exclude_self && queries.count != points) {
+    misuse("exclude_self needs the {} points of the SpatialIndex as queries, not {} queries. Use exclude for a subset.",
+           points, queries.count);
+  }
+  return {.masks = queries.each(options.mask, "masks"),
+          .excluded = queries.each(options.exclude, "excluded points"),
+          .own = options.exclude_self ? Sieve::Own::excluded : Sieve::Own::included,
+          .active = masks || excludes || options.exclude_self};
+}
+
+Sieve sieve_of(const QueryFilter& filter) {
+  return {.masks = only(filter.mask),
+          .excluded = only(filter.exclude),
+          .active = filter.mask != all_layers || filter.exclude != no_hit};
+}
+
+/// What a `ListBatch` is made of, apart from its output.
+struct ListQueries {
+  StridedSpan<Vec3> centres;
+  StridedSpan<float> radii;
+  Sieve sieve;
+  std::size_t wanted = 0;
+  StridedSpan<Box> boxes = {};
+};
+
+void list(Scheduler& scheduler, SearchStructures* structures, const ListQueries& queries, const ListOutput& output) {
+  Workspace workspace;
+  ListStore lists(output, queries.centres.size(), workspace);
+  answer_batch(scheduler, structures,
+               ListBatch(queries.centres, queries.radii, queries.sieve, queries.wanted, lists, queries.boxes));
+  lists.finish(scheduler);
+}
+
+void list_one(SearchStructures* structures, const ListQueries& query, std::vector<std::uint32_t>& found) {
+  found.clear();
+  const auto keep = [&](std::size_t /*query*/, std::span<const std::uint32_t> points) {
+    found.assign(points.begin(), points.end());
+  };
+  Workspace workspace;
+  ListStore lists(keep, 1, workspace);
+  answer_one(structures, ListBatch(query.centres, query.radii, query.sieve, query.wanted, lists, query.boxes));
+}
+
+/// A cube that holds a box. Its centre is finite, and its extent is negative if the box is empty.
+struct Cube {
+  explicit Cube(const Box& box) : centre(is_finite(box.centre()) ? box.centre() : Vec3(0)) {
+    const Vec3 reach = glm::max(box.max - centre, centre - box.min);
+    if (!box.empty()) extent = std::max({reach.x, reach.y, reach.z});
+  }
+
+  Vec3 centre;
+  float extent = -1;
+};
+
+/// A point as a query for the others near it.
+struct OwnQuery {
+  Vec3 centre{0};
+  float radius = -1;
+};
+
+void write_own_queries(const PointColumns& points, float radius, std::uint32_t mask, std::span<OwnQuery> queries) {
+  for (std::size_t place = 0; place < points.size; ++place) {
+    if (points.traits.layers && (points.layers[place] & mask) == 0) continue;
+    queries[static_cast<std::size_t>(points.indices[place])] = {points.point(place),
+                                                                points.traits.radii ? radius + points.radii[place] : radius};
+  }
 }
 
 }  // namespace
 }  // namespace detail
+
+using detail::count_queries;
+using detail::Counted;
+using detail::only;
+using detail::sieve_of;
 
 SpatialIndex::SpatialIndex() = default;
 SpatialIndex::~SpatialIndex() = default;
 SpatialIndex::SpatialIndex(SpatialIndex&& other) noexcept = default;
 SpatialIndex& SpatialIndex::operator=(SpatialIndex&& other) noexcept = default;
 
-void SpatialIndex::build(Scheduler& scheduler, StridedSpan<Vec3> points) {
+void SpatialIndex::build(Scheduler& scheduler, StridedSpan<Vec3> points, const BuildOptions& options) {
   if (points.size() > max_indexed_points) {
     detail::misuse("a SpatialIndex holds at most {} points, not {}. Split them among several.", max_indexed_points,
                    points.size());
   }
+  const Counted counted{points.size(), "points"};
+  counted.each(options.radii, "radii");
+  counted.each(options.layers, "layers");
   if (structures_ == nullptr) structures_ = std::make_unique<detail::SearchStructures>();
-  structures_->set_points(scheduler, points);
+  structures_->set_points(scheduler, points, options);
 }
 
-std::size_t SpatialIndex::size() const { return structures_ != nullptr ? structures_->given_count() : 0; }
+std::size_t SpatialIndex::size() const { return structures_ != nullptr ? structures_->set().given_count : 0; }
 
-void SpatialIndex::nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, StridedSpan<float> radii,
-                                  std::span<std::uint32_t> hits) const {
-  if (hits.size() != queries.size()) {
-    detail::misuse("a SpatialIndex was given {} queries but room for {} hits. Pass one hit for each query.",
-                   queries.size(), hits.size());
-  }
-  if (radii.size() != queries.size()) {
-    detail::misuse(
-        "a SpatialIndex was given {} queries but {} radii. Pass one radius for each query, or a single float.",
-        queries.size(), radii.size());
-  }
-  if (structures_ == nullptr || structures_->points().size == 0) {
-    std::ranges::fill(hits, no_hit);
-    return;
-  }
-  const detail::QueryBatch batch{queries, radii, hits};
-  const std::size_t left = detail::answer_from_grid(scheduler, *structures_, batch);
-  if (left != 0) detail::answer_the_rest(scheduler, *structures_, batch, left);
+void SpatialIndex::nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<std::uint32_t> hits,
+                           const QueryOptions& options) const {
+  nearest_within(scheduler, queries, unlimited, hits, options);
 }
 
-void SpatialIndex::nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, float radius,
-                                  std::span<std::uint32_t> hits) const {
-  nearest_within(scheduler, queries, StridedSpan<float>(&radius, queries.size(), 0), hits);
+void SpatialIndex::nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii,
+                                  std::span<std::uint32_t> hits, const QueryOptions& options) const {
+  const Counted counted = count_queries(queries.size());
+  counted.require(hits.size(), "hits");
+  const detail::NearestBatch batch(queries, counted.each(radii, "radii"), sieve_of(options, counted, size()), hits);
+  detail::answer_batch(scheduler, structures_.get(), batch);
 }
 
-void SpatialIndex::nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<std::uint32_t> hits) const {
-  nearest_within(scheduler, queries, std::numeric_limits<float>::infinity(), hits);
+void SpatialIndex::k_nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k, ListOutput output,
+                             const QueryOptions& options) const {
+  k_nearest_within(scheduler, queries, k, unlimited, output, options);
+}
+
+void SpatialIndex::k_nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k,
+                                    OneOrEach<float> radii, ListOutput output, const QueryOptions& options) const {
+  const Counted counted = count_queries(queries.size());
+  const detail::ListQueries lists{queries, counted.each(radii, "radii"), sieve_of(options, counted, size()),
+                                  std::min(k, size())};
+  detail::list(scheduler, lists.wanted != 0 ? structures_.get() : nullptr, lists, output);
+}
+
+void SpatialIndex::all_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii,
+                              ListOutput output, const QueryOptions& options) const {
+  const Counted counted = count_queries(queries.size());
+  detail::list(scheduler, structures_.get(), {queries, counted.each(radii, "radii"), sieve_of(options, counted, size())},
+               output);
+}
+
+void SpatialIndex::all_in_box(Scheduler& scheduler, StridedSpan<Box> boxes, ListOutput output,
+                              const QueryOptions& options) const {
+  const detail::Sieve sieve = sieve_of(options, count_queries(boxes.size()), size());
+  detail::Workspace workspace;
+  const std::span<detail::Cube> cubes = workspace.array<detail::Cube>(boxes.size());
+  scheduler.run_parallel({.name = "bound boxes", .count = boxes.size(), .batch = 16384}, [&](IndexRange range) {
+    for (std::size_t i = range.begin; i < range.end; ++i) cubes[i] = detail::Cube(boxes[i]);
+  });
+  detail::list(scheduler, structures_.get(),
+               {field(cubes, &detail::Cube::centre), field(cubes, &detail::Cube::extent), sieve, 0, boxes}, output);
+}
+
+void SpatialIndex::pairs_within(Scheduler& scheduler, float radius, ListOutput output, std::uint32_t mask) const {
+  using detail::OwnQuery;
+  detail::Workspace workspace;
+  const std::span<OwnQuery> queries = workspace.array<OwnQuery>(size());
+  std::ranges::fill(queries, OwnQuery{});
+  if (radius >= 0 && structures_ != nullptr) {
+    structures_->read_points([&](const detail::PointSet& set) {
+      detail::write_own_queries(set.points, radius, mask, queries);
+      detail::write_own_queries(set.giants, radius, mask, queries);
+    });
+  }
+  const QueryOptions options{.mask = mask, .exclude_self = true};
+  detail::Sieve sieve = sieve_of(options, count_queries(size()), size());
+  sieve.own = detail::Sieve::Own::excluded_with_earlier;
+  detail::list(scheduler, structures_.get(), {field(queries, &OwnQuery::centre), field(queries, &OwnQuery::radius), sieve},
+               output);
+}
+
+void SpatialIndex::sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<std::uint32_t> hits,
+                         std::span<float> times, const QueryOptions& options) const {
+  const Counted counted = count_queries(sweeps.origins.size());
+  counted.require(sweeps.velocities.size(), "velocities");
+  counted.each(sweeps.radii, "radii");
+  counted.each(sweeps.durations, "durations");
+  counted.require(hits.size(), "hits");
+  if (!times.empty()) counted.require(times.size(), "times");
+  detail::answer_batch(scheduler, structures_.get(),
+                       detail::SweepBatch(sweeps, sieve_of(options, counted, size()), hits, times));
+}
+
+void SpatialIndex::cast(Scheduler& scheduler, StridedSpan<Ray> rays, OneOrEach<float> durations,
+                        std::span<std::uint32_t> hits, std::span<float> times, const QueryOptions& options) const {
+  sweep(scheduler, {.origins = field(rays, &Ray::origin), .velocities = field(rays, &Ray::direction), .durations = durations},
+        hits, times, options);
+}
+
+std::uint32_t SpatialIndex::nearest(Vec3 query, QueryFilter filter) const {
+  return nearest_within(query, unlimited, filter);
+}
+
+std::uint32_t SpatialIndex::nearest_within(Vec3 query, float radius, QueryFilter filter) const {
+  std::uint32_t hit = no_hit;
+  detail::answer_one(structures_.get(), detail::NearestBatch(only(query), only(radius), sieve_of(filter), {&hit, 1}));
+  return hit;
+}
+
+void SpatialIndex::k_nearest(Vec3 query, std::size_t k, std::vector<std::uint32_t>& found, QueryFilter filter) const {
+  k_nearest_within(query, k, unlimited, found, filter);
+}
+
+void SpatialIndex::k_nearest_within(Vec3 query, std::size_t k, float radius, std::vector<std::uint32_t>& found,
+                                    QueryFilter filter) const {
+  const std::size_t wanted = std::min(k, size());
+  detail::list_one(wanted != 0 ? structures_.get() : nullptr, {only(query), only(radius), sieve_of(filter), wanted}, found);
+}
+
+void SpatialIndex::all_within(Vec3 query, float radius, std::vector<std::uint32_t>& found, QueryFilter filter) const {
+  detail::list_one(structures_.get(), {only(query), only(radius), sieve_of(filter)}, found);
+}
+
+void SpatialIndex::all_in_box(const Box& box, std::vector<std::uint32_t>& found, QueryFilter filter) const {
+  const detail::Cube cube(box);
+  detail::list_one(structures_.get(), {only(cube.centre), only(cube.extent), sieve_of(filter), 0, only(box)}, found);
+}
+
+FirstHit SpatialIndex::sweep(const Ray& path, float radius, float duration, QueryFilter filter) const {
+  FirstHit first;
+  const Sweeps sweeps{only(path.origin), only(path.direction), radius, duration};
+  detail::answer_one(structures_.get(), detail::SweepBatch(sweeps, sieve_of(filter), {&first.index, 1}, {&first.time, 1}));
+  return first;
+}
+
+FirstHit SpatialIndex::cast(const Ray& ray, float duration, QueryFilter filter) const {
+  return sweep(ray, 0, duration, filter);
 }
 
 }  // namespace throng

@@ -2,6 +2,7 @@
 
 #include "spatial/point_columns.hpp"
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -11,13 +12,32 @@ class Scheduler;
 
 namespace throng::detail {
 
-/// An entry is a Morton code in its high half, and a point's place in its low half.
-constexpr std::uint32_t code_of(std::uint64_t entry) { return static_cast<std::uint32_t>(entry >> 32U); }
-constexpr std::uint32_t place_of(std::uint64_t entry) { return static_cast<std::uint32_t>(entry); }
+class Workspace;
 
-/// Gives the entries new codes within the bounds of their own points, and sorts them by code, then by place.
-/// They must be in order of place. If all the points are identical, nothing changes and the result is false.
-bool sort_in_morton_order(Scheduler& scheduler, const PointColumns& points, std::span<std::uint64_t> entries,
-                          std::span<std::uint64_t> spare);
+/// Sorts finite positions along a Z curve, a few bits at a time. Each step is fitted to the bounds of the positions
+/// that it sorts, so outliers and dense knots do not spoil the order. Threads may work on separate ranges.
+class MortonOrder {
+ public:
+  MortonOrder(Scheduler& scheduler, std::span<Located> items, Workspace& workspace);
+
+  /// Gives the items from `begin` up to `end` new codes, and sorts them by those, stably. The first and the last
+  /// code then differ, unless all the positions are identical: then nothing changes and the result is false.
+  bool refine(std::size_t begin, std::size_t end) const;
+
+  /// Refines until at most `run` items share a code, unless they are identical.
+  void sort(std::size_t begin, std::size_t end, std::size_t run) const;
+
+  [[nodiscard]] std::span<const Located> items() const { return items_; }
+  [[nodiscard]] std::span<const std::uint16_t> codes() const { return codes_; }
+
+ private:
+  bool refine_alone(std::size_t begin, std::size_t end) const;
+  bool refine_together(std::size_t begin, std::size_t end) const;
+
+  Scheduler& scheduler_;
+  std::span<Located> items_;
+  std::span<Located> spare_;
+  std::span<std::uint16_t> codes_;
+};
 
 }  // namespace throng::detail

@@ -6,52 +6,65 @@
 namespace throng::detail {
 namespace {
 
-/// The fuller the table, the more queries pass for nothing. It is sparse, but less so once it would outgrow a
-/// core's own cache.
-std::size_t bit_count(std::size_t cells) {
-  constexpr std::size_t fewest_bits = std::size_t{1} << 12U;
+/// The fuller the table, the more queries pass for nothing. It takes what the limit of 64 bytes a point leaves,
+/// but less once it would outgrow a core's own cache.
+std::size_t bit_count(const PointColumns& points) {
+  constexpr std::size_t fewest_bits = std::size_t{1} << 15U;
   constexpr std::size_t cache_bits = std::size_t{1} << 21U;
   constexpr std::size_t most_bits = std::size_t{1} << 27U;
-  const std::size_t wanted = std::max(std::min(cells * 64, cache_bits), cells * 8);
-  return std::bit_ceil(std::clamp(wanted, fewest_bits, most_bits));
+  const std::size_t bits_per_point = 144 - (points.traits.radii ? 60U : 0U) - (points.traits.layers ? 60U : 0U);
+  const std::size_t wanted = std::min(points.size * bits_per_point, std::max(points.size * 64, cache_bits));
+  return std::bit_floor(std::clamp(wanted, fewest_bits, most_bits));
 }
 
-template <bool Flat>
+/// A point is reached from `Side` cells along each axis, unless rounding far from the origin has added some.
+template <std::uint32_t Side, bool Flat>
 void mark_reach(const PointColumns& points, const CellLayout layout, const CellKeys keys, std::uint32_t* words) {
-  const auto mark = [&](std::uint32_t u, std::uint32_t v, std::uint32_t w) {
-    const std::uint32_t wide_key = keys.wide_key(u, v, w);
-    words[(wide_key & keys.mask) / 32] |= ReachFilter::marks_of(wide_key);
-  };
-  const float* us = points.axes[layout.axes[0]].data();
-  const float* vs = points.axes[layout.axes[1]].data();
-  const float* ws = points.axes[layout.axes[2]].data();
-  for (std::size_t i = 0; i < points.size; ++i) {
-    const CellRange along = layout.cells_near(us[i]);
-    const CellRange rows = layout.cells_near(vs[i]);
-    const CellRange layers = Flat ? CellRange{0, 0} : layout.cells_near(ws[i]);
-    for (std::uint32_t w = layers.first; w <= layers.last; ++w) {
-      // The corners are all the cells, unless rounding far from the origin has widened a range.
-      mark(along.first, rows.first, w);
-      mark(along.last, rows.first, w);
-      mark(along.first, rows.last, w);
-      mark(along.last, rows.last, w);
-      if (along.last - along.first <= 1 && rows.last - rows.first <= 1) [[likely]]
-        continue;
-      for (std::uint32_t v = rows.first; v <= rows.last; ++v) {
-        for (std::uint32_t u = along.first; u <= along.last; ++u) mark(u, v, w);
+  const auto mark = [&](std::uint32_t corner, std::uint32_t along, std::uint32_t rows, std::uint32_t layers) {
+    for (std::uint32_t w = 0; w < layers; ++w) {
+      for (std::uint32_t v = 0; v < rows; ++v) {
+        for (std::uint32_t u = 0; u < along; ++u) {
+          const std::uint32_t wide_key = corner + keys.wide_key(u, v, w);
+          words[(wide_key & keys.mask) / 32] |= ReachFilter::marks_of(wide_key);
+        }
       }
+    }
+  };
+  const auto column = [&](std::size_t n) { return points.axes[static_cast<std::size_t>(layout.axes[n])].data(); };
+  const float* us = column(0);
+  const float* vs = column(1);
+  const float* ws = column(2);
+  for (std::size_t i = 0; i < points.size; ++i) {
+    const CellRange along = layout.cells_within(layout.reach, us[i]);
+    const CellRange rows = layout.cells_within(layout.reach, vs[i]);
+    const CellRange layers = Flat ? CellRange{0, 0} : layout.cells_within(layout.reach, ws[i]);
+    const std::uint32_t corner = keys.wide_key(along.first, rows.first, layers.first);
+    if (std::max({along.count(), rows.count(), layers.count()}) <= Side) [[likely]] {
+      mark(corner, Side, Side, Flat ? 1 : Side);
+    } else {
+      mark(corner, along.count(), rows.count(), layers.count());
     }
   }
 }
 
 }  // namespace
 
-void ReachFilter::build(const PointColumns& points, const CellLayout& layout) {
-  const std::size_t bits = bit_count(points.size * (layout.flat ? 4 : 8));
+void ReachFilter::prepare(const PointColumns& points, const CellLayout& grid_layout, std::size_t queries) {
+  layout = grid_layout;
+  fine = layout.flat && queries >= 32 * points.size;
+  if (fine) layout.cells_per_unit *= 2;
+  const std::size_t bits = bit_count(points);
   keys = CellKeys::for_table(bits, layout.flat);
-  words.clear();
-  words.resize(bits / 32);
-  (layout.flat ? mark_reach<true> : mark_reach<false>)(points, layout, keys, words.data());
+  refit(words, bits / 32);
+}
+
+void ReachFilter::fill(const PointColumns& points) {
+  std::ranges::fill(words.span(), 0);
+  if (fine) {
+    mark_reach<3, true>(points, layout, keys, words.data());
+  } else {
+    (layout.flat ? mark_reach<2, true> : mark_reach<2, false>)(points, layout, keys, words.data());
+  }
 }
 
 }  // namespace throng::detail

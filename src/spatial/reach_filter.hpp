@@ -1,17 +1,37 @@
 #pragma once
 
 #include "spatial/cell_layout.hpp"
-#include "spatial/point_columns.hpp"
+#include "spatial/point_set.hpp"
 
+#include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 
 namespace throng::detail {
+
+/// Consecutive queries, as cubes that hold all they can touch.
+struct QueryBlock {
+  /// Small enough that a block's queries and scratch stay in the first-level cache.
+  static constexpr std::size_t max_size = 1024;
+
+  const Vec3* centres;
+  const float* extents;
+  std::size_t first_id;
+  std::size_t size;
+};
 
 /// Marks each cell from which a query could reach a point. A single look-up then rejects most queries.
 ///
 /// Distant cells share keys, so this is a Bloom filter: a cell has two marks, both in one word.
 struct ReachFilter {
-  void build(const PointColumns& points, const CellLayout& layout);
+  explicit ReachFilter(std::pmr::memory_resource* memory = persistent_memory()) : words(memory) {}
+
+  /// Takes the memory, which `fill` then writes to from any thread. More queries repay finer cells.
+  void prepare(const PointColumns& points, const CellLayout& grid_layout, std::size_t queries);
+  void fill(const PointColumns& points);
+
+  /// Lists the queries of a block that might match a point or one of the giants. Returns how many.
+  std::size_t sift(const QueryBlock& block, const PointColumns& giants, Located* survivors) const;
 
   /// Counted from the top, so that a shift to the left makes either the sign.
   static std::uint32_t marks_of(std::uint32_t wide_key) {
@@ -19,7 +39,11 @@ struct ReachFilter {
     return (top >> (wide_key % 32)) | (top >> (wide_key >> 27U));
   }
 
+  CellLayout layout;
   CellKeys keys;
+
+  /// Whether the cells are half as wide as the grid's.
+  bool fine = false;
 
   /// The marks of key k are in word k / 32.
   Buffer<std::uint32_t> words;

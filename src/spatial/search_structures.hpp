@@ -1,83 +1,98 @@
 #pragma once
 
-#include <throng/core/strided_span.hpp>
-
+#include "spatial/batch.hpp"
 #include "spatial/grid.hpp"
-#include "spatial/point_columns.hpp"
+#include "spatial/grid_need.hpp"
+#include "spatial/point_set.hpp"
 #include "spatial/reach_filter.hpp"
 #include "spatial/tree.hpp"
 
 #include <atomic>
 #include <cstddef>
-#include <list>
-#include <mutex>
+#include <optional>
+#include <shared_mutex>
 
 namespace throng::detail {
 
 /// An index's points, and the structures over them. Each structure is built once enough queries have asked for it
 /// to repay the work, and is then shared by all threads until the points change.
 class SearchStructures {
-  struct CachedGrid;
-
  public:
-  /// The use of a grid, which keeps it from being rebuilt for another radius.
-  class GridLease {
+  /// A grid and, when queries outnumber points, its filter.
+  struct Cells {
+    explicit Cells(std::pmr::memory_resource* memory = persistent_memory()) : grid(memory), filter(memory) {}
+
+    Grid grid;
+    ReachFilter filter;
+    bool has_filter = false;
+    std::atomic<std::size_t> leases = 0;
+  };
+
+  /// The use of a grid, which keeps it from being rebuilt for another need.
+  class Lease {
    public:
-    GridLease() = default;
-    explicit GridLease(CachedGrid& cached);
-    ~GridLease();
-    GridLease(const GridLease&) = delete;
-    GridLease& operator=(const GridLease&) = delete;
+    Lease() = default;
+    explicit Lease(Cells& cells);
+    ~Lease();
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
 
-    /// Null if the queries are too few for a grid.
-    [[nodiscard]] const Grid* grid() const { return cached_ != nullptr ? &cached_->grid : nullptr; }
+    /// Null if no grid suits the queries, or they are too few for one.
+    [[nodiscard]] const Grid* grid() const { return cells_ != nullptr ? &cells_->grid : nullptr; }
 
-    /// Null unless queries outnumber points.
+    /// May be null.
     [[nodiscard]] const ReachFilter* filter() const { return filter_; }
 
    private:
-    CachedGrid* cached_ = nullptr;
+    Cells* cells_ = nullptr;
     const ReachFilter* filter_ = nullptr;
   };
 
-  void set_points(Scheduler& scheduler, StridedSpan<Vec3> points);
+  void set_points(Scheduler& scheduler, StridedSpan<Vec3> points, const BuildOptions& options);
 
-  /// How many points were given, whether finite or not.
-  [[nodiscard]] std::size_t given_count() const { return given_count_; }
+  /// The order of the points can change at any time. See `read_points`.
+  [[nodiscard]] const PointSet& set() const { return set_; }
 
-  /// The finite points, in their given order.
-  [[nodiscard]] const PointColumns& points() const { return points_; }
+  template <class Read>
+  void read_points(const Read& read) {
+    const std::shared_lock locked(mutex_);
+    read(set_);
+  }
 
-  /// A grid for `queries` more queries, most of which have about this radius and few a larger one.
-  [[nodiscard]] GridLease grid_for(Scheduler& scheduler, float radius, std::size_t queries);
+  /// The tree, which is built if `queries` more repay it, or else every point. The scheduler may be null.
+  [[nodiscard]] Place place_for(Scheduler* scheduler, std::size_t queries);
 
-  /// The tree for `queries` more queries, or null while scanning every point is cheaper.
-  [[nodiscard]] const Tree* tree_for(Scheduler& scheduler, std::size_t queries);
+  /// A grid for a batch. If the index keeps one for another need, this one is built in `spare`.
+  [[nodiscard]] Lease grid_for(Scheduler& scheduler, const QueryBatch& batch, Cells& spare);
 
  private:
-  struct CachedGrid {
-    Grid grid;
-    ReachFilter filter;
-    bool has_grid = false;
-    bool has_filter = false;
-    std::size_t queries = 0;
-    std::atomic<std::size_t> leases{0};
-  };
+  [[nodiscard]] const Tree* tree() const { return has_tree_.load(std::memory_order_acquire) ? &tree_ : nullptr; }
+  [[nodiscard]] Lease reuse_grid(std::size_t queries);
+  [[nodiscard]] Cells* room_for_grid(std::size_t queries, Cells& spare);
+  void build_grid(Scheduler& scheduler, Cells& cells, float radius, std::size_t queries) const;
 
-  CachedGrid& choose_grid(float radius);
+  PointSet set_;
 
-  PointColumns points_;
-  std::size_t given_count_ = 0;
-
-  std::mutex mutex_;
-
-  /// The most recently used comes first.
-  std::list<CachedGrid> grids_;
-  std::size_t grid_queries_ = 0;
+  /// Held exclusively to build, and shared to read the points without the tree.
+  std::shared_mutex mutex_;
 
   Tree tree_;
-  bool has_tree_ = false;
-  std::size_t tree_queries_ = 0;
+  std::atomic<bool> has_tree_ = false;
+  std::atomic<std::size_t> tree_queries_ = 0;
+
+  /// The history of the one grid that is kept. A second would take the index past its limit of memory.
+  struct GridUse {
+    std::optional<GridNeed> serves;
+    std::size_t queries = 0;
+
+    // Of other needs, since it was last used.
+    std::size_t missed_batches = 0;
+    std::size_t missed_queries = 0;
+    std::size_t spare_grids = 0;
+  };
+
+  Cells kept_;
+  GridUse use_;
 };
 
 }  // namespace throng::detail

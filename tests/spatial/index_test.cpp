@@ -1,5 +1,7 @@
+#include <throng/jobs.hpp>
 #include <throng/spatial.hpp>
 
+#include "spatial/oracle.hpp"
 #include "support/misuse.hpp"
 #include "support/proximity.hpp"
 #include "support/simd.hpp"
@@ -7,6 +9,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 namespace throng::test {
@@ -86,6 +89,118 @@ TEST_F(Index, ManyJobsAskAboutDifferentRadiiAtOnce) {
 TEST_F(Index, SpansOfUnequalLengthAreReported) {
   EXPECT_TRUE(reports([&] { index.nearest(scheduler, points, hits); }, {"300 queries", "1500 hits"}));
   EXPECT_TRUE(reports([&] { index.nearest_within(scheduler, queries, std::vector(2, 1.0F), hits); }, {"2 radii"}));
+
+  const std::vector<std::uint32_t> two(2);
+  std::vector<float> three(3);
+  Neighbours lists;
+  EXPECT_TRUE(reports([&] { index.build(scheduler, points, {.radii = three}); }, {"300 points", "3 radii"}));
+  EXPECT_TRUE(reports([&] { index.build(scheduler, points, {.layers = two}); }, {"2 layers"}));
+  EXPECT_TRUE(reports([&] { index.nearest(scheduler, queries, hits, {.mask = two}); }, {"2 masks"}));
+  EXPECT_TRUE(reports([&] { index.k_nearest(scheduler, queries, 1, lists, {.exclude = two}); }, {"2 excluded"}));
+  EXPECT_TRUE(reports([&] { index.all_within(scheduler, queries, three, lists); }, {"3 radii"}));
+  EXPECT_TRUE(reports([&] { index.sweep(scheduler, {queries, points}, hits); }, {"300 velocities"}));
+  EXPECT_TRUE(reports([&] { index.sweep(scheduler, {queries, queries, 1, three}, hits); }, {"3 durations"}));
+  EXPECT_TRUE(reports([&] { index.sweep(scheduler, {queries, queries}, hits, three); }, {"3 times"}));
+}
+
+TEST_F(Index, ExcludingSelfFromOtherQueriesIsReported) {
+  index.build(scheduler, points);
+  const std::span own = std::span(hits).first(points.size());
+  EXPECT_TRUE(reports([&] { index.nearest(scheduler, queries, hits, {.exclude_self = true}); }, {"300 points"}));
+  EXPECT_TRUE(reports([&] { index.nearest(scheduler, points, own, {.exclude = 1, .exclude_self = true}); }, {"both"}));
+}
+
+TEST_F(Index, TenNeighboursOfThreePointsAreThreeAndOfNoneAreNone) {
+  const std::vector<Vec3> three{{5, 0, 0}, {1, 0, 0}, {-3, 0, 0}};
+  const std::vector<Vec3> origin{Vec3(0)};
+  Neighbours lists;
+  EXPECT_EQ(lists.size(), 0U);
+  index.k_nearest(scheduler, origin, 10, lists);
+  EXPECT_EQ(lists_of(lists), Lists{{}});
+  EXPECT_EQ(index.nearest(origin[0]), no_hit);
+  EXPECT_FALSE(index.cast({}));
+  index.pairs_within(scheduler, 1, lists);
+  EXPECT_EQ(lists.size(), 0U);
+
+  index.build(scheduler, three);
+  for (const std::size_t k : {std::size_t{10}, std::numeric_limits<std::size_t>::max()}) {
+    index.k_nearest(scheduler, origin, k, lists);
+    EXPECT_EQ(lists_of(lists), (Lists{{1, 2, 0}}));
+  }
+  index.k_nearest(scheduler, origin, 0, lists);
+  EXPECT_EQ(lists_of(lists), Lists{{}});
+}
+
+TEST_F(Index, ASweepFindsTheTargetThatABulletCrossesBetweenTwoFrames) {
+  const Vec3 before{-0.6F, 0, 0.3F};
+  const Vec3 velocity{80, 0, 0};
+  constexpr float frame = 1.0F / 60;
+  index.build(scheduler, std::vector{Vec3(50), Vec3(0)});
+  EXPECT_EQ(index.nearest_within(before, 0.5F), no_hit);
+  EXPECT_EQ(index.nearest_within(before + velocity * frame, 0.5F), no_hit);
+
+  const FirstHit hit = index.sweep({before, velocity}, 0.5F, frame);
+  EXPECT_EQ(hit.index, 1U);
+  EXPECT_NEAR(hit.time, 0.2 / 80, 1e-8);
+  EXPECT_FALSE(index.sweep({before, velocity}, 0.5F, 0.002F));
+}
+
+TEST_F(Index, NearestIsMeasuredToTheSurface) {
+  index.build(scheduler, std::vector{Vec3(3, 0, 0), Vec3(-10, 0, 0)}, {.radii = std::vector{1.0F, 9.0F}});
+  EXPECT_EQ(index.nearest(Vec3(0)), 1U);
+  EXPECT_EQ(index.nearest_within(Vec3(0), 0.99F), no_hit);
+  EXPECT_EQ(index.cast({Vec3(0), {2, 0, 0}}), (FirstHit{0, 1}));
+}
+
+TEST_F(Index, BuildingAndQueryingAreJobsThatTheChecksSee) {
+  Cell<SpatialIndex> shared({}, {.name = "index"});
+  CheckedSpan targets(points);
+  CheckedSpan asked(queries);
+  Cell<Neighbours> lists;
+  const auto build = [](Scheduler* threads, SpatialIndex& built, std::span<const Vec3> from) {
+    built.build(*threads, from);
+  };
+  const auto ask = [](Scheduler* threads, const SpatialIndex& built, std::span<const Vec3> near, Neighbours& found) {
+    built.k_nearest(*threads, near, 3, found);
+  };
+  const JobHandle built = scheduler.schedule({.name = "build"}, build, &scheduler, writes(shared), reads(targets));
+  const auto schedule_ask = [&](const JobOptions& options) {
+    return scheduler.schedule(options, ask, &scheduler, reads(shared), reads(asked), writes(lists));
+  };
+  EXPECT_TRUE(reports([&] { schedule_ask({.name = "too early"}); }, {"build", "too early", "index"}));
+  schedule_ask({.after = built}).complete();
+
+  const Oracle oracle{points};
+  const Lists found = lists_of(*lists);
+  for (std::size_t i = 0; i < queries.size(); ++i) ASSERT_EQ(found[i], oracle.k_nearest(queries[i], 3, infinity));
+}
+
+TEST_F(Index, ThreadsMixSingleAndBatchedQueriesWhileTheStructuresAreBuilt) {
+  const std::vector<std::uint32_t> expected = brute_force(points, queries, std::vector(1500, infinity));
+  for (int round = 0; round < 20; ++round) {
+    index.build(scheduler, points);
+    scheduler.run_parallel({.count = queries.size(), .batch = 50}, [&](IndexRange range) {
+      if (range.begin % 150 == 100) {
+        index.nearest(scheduler, std::span(queries).subspan(range.begin, 50), std::span(hits).subspan(range.begin, 50));
+      } else {
+        for (std::size_t i = range.begin; i < range.end; ++i) hits[i] = index.nearest(queries[i]);
+      }
+    });
+    ASSERT_EQ(hits, expected);
+  }
+}
+
+TEST_F(Index, AVisitorMayQueryTheSameIndex) {
+  index.build(scheduler, points);
+  const Oracle oracle{points};
+  std::atomic<std::size_t> checked = 0;
+  index.all_within(scheduler, std::span(queries).first(20), 6, [&](std::size_t, std::span<const std::uint32_t> found) {
+    for (const std::uint32_t point : found) {
+      EXPECT_EQ(index.nearest(points[point], {.exclude = point}), oracle.nearest(points[point], infinity, {.exclude = point}));
+      ++checked;
+    }
+  });
+  EXPECT_GT(checked, 200U);
 }
 
 TEST(Hits, ForEachHitVisitsExactlyTheHitsInOrder) {

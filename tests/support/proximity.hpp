@@ -38,6 +38,9 @@ struct Scene {
   std::vector<Vec3> points;
   std::vector<Vec3> queries;
   std::vector<float> radii;
+
+  /// The shapes are some tens of these across.
+  float scale = 1;
 };
 
 /// A point of one of several shapes, each some tens of units across.
@@ -81,6 +84,7 @@ inline Scene awkward_scene(std::uint64_t seed, std::size_t points, std::size_t q
     return point;
   };
   Scene scene;
+  scene.scale = scale;
   while (scene.points.size() < points) scene.points.push_back(make_point());
   while (scene.queries.size() < queries) {
     float radius = radii_vary ? usual_radius * random.uniform() : usual_radius;

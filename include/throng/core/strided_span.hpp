@@ -24,10 +24,14 @@ class StridedSpan {
       : StridedSpan(std::span<const T>(values).data(), std::size(values), sizeof(T)) {}
 
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
+  [[nodiscard]] constexpr std::size_t stride() const { return stride_; }
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
 
   /// Whether the values have no gaps between them, so that a pointer to one reaches the next.
   [[nodiscard]] constexpr bool contiguous() const { return stride_ == sizeof(T); }
+
+  /// Whether the stride is 0, so that all the values are one.
+  [[nodiscard]] constexpr bool repeats_one() const { return stride_ == 0; }
 
   [[nodiscard]] const T& operator[](std::size_t index) const {
     return *reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(first_) + index * stride_);
@@ -45,6 +49,12 @@ template <class Range, class Struct, class T>
   if (std::size(structs) == 0) return {};
   const auto* first = std::data(structs);
   return {&(first->*member), std::size(structs), sizeof(*first)};
+}
+
+template <class Struct, class T>
+[[nodiscard]] StridedSpan<T> field(StridedSpan<Struct> structs, T Struct::* member) {
+  if (structs.empty()) return {};
+  return {&(structs[0].*member), structs.size(), structs.stride()};
 }
 
 }  // namespace throng

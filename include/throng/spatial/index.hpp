@@ -1,13 +1,17 @@
 #pragma once
 
+#include <throng/core/geometry.hpp>
 #include <throng/core/math.hpp>
 #include <throng/core/strided_span.hpp>
 #include <throng/spatial/hits.hpp>
+#include <throng/spatial/neighbours.hpp>
+#include <throng/spatial/options.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace throng {
 
@@ -17,16 +21,26 @@ namespace detail {
 class SearchStructures;
 }
 
-inline constexpr std::size_t max_indexed_points = 0x7FFF'0000;
+inline constexpr std::size_t max_indexed_points = std::size_t{1} << 27U;
+inline constexpr std::size_t max_batched_queries = std::size_t{1} << 31U;
 
-/// Finds the points nearest to many queries at once. It picks its own structure from the data and the queries.
+/// What a ray or a moving sphere touches first, and when.
+struct FirstHit {
+  std::uint32_t index = no_hit;
+  float time = unlimited;
+
+  explicit operator bool() const { return index != no_hit; }
+  friend bool operator==(const FirstHit&, const FirstHit&) = default;
+};
+
+/// Finds the points near many queries at once. It picks its own structure from the data and the queries.
 ///
 /// Every answer equals brute force exactly: distances are `distance_squared`, "within" is `<= radius * radius`, and a
 /// tie goes to the lowest index. A point or query that is not finite matches nothing, nor does a negative or NaN
-/// radius.
+/// radius. Where points have radii, a query's radius grows by the point's, and "nearest" is measured to its surface.
 ///
-/// Each call uses all of the scheduler's threads and returns when it is done. Queries may come from many threads at
-/// once, and from inside jobs and systems. Spans of unequal length are misuse.
+/// A call that takes a scheduler uses all its threads and returns when it is done. Queries may come from many threads
+/// at once, and from inside jobs and systems. Spans of unequal length are misuse.
 class SpatialIndex {
  public:
   SpatialIndex();
@@ -38,20 +52,52 @@ class SpatialIndex {
 
   /// Replaces the points with a copy of these. Answers are indices into them. The first queries do the rest of the
   /// work, and later ones reuse it. Memory is kept, so rebuilding every frame does not allocate.
-  void build(Scheduler& scheduler, StridedSpan<Vec3> points);
+  void build(Scheduler& scheduler, StridedSpan<Vec3> points, const BuildOptions& options = {});
 
   [[nodiscard]] std::size_t size() const;
 
-  /// Sets `hits[i]` to the point nearest to `queries[i]` within `radii[i]`, or to `no_hit`.
-  void nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, StridedSpan<float> radii,
-                      std::span<std::uint32_t> hits) const;
-
-  /// The same, with one radius for all.
-  void nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, float radius,
-                      std::span<std::uint32_t> hits) const;
-
   /// Sets `hits[i]` to the point nearest to `queries[i]`, however far, or to `no_hit` if there is none.
-  void nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<std::uint32_t> hits) const;
+  void nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<std::uint32_t> hits,
+               const QueryOptions& options = {}) const;
+  void nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii,
+                      std::span<std::uint32_t> hits, const QueryOptions& options = {}) const;
+
+  /// Lists up to `k` points for each query, the nearest first.
+  void k_nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k, ListOutput output,
+                 const QueryOptions& options = {}) const;
+  void k_nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k, OneOrEach<float> radii,
+                        ListOutput output, const QueryOptions& options = {}) const;
+
+  /// These three list points in the order of their indices.
+  void all_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii, ListOutput output,
+                  const QueryOptions& options = {}) const;
+  void all_in_box(Scheduler& scheduler, StridedSpan<Box> boxes, ListOutput output,
+                  const QueryOptions& options = {}) const;
+
+  /// Finds each close pair of the index's own points once: the list of point i holds the later points within `radius`
+  /// of it. Points with radii are a pair if the gap between them is that small. Both must match the mask.
+  void pairs_within(Scheduler& scheduler, float radius, ListOutput output, std::uint32_t mask = all_layers) const;
+
+  /// Sets `hits[i]` to the point that sweep i touches first, and `times[i]` to when, as `Ray::hit_sphere` has it.
+  /// A miss gives `no_hit` and `unlimited`. `times` may be empty.
+  void sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<std::uint32_t> hits, std::span<float> times = {},
+             const QueryOptions& options = {}) const;
+
+  /// The same for rays, which end at `ray.at(duration)`.
+  void cast(Scheduler& scheduler, StridedSpan<Ray> rays, OneOrEach<float> durations, std::span<std::uint32_t> hits,
+            std::span<float> times = {}, const QueryOptions& options = {}) const;
+
+  // Single queries, on the calling thread. A list replaces the contents of `found`.
+
+  [[nodiscard]] std::uint32_t nearest(Vec3 query, QueryFilter filter = {}) const;
+  [[nodiscard]] std::uint32_t nearest_within(Vec3 query, float radius, QueryFilter filter = {}) const;
+  void k_nearest(Vec3 query, std::size_t k, std::vector<std::uint32_t>& found, QueryFilter filter = {}) const;
+  void k_nearest_within(Vec3 query, std::size_t k, float radius, std::vector<std::uint32_t>& found,
+                        QueryFilter filter = {}) const;
+  void all_within(Vec3 query, float radius, std::vector<std::uint32_t>& found, QueryFilter filter = {}) const;
+  void all_in_box(const Box& box, std::vector<std::uint32_t>& found, QueryFilter filter = {}) const;
+  [[nodiscard]] FirstHit sweep(const Ray& path, float radius, float duration, QueryFilter filter = {}) const;
+  [[nodiscard]] FirstHit cast(const Ray& ray, float duration = unlimited, QueryFilter filter = {}) const;
 
  private:
   /// Null until the first `build`.

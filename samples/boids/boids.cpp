@@ -1,0 +1,58 @@
+#include "samples/boids/boids.hpp"
+
+#include "samples/boids/systems.hpp"
+
+#include <algorithm>
+
+namespace samples::boids {
+
+using namespace throng;
+
+namespace {
+
+/// The smallest whole radius that gives each boid 40 cubic metres, so that any number starts equally dense.
+float home_radius_for(std::uint32_t boids) {
+  float radius = 1;
+  while (4 * pi / 3 * radius * radius * radius < 40 * static_cast<float>(boids)) ++radius;
+  return radius;
+}
+
+}  // namespace
+
+std::vector<Option> Boids::options() {
+  using Population = NumberSetting<std::uint32_t>;
+  return {
+      {"boids", "Boids in the sky", Population{&settings_.boids, 0, most_entities}},
+      {"predators", "Predators that chase them", Population{&settings_.predators, 0, most_entities}},
+      {"sight", "How far a boid sees its neighbours, in metres", NumberSetting<float>{&settings_.sight, 0, 100}},
+  };
+}
+
+void Boids::populate(World& world, std::uint64_t seed) const {
+  const Rules rules{.home_radius = home_radius_for(settings_.boids), .sight = settings_.sight};
+  world.spawn_many(settings_.boids, Position{}, Velocity{}, Boid{});
+  world.spawn_many(settings_.predators, Position{}, Velocity{}, Predator{});
+  world.query<Position, Velocity>().par_each([&](Entity entity, Position& position, Velocity& velocity) {
+    Random random(seed, 0, entity.bits());
+    position.value = random.in_sphere() * rules.home_radius;
+    velocity.value = random.on_sphere() * rules.slowest;
+  });
+  world.set_resource(rules);
+  world.set_resource(Sightings{});
+}
+
+Schedule Boids::schedule() const { return flock_frame(); }
+
+std::vector<Stat> Boids::stats(const World& world) const {
+  std::uint64_t neighbours = 0;
+  std::uint32_t most_neighbours = 0;
+  std::uint64_t fleeing = 0;
+  world.query<const Boid>().each([&](const Boid& boid) {
+    neighbours += boid.neighbours;
+    most_neighbours = std::max(most_neighbours, boid.neighbours);
+    fleeing += boid.fleeing ? 1U : 0U;
+  });
+  return {{"neighbours", neighbours}, {"most_neighbours", most_neighbours}, {"fleeing", fleeing}};
+}
+
+}  // namespace samples::boids

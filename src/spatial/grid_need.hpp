@@ -1,0 +1,28 @@
+// What a batch needs of a grid. These are estimates from samples: they affect speed only, never an answer.
+#pragma once
+
+#include "spatial/batch.hpp"
+
+#include <cstddef>
+
+namespace throng::detail {
+
+struct GridNeed {
+  /// Of a batch that is not empty.
+  static GridNeed of(const QueryBatch& batch);
+
+  [[nodiscard]] bool is_met_by(const GridNeed& served) const {
+    return wanted == served.wanted && served.extent >= 0.85F * extent && served.extent <= 1.5F * extent;
+  }
+
+  /// The radius for the grid: the extent, or less if most queries find what they want nearer. It may be infinite.
+  [[nodiscard]] float radius(Scheduler& scheduler, const QueryBatch& batch, const Place& place) const;
+
+  /// Covers nearly all the queries, but not a few giants among them.
+  float extent = 0;
+
+  /// As in `QueryBatch`.
+  std::size_t wanted = 0;
+};
+
+}  // namespace throng::detail

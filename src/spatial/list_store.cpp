@@ -1,0 +1,47 @@
+#include "spatial/list_store.hpp"
+
+#include <throng/jobs/scheduler.hpp>
+
+#include "spatial/workspace.hpp"
+
+#include <numeric>
+
+namespace throng::detail {
+
+ListStore::ListStore(const ListOutput& output, std::size_t queries, Workspace& workspace) : output_(output) {
+  if (output.neighbours_ == nullptr) return;
+  Neighbours& neighbours = *output.neighbours_;
+  lists_ = workspace.array<const std::uint32_t*>(queries);
+  neighbours.offsets_.clear();
+  neighbours.offsets_.resize_for_overwrite(queries + 1);
+  neighbours.offsets_[0] = 0;
+  if (neighbours.staging_ == nullptr) neighbours.staging_ = std::make_unique<FrameMemory>();
+  neighbours.staging_->reset();
+}
+
+void ListStore::clear(IndexRange queries) {
+  if (output_.neighbours_ != nullptr) std::fill_n(&output_.neighbours_->offsets_[queries.begin + 1], queries.size(), 0);
+}
+
+std::span<std::uint32_t> ListStore::take_room(std::size_t least) {
+  const std::size_t count = std::max<std::size_t>(least, 512);
+  return {static_cast<std::uint32_t*>(output_.neighbours_->staging_->allocate(count * sizeof(std::uint32_t), cache_line)),
+          count};
+}
+
+void ListStore::finish(Scheduler& scheduler) {
+  if (output_.neighbours_ == nullptr) return;
+  const std::span<std::size_t> offsets = output_.neighbours_->offsets_.span();
+  Buffer<std::uint32_t>& indices = output_.neighbours_->indices_;
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  indices.clear();
+  indices.resize_for_overwrite(offsets.back());
+  scheduler.run_parallel({.name = "order lists", .count = lists_.size(), .batch = 4096}, [&](IndexRange range) {
+    for (std::size_t query = range.begin; query < range.end; ++query) {
+      const std::size_t length = offsets[query + 1] - offsets[query];
+      if (length != 0) std::copy_n(lists_[query], length, &indices[offsets[query]]);
+    }
+  });
+}
+
+}  // namespace throng::detail

@@ -1,0 +1,174 @@
+// A batch of queries goes first to a grid fitted to it. Whatever that would be slow for goes to the tree.
+#include "spatial/plan.hpp"
+
+#include <throng/jobs/scheduler.hpp>
+
+#include "spatial/cell_parts.hpp"
+#include "spatial/morton_order.hpp"
+#include "spatial/search_structures.hpp"
+#include "spatial/workspace.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+
+namespace throng::detail {
+namespace {
+
+/// Fewer queries than this are not worth sorting.
+constexpr std::size_t worth_sorting = 2048;
+
+/// One batch on its way through the structures.
+class Plan {
+ public:
+  Plan(Scheduler& scheduler, SearchStructures& structures, const QueryBatch& batch)
+      : scheduler_(scheduler),
+        structures_(structures),
+        batch_(batch),
+        left_(workspace_.array<std::uint64_t>((batch.size() + 63) / 64)) {}
+
+  void run() {
+    if (search_grid()) {
+      if (left_count_ != 0) search_tree(probes_left());
+    } else {
+      search_tree(all_probes());
+    }
+  }
+
+ private:
+  /// Returns false if there is no grid to search.
+  bool search_grid() {
+    Workspace workspace;
+    SearchStructures::Cells spare(&workspace);
+    const SearchStructures::Lease lease = structures_.grid_for(scheduler_, batch_, spare);
+    if (lease.grid() == nullptr) return false;
+
+    std::ranges::fill(left_, 0);
+    const Place place{.set = structures_.set(), .grid = lease.grid()};
+    const bool outgrows_cache = place.grid->points.size >= Grid::large && batch_.size() >= worth_sorting;
+    if (outgrows_cache && lease.filter() == nullptr) {
+      search_by_parts(place, workspace);
+    } else {
+      search_in_order(place, lease.filter());
+    }
+    return true;
+  }
+
+  void search_in_order(const Place& place, const ReachFilter* filter) {
+    const LoopOptions blocks{.name = "search", .count = batch_.size(), .batch = QueryBlock::max_size};
+    scheduler_.run_parallel(blocks, [&](IndexRange range) {
+      batch_.clear(range);
+      std::array<Located, QueryBlock::max_size + PointColumns::padding> probes;
+      std::size_t count = range.size();
+      if (filter != nullptr) {
+        count = sift(*filter, range, probes.data());
+      } else {
+        for (std::size_t i = 0; i < count; ++i) probes[i] = batch_.probe(range.begin + i);
+      }
+      search_probes(place, std::span(probes).first(count));
+    });
+  }
+
+  std::size_t sift(const ReachFilter& filter, IndexRange range, Located* survivors) const {
+    std::array<Vec3, QueryBlock::max_size> centres;
+    std::array<float, QueryBlock::max_size> extents;
+    const bool in_place = batch_.centres.contiguous();
+    for (std::size_t i = 0; !in_place && i < range.size(); ++i) centres[i] = batch_.centres[range.begin + i];
+    const QueryBlock block{in_place ? &batch_.centres[range.begin] : centres.data(),
+                           batch_.extents(range, extents.data()), range.begin, range.size()};
+    return filter.sift(block, structures_.set().giants, survivors);
+  }
+
+  void search_by_parts(const Place& place, Workspace& workspace) {
+    clear_all();
+    const auto probe = [centres = batch_.centres](std::size_t i) {
+      return Located{centres[i], static_cast<std::uint32_t>(i)};
+    };
+    const std::span<Located> probes = CellParts(scheduler_, *place.grid, batch_.size(), probe, workspace).items();
+    scheduler_.run_parallel({.name = "search", .count = probes.size(), .batch = QueryBlock::max_size},
+                            [&](IndexRange range) { search_probes(place, probes.subspan(range.begin, range.size())); });
+  }
+
+  void search_probes(const Place& place, std::span<Located> probes) {
+    for (std::size_t first = 0; first < probes.size(); first += QueryBatch::max_probes) {
+      const std::span<Located> block = probes.subspan(first, std::min(QueryBatch::max_probes, probes.size() - first));
+      const std::size_t left = batch_.search(place, block);
+      for (const Located& probe : block.first(left)) {
+        std::atomic_ref(left_[probe.id / 64]).fetch_or(std::uint64_t{1} << (probe.id % 64), std::memory_order_relaxed);
+      }
+      if (left != 0) left_count_.fetch_add(left, std::memory_order_relaxed);
+    }
+  }
+
+  void clear_all() {
+    scheduler_.run_parallel({.name = "clear answers", .count = batch_.size(), .batch = 65536},
+                            [&](IndexRange range) { batch_.clear(range); });
+  }
+
+  /// All are finite: a grid drops the others.
+  std::span<Located> probes_left() {
+    const std::span<Located> probes = workspace_.array<Located>(left_count_);
+    Located* next = probes.data();
+    for (std::size_t word = 0; word < left_.size(); ++word) {
+      for (std::uint64_t bits = left_[word]; bits != 0; bits &= bits - 1) {
+        *next++ = batch_.probe(64 * word + static_cast<std::size_t>(std::countr_zero(bits)));
+      }
+    }
+    return probes;
+  }
+
+  /// Clears the answers, and lists the queries that are finite.
+  std::span<Located> all_probes() {
+    clear_all();
+    const std::span<Located> probes = workspace_.array<Located>(batch_.size());
+    std::size_t count = 0;
+    for (std::size_t query = 0; query < batch_.size(); ++query) {
+      if (is_finite(batch_.centres[query])) probes[count++] = batch_.probe(query);
+    }
+    return probes.first(count);
+  }
+
+  void search_tree(std::span<Located> probes) {
+    const Place place = structures_.place_for(&scheduler_, probes.size());
+
+    // Neighbouring queries take the same turns, through nodes that are still in the cache.
+    constexpr std::size_t close_enough = 48;
+    if (place.tree != nullptr && probes.size() >= worth_sorting) {
+      MortonOrder(scheduler_, probes, workspace_).sort(0, probes.size(), close_enough);
+    }
+    const std::size_t block = std::clamp<std::size_t>(probes.size() / 64, 16, QueryBatch::max_probes);
+    scheduler_.run_parallel({.name = "search", .count = probes.size(), .batch = block}, [&](IndexRange range) {
+      static_cast<void>(batch_.search(place, probes.subspan(range.begin, range.size())));
+    });
+  }
+
+  Workspace workspace_;
+  Scheduler& scheduler_;
+  SearchStructures& structures_;
+  const QueryBatch& batch_;
+
+  /// A bit for each query that the grid has left.
+  std::span<std::uint64_t> left_;
+  std::atomic<std::size_t> left_count_ = 0;
+};
+
+}  // namespace
+
+void answer_batch(Scheduler& scheduler, SearchStructures* structures, const QueryBatch& batch) {
+  if (batch.size() == 0) return;
+  if (structures == nullptr || structures->set().points.size == 0) {
+    batch.clear({0, batch.size()});
+    return;
+  }
+  Plan(scheduler, *structures, batch).run();
+}
+
+void answer_one(SearchStructures* structures, const QueryBatch& batch) {
+  batch.clear({0, 1});
+  if (structures == nullptr) return;
+  Located probe = batch.probe(0);
+  static_cast<void>(batch.search(structures->place_for(nullptr, 1), {&probe, 1}));
+}
+
+}  // namespace throng::detail

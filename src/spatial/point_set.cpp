@@ -1,0 +1,112 @@
+#include "spatial/point_set.hpp"
+
+#include <throng/jobs/scheduler.hpp>
+
+#include "spatial/sample.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <numeric>
+
+namespace throng::detail {
+namespace {
+
+constexpr std::size_t points_per_batch = 16384;
+
+bool is_usable_radius(float radius) { return radius >= 0 && radius < unlimited; }
+
+/// Returns whether all are finite.
+bool copy_positions(const StridedSpan<Vec3> positions, const IndexRange range, PointColumns& to) {
+  float* x = to.axes[0].data();
+  float* y = to.axes[1].data();
+  float* z = to.axes[2].data();
+  for (std::size_t i = range.begin; i < range.end; ++i) {
+    const Vec3 position = positions[i];
+    x[i] = position.x;
+    y[i] = position.y;
+    z[i] = position.z;
+  }
+  std::iota(&to.indices[range.begin], &to.indices[range.end], static_cast<std::int32_t>(range.begin));
+
+  // A loop of its own, and a count rather than an early return, so that it is vectorised.
+  std::uint32_t finite = 0;
+  for (std::size_t i = range.begin; i < range.end; ++i) finite += is_finite({x[i], y[i], z[i]}) ? 1U : 0U;
+  return finite == range.size();
+}
+
+/// Returns whether all are usable.
+bool copy_radii(const StridedSpan<float> radii, const IndexRange range, PointColumns& to) {
+  bool usable = true;
+  for (std::size_t i = range.begin; i < range.end; ++i) {
+    to.radii[i] = radii[i];
+    usable = usable && is_usable_radius(radii[i]);
+  }
+  return usable;
+}
+
+void drop_unusable(PointColumns& points) {
+  std::size_t kept = 0;
+  for (std::size_t place = 0; place < points.size; ++place) {
+    if (!is_finite(points.point(place)) || (points.traits.radii && !is_usable_radius(points.radii[place]))) continue;
+    points.copy(kept++, points, place);
+  }
+  points.truncate(kept);
+}
+
+/// The radius above which a point is a giant: twice the usual, or more if that would make too many.
+float giant_threshold(const PointColumns& points) {
+  std::array<float, PointSet::most_giants + 1> largest;
+  largest.fill(2 * Sample(points.size, [&](std::size_t i) { return points.radii[i]; }).percentile(90));
+  for (const float radius : points.radii.span().first(points.size)) {
+    if (radius <= largest.front()) continue;
+    std::ranges::pop_heap(largest, std::greater());
+    largest.back() = radius;
+    std::ranges::push_heap(largest, std::greater());
+  }
+  return largest.front();
+}
+
+void set_giants_aside(PointSet& set) {
+  PointColumns& points = set.points;
+  const float threshold = giant_threshold(points);
+  std::size_t giants = 0;
+  std::size_t kept = points.size;
+  for (std::size_t place = points.size; place-- > 0;) {
+    if (points.radii[place] <= threshold) {
+      set.largest_radius = std::max(set.largest_radius, points.radii[place]);
+    } else {
+      set.giants.copy(giants++, points, place);
+      points.copy(place, points, --kept);
+    }
+  }
+  set.giants.truncate(giants);
+  points.truncate(kept);
+}
+
+}  // namespace
+
+void PointSet::assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const BuildOptions& options) {
+  const Traits traits{.radii = options.radii.one() == nullptr || *options.radii.one() != 0,
+                      .layers = options.layers.one() == nullptr || *options.layers.one() != all_layers};
+  given_count = positions.size();
+  const StridedSpan<float> radii = options.radii.repeated(given_count);
+  const StridedSpan<std::uint32_t> layers = options.layers.repeated(given_count);
+
+  points.reset(given_count, traits);
+  std::atomic<bool> all_usable = true;
+  scheduler.run_parallel({.name = "copy points", .count = given_count, .batch = points_per_batch}, [&](IndexRange range) {
+    const bool radii_usable = !traits.radii || copy_radii(radii, range, points);
+    if (!copy_positions(positions, range, points) || !radii_usable) all_usable.store(false, std::memory_order_relaxed);
+    if (!traits.layers) return;
+    for (std::size_t i = range.begin; i < range.end; ++i) points.layers[i] = layers[i];
+  });
+  if (!all_usable.load(std::memory_order_relaxed)) drop_unusable(points);
+
+  largest_radius = 0;
+  const bool may_have_giants = traits.radii && points.size != 0;
+  giants.reset(may_have_giants ? most_giants : 0, traits);
+  if (may_have_giants) set_giants_aside(*this);
+}
+
+}  // namespace throng::detail

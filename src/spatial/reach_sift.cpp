@@ -1,0 +1,134 @@
+#include "core/highway.hpp"
+#include "spatial/reach_filter.hpp"
+
+#include <array>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "spatial/reach_sift.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "spatial/cells-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::detail::HWY_NAMESPACE {
+namespace {
+
+/// One word of survivor bits.
+constexpr std::size_t group_size = 64;
+
+/// The wide key of each query's own cell, and the number of its word. The layout's axes are U, V and, unless flat, z.
+template <int U, int V, bool Flat>
+void find_keys(const ReachFilter& filter, const QueryBlock block, std::int32_t* keys, std::int32_t* words) {
+  const Floats cells_per_unit = splat(filter.layout.cells_per_unit);
+  const Ints row_stride = splat(filter.keys.row_stride);
+  const Ints layer_stride = splat(filter.keys.layer_stride);
+  const Ints mask = splat(filter.keys.mask);
+  for (std::size_t i = 0; i < block.size; i += lanes) {
+    const Vectors centres = load(block.centres + i);
+    Ints key = hn::Add(cells(along_axis(centres, U), cells_per_unit),
+                       hn::Mul(cells(along_axis(centres, V), cells_per_unit), row_stride));
+    if constexpr (!Flat) key = hn::Add(key, hn::Mul(cells(centres.z, cells_per_unit), layer_stride));
+    hn::Store(key, ints, keys + i);
+    hn::Store(hn::ShiftRight<5>(hn::And(key, mask)), ints, words + i);
+
+    // Started here, so that the memory traffic overlaps.
+    __builtin_prefetch(block.extents + i);
+  }
+}
+
+auto key_finder(const CellLayout& layout) {
+  if (!layout.flat) return &find_keys<0, 1, false>;
+  if (layout.axes[2] == 0) return &find_keys<1, 2, true>;
+  return layout.axes[2] == 1 ? &find_keys<0, 2, true> : &find_keys<0, 1, true>;
+}
+
+/// Replaces each word's number by the word. Plain loads beat a gather, by far on some CPUs,
+/// and `volatile` keeps the compiler from making one of them.
+HWY_INLINE void fetch_words(const std::uint32_t* table, std::size_t count, volatile std::int32_t* words) {
+  for (std::size_t group = 0; group < count; group += group_size) {
+#pragma GCC unroll 16
+    for (std::size_t i = group; i < group + group_size; ++i) {
+      words[i] = static_cast<std::int32_t>(table[static_cast<std::uint32_t>(words[i])]);
+    }
+  }
+}
+
+/// A bit for each query of a group whose word has `ReachFilter::marks_of` its key, or which is too large to judge.
+HWY_INLINE std::uint64_t marked(const std::int32_t* keys, const std::int32_t* words, const float* extents, float limit) {
+  const Ints five_bits = splat(31);
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < group_size; i += lanes) {
+    const Ints key = load(keys + i);
+    const Ints word = load(words + i);
+    const Ints first_mark = hn::Shl(word, hn::And(key, five_bits));
+    const Ints second_mark = hn::Shl(word, hn::And(hn::ShiftRight<27>(key), five_bits));
+    const Floats spare_extent = hn::Sub(splat(limit), load(extents + i));
+    bits |= sign_bits(hn::Or(hn::And(first_mark, second_mark), hn::BitCast(ints, spare_extent))) << i;
+  }
+  return bits;
+}
+
+/// A bit for each query of a group that a giant might touch.
+std::uint64_t near_giants(const Vec3* centres, const PointColumns& giants, const float* reaches) {
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < group_size; i += lanes) {
+    const Vectors queries = load(centres + i);
+    Flags near = hn::FirstN(floats, 0);
+    for (std::size_t giant = 0; giant < giants.size; ++giant) {
+      const Vectors offset = minus(queries, splat(giants.point(giant)));
+      const Floats apart = largest({hn::Abs(offset.x), hn::Abs(offset.y), hn::Abs(offset.z)});
+      near = hn::Or(near, hn::Le(apart, splat(reaches[giant])));
+    }
+    bits |= bits_of(hn::RebindMask(ints, near)) << i;
+  }
+  return bits;
+}
+
+}  // namespace
+
+std::size_t sift(const ReachFilter& filter, const QueryBlock& whole, const PointColumns& giants, Located* survivors) {
+  QueryBlock block = whole;
+  block.size -= block.size % group_size;
+  HWY_ALIGN std::array<std::int32_t, QueryBlock::max_size> keys;
+  HWY_ALIGN std::array<std::int32_t, QueryBlock::max_size> words;
+  key_finder(filter.layout)(filter, block, keys.data(), words.data());
+  fetch_words(filter.words.data(), block.size, words.data());
+
+  const float limit = filter.layout.radius_limit;
+  std::array<float, PointSet::most_giants> reaches;
+  for (std::size_t giant = 0; giant < giants.size; ++giant) reaches[giant] = reach_of(limit + giants.radii[giant]);
+
+  // All the bits first, so that no branch waits for them.
+  std::array<std::uint64_t, QueryBlock::max_size / group_size> passed;
+  for (std::size_t first = 0; first < block.size; first += group_size) {
+    passed[first / group_size] = marked(&keys[first], &words[first], block.extents + first, limit) |
+                                 (giants.size != 0 ? near_giants(block.centres + first, giants, reaches.data()) : 0);
+  }
+
+  Located* next = survivors;
+  const auto list = [&](std::size_t i) { *next++ = {block.centres[i], static_cast<std::uint32_t>(block.first_id + i)}; };
+  for (std::size_t first = 0; first < block.size; first += group_size) {
+    for (std::uint64_t bits = passed[first / group_size]; bits != 0; bits &= bits - 1) {
+      list(first + static_cast<std::size_t>(std::countr_zero(bits)));
+    }
+  }
+  for (std::size_t i = block.size; i < whole.size; ++i) list(i);
+  return static_cast<std::size_t>(next - survivors);
+}
+
+}  // namespace throng::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace throng::detail {
+
+HWY_EXPORT(sift);
+
+std::size_t ReachFilter::sift(const QueryBlock& block, const PointColumns& giants, Located* survivors) const {
+  return HWY_DYNAMIC_DISPATCH(sift)(*this, block, giants, survivors);
+}
+
+}  // namespace throng::detail
+#endif
