@@ -86,6 +86,7 @@ target_include_directories(throng_ecs SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 # Highway includes each of these again for every SIMD target.
 set(spatial_kernels
+  spatial/grid_keys.cpp
   spatial/hits.cpp
   spatial/list_search.cpp
   spatial/nearest_search.cpp

@@ -2,9 +2,9 @@
 #pragma once
 
 // Kernels keep vectors in structs and size buffers at compile time, which scalable vectors do not allow.
-// They also use at most eight lanes, so the later AVX-512 variants would add build time and nothing else.
-// So would SSSE3, for CPUs older than 2009.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3 | (HWY_AVX3 - 1))
+// They also use at most eight lanes, so AVX-512 would only add build time, and lower the clock of some CPUs.
+// SSSE3 would serve only CPUs from before 2009.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3 | (HWY_AVX2 - 1))
 
 // The portable path is compiled even where the compiler's baseline is better, so that it can be forced.
 #define HWY_COMPILE_ALL_ATTAINABLE

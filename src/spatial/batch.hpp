@@ -58,6 +58,7 @@ struct QueryBatch {
   virtual void clear(IndexRange queries) const = 0;
 
   /// Answers some queries on the calling thread. A probe is a query's centre and number.
+  /// Outside a grid, the centres must be finite.
   /// A grid leaves those that it would be slow for: it moves them to the front, and the result is their count.
   [[nodiscard]] virtual std::size_t search(const Place& place, std::span<Located> probes) const = 0;
 
@@ -65,7 +66,11 @@ struct QueryBatch {
   [[nodiscard]] float distance_to_find(const Place& place, const Located& probe, std::size_t k) const;
 
   [[nodiscard]] std::size_t size() const { return centres.size(); }
-  [[nodiscard]] Located probe(std::size_t query) const { return {centres[query], static_cast<std::uint32_t>(query)}; }
+  [[nodiscard]] float extent(std::size_t query) const {
+    float buffer = 0;
+    return *extents({query, query + 1}, &buffer);
+  }
+  [[nodiscard]] Located probe(std::size_t query) const { return Located::at(centres[query], query); }
 
   StridedSpan<Vec3> centres;
   StridedSpan<float> radii;

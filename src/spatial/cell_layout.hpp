@@ -10,12 +10,6 @@
 
 namespace throng::detail {
 
-/// No grid serves a larger radius, whose square could overflow and so reach everywhere.
-inline constexpr float largest_grid_radius = 1e18F;
-
-/// A radius, plus all that rounding and underflow can add to it along one axis.
-inline float reach_of(float radius) { return radius <= 2 * largest_grid_radius ? radius * 1.001F + 1e-18F : unlimited; }
-
 /// The cells from `first` to `last`, inclusive.
 struct CellRange {
   std::uint32_t first;
@@ -62,7 +56,7 @@ struct CellLayout {
 /// Wraps the endless cells around a table. Cells that are neighbours along the first axis get consecutive keys.
 struct CellKeys {
   /// In a table of at least this size, the cells of a cube of `distinct_side` all have different keys.
-  static constexpr std::size_t smallest_table = 2048;
+  static constexpr std::size_t smallest_table = 4096;
   static constexpr std::uint32_t distinct_side = 8;
 
   /// `size` is a power of two.

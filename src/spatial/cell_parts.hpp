@@ -23,19 +23,23 @@ class CellParts {
   template <class ItemAt>
   CellParts(Scheduler& scheduler, const Grid& grid, std::size_t size, const ItemAt& item_at, Workspace& workspace)
       : items_(workspace.array<Located>(size + PointColumns::padding).first(size)) {
-    constexpr std::size_t batch = 4096;
+    constexpr std::size_t batch = 1024;
     const std::span<std::uint8_t> part_of = workspace.array<std::uint8_t>(size);
     const int shift = std::countr_zero((grid.keys.mask + 1) / count);
     scheduler.run_parallel({.name = "grid keys", .count = size, .batch = batch}, [&, shift](IndexRange range) {
+      std::array<Located, batch> items;
       std::array<std::uint32_t, batch> keys;
-      grid.find_keys(range, item_at, keys.data());
+      for (std::size_t i = 0; i < range.size(); ++i) items[i] = item_at(range.begin + i);
+      grid.find_keys(std::span(items).first(range.size()), keys.data());
       std::transform(keys.begin(), keys.begin() + range.size(), &part_of[range.begin],
                      [shift](std::uint32_t key) { return static_cast<std::uint8_t>(key >> shift); });
     });
 
     ByteTallies tallies;
     const Distribution parts(scheduler, size, tallies.span(), [part_of](std::size_t i) { return part_of[i]; });
-    parts.move([items = items_, item_at](std::size_t i, std::size_t place) { items[place] = item_at(i); });
+    parts.move([items = items_, item_at](std::size_t i, std::size_t place) {
+ __builtin_prefetch(items.data() + place + 8, 1);
+ items[place] = item_at(i); });
     for (std::size_t part = 0; part < count; ++part) places_[part] = parts.bucket(part);
   }
 

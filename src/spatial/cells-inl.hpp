@@ -18,6 +18,13 @@ HWY_INLINE Ints cells(Floats coordinates, Floats cells_per_unit) {
   return hn::BitCast(ints, hn::Max(rounded, splat(CellLayout::lowest)));
 }
 
+HWY_INLINE Vectors load(const Located* items) {
+  Vectors positions;
+  Floats ids;
+  hn::LoadInterleaved4(floats, &items->x, positions.x, positions.y, positions.z, ids);
+  return positions;
+}
+
 /// The coordinate along one of a layout's axes.
 HWY_INLINE Floats along_axis(const Vectors& positions, int axis) {
   if (axis == 0) return positions.x;

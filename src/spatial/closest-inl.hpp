@@ -18,23 +18,26 @@ namespace throng::detail::HWY_NAMESPACE {
 /// - `settle()`, which brings the next two up to date;
 /// - `full()`: whether it has all the points that it wants;
 /// - `worst()`: a point must score below this to be taken.
+///
+/// Unless ranks can be negative or rejected, scores order as doubles do, whose minimum is a single instruction.
+template <bool AsDoubles>
 class Closest {
  public:
-  HWY_INLINE explicit Closest(std::int32_t ceiling)
-      : rank_(splat(ceiling)), index_(splat(no_index)), best_(score_of(ceiling, no_index)) {}
+  HWY_INLINE explicit Closest(std::int32_t ceiling) : best_(score_of(ceiling, no_index)), least_(hn::Set(tag, best_ + bias)) {}
 
   /// Looks at whole vectors, and at one at least. A further point is a true match or none, so it does no harm.
   template <class Query>
   HWY_INLINE void scan(const Query& query, const PointsView& points, std::size_t begin, std::size_t end) {
     std::size_t place = begin;
     do {
-      const Ints rank = query.ranks(points, place);
+      const Ints rank = hn::Add(query.ranks(points, place), splat(rank_of(bias)));
       const Ints index = load(points.indices + place);
-
-      // A lower index takes one off the rank, and so wins a tie.
-      const auto better = hn::Lt(hn::Add(rank, hn::VecFromMask(ints, hn::Lt(index, index_))), rank_);
-      index_ = hn::IfThenElse(better, index, index_);
-      rank_ = hn::Min(rank, rank_);
+#if HWY_TARGET == HWY_SCALAR
+      least_ = lesser(least_, hn::Set(tag, score_of(hn::GetLane(rank), hn::GetLane(index))));
+#else
+      least_ = lesser(least_, lesser(hn::BitCast(tag, hn::InterleaveLower(ints, index, rank)),
+                                     hn::BitCast(tag, hn::InterleaveUpper(ints, index, rank))));
+#endif
       place += lanes;
     } while (place < end);
   }
@@ -46,9 +49,11 @@ class Closest {
   }
 
   HWY_INLINE void settle() {
-    const Ints least = hn::MinOfLanes(ints, rank_);
-    const Ints tied = hn::IfThenElse(hn::Eq(rank_, least), index_, splat(no_index));
-    best_ = score_of(hn::GetLane(least), hn::GetLane(hn::MinOfLanes(ints, tied)));
+    if constexpr (AsDoubles) {
+      best_ = hn::GetLane(hn::BitCast(tag, hn::MinOfLanes(doubles, hn::BitCast(doubles, least_)))) - bias;
+    } else {
+      best_ = hn::GetLane(hn::MinOfLanes(tag, least_));
+    }
   }
 
   [[nodiscard]] HWY_INLINE bool full() const { return index_of(best_) != no_index; }
@@ -56,9 +61,21 @@ class Closest {
   [[nodiscard]] HWY_INLINE std::uint32_t hit() const { return full() ? static_cast<std::uint32_t>(best_) : no_hit; }
 
  private:
-  Ints rank_;
-  Ints index_;
+  using Tag = hn::CappedTag<Score, (lanes + 1) / 2>;
+  using Scores = hn::Vec<Tag>;
+  static constexpr Tag tag{};
+  static constexpr hn::Rebind<double, Tag> doubles{};
+
+  /// Keeps a score from being a denormal double, which a thread may be set to flush to zero.
+  static constexpr Score bias = AsDoubles ? Score{1} << 52U : 0;
+
+  static HWY_INLINE Scores lesser(Scores a, Scores b) {
+    if constexpr (AsDoubles) return hn::BitCast(tag, hn::Min(hn::BitCast(doubles, a), hn::BitCast(doubles, b)));
+    return hn::Min(a, b);
+  }
+
   Score best_;
+  Scores least_;
 };
 
 }  // namespace throng::detail::HWY_NAMESPACE

@@ -6,80 +6,13 @@
 #define THRONG_SPATIAL_GATHERED_INL
 #endif
 
+#include "spatial/pile-inl.hpp"
 #include "spatial/query-inl.hpp"
 
-#include <hwy/contrib/sort/vqsort.h>
-
-#include <memory_resource>
 #include <span>
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
-
-/// Distinct numbers that are gathered and then sorted. It keeps its memory from one query to the next.
-template <class T>
-class Pile {
- public:
-  explicit Pile(std::pmr::memory_resource* memory) : values_(memory), sorted_(memory) {
-    values_.resize_for_overwrite(first_room);
-    sorted_.resize_for_overwrite(values_.size());
-  }
-
-  /// Where up to 64 more can be written. Then call `end_at`.
-  [[nodiscard]] HWY_INLINE T* room() {
-    if (size_ + 64 > values_.size()) [[unlikely]]
-      grow();
-    return values_.data() + size_;
-  }
-  HWY_INLINE void end_at(const T* end) { size_ = static_cast<std::size_t>(end - values_.data()); }
-  HWY_INLINE void keep(std::size_t count) { size_ = std::min(size_, count); }
-
-  [[nodiscard]] HWY_INLINE std::span<const T> values() const { return {values_.data(), size_}; }
-
-  HWY_NOINLINE void sort() {
-    if (size_ > most_ranked) {
-      thread_local const hwy::Sorter vqsort;
-      vqsort(values_.data(), size_, hwy::SortAscending());
-    } else if (size_ > 1) {
-      sort_by_rank();
-    }
-  }
-
- private:
-  static constexpr std::size_t first_room = 256;
-  static constexpr std::size_t most_ranked = sizeof(T) == 4 ? 64 : 40;
-
-  HWY_NOINLINE void grow() { values_.resize_for_overwrite(2 * values_.size()); }
-
-  /// A number's place is the count of smaller ones. That is quadratic, but has no branch to mispredict.
-  HWY_INLINE void sort_by_rank() {
-    constexpr hn::CappedTag<T, 32 / sizeof(T)> tag;
-    constexpr std::size_t step = hn::MaxLanes(tag);
-    const std::size_t count = size_;
-    const T* values = values_.data();
-    HWY_ALIGN std::array<T, most_ranked + 2 * step> places;
-    for (std::size_t first = 0; first < count; first += 2 * step) {
-      const auto low = hn::LoadU(tag, values + first);
-      const auto high = hn::LoadU(tag, values + first + step);
-      auto low_places = hn::Zero(tag);
-      auto high_places = hn::Zero(tag);
-      for (std::size_t other = 0; other < count; ++other) {
-        const auto value = hn::Set(tag, values[other]);
-        low_places = hn::Sub(low_places, hn::VecFromMask(tag, hn::Lt(value, low)));
-        high_places = hn::Sub(high_places, hn::VecFromMask(tag, hn::Lt(value, high)));
-      }
-      hn::Store(low_places, tag, &places[first]);
-      hn::Store(high_places, tag, &places[first + step]);
-    }
-    T* sorted = sorted_.data();
-    for (std::size_t i = 0; i < count; ++i) sorted[places[i]] = values[i];
-    for (std::size_t i = 0; i < count; i += step) hn::StoreU(hn::LoadU(tag, sorted + i), tag, values_.data() + i);
-  }
-
-  Buffer<T> values_;
-  Buffer<T> sorted_;
-  std::size_t size_ = 0;
-};
 
 /// Adds `value_of(rank, index)` to a pile for each point from `begin` up to `end` whose rank is at most `ceiling`.
 /// There are at most 64 points.
@@ -106,7 +39,7 @@ HWY_INLINE void gather(const Query& query, const PointsView& points, std::size_t
 /// Collects every match. See `Closest` for the members of a collector.
 class AllMatches {
  public:
-  HWY_INLINE AllMatches(std::int32_t ceiling, Pile<std::int32_t>& pile) : ceiling_(ceiling), pile_(pile) { pile.keep(0); }
+  HWY_INLINE AllMatches(std::int32_t ceiling, Pile<std::int32_t>& pile) : ceiling_(ceiling), pile_(pile) { pile.clear(); }
 
   template <class Query>
   HWY_INLINE void scan(const Query& query, const PointsView& points, std::size_t begin, std::size_t end) {
@@ -127,7 +60,7 @@ class AllMatches {
 
   /// In ascending order.
   [[nodiscard]] HWY_INLINE std::span<const std::uint32_t> finish() {
-    pile_.sort();
+    pile_.sort_smallest(pile_.values().size());
     return {reinterpret_cast<const std::uint32_t*>(pile_.values().data()), pile_.values().size()};
   }
 
@@ -141,7 +74,7 @@ class BestMatches {
  public:
   HWY_INLINE BestMatches(std::int32_t ceiling, std::size_t k, Pile<Score>& pile)
       : worst_(score_of(ceiling, no_index)), k_(k), settle_at_(k), pile_(pile) {
-    pile.keep(0);
+    pile.clear();
   }
 
   template <class Query>
@@ -165,15 +98,13 @@ class BestMatches {
 
   /// The best first.
   [[nodiscard]] HWY_INLINE std::span<const Score> finish() {
-    if (settle_at_ == k_ || pile_.values().size() > k_) pile_.sort();
-    pile_.keep(k_);
+    if (settle_at_ == k_ || pile_.values().size() > k_) pile_.sort_smallest(k_);
     return pile_.values();
   }
 
  private:
   HWY_INLINE void cut() {
-    pile_.sort();
-    pile_.keep(k_);
+    pile_.sort_smallest(k_);
     worst_ = pile_.values().back();
     settle_at_ = k_ + k_ / 2 + 1;
   }

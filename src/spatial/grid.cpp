@@ -19,42 +19,43 @@ void Grid::prepare(const PointColumns& source, const CellLayout& cell_layout) {
   points.reset(source.size, source.traits);
   refit(starts, table_size + 2);
   starts[table_size] = static_cast<std::uint32_t>(source.size);
-  starts[table_size + 1] = 2 * max_indexed_points;
+  starts[table_size + 1] = 4 * max_indexed_points;
 }
 
 void Grid::fill(Scheduler& scheduler, const PointColumns& source) {
   const std::size_t table_size = keys.mask + 1;
   Workspace workspace;
-  const auto take = [&](std::size_t place) { return source.take(place); };
+  const auto take = [&source](std::size_t place) { return source.take(place); };
   if (source.size < large) {
-    sort_part(source, {0, table_size}, {0, source.size}, take);
+    const std::span<Located> items = workspace.array<Located>(source.size + PointColumns::padding).first(source.size);
+    for (std::size_t place = 0; place < items.size(); ++place) items[place] = take(place);
+    sort_part(source, {0, table_size}, items, 0);
     return;
   }
   const CellParts parts(scheduler, *this, source.size, take, workspace);
   const std::size_t keys_per_part = table_size / CellParts::count;
   scheduler.run_parallel({.name = "grid sort", .count = CellParts::count, .batch = 1}, [&](IndexRange part) {
-    sort_part(source, {part.begin * keys_per_part, part.end * keys_per_part}, parts.places(part.begin),
-              [items = parts.items()](std::size_t place) { return items[place]; });
+    const IndexRange places = parts.places(part.begin);
+    sort_part(source, {part.begin * keys_per_part, part.end * keys_per_part},
+              parts.items().subspan(places.begin, places.size()), places.begin);
   });
 }
 
-/// A counting sort of the points whose keys are in `key_range`. They go to `places`,
-/// and `point_at` lists them by those same places.
-template <class PointAt>
-void Grid::sort_part(const PointColumns& source, IndexRange key_range, IndexRange places, const PointAt& point_at) {
+/// A counting sort of the points whose keys are in `key_range`, into the places from `first_place` on.
+void Grid::sort_part(const PointColumns& source, IndexRange key_range, std::span<const Located> items, std::size_t first_place) {
   Workspace workspace;
-  const std::span<std::uint32_t> targets = workspace.array<std::uint32_t>(places.size());
-  find_keys(places, point_at, targets.data());
+  const std::span targets = workspace.array<std::uint32_t>(items.size() + PointColumns::padding).first(items.size());
+  find_keys(items, targets.data());
 
   const std::span<std::uint32_t> table = starts.span().subspan(key_range.begin, key_range.size());
   std::ranges::fill(table, 0);
   for (const std::uint32_t key : targets) ++starts[key];
 
   // Each entry becomes the end of its key's points, and is back at their start once all have a place.
-  table.front() += static_cast<std::uint32_t>(places.begin);
+  table.front() += static_cast<std::uint32_t>(first_place);
   std::partial_sum(table.begin(), table.end(), table.begin());
   for (std::uint32_t& target : targets) target = --starts[target];
-  for (std::size_t i = 0; i < targets.size(); ++i) points.put(targets[i], point_at(places.begin + i), source);
+  for (std::size_t i = 0; i < targets.size(); ++i) points.put(targets[i], items[i], source);
 }
 
 }  // namespace throng::detail

@@ -28,19 +28,8 @@ class Grid {
   void prepare(const PointColumns& source, const CellLayout& cell_layout);
   void fill(Scheduler& scheduler, const PointColumns& source);
 
-  /// Writes the key of `item_at(i)`, a `Located`, for each i in `range`.
-  template <class ItemAt>
-  void find_keys(IndexRange range, const ItemAt& item_at, std::uint32_t* __restrict found) const {
-    const CellLayout cells = layout;
-    glm::vec<3, std::uint32_t> strides;
-    strides[cells.axes[0]] = 1;
-    strides[cells.axes[1]] = keys.row_stride;
-    strides[cells.axes[2]] = keys.layer_stride;
-    for (std::size_t i = range.begin; i < range.end; ++i) {
-      const Vec3 at = item_at(i).position;
-      *found++ = (cells.cell(at.x) * strides.x + cells.cell(at.y) * strides.y + cells.cell(at.z) * strides.z) & keys.mask;
-    }
-  }
+  /// Writes the key of each item. Both arrays have room up to a multiple of eight.
+  void find_keys(std::span<const Located> items, std::uint32_t* found) const;
 
   CellLayout layout;
   CellKeys keys;
@@ -51,8 +40,7 @@ class Grid {
   Buffer<std::uint32_t> starts;
 
  private:
-  template <class PointAt>
-  void sort_part(const PointColumns& source, IndexRange key_range, IndexRange places, const PointAt& point_at);
+  void sort_part(const PointColumns& source, IndexRange key_range, std::span<const Located> items, std::size_t first_place);
 };
 
 }  // namespace throng::detail

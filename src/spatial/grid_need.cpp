@@ -11,10 +11,22 @@
 
 namespace throng::detail {
 
+namespace {
+
+/// Then the few queries that are left cost less than a grid.
+bool mostly_out_of_bounds(const QueryBatch& batch, const PointSet& set) {
+  for (std::size_t draw = 0; draw < 48; ++draw) {
+    const std::size_t query = scattered(draw, batch.size());
+    if (set.may_touch(batch.centres[query], batch.extent(query))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
 GridNeed GridNeed::of(const QueryBatch& batch) {
   const Sample sample(batch.size(), [&](std::size_t query) {
-    float buffer = 0;
-    const float extent = *batch.extents({query, query + 1}, &buffer);
+    const float extent = batch.extent(query);
     return extent >= 0 ? extent : std::numeric_limits<float>::quiet_NaN();
   });
   if (sample.empty()) return {.wanted = batch.wanted};
@@ -25,29 +37,36 @@ GridNeed GridNeed::of(const QueryBatch& batch) {
 }
 
 float GridNeed::radius(Scheduler& scheduler, const QueryBatch& batch, const Place& place) const {
+  if (mostly_out_of_bounds(batch, place.set)) return unlimited;
   if (wanted == 0) return extent;
 
-  // Where a sphere holds this many points on average, about nineteen in twenty hold as many as are wanted.
-  const std::size_t enough = wanted + static_cast<std::size_t>(1.6 * std::sqrt(static_cast<double>(wanted)) + 1.5);
-
-  std::array<float, 14> distances;
+  const std::size_t enough = enough_to_find(wanted);
+  std::array<float, 12> distances;
   const auto measure = [&](std::size_t first, std::size_t count) {
     const bool worth_sharing = place.tree == nullptr && place.set.points.size > 16384;
     scheduler.run_parallel({.name = "sample", .count = count, .batch = worth_sharing ? 1 : count}, [&](IndexRange range) {
       for (std::size_t i = first + range.begin; i < first + range.end; ++i) {
-        distances[i] = batch.distance_to_find(place, batch.probe(Random(i).bits() % batch.size()), enough);
+        distances[i] = batch.distance_to_find(place, batch.probe(scattered(i, batch.size())), enough);
       }
     });
   };
 
   // Each costs a scan of every point, so a few that all find too little settle it.
-  constexpr std::size_t few = 6;
+  constexpr std::size_t few = 5;
   measure(0, few);
   if (*std::min_element(distances.begin(), distances.begin() + few) >= extent) return extent;
   measure(few, distances.size() - few);
   std::ranges::sort(distances);
-  const float usual = distances[distances.size() / 2];
-  return usual < 0.8F * extent ? usual : extent;
+
+  // Of two very different densities, serve the lower: a crowded query leaves the grid at once, a lonely one does not.
+  const float median = distances[distances.size() / 2];
+  const float high = distances[distances.size() - 3];
+  const float usual = high > 8 * median && high < unlimited ? high : median;
+  if (usual >= 0.8F * extent) return extent;
+
+  // Queries from far outside would meet every point in one cell.
+  const Vec3 size = place.set.bounds.size();
+  return usual > std::max({size.x, size.y, size.z}) ? unlimited : usual;
 }
 
 }  // namespace throng::detail

@@ -3,9 +3,15 @@
 
 #include "spatial/batch.hpp"
 
+#include <cmath>
 #include <cstddef>
 
 namespace throng::detail {
+
+/// Where a sphere holds this many points on average, about nineteen in twenty hold as many as are wanted.
+inline std::size_t enough_to_find(std::size_t wanted) {
+  return wanted + static_cast<std::size_t>(1.6F * std::sqrt(static_cast<float>(wanted)) + 1.5F);
+}
 
 struct GridNeed {
   /// Of a batch that is not empty.
@@ -15,7 +21,8 @@ struct GridNeed {
     return wanted == served.wanted && served.extent >= 0.85F * extent && served.extent <= 1.5F * extent;
   }
 
-  /// The radius for the grid: the extent, or less if most queries find what they want nearer. It may be infinite.
+  /// The radius for the grid: the extent, or less if most queries find what they want nearer. Infinite if no grid
+  /// would help.
   [[nodiscard]] float radius(Scheduler& scheduler, const QueryBatch& batch, const Place& place) const;
 
   /// Covers nearly all the queries, but not a few giants among them.

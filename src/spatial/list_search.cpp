@@ -48,7 +48,9 @@ class Cuboid {
 
 struct AllSearch {
   static constexpr bool ordered = false;
+  static constexpr bool may_overrun = false;
   static constexpr bool widens = false;
+  static constexpr bool follows_density = false;
 
   static std::size_t crowded() { return 4096; }
   HWY_INLINE AllMatches collector(std::int32_t ceiling) { return {ceiling, pile}; }
@@ -64,9 +66,11 @@ struct AllSearch {
 
 struct KNearestSearch {
   static constexpr bool ordered = true;
+  static constexpr bool may_overrun = false;
   static constexpr bool widens = true;
+  static constexpr bool follows_density = true;
 
-  [[nodiscard]] std::size_t crowded() const { return 768 + 64 * batch.wanted; }
+  [[nodiscard]] std::size_t crowded() const { return 448 + 72 * batch.wanted; }
   HWY_INLINE BestMatches collector(std::int32_t ceiling) { return {ceiling, batch.wanted, pile}; }
 
   HWY_INLINE void deliver(std::size_t query, BestMatches& matches) {
@@ -98,20 +102,27 @@ struct DistanceSearch {
   std::int32_t rank = highest_rank;
 };
 
+template <class Search>
+std::size_t answer_spheres(const Place& place, Search& search, std::span<Located> probes) {
+  return needs_rich_kernel(search.batch, place) ? answer_probes<Query<Sphere, true>>(place, search, probes)
+                                                : answer_probes<Query<Sphere, false>>(place, search, probes);
+}
+
 }  // namespace
 
 std::size_t find_lists(const ListBatch& batch, const Place& place, std::span<Located> probes) {
   Workspace workspace;
   if (batch.wanted != 0) {
     KNearestSearch search{batch, Pile<Score>(&workspace), Buffer<std::uint32_t>(&workspace)};
-    return answer_with_shape<Sphere>(place, search, probes);
+    return answer_spheres(place, search, probes);
   }
   AllSearch search{batch, Pile<std::int32_t>(&workspace)};
-  return batch.boxes.empty() ? answer_with_shape<Sphere>(place, search, probes)
+  return batch.boxes.empty() ? answer_spheres(place, search, probes)
                              : answer_probes<Query<Cuboid, true>>(place, search, probes);
 }
 
 float find_distance(const QueryBatch& batch, const Place& place, const Located& probe, std::size_t k) {
+  if (!is_finite(probe.position())) return unlimited;
   Workspace workspace;
   DistanceSearch search{batch, k, Pile<Score>(&workspace)};
   if (needs_rich_kernel(batch, place)) {

@@ -2,6 +2,7 @@
 
 #include <throng/core/geometry.hpp>
 #include <throng/jobs/scheduler.hpp>
+#include <throng/spatial/options.hpp>
 
 #include "jobs/distribute.hpp"
 #include "spatial/workspace.hpp"
@@ -17,12 +18,6 @@ namespace {
 /// More items than this are sorted by all threads, and by one byte, so that each thread writes to few cache lines.
 constexpr std::size_t most_alone = 8192;
 constexpr int most_code_bits = 11;
-
-Box bounds_of(std::span<const Located> items) {
-  Box bounds;
-  for (const Located& item : items) bounds.add(item.position);
-  return bounds;
-}
 
 /// Codes for the positions in a box. Each bit halves whichever side is then the longest, so none goes to a thin axis.
 class Coder {
@@ -55,7 +50,7 @@ class Coder {
 
   void encode(std::span<const Located> items, std::uint16_t* codes) const {
     for (const Located& item : items) {
-      const glm::vec<3, std::uint32_t> cell((Wide(item.position) - low_) * scale_);
+      const glm::vec<3, std::uint32_t> cell((Wide(item.x, item.y, item.z) - low_) * scale_);
       *codes++ = code_of_cell_[0][cell.x] | code_of_cell_[1][cell.y] | code_of_cell_[2][cell.z];
     }
   }
@@ -70,6 +65,20 @@ class Coder {
 };
 
 }  // namespace
+
+Box bounds_of(std::span<const Located> items) {
+  // An item is one vector. Its id is masked out, since as a float it would be a denormal, which is slow.
+  using Lanes [[gnu::vector_size(16)]] = float;
+  using LaneBits [[gnu::vector_size(16)]] = std::int32_t;
+  Lanes low{unlimited, unlimited, unlimited, 0};
+  Lanes high = -low;
+  for (const Located& item : items) {
+    const auto position = std::bit_cast<Lanes>(std::bit_cast<LaneBits>(item) & LaneBits{-1, -1, -1, 0});
+    low = low < position ? low : position;
+    high = high > position ? high : position;
+  }
+  return {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+}
 
 MortonOrder::MortonOrder(Scheduler& scheduler, std::span<Located> items, Workspace& workspace)
     : scheduler_(scheduler),
@@ -126,7 +135,9 @@ bool MortonOrder::refine(std::size_t begin, std::size_t end) const {
       loop, [&](IndexRange range) { coder.encode(unsorted.subspan(range.begin, range.size()), &codes[range.begin]); });
   ByteTallies tallies;
   const Distribution by_code(scheduler_, items.size(), tallies.span(), [codes](std::size_t i) { return codes[i]; });
-  by_code.move([items, unsorted](std::size_t i, std::size_t place) { items[place] = unsorted[i]; });
+  by_code.move([items, unsorted](std::size_t i, std::size_t place) {
+ __builtin_prefetch(&items[place] + 1, 1);
+ items[place] = unsorted[i]; });
   for (std::size_t code = 0; code < ByteTallies::buckets; ++code) {
     const IndexRange places = by_code.bucket(code);
     std::ranges::fill(codes.subspan(places.begin, places.size()), static_cast<std::uint16_t>(code));

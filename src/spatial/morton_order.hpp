@@ -1,5 +1,7 @@
 #pragma once
 
+#include <throng/core/geometry.hpp>
+
 #include "spatial/point_columns.hpp"
 
 #include <cstddef>
@@ -13,6 +15,8 @@ class Scheduler;
 namespace throng::detail {
 
 class Workspace;
+
+[[nodiscard]] Box bounds_of(std::span<const Located> items);
 
 /// Sorts finite positions along a Z curve, a few bits at a time. Each step is fitted to the bounds of the positions
 /// that it sorts, so outliers and dense knots do not spoil the order. Threads may work on separate ranges.

@@ -14,13 +14,16 @@ HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 namespace {
 
+template <bool Rich>
 struct NearestSearch {
   static constexpr bool ordered = true;
+  static constexpr bool may_overrun = true;
   static constexpr bool widens = true;
+  static constexpr bool follows_density = false;
 
   static std::size_t crowded() { return 512; }
-  static HWY_INLINE Closest collector(std::int32_t ceiling) { return Closest(ceiling); }
-  HWY_INLINE void deliver(std::size_t query, const Closest& closest) const { batch.hits[query] = closest.hit(); }
+  static HWY_INLINE Closest<!Rich> collector(std::int32_t ceiling) { return Closest<!Rich>(ceiling); }
+  HWY_INLINE void deliver(std::size_t query, const Closest<!Rich>& closest) const { batch.hits[query] = closest.hit(); }
 
   const NearestBatch& batch;
 };
@@ -28,8 +31,10 @@ struct NearestSearch {
 }  // namespace
 
 std::size_t find_nearest(const NearestBatch& batch, const Place& place, std::span<Located> probes) {
-  NearestSearch search{batch};
-  return answer_with_shape<Sphere>(place, search, probes);
+  NearestSearch<true> rich{batch};
+  NearestSearch<false> plain{batch};
+  return needs_rich_kernel(batch, place) ? answer_probes<Query<Sphere, true>>(place, rich, probes)
+                                         : answer_probes<Query<Sphere, false>>(place, plain, probes);
 }
 
 }  // namespace throng::detail::HWY_NAMESPACE

@@ -75,15 +75,16 @@ class Plan {
     std::array<float, QueryBlock::max_size> extents;
     const bool in_place = batch_.centres.contiguous();
     for (std::size_t i = 0; !in_place && i < range.size(); ++i) centres[i] = batch_.centres[range.begin + i];
-    const QueryBlock block{in_place ? &batch_.centres[range.begin] : centres.data(),
+    QueryBlock block{in_place ? &batch_.centres[range.begin] : centres.data(),
                            batch_.extents(range, extents.data()), range.begin, range.size()};
+    if (in_place && range.end + range.size() <= batch_.size()) block.next_centres += range.size();
     return filter.sift(block, structures_.set().giants, survivors);
   }
 
   void search_by_parts(const Place& place, Workspace& workspace) {
     clear_all();
     const auto probe = [centres = batch_.centres](std::size_t i) {
-      return Located{centres[i], static_cast<std::uint32_t>(i)};
+      return Located::at(centres[i], i);
     };
     const std::span<Located> probes = CellParts(scheduler_, *place.grid, batch_.size(), probe, workspace).items();
     scheduler_.run_parallel({.name = "search", .count = probes.size(), .batch = QueryBlock::max_size},
@@ -118,13 +119,18 @@ class Plan {
     return probes;
   }
 
-  /// Clears the answers, and lists the queries that are finite.
+  /// Clears the answers, and lists the queries that might match.
   std::span<Located> all_probes() {
     clear_all();
     const std::span<Located> probes = workspace_.array<Located>(batch_.size());
     std::size_t count = 0;
-    for (std::size_t query = 0; query < batch_.size(); ++query) {
-      if (is_finite(batch_.centres[query])) probes[count++] = batch_.probe(query);
+    std::array<float, QueryBlock::max_size> buffer;
+    for (std::size_t first = 0; first < batch_.size(); first += buffer.size()) {
+      const IndexRange range{first, std::min(first + buffer.size(), batch_.size())};
+      const float* extents = batch_.extents(range, buffer.data());
+      for (std::size_t query = first; query < range.end; ++query) {
+        if (structures_.set().may_touch(batch_.centres[query], extents[query - first])) probes[count++] = batch_.probe(query);
+      }
     }
     return probes.first(count);
   }
@@ -166,8 +172,8 @@ void answer_batch(Scheduler& scheduler, SearchStructures* structures, const Quer
 
 void answer_one(SearchStructures* structures, const QueryBatch& batch) {
   batch.clear({0, 1});
-  if (structures == nullptr) return;
   Located probe = batch.probe(0);
+  if (structures == nullptr || !is_finite(probe.position())) return;
   static_cast<void>(batch.search(structures->place_for(nullptr, 1), {&probe, 1}));
 }
 

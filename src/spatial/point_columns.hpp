@@ -17,9 +17,17 @@ inline constexpr std::int32_t no_index = std::numeric_limits<std::int32_t>::max(
 /// Zero times an infinity or a NaN is a NaN.
 inline bool is_finite(Vec3 point) { return point.x * 0 + point.y * 0 + point.z * 0 == 0; }
 
-/// A point or a query as it is sorted.
+/// A point or a query as it is sorted. It holds no `Vec3`, which g++ copies through the stack, at the price of a stall.
 struct Located {
-  Vec3 position;
+  static Located at(const Vec3& position, std::size_t id) {
+    return {position.x, position.y, position.z, static_cast<std::uint32_t>(id)};
+  }
+
+  [[nodiscard]] Vec3 position() const { return {x, y, z}; }
+
+  float x;
+  float y;
+  float z;
   std::uint32_t id;
 };
 
@@ -82,14 +90,15 @@ struct PointColumns {
 
   /// Its id is its index or, if it has traits, its place, by which `put` finds them.
   [[nodiscard]] Located take(std::size_t place) const {
-    return {point(place), static_cast<std::uint32_t>(traits.any() ? place : static_cast<std::size_t>(indices[place]))};
+    return {axes[0][place], axes[1][place], axes[2][place],
+ traits.any() ? static_cast<std::uint32_t>(place) : static_cast<std::uint32_t>(indices[place])};
   }
 
   /// Stores a point that was taken from `source`.
   void put(std::size_t place, const Located& taken, const PointColumns& source) {
-    axes[0][place] = taken.position.x;
-    axes[1][place] = taken.position.y;
-    axes[2][place] = taken.position.z;
+    axes[0][place] = taken.x;
+    axes[1][place] = taken.y;
+    axes[2][place] = taken.z;
     indices[place] = traits.any() ? source.indices[taken.id] : static_cast<std::int32_t>(taken.id);
     if (traits.radii) radii[place] = source.radii[taken.id];
     if (traits.layers) layers[place] = source.layers[taken.id];

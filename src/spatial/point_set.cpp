@@ -5,14 +5,14 @@
 #include "spatial/sample.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <functional>
+#include <mutex>
 #include <numeric>
 
 namespace throng::detail {
 namespace {
 
-constexpr std::size_t points_per_batch = 16384;
+constexpr std::size_t points_per_batch = 4096;
 
 bool is_usable_radius(float radius) { return radius >= 0 && radius < unlimited; }
 
@@ -33,6 +33,31 @@ bool copy_positions(const StridedSpan<Vec3> positions, const IndexRange range, P
   std::uint32_t finite = 0;
   for (std::size_t i = range.begin; i < range.end; ++i) finite += is_finite({x[i], y[i], z[i]}) ? 1U : 0U;
   return finite == range.size();
+}
+
+Box bounds_of(const PointColumns& points, IndexRange range) {
+  using Lanes [[gnu::vector_size(16)]] = float;
+  Box bounds;
+  for (int axis = 0; axis < 3; ++axis) {
+    const float* values = points.axes[static_cast<std::size_t>(axis)].data();
+    float& least = bounds.min[axis];
+    float& most = bounds.max[axis];
+    Lanes low = Lanes{} + least;
+    Lanes high = -low;
+    std::size_t place = range.begin;
+    for (; place + 4 <= range.end; place += 4) {
+      const Lanes four{values[place], values[place + 1], values[place + 2], values[place + 3]};
+      low = low < four ? low : four;
+      high = high > four ? high : four;
+    }
+    least = std::min({low[0], low[1], low[2], low[3]});
+    most = std::max({high[0], high[1], high[2], high[3]});
+    for (; place < range.end; ++place) {
+      least = std::min(least, values[place]);
+      most = std::max(most, values[place]);
+    }
+  }
+  return bounds;
 }
 
 /// Returns whether all are usable.
@@ -73,6 +98,7 @@ void set_giants_aside(PointSet& set) {
   std::size_t giants = 0;
   std::size_t kept = points.size;
   for (std::size_t place = points.size; place-- > 0;) {
+    set.largest_of_all = std::max(set.largest_of_all, points.radii[place]);
     if (points.radii[place] <= threshold) {
       set.largest_radius = std::max(set.largest_radius, points.radii[place]);
     } else {
@@ -94,16 +120,24 @@ void PointSet::assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const B
   const StridedSpan<std::uint32_t> layers = options.layers.repeated(given_count);
 
   points.reset(given_count, traits);
-  std::atomic<bool> all_usable = true;
+  bounds = {};
+  bool all_usable = true;
+  SpinLock lock;
   scheduler.run_parallel({.name = "copy points", .count = given_count, .batch = points_per_batch}, [&](IndexRange range) {
+    const bool finite = copy_positions(positions, range, points);
     const bool radii_usable = !traits.radii || copy_radii(radii, range, points);
-    if (!copy_positions(positions, range, points) || !radii_usable) all_usable.store(false, std::memory_order_relaxed);
-    if (!traits.layers) return;
-    for (std::size_t i = range.begin; i < range.end; ++i) points.layers[i] = layers[i];
+    for (std::size_t i = range.begin; traits.layers && i < range.end; ++i) points.layers[i] = layers[i];
+    const Box part = bounds_of(points, range);
+    const std::scoped_lock locked(lock);
+    all_usable = all_usable && finite && radii_usable;
+    bounds.add(part);
   });
-  if (!all_usable.load(std::memory_order_relaxed)) drop_unusable(points);
+  if (!all_usable) {
+    drop_unusable(points);
+    bounds = bounds_of(points, {0, points.size});
+  }
 
-  largest_radius = 0;
+  largest_radius = largest_of_all = 0;
   const bool may_have_giants = traits.radii && points.size != 0;
   giants.reset(may_have_giants ? most_giants : 0, traits);
   if (may_have_giants) set_giants_aside(*this);

@@ -1,6 +1,9 @@
 #include "spatial/reach_filter.hpp"
 
+#include "spatial/sample.hpp"
+
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace throng::detail {
@@ -20,6 +23,7 @@ std::size_t bit_count(const PointColumns& points) {
 /// A point is reached from `Side` cells along each axis, unless rounding far from the origin has added some.
 template <std::uint32_t Side, bool Flat>
 void mark_reach(const PointColumns& points, const CellLayout layout, const CellKeys keys, std::uint32_t* words) {
+  std::fill_n(words, keys.mask / 32 + 1, 0);
   const auto mark = [&](std::uint32_t corner, std::uint32_t along, std::uint32_t rows, std::uint32_t layers) {
     for (std::uint32_t w = 0; w < layers; ++w) {
       for (std::uint32_t v = 0; v < rows; ++v) {
@@ -47,23 +51,29 @@ void mark_reach(const PointColumns& points, const CellLayout layout, const CellK
   }
 }
 
+bool lets_many_pass(const ReachFilter& filter, const PointSet& set, const QueryBatch& batch) {
+  constexpr std::size_t count = 128;
+  std::array<Vec3, count> centres;
+  for (std::size_t i = 0; i < count; ++i) centres[i] = batch.centres[scattered(i, batch.size())];
+  const std::array<float, count> extents{};
+  std::array<Located, count> survivors;
+  return filter.sift({centres.data(), extents.data(), 0, count}, set.giants, survivors.data()) > count / 6;
+}
+
 }  // namespace
 
-void ReachFilter::prepare(const PointColumns& points, const CellLayout& grid_layout, std::size_t queries) {
+void ReachFilter::prepare(const PointColumns& points, const CellLayout& grid_layout) {
   layout = grid_layout;
-  fine = layout.flat && queries >= 32 * points.size;
-  if (fine) layout.cells_per_unit *= 2;
   const std::size_t bits = bit_count(points);
   keys = CellKeys::for_table(bits, layout.flat);
   refit(words, bits / 32);
 }
 
-void ReachFilter::fill(const PointColumns& points) {
-  std::ranges::fill(words.span(), 0);
-  if (fine) {
-    mark_reach<3, true>(points, layout, keys, words.data());
-  } else {
-    (layout.flat ? mark_reach<2, true> : mark_reach<2, false>)(points, layout, keys, words.data());
+void ReachFilter::fill(const PointSet& set, const QueryBatch& batch) {
+  (layout.flat ? mark_reach<2, true> : mark_reach<2, false>)(set.points, layout, keys, words.data());
+  if (layout.flat && batch.size() >= 16 * set.points.size && lets_many_pass(*this, set, batch)) {
+    layout.cells_per_unit *= 2;
+    mark_reach<3, true>(set.points, layout, keys, words.data());
   }
 }
 

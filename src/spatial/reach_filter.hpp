@@ -1,5 +1,6 @@
 #pragma once
 
+#include "spatial/batch.hpp"
 #include "spatial/cell_layout.hpp"
 #include "spatial/point_set.hpp"
 
@@ -18,6 +19,9 @@ struct QueryBlock {
   const float* extents;
   std::size_t first_id;
   std::size_t size;
+
+  /// As many centres that are worth prefetching.
+  const Vec3* next_centres = centres;
 };
 
 /// Marks each cell from which a query could reach a point. A single look-up then rejects most queries.
@@ -26,9 +30,11 @@ struct QueryBlock {
 struct ReachFilter {
   explicit ReachFilter(std::pmr::memory_resource* memory = persistent_memory()) : words(memory) {}
 
-  /// Takes the memory, which `fill` then writes to from any thread. More queries repay finer cells.
-  void prepare(const PointColumns& points, const CellLayout& grid_layout, std::size_t queries);
-  void fill(const PointColumns& points);
+  /// Takes the memory, which `fill` then writes to from any thread.
+  void prepare(const PointColumns& points, const CellLayout& grid_layout);
+
+  /// The cells are the grid's, or half as wide if `batch` is large and many of its queries would pass.
+  void fill(const PointSet& set, const QueryBatch& batch);
 
   /// Lists the queries of a block that might match a point or one of the giants. Returns how many.
   std::size_t sift(const QueryBlock& block, const PointColumns& giants, Located* survivors) const;
@@ -41,9 +47,6 @@ struct ReachFilter {
 
   CellLayout layout;
   CellKeys keys;
-
-  /// Whether the cells are half as wide as the grid's.
-  bool fine = false;
 
   /// The marks of key k are in word k / 32.
   Buffer<std::uint32_t> words;

@@ -32,9 +32,6 @@ void find_keys(const ReachFilter& filter, const QueryBlock block, std::int32_t* 
     if constexpr (!Flat) key = hn::Add(key, hn::Mul(cells(centres.z, cells_per_unit), layer_stride));
     hn::Store(key, ints, keys + i);
     hn::Store(hn::ShiftRight<5>(hn::And(key, mask)), ints, words + i);
-
-    // Started here, so that the memory traffic overlaps.
-    __builtin_prefetch(block.extents + i);
   }
 }
 
@@ -46,10 +43,16 @@ auto key_finder(const CellLayout& layout) {
 
 /// Replaces each word's number by the word. Plain loads beat a gather, by far on some CPUs,
 /// and `volatile` keeps the compiler from making one of them.
-HWY_INLINE void fetch_words(const std::uint32_t* table, std::size_t count, volatile std::int32_t* words) {
-  for (std::size_t group = 0; group < count; group += group_size) {
+HWY_INLINE void fetch_words(const std::uint32_t* table, const QueryBlock block, volatile std::int32_t* words) {
+  constexpr std::size_t step = 16;
+  for (std::size_t first = 0; first < block.size; first += step) {
+    // Memory is idle here, so it brings in what comes next.
+    __builtin_prefetch(block.extents + first);
+    for (std::size_t line = 0; line < step * sizeof(Vec3); line += cache_line) {
+      __builtin_prefetch(reinterpret_cast<const char*>(block.next_centres + first) + line);
+    }
 #pragma GCC unroll 16
-    for (std::size_t i = group; i < group + group_size; ++i) {
+    for (std::size_t i = first; i < first + step; ++i) {
       words[i] = static_cast<std::int32_t>(table[static_cast<std::uint32_t>(words[i])]);
     }
   }
@@ -94,7 +97,7 @@ std::size_t sift(const ReachFilter& filter, const QueryBlock& whole, const Point
   HWY_ALIGN std::array<std::int32_t, QueryBlock::max_size> keys;
   HWY_ALIGN std::array<std::int32_t, QueryBlock::max_size> words;
   key_finder(filter.layout)(filter, block, keys.data(), words.data());
-  fetch_words(filter.words.data(), block.size, words.data());
+  fetch_words(filter.words.data(), block, words.data());
 
   const float limit = filter.layout.radius_limit;
   std::array<float, PointSet::most_giants> reaches;
@@ -108,7 +111,7 @@ std::size_t sift(const ReachFilter& filter, const QueryBlock& whole, const Point
   }
 
   Located* next = survivors;
-  const auto list = [&](std::size_t i) { *next++ = {block.centres[i], static_cast<std::uint32_t>(block.first_id + i)}; };
+  const auto list = [&](std::size_t i) { *next++ = Located::at(block.centres[i], block.first_id + i); };
   for (std::size_t first = 0; first < block.size; first += group_size) {
     for (std::uint64_t bits = passed[first / group_size]; bits != 0; bits &= bits - 1) {
       list(first + static_cast<std::size_t>(std::countr_zero(bits)));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <throng/core/random.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -10,16 +8,21 @@
 
 namespace throng::detail {
 
+/// The nth of some places below `count` that are scattered, since even steps could fall in with a pattern in the data.
+inline std::size_t scattered(std::size_t n, std::size_t count) {
+  const std::uint64_t golden = (n + 1) * 0x9E37'79B9'7F4A'7C15U;
+  const std::uint64_t mixed = (golden ^ golden >> 29U) * 0xBF58'476D'1CE4'E5B9U;
+  return (mixed >> 32U) * count >> 32U;
+}
+
 /// A few values that stand for many when a structure is chosen. They affect speed only, never an answer.
 class Sample {
  public:
-  /// Takes `value_at(i)` at scattered i below `count`, since even steps could fall in with a pattern in the data.
-  /// NaNs are left out.
+  /// Takes `value_at(i)` at scattered i below `count`. NaNs are left out.
   template <class ValueAt>
   Sample(std::size_t count, const ValueAt& value_at) {
-    Random random(count);
     for (std::size_t draw = 0; draw < std::min(count, values_.size()); ++draw) {
-      const float value = value_at(count <= values_.size() ? draw : random.bits() % count);
+      const float value = value_at(count <= values_.size() ? draw : scattered(draw, count));
       if (!std::isnan(value)) values_[size_++] = value;
     }
     std::sort(values_.begin(), values_.begin() + size_);

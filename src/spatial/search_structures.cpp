@@ -9,8 +9,8 @@ namespace throng::detail {
 namespace {
 
 // Building costs about as much as scanning every point this many times.
-constexpr std::size_t scans_per_grid = 48;
-constexpr std::size_t scans_per_tree = 128;
+constexpr std::size_t scans_per_grid = 32;
+constexpr std::size_t scans_per_tree = 96;
 
 /// So few points are scanned faster than a tree is descended.
 constexpr std::size_t too_few_for_a_tree = 128;
@@ -62,7 +62,7 @@ Place SearchStructures::place_for(Scheduler* scheduler, std::size_t queries) {
 SearchStructures::Lease SearchStructures::grid_for(Scheduler& scheduler, const QueryBatch& batch, Cells& spare) {
   const GridNeed need = GridNeed::of(batch);
   const std::scoped_lock locked(mutex_);
-  if (use_.serves && need.is_met_by(*use_.serves)) return reuse_grid(batch.size());
+  if (use_.serves && need.is_met_by(*use_.serves)) return reuse_grid(batch);
 
   Cells* cells = room_for_grid(batch.size(), spare);
   if (cells == nullptr) return {};
@@ -71,17 +71,17 @@ SearchStructures::Lease SearchStructures::grid_for(Scheduler& scheduler, const Q
     use_.missed_queries = 0;
     return {};
   }
-  build_grid(scheduler, *cells, radius, batch.size());
+  build_grid(scheduler, *cells, radius, batch);
   if (cells == &kept_) use_ = {.serves = need, .queries = batch.size()};
   return Lease(*cells);
 }
 
-SearchStructures::Lease SearchStructures::reuse_grid(std::size_t queries) {
-  use_.queries += queries;
+SearchStructures::Lease SearchStructures::reuse_grid(const QueryBatch& batch) {
+  use_.queries += batch.size();
   use_.missed_batches = use_.missed_queries = 0;
   if (!kept_.has_filter && repays_filter(use_.queries, set_.points)) {
-    kept_.filter.prepare(set_.points, kept_.grid.layout, use_.queries);
-    kept_.filter.fill(set_.points);
+    kept_.filter.prepare(set_.points, kept_.grid.layout);
+    kept_.filter.fill(set_, batch);
     kept_.has_filter = true;
   }
   return Lease(kept_);
@@ -100,16 +100,16 @@ SearchStructures::Cells* SearchStructures::room_for_grid(std::size_t queries, Ce
   return queries >= scans_per_grid && tree() == nullptr && use_.spare_grids++ < spare_grids_before_tree ? &spare : nullptr;
 }
 
-void SearchStructures::build_grid(Scheduler& scheduler, Cells& cells, float radius, std::size_t queries) const {
+void SearchStructures::build_grid(Scheduler& scheduler, Cells& cells, float radius, const QueryBatch& batch) const {
   const CellLayout layout = CellLayout::fit(set_, radius);
-  cells.has_filter = repays_filter(queries, set_.points);
+  cells.has_filter = repays_filter(batch.size(), set_.points);
   cells.grid.prepare(set_.points, layout);
-  if (cells.has_filter) cells.filter.prepare(set_.points, layout, queries);
+  if (cells.has_filter) cells.filter.prepare(set_.points, layout);
   scheduler.run_parallel({.name = "build grid", .count = cells.has_filter ? 2U : 1U, .batch = 1}, [&](IndexRange part) {
     if (part.begin == 0) {
       cells.grid.fill(scheduler, set_.points);
     } else {
-      cells.filter.fill(set_.points);
+      cells.filter.fill(set_, batch);
     }
   });
 }

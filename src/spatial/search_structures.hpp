@@ -67,9 +67,9 @@ class SearchStructures {
 
  private:
   [[nodiscard]] const Tree* tree() const { return has_tree_.load(std::memory_order_acquire) ? &tree_ : nullptr; }
-  [[nodiscard]] Lease reuse_grid(std::size_t queries);
+  [[nodiscard]] Lease reuse_grid(const QueryBatch& batch);
   [[nodiscard]] Cells* room_for_grid(std::size_t queries, Cells& spare);
-  void build_grid(Scheduler& scheduler, Cells& cells, float radius, std::size_t queries) const;
+  void build_grid(Scheduler& scheduler, Cells& cells, float radius, const QueryBatch& batch) const;
 
   PointSet set_;
 

@@ -18,7 +18,7 @@ namespace {
 class Sweep {
  public:
   HWY_INLINE Sweep(const SweepBatch& batch, const Located& probe)
-      : origin_(probe.position),
+      : origin_(probe.x, probe.y, probe.z),
         velocity_(batch.velocities[probe.id]),
         radius_(batch.radii[probe.id]),
         duration_(batch.durations[probe.id]),
@@ -26,7 +26,7 @@ class Sweep {
         slopes_(slope(heading_.unit.x), slope(heading_.unit.y), slope(heading_.unit.z)) {}
 
   [[nodiscard]] HWY_INLINE bool valid() const {
-    return radius_ >= 0 && duration_ >= 0 && is_finite(origin_) && is_finite(velocity_);
+    return radius_ >= 0 && duration_ >= 0 && is_finite(velocity_);
   }
   [[nodiscard]] HWY_INLINE float extent() const { return SweepBatch::extent(velocity_, duration_, radius_); }
 
@@ -106,12 +106,14 @@ class Sweep {
 
 struct SweepSearch {
   static constexpr bool ordered = true;
+  static constexpr bool may_overrun = true;
   static constexpr bool widens = false;
+  static constexpr bool follows_density = false;
 
   static std::size_t crowded() { return 256; }
-  static HWY_INLINE Closest collector(std::int32_t ceiling) { return Closest(ceiling); }
+  static HWY_INLINE Closest<false> collector(std::int32_t ceiling) { return Closest<false>(ceiling); }
 
-  HWY_INLINE void deliver(std::size_t query, const Closest& first) const {
+  HWY_INLINE void deliver(std::size_t query, const Closest<false>& first) const {
     batch.hits[query] = first.hit();
     if (!batch.times.empty() && first.full()) batch.times[query] = std::bit_cast<float>(rank_of(first.worst()));
   }

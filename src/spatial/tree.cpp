@@ -113,10 +113,10 @@ class TreeBuilder {
 
   Subtree build_leaf(Group group) {
     Subtree leaf;
+    leaf.box = bounds_of(items_.subspan(group.begin, group.size()));
     leaf.link = TreeLink::to_leaf(group.begin, group.size());
     for (std::size_t place = group.begin; place < group.end; ++place) {
       points_.put(place, items_[place], unsorted_);
-      leaf.box.add(items_[place].position);
       leaf.lowest_index = std::min(leaf.lowest_index, points_.indices[place]);
       if (points_.traits.radii) leaf.largest_radius = std::max(leaf.largest_radius, points_.radii[place]);
       if (points_.traits.layers) leaf.layers |= points_.layers[place];

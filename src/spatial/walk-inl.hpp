@@ -36,12 +36,14 @@ HWY_NOINLINE void answer_without_grid(const Place& place, Search& search, const 
 /// - `collector(ceiling)`, and `deliver(query, collector)`, which writes the answer;
 /// - `crowded()`: the most points worth scanning in a grid;
 /// - `ordered`: whether a match lowers the ceiling;
-/// - `widens`: whether a full collector is final, however much further the query reaches.
+/// - `may_overrun`: whether scanning points twice, or the padding, does no harm;
+/// - `widens`: whether a full collector is final, however much further the query reaches;
+/// - `follows_density`: whether it pays to guess, from the points in the near cells, how far to look.
 template <class Query, class Search>
 std::size_t answer_probes(const Place& place, Search& search, std::span<Located> probes) {
   if (place.grid != nullptr) {
-    GridWalk<Query, Search> walk(place, search);
-    return place.grid->layout.flat ? walk.template answer<2>(probes) : walk.template answer<4>(probes);
+    return place.grid->layout.flat ? GridWalk<Query, Search, 2>(place, search).answer(probes)
+                                   : GridWalk<Query, Search, 4>(place, search).answer(probes);
   }
   for (const Located& probe : probes) answer_without_grid<Query>(place, search, probe);
   return 0;
@@ -49,14 +51,6 @@ std::size_t answer_probes(const Place& place, Search& search, std::span<Located>
 
 inline bool needs_rich_kernel(const QueryBatch& batch, const Place& place) {
   return batch.sieve.active || place.set.points.traits.any();
-}
-
-/// `answer_probes`, by the plain kernel where that is enough.
-template <class Shape, class Search>
-std::size_t answer_with_shape(const Place& place, Search& search, std::span<Located> probes) {
-  return needs_rich_kernel(search.batch, place)
-             ? answer_probes<Query<Shape, true>>(place, search, probes)
-             : answer_probes<Query<Shape, false>>(place, search, probes);
 }
 
 }  // namespace throng::detail::HWY_NAMESPACE

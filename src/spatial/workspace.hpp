@@ -36,7 +36,7 @@ class Workspace final : public std::pmr::memory_resource {
 
   JobScope scope_;
   std::size_t used_ = 0;
-  alignas(cache_line) std::array<std::byte, 16384> stack_;
+  alignas(cache_line) std::array<std::byte, 49152> stack_;
 };
 
 }  // namespace throng::detail

@@ -1,0 +1,38 @@
+#include "core/highway.hpp"
+#include "spatial/grid.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "spatial/grid_keys.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "spatial/cells-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::detail::HWY_NAMESPACE {
+
+void find_grid_keys(const CellLayout layout, const CellKeys keys, std::span<const Located> items, std::uint32_t* found) {
+  for (std::size_t i = 0; i < items.size(); i += lanes) {
+    const Vectors positions = load(&items[i]);
+    const auto cell = [&](std::size_t n) HWY_ATTR {
+      return cells(along_axis(positions, layout.axes[n]), splat(layout.cells_per_unit));
+    };
+    const Ints row = hn::Add(hn::Mul(cell(1), splat(keys.row_stride)), hn::Mul(cell(2), splat(keys.layer_stride)));
+    store(hn::And(hn::Add(cell(0), row), splat(keys.mask)), found + i);
+  }
+}
+
+}  // namespace throng::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace throng::detail {
+
+HWY_EXPORT(find_grid_keys);
+
+void Grid::find_keys(std::span<const Located> items, std::uint32_t* found) const {
+  HWY_DYNAMIC_DISPATCH(find_grid_keys)(layout, keys, items, found);
+}
+
+}  // namespace throng::detail
+#endif

@@ -1,0 +1,120 @@
+// Highway includes this once for each SIMD target, hence the toggle in place of an include guard.
+#if defined(THRONG_SPATIAL_PILE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef THRONG_SPATIAL_PILE_INL
+#undef THRONG_SPATIAL_PILE_INL
+#else
+#define THRONG_SPATIAL_PILE_INL
+#endif
+
+#include "spatial/query-inl.hpp"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <memory_resource>
+#include <span>
+#include <type_traits>
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::detail::HWY_NAMESPACE {
+
+/// Distinct indices or scores that are gathered and then sorted. It keeps its memory from one query to the next.
+template <class T>
+class Pile {
+ public:
+  explicit Pile(std::pmr::memory_resource* memory) : values_(memory) { values_.resize_for_overwrite(2 * most_counted); }
+
+  /// Where up to 64 more can be written. Then call `end_at`.
+  [[nodiscard]] HWY_INLINE T* room() {
+    if (size_ + 64 > values_.size()) [[unlikely]]
+      grow();
+    return values_.data() + size_;
+  }
+  HWY_INLINE void end_at(const T* end) { size_ = static_cast<std::size_t>(end - values_.data()); }
+  HWY_INLINE void clear() { size_ = 0; }
+
+  [[nodiscard]] HWY_INLINE std::span<const T> values() const { return {values_.data(), size_}; }
+
+  /// Keeps the `count` smallest, in ascending order.
+  HWY_NOINLINE void sort_smallest(std::size_t count) {
+    if (size_ > most_counted && size_ > count) {
+      std::nth_element(values_.data(), values_.data() + count, values_.data() + size_);
+      size_ = count;
+    }
+    if (size_ > most_counted) {
+      thread_local const hwy::Sorter vqsort;
+      vqsort(values_.data(), size_, hwy::SortAscending());
+    } else if (size_ > 1) {
+      sort_by_counting();
+    }
+    size_ = std::min(size_, count);
+  }
+
+ private:
+  static constexpr bool holds_scores = std::is_same_v<T, Score>;
+
+  /// Highway 1.0 makes a system call for each sort, so it is left to long lists.
+  static constexpr std::size_t most_counted = 128;
+
+  using Places = std::array<std::uint32_t, most_counted>;
+
+  /// An index is its own rank.
+  struct Keys {
+    Ints rank;
+    Ints index;
+  };
+
+  HWY_NOINLINE void grow() { values_.resize_for_overwrite(2 * values_.size()); }
+
+  /// A value's place is the count of smaller ones. That is quadratic, but has no branch to mispredict.
+  HWY_INLINE void sort_by_counting() {
+    const std::size_t count = size_;
+    Places places;
+    const std::size_t total = count_smaller<false>(places);
+    if (holds_scores && total != count * (count - 1) / 2) count_smaller<holds_scores>(places);
+
+    std::array<T, most_counted> unsorted;
+    T* values = values_.data();
+    for (std::size_t i = 0; i < count; i += 16) std::copy_n(values + i, 16, &unsorted[i]);
+    for (std::size_t i = 0; i < count; ++i) values[places[i]] = unsorted[i];
+  }
+
+  /// Returns the sum of the places, which falls short if ranks are tied and that was ignored.
+  template <bool BreakTies>
+  HWY_INLINE std::size_t count_smaller(Places& places) const {
+    const std::size_t count = size_;
+    Ints total = hn::Zero(ints);
+    for (std::size_t first = 0; first < count; first += 2 * lanes) {
+      const std::array<Keys, 2> keys{keys_at(first), keys_at(first + lanes)};
+      std::array<Ints, 2> smaller{hn::Zero(ints), hn::Zero(ints)};
+      for (const T other : values()) {
+        for (std::size_t half = 0; half < 2; ++half) {
+          Ints rank = splat(holds_scores ? rank_of(other) : index_of(other));
+          if (BreakTies) rank = hn::Add(rank, hn::VecFromMask(ints, hn::Lt(splat(index_of(other)), keys[half].index)));
+          smaller[half] = hn::Sub(smaller[half], hn::VecFromMask(ints, hn::Lt(rank, keys[half].rank)));
+        }
+      }
+      for (std::size_t half = 0; half < 2; ++half) {
+        const std::size_t at = first + half * lanes;
+        store(smaller[half], &places[at]);
+        const auto is_real = hn::Lt(hn::Iota(ints, 0), splat(static_cast<std::uint32_t>(count - at)));
+        total = hn::Add(total, hn::IfThenElseZero(is_real, smaller[half]));
+      }
+    }
+    return static_cast<std::size_t>(hn::GetLane(hn::SumOfLanes(ints, total)));
+  }
+
+  [[nodiscard]] HWY_INLINE Keys keys_at(std::size_t first) const {
+    const auto* words = reinterpret_cast<const std::int32_t*>(values_.data() + first);
+    Keys keys{load(words), load(words)};
+    if constexpr (holds_scores) hn::LoadInterleaved2(ints, words, keys.index, keys.rank);
+    return keys;
+  }
+
+  Buffer<T> values_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace throng::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
