@@ -24,7 +24,8 @@ class NanoflannPeer {
   }
 
   /// `found` and `distances` have room for k. Returns how many were found.
-  [[gnu::flatten]] std::size_t k_nearest(throng::Vec3 query, std::size_t k, std::uint32_t* found, float* distances) const {
+  [[gnu::flatten]] std::size_t k_nearest(throng::Vec3 query, std::size_t k, std::uint32_t* found,
+                                         float* distances) const {
     return tree_.knnSearch(&query.x, k, found, distances);
   }
 

@@ -29,12 +29,14 @@ bool is_wanted(const std::string& name) {
 /// Prints our time in each of `planes`, then each rival's, with its ratio to the slowest of ours.
 void race_row(const std::string& name, Question asked, int planes = 1) {
   if (!is_wanted(name)) return;
-  const bool suits_grid = asked.ask != Ask::eight_nearest && asked.radii.back() != unlimited && asked.point_radii.empty();
+  const bool suits_grid =
+      asked.ask != Ask::eight_nearest && asked.radii.back() != unlimited && asked.point_radii.empty();
   Problem problem(std::move(asked));
   std::vector<Contender> contenders;
   contenders.reserve(5);
   for (int turns = 0; turns < planes; ++turns) contenders.push_back(problem.throng(1, turns));
-  const std::vector<Contender> rivals{suits_grid ? problem.baseline(Method::bit_grid) : Contender(), problem.nanoflann()};
+  const std::vector<Contender> rivals{suits_grid ? problem.baseline(Method::bit_grid) : Contender(),
+                                      problem.nanoflann()};
   std::ranges::copy_if(rivals, std::back_inserter(contenders), [](const Contender& rival) { return bool(rival); });
   const Race race(contenders, few_rounds);
   require_agreement(problem.answers_agree(), name);
@@ -47,7 +49,8 @@ void race_row(const std::string& name, Question asked, int planes = 1) {
     if (race.ratio(next, slowest) > 1) slowest = next;
   }
   for (const Contender& rival : rivals) {
-    cells.push_back(rival ? fmt::format("{} ({}x)", figure(race.milliseconds(next)), figure(race.ratio(next, slowest))) : "");
+    cells.push_back(rival ? fmt::format("{} ({}x)", figure(race.milliseconds(next)), figure(race.ratio(next, slowest)))
+                          : "");
     if (rival) ++next;
   }
   print_row(cells);
@@ -113,7 +116,8 @@ void awkward_proximity() {
   for (const Ask ask : {Ask::nearest, Ask::all_within}) {
     Question giant_query = question(ask, disc, 50'000, 50'000, 0.5F);
     giant_query.radii.front() = 500;
-    race_row(ask == Ask::nearest ? "one giant query, nearest within 0.5" : "one giant query, all within 0.5", giant_query);
+    race_row(ask == Ask::nearest ? "one giant query, nearest within 0.5" : "one giant query, all within 0.5",
+             giant_query);
   }
   Question giant_point = question(Ask::all_within, disc, 50'000, 50'000, 0.5F);
   giant_point.point_radii.resize(50'000, 0.25F);
@@ -126,7 +130,8 @@ void proximity_threads() {
   const auto row = [](const std::string& name, Question asked) {
     if (!is_wanted(name)) return;
     Problem problem(std::move(asked));
-    const Race race({problem.throng(1), problem.throng(2)}, {.rounds = 11, .shortest_turn = std::chrono::milliseconds(50)});
+    const Race race({problem.throng(1), problem.throng(2)},
+                    {.rounds = 11, .shortest_turn = std::chrono::milliseconds(50)});
     require_agreement(problem.answers_agree(), name);
     print_row({name, figure(race.milliseconds(0)), figure(race.milliseconds(1)), figure(race.ratio(0, 1))});
   };

@@ -54,7 +54,8 @@ void list_sized(const NanoflannPeer& peer, const Question& question, std::vector
     peer.all_within(question.queries[i], question.radii[i] + largest_usual, [&](std::uint32_t point, float squared) {
       if (sizes[point] <= usual) offer(point, squared);
     });
-    for (const std::uint32_t giant : giants) offer(giant, distance_squared(question.queries[i], question.points[giant]));
+    for (const std::uint32_t giant : giants)
+      offer(giant, distance_squared(question.queries[i], question.points[giant]));
   });
 }
 #endif
@@ -108,7 +109,8 @@ Contender Problem::nanoflann() {
     const NanoflannPeer peer(question_.points);
     const std::vector<Vec3>& queries = question_.queries;
     if (question_.ask == Ask::nearest) {
-      for (std::size_t i = 0; i < queries.size(); ++i) answer.hits[i] = peer.nearest_within(queries[i], question_.radii[i]);
+      for (std::size_t i = 0; i < queries.size(); ++i)
+        answer.hits[i] = peer.nearest_within(queries[i], question_.radii[i]);
     } else if (question_.ask == Ask::eight_nearest) {
       list_each(queries.size(), answer.offsets, answer.indices, [&](std::size_t i) {
         std::array<std::uint32_t, 8> found;
@@ -118,7 +120,8 @@ Contender Problem::nanoflann() {
       });
     } else if (question_.point_radii.empty()) {
       list_each(queries.size(), answer.offsets, answer.indices, [&](std::size_t i) {
-        peer.all_within(queries[i], question_.radii[i], [&](std::uint32_t point, float) { answer.indices.push_back(point); });
+        peer.all_within(queries[i], question_.radii[i],
+                        [&](std::uint32_t point, float) { answer.indices.push_back(point); });
       });
     } else {
       list_sized(peer, question_, answer.offsets, answer.indices);
@@ -139,7 +142,8 @@ std::vector<float> Problem::distances(const Answer& answer, std::size_t query) c
     found = {answer.indices.data() + answer.offsets[query], answer.indices.data() + answer.offsets[query + 1]};
   }
   std::vector<float> all;
-  for (const std::uint32_t point : found) all.push_back(distance_squared(question_.queries[query], question_.points[point]));
+  for (const std::uint32_t point : found)
+    all.push_back(distance_squared(question_.queries[query], question_.points[point]));
   std::ranges::sort(all);
   return all;
 }
@@ -150,7 +154,8 @@ bool Problem::answers_agree() const {
   std::size_t differing = 0;
   for (std::size_t query = 0; query < question_.queries.size(); ++query) {
     const std::vector<float> first = distances(answers_.front(), query);
-    for (const Answer& answer : answers_) differing += std::ranges::equal(first, distances(answer, query), is_close) ? 0U : 1U;
+    for (const Answer& answer : answers_)
+      differing += std::ranges::equal(first, distances(answer, query), is_close) ? 0U : 1U;
   }
   return differing <= question_.queries.size() / 20'000;
 }

@@ -46,7 +46,7 @@ throng_tests(spatial
   SOURCES degenerate_test.cpp exactness_test.cpp index_test.cpp
   LIBRARIES throng::spatial)
 throng_tests(samples
-  SOURCES bullets_test.cpp seekers_test.cpp
+  SOURCES boids_test.cpp bullets_test.cpp seekers_test.cpp
   LIBRARIES throng_samples)
 
 # Replaces operator new, which the sanitizers do too.

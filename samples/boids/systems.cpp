@@ -59,7 +59,8 @@ void flock(Res<const Rules> rules, Res<Sightings> seen, Scheduler& scheduler) {
 
 void watch(Res<const Rules> rules, Res<Sightings> seen, Scheduler& scheduler) {
   seen->threats.resize(seen->boids.size());
-  seen->predator_index.nearest_within(scheduler, field(seen->boids, &Body::position), rules->alarm_distance, seen->threats);
+  seen->predator_index.nearest_within(scheduler, field(seen->boids, &Body::position), rules->alarm_distance,
+                                      seen->threats);
 }
 
 void steer(Query<const Position, Velocity, Boid> boids, Res<const Rules> rules, Res<const Sightings> seen,
@@ -73,7 +74,8 @@ void steer(Query<const Position, Velocity, Boid> boids, Res<const Rules> rules, 
       states[i] = {.neighbours = flocking[i].neighbours, .fleeing = threats[i] != no_hit};
       Vec3 acceleration = flocking[i].acceleration;
       if (states[i].fleeing) acceleration += direction_of(at - seen->predators[threats[i]]) * rules->flight;
-      if (length_squared(at) > rules->home_radius * rules->home_radius) acceleration -= direction_of(at) * rules->homing;
+      if (length_squared(at) > rules->home_radius * rules->home_radius)
+        acceleration -= direction_of(at) * rules->homing;
       velocities[i].value = at_speed(velocities[i].value + acceleration * time->delta, rules->slowest, rules->fastest);
     }
   });

@@ -72,8 +72,8 @@ void collide(Query<const Position, const Radius> bullets, Res<Collisions> collis
 }
 
 // Tests the whole path that each bullet is about to fly, where `collide` tests only its end.
-void sweep(Query<const Position, const Velocity, const Radius> bullets, Res<const Time> time, Res<Collisions> collisions,
-           Scheduler& scheduler) {
+void sweep(Query<const Position, const Velocity, const Radius> bullets, Res<const Time> time,
+           Res<Collisions> collisions, Scheduler& scheduler) {
   collisions->hits.resize(bullets.count());
   bullets.each_chunk([&](Rows rows, std::span<const Position> positions, std::span<const Velocity> velocities,
                          std::span<const Radius> radii) {

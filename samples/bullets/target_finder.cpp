@@ -18,13 +18,15 @@ void TargetFinder::build(Scheduler& scheduler, std::span<const Vec3> targets) {
 template <class Start>
 void TargetFinder::search_baseline(Scheduler& scheduler, std::span<std::uint32_t> hits, const Start& start) const {
   const auto answer = [&](const auto& search) {
-    scheduler.run_parallel({.name = "baseline search", .count = hits.size()}, [&](IndexRange range) __attribute__((flatten)) {
-      for (std::size_t i = range.begin; i < range.end; ++i) {
-        auto best = start(i);
-        if (best.can_match()) search(best, [&best](Vec3 target, std::uint32_t index) { best.offer(target, index); });
-        hits[i] = best.index();
-      }
-    });
+    scheduler.run_parallel({.name = "baseline search", .count = hits.size()},
+                           [&](IndexRange range) __attribute__((flatten)) {
+                             for (std::size_t i = range.begin; i < range.end; ++i) {
+                               auto best = start(i);
+                               if (best.can_match())
+                                 search(best, [&best](Vec3 target, std::uint32_t index) { best.offer(target, index); });
+                               hits[i] = best.index();
+                             }
+                           });
   };
   if (method_ == Method::brute) {
     answer([targets = targets_](const auto& /*best*/, const auto& offer) {
@@ -47,7 +49,8 @@ void TargetFinder::nearest_within(Scheduler& scheduler, StridedSpan<Vec3> querie
 void TargetFinder::sweep(Scheduler& scheduler, StridedSpan<Vec3> origins, StridedSpan<Vec3> velocities,
                          StridedSpan<float> radii, float duration, std::span<std::uint32_t> hits) const {
   if (method_ == Method::automatic) {
-    index_.sweep(scheduler, {.origins = origins, .velocities = velocities, .radii = radii, .durations = duration}, hits);
+    index_.sweep(scheduler, {.origins = origins, .velocities = velocities, .radii = radii, .durations = duration},
+                 hits);
   } else {
     search_baseline(scheduler, hits,
                     [=](std::size_t i) { return FirstSoFar({origins[i], velocities[i]}, radii[i], duration); });

@@ -47,7 +47,8 @@ struct QueryBatch {
   /// Probes come in blocks of at most this many, and `PointColumns::padding` more can be read past a block's end.
   static constexpr std::size_t max_probes = 256;
 
-  QueryBatch(StridedSpan<Vec3> query_centres, StridedSpan<float> query_radii, const Sieve& query_sieve, std::size_t count)
+  QueryBatch(StridedSpan<Vec3> query_centres, StridedSpan<float> query_radii, const Sieve& query_sieve,
+             std::size_t count)
       : centres(query_centres), radii(query_radii), sieve(query_sieve), wanted(count) {}
   virtual ~QueryBatch() = default;
 

@@ -38,8 +38,9 @@ class CellParts {
     ByteTallies tallies;
     const Distribution parts(scheduler, size, tallies.span(), [part_of](std::size_t i) { return part_of[i]; });
     parts.move([items = items_, item_at](std::size_t i, std::size_t place) {
- __builtin_prefetch(items.data() + place + 8, 1);
- items[place] = item_at(i); });
+      __builtin_prefetch(items.data() + place + 8, 1);
+      items[place] = item_at(i);
+    });
     for (std::size_t part = 0; part < count; ++part) places_[part] = parts.bucket(part);
   }
 

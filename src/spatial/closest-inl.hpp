@@ -23,7 +23,8 @@ namespace throng::detail::HWY_NAMESPACE {
 template <bool AsDoubles>
 class Closest {
  public:
-  HWY_INLINE explicit Closest(std::int32_t ceiling) : best_(score_of(ceiling, no_index)), least_(hn::Set(tag, best_ + bias)) {}
+  HWY_INLINE explicit Closest(std::int32_t ceiling)
+      : best_(score_of(ceiling, no_index)), least_(hn::Set(tag, best_ + bias)) {}
 
   /// Looks at whole vectors, and at one at least. A further point is a true match or none, so it does no harm.
   template <class Query>

@@ -39,7 +39,9 @@ HWY_INLINE void gather(const Query& query, const PointsView& points, std::size_t
 /// Collects every match. See `Closest` for the members of a collector.
 class AllMatches {
  public:
-  HWY_INLINE AllMatches(std::int32_t ceiling, Pile<std::int32_t>& pile) : ceiling_(ceiling), pile_(pile) { pile.clear(); }
+  HWY_INLINE AllMatches(std::int32_t ceiling, Pile<std::int32_t>& pile) : ceiling_(ceiling), pile_(pile) {
+    pile.clear();
+  }
 
   template <class Query>
   HWY_INLINE void scan(const Query& query, const PointsView& points, std::size_t begin, std::size_t end) {

@@ -42,7 +42,8 @@ void Grid::fill(Scheduler& scheduler, const PointColumns& source) {
 }
 
 /// A counting sort of the points whose keys are in `key_range`, into the places from `first_place` on.
-void Grid::sort_part(const PointColumns& source, IndexRange key_range, std::span<const Located> items, std::size_t first_place) {
+void Grid::sort_part(const PointColumns& source, IndexRange key_range, std::span<const Located> items,
+                     std::size_t first_place) {
   Workspace workspace;
   const std::span targets = workspace.array<std::uint32_t>(items.size() + PointColumns::padding).first(items.size());
   find_keys(items, targets.data());

@@ -40,7 +40,8 @@ class Grid {
   Buffer<std::uint32_t> starts;
 
  private:
-  void sort_part(const PointColumns& source, IndexRange key_range, std::span<const Located> items, std::size_t first_place);
+  void sort_part(const PointColumns& source, IndexRange key_range, std::span<const Located> items,
+                 std::size_t first_place);
 };
 
 }  // namespace throng::detail

@@ -11,7 +11,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 
-void find_grid_keys(const CellLayout layout, const CellKeys keys, std::span<const Located> items, std::uint32_t* found) {
+void find_grid_keys(const CellLayout layout, const CellKeys keys, std::span<const Located> items,
+                    std::uint32_t* found) {
   for (std::size_t i = 0; i < items.size(); i += lanes) {
     const Vectors positions = load(&items[i]);
     const auto cell = [&](std::size_t n) HWY_ATTR {

@@ -44,11 +44,12 @@ float GridNeed::radius(Scheduler& scheduler, const QueryBatch& batch, const Plac
   std::array<float, 12> distances;
   const auto measure = [&](std::size_t first, std::size_t count) {
     const bool worth_sharing = place.tree == nullptr && place.set.points.size > 16384;
-    scheduler.run_parallel({.name = "sample", .count = count, .batch = worth_sharing ? 1 : count}, [&](IndexRange range) {
-      for (std::size_t i = first + range.begin; i < first + range.end; ++i) {
-        distances[i] = batch.distance_to_find(place, batch.probe(scattered(i, batch.size())), enough);
-      }
-    });
+    scheduler.run_parallel(
+        {.name = "sample", .count = count, .batch = worth_sharing ? 1 : count}, [&](IndexRange range) {
+          for (std::size_t i = first + range.begin; i < first + range.end; ++i) {
+            distances[i] = batch.distance_to_find(place, batch.probe(scattered(i, batch.size())), enough);
+          }
+        });
   };
 
   // Each costs a scan of every point, so a few that all find too little settle it.

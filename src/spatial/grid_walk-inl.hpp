@@ -38,7 +38,8 @@ class NearRows {
     }
     for (std::size_t i = 0; i < probes.size(); i += lanes) {
       Ints count = hn::Zero(ints);
-      for (std::size_t row = 0; row < Rows; ++row) count = hn::Add(count, hn::Sub(load(&ends[row][i]), load(&begins[row][i])));
+      for (std::size_t row = 0; row < Rows; ++row)
+        count = hn::Add(count, hn::Sub(load(&ends[row][i]), load(&begins[row][i])));
       store(count, &counts[i]);
     }
     if (grid.points.size >= Grid::large) prefetch(grid.points, probes.size());
@@ -81,7 +82,8 @@ class NearRows {
   }
 
   /// The key of each row's first cell. A probe that needs more cells, or may not be finite, is made to look crowded.
-  static HWY_INLINE void find_keys(const Grid& grid, std::span<const Located> probes, std::array<PerProbe, Rows>& found) {
+  static HWY_INLINE void find_keys(const Grid& grid, std::span<const Located> probes,
+                                   std::array<PerProbe, Rows>& found) {
     const CellLayout layout = grid.layout;
     const CellKeys keys = grid.keys;
     for (std::size_t i = 0; i < probes.size(); i += lanes) {
@@ -142,7 +144,8 @@ class GridWalk {
         auto collector = search_.collector(query.ceiling(searched, set_));
         query.scan_giants(set_, collector);
 #pragma GCC unroll 4
-        for (std::size_t row = 0; row < Rows; ++row) collector.scan(query, points, near.begins[row][i], near.ends[row][i]);
+        for (std::size_t row = 0; row < Rows; ++row)
+          collector.scan(query, points, near.begins[row][i], near.ends[row][i]);
         collector.settle();
         if (extent <= searched || collector.full()) [[likely]] {
           search_.deliver(probe.id, collector);

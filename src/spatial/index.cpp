@@ -46,7 +46,8 @@ StridedSpan<T> only(const T& value) {
 Sieve sieve_of(const QueryOptions& options, const Counted& queries, std::size_t points) {
   const bool masks = options.mask.one() == nullptr || *options.mask.one() != all_layers;
   const bool excludes = options.exclude.one() == nullptr || *options.exclude.one() != no_hit;
-  if (options.exclude_self && excludes) misuse("a query of a SpatialIndex has both exclude and exclude_self. Drop one.");
+  if (options.exclude_self && excludes)
+    misuse("a query of a SpatialIndex has both exclude and exclude_self. Drop one.");
   if (options.exclude_self && queries.count != points) {
     misuse("exclude_self needs the {} points of the SpatialIndex as queries, not {} queries. Use exclude for a subset.",
            points, queries.count);
@@ -110,8 +111,8 @@ struct OwnQuery {
 void write_own_queries(const PointColumns& points, float radius, std::uint32_t mask, std::span<OwnQuery> queries) {
   for (std::size_t place = 0; place < points.size; ++place) {
     if (points.traits.layers && (points.layers[place] & mask) == 0) continue;
-    queries[static_cast<std::size_t>(points.indices[place])] = {points.point(place),
-                                                                points.traits.radii ? radius + points.radii[place] : radius};
+    queries[static_cast<std::size_t>(points.indices[place])] = {
+        points.point(place), points.traits.radii ? radius + points.radii[place] : radius};
   }
 }
 
@@ -171,8 +172,8 @@ void SpatialIndex::k_nearest_within(Scheduler& scheduler, StridedSpan<Vec3> quer
 void SpatialIndex::all_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii,
                               ListOutput output, const QueryOptions& options) const {
   const Counted counted = count_queries(queries.size());
-  detail::list(scheduler, structures_.get(), {queries, counted.each(radii, "radii"), sieve_of(options, counted, size())},
-               output);
+  detail::list(scheduler, structures_.get(),
+               {queries, counted.each(radii, "radii"), sieve_of(options, counted, size())}, output);
 }
 
 void SpatialIndex::all_in_box(Scheduler& scheduler, StridedSpan<Box> boxes, ListOutput output,
@@ -201,8 +202,8 @@ void SpatialIndex::pairs_within(Scheduler& scheduler, float radius, ListOutput o
   const QueryOptions options{.mask = mask, .exclude_self = true};
   detail::Sieve sieve = sieve_of(options, count_queries(size()), size());
   sieve.own = detail::Sieve::Own::excluded_with_earlier;
-  detail::list(scheduler, structures_.get(), {field(queries, &OwnQuery::centre), field(queries, &OwnQuery::radius), sieve},
-               output);
+  detail::list(scheduler, structures_.get(),
+               {field(queries, &OwnQuery::centre), field(queries, &OwnQuery::radius), sieve}, output);
 }
 
 void SpatialIndex::sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<std::uint32_t> hits,
@@ -219,7 +220,8 @@ void SpatialIndex::sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<s
 
 void SpatialIndex::cast(Scheduler& scheduler, StridedSpan<Ray> rays, OneOrEach<float> durations,
                         std::span<std::uint32_t> hits, std::span<float> times, const QueryOptions& options) const {
-  sweep(scheduler, {.origins = field(rays, &Ray::origin), .velocities = field(rays, &Ray::direction), .durations = durations},
+  sweep(scheduler,
+        {.origins = field(rays, &Ray::origin), .velocities = field(rays, &Ray::direction), .durations = durations},
         hits, times, options);
 }
 
@@ -240,7 +242,8 @@ void SpatialIndex::k_nearest(Vec3 query, std::size_t k, std::vector<std::uint32_
 void SpatialIndex::k_nearest_within(Vec3 query, std::size_t k, float radius, std::vector<std::uint32_t>& found,
                                     QueryFilter filter) const {
   const std::size_t wanted = std::min(k, size());
-  detail::list_one(wanted != 0 ? structures_.get() : nullptr, {only(query), only(radius), sieve_of(filter), wanted}, found);
+  detail::list_one(wanted != 0 ? structures_.get() : nullptr, {only(query), only(radius), sieve_of(filter), wanted},
+                   found);
 }
 
 void SpatialIndex::all_within(Vec3 query, float radius, std::vector<std::uint32_t>& found, QueryFilter filter) const {
@@ -255,7 +258,8 @@ void SpatialIndex::all_in_box(const Box& box, std::vector<std::uint32_t>& found,
 FirstHit SpatialIndex::sweep(const Ray& path, float radius, float duration, QueryFilter filter) const {
   FirstHit first;
   const Sweeps sweeps{only(path.origin), only(path.direction), radius, duration};
-  detail::answer_one(structures_.get(), detail::SweepBatch(sweeps, sieve_of(filter), {&first.index, 1}, {&first.time, 1}));
+  detail::answer_one(structures_.get(),
+                     detail::SweepBatch(sweeps, sieve_of(filter), {&first.index, 1}, {&first.time, 1}));
   return first;
 }
 

@@ -39,7 +39,9 @@ HWY_INLINE Floats load(const float* values) { return hn::LoadU(floats, values); 
 HWY_INLINE Ints load(const std::int32_t* values) { return hn::LoadU(ints, values); }
 HWY_INLINE Ints load(const std::uint32_t* bits) { return load(reinterpret_cast<const std::int32_t*>(bits)); }
 
-HWY_INLINE void store(Ints values, std::uint32_t* bits) { hn::StoreU(values, ints, reinterpret_cast<std::int32_t*>(bits)); }
+HWY_INLINE void store(Ints values, std::uint32_t* bits) {
+  hn::StoreU(values, ints, reinterpret_cast<std::int32_t*>(bits));
+}
 
 /// A `Vec3` in each lane.
 struct Vectors {

@@ -34,7 +34,8 @@ class Cuboid {
     const Vectors min = splat(box_.min);
     const Vectors max = splat(box_.max);
     if (radii == nullptr) return rank_if(hn::And(at_most(low, max), at_most(min, high)), hn::Zero(ints));
-    return rank_if(hn::Le(length_squared(gaps(low, high, min, max)), hn::Mul(load(radii), load(radii))), hn::Zero(ints));
+    return rank_if(hn::Le(length_squared(gaps(low, high, min, max)), hn::Mul(load(radii), load(radii))),
+                   hn::Zero(ints));
   }
 
  private:

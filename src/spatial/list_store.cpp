@@ -25,8 +25,9 @@ void ListStore::clear(IndexRange queries) {
 
 std::span<std::uint32_t> ListStore::take_room(std::size_t least) {
   const std::size_t count = std::max<std::size_t>(least, 512);
-  return {static_cast<std::uint32_t*>(output_.neighbours_->staging_->allocate(count * sizeof(std::uint32_t), cache_line)),
-          count};
+  return {
+      static_cast<std::uint32_t*>(output_.neighbours_->staging_->allocate(count * sizeof(std::uint32_t), cache_line)),
+      count};
 }
 
 void ListStore::finish(Scheduler& scheduler) {

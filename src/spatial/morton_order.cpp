@@ -136,8 +136,9 @@ bool MortonOrder::refine(std::size_t begin, std::size_t end) const {
   ByteTallies tallies;
   const Distribution by_code(scheduler_, items.size(), tallies.span(), [codes](std::size_t i) { return codes[i]; });
   by_code.move([items, unsorted](std::size_t i, std::size_t place) {
- __builtin_prefetch(&items[place] + 1, 1);
- items[place] = unsorted[i]; });
+    __builtin_prefetch(&items[place] + 1, 1);
+    items[place] = unsorted[i];
+  });
   for (std::size_t code = 0; code < ByteTallies::buckets; ++code) {
     const IndexRange places = by_code.bucket(code);
     std::ranges::fill(codes.subspan(places.begin, places.size()), static_cast<std::uint16_t>(code));

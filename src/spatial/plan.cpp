@@ -75,17 +75,15 @@ class Plan {
     std::array<float, QueryBlock::max_size> extents;
     const bool in_place = batch_.centres.contiguous();
     for (std::size_t i = 0; !in_place && i < range.size(); ++i) centres[i] = batch_.centres[range.begin + i];
-    QueryBlock block{in_place ? &batch_.centres[range.begin] : centres.data(),
-                           batch_.extents(range, extents.data()), range.begin, range.size()};
+    QueryBlock block{in_place ? &batch_.centres[range.begin] : centres.data(), batch_.extents(range, extents.data()),
+                     range.begin, range.size()};
     if (in_place && range.end + range.size() <= batch_.size()) block.next_centres += range.size();
     return filter.sift(block, structures_.set().giants, survivors);
   }
 
   void search_by_parts(const Place& place, Workspace& workspace) {
     clear_all();
-    const auto probe = [centres = batch_.centres](std::size_t i) {
-      return Located::at(centres[i], i);
-    };
+    const auto probe = [centres = batch_.centres](std::size_t i) { return Located::at(centres[i], i); };
     const std::span<Located> probes = CellParts(scheduler_, *place.grid, batch_.size(), probe, workspace).items();
     scheduler_.run_parallel({.name = "search", .count = probes.size(), .batch = QueryBlock::max_size},
                             [&](IndexRange range) { search_probes(place, probes.subspan(range.begin, range.size())); });
@@ -129,7 +127,8 @@ class Plan {
       const IndexRange range{first, std::min(first + buffer.size(), batch_.size())};
       const float* extents = batch_.extents(range, buffer.data());
       for (std::size_t query = first; query < range.end; ++query) {
-        if (structures_.set().may_touch(batch_.centres[query], extents[query - first])) probes[count++] = batch_.probe(query);
+        if (structures_.set().may_touch(batch_.centres[query], extents[query - first]))
+          probes[count++] = batch_.probe(query);
       }
     }
     return probes.first(count);

@@ -91,7 +91,7 @@ struct PointColumns {
   /// Its id is its index or, if it has traits, its place, by which `put` finds them.
   [[nodiscard]] Located take(std::size_t place) const {
     return {axes[0][place], axes[1][place], axes[2][place],
- traits.any() ? static_cast<std::uint32_t>(place) : static_cast<std::uint32_t>(indices[place])};
+            traits.any() ? static_cast<std::uint32_t>(place) : static_cast<std::uint32_t>(indices[place])};
   }
 
   /// Stores a point that was taken from `source`.

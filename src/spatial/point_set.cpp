@@ -123,15 +123,17 @@ void PointSet::assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const B
   bounds = {};
   bool all_usable = true;
   SpinLock lock;
-  scheduler.run_parallel({.name = "copy points", .count = given_count, .batch = points_per_batch}, [&](IndexRange range) {
-    const bool finite = copy_positions(positions, range, points);
-    const bool radii_usable = !traits.radii || copy_radii(radii, range, points);
-    for (std::size_t i = range.begin; traits.layers && i < range.end; ++i) points.layers[i] = layers[i];
-    const Box part = bounds_of(points, range);
-    const std::scoped_lock locked(lock);
-    all_usable = all_usable && finite && radii_usable;
-    bounds.add(part);
-  });
+  scheduler.run_parallel({.name = "copy points", .count = given_count, .batch = points_per_batch},
+                         [&](IndexRange range) {
+                           const bool finite = copy_positions(positions, range, points);
+                           const bool radii_usable = !traits.radii || copy_radii(radii, range, points);
+                           for (std::size_t i = range.begin; traits.layers && i < range.end; ++i)
+                             points.layers[i] = layers[i];
+                           const Box part = bounds_of(points, range);
+                           const std::scoped_lock locked(lock);
+                           all_usable = all_usable && finite && radii_usable;
+                           bounds.add(part);
+                         });
   if (!all_usable) {
     drop_unusable(points);
     bounds = bounds_of(points, {0, points.size});

@@ -29,7 +29,9 @@ struct PointSet {
   /// False only if a query, in a cube of this half side, matches nothing. Also false if its centre is not finite.
   [[nodiscard]] bool may_touch(const Vec3& centre, float extent) const {
     const float reach = reach_of(extent + largest_of_all);
-    const auto overlaps = [&](int axis) { return centre[axis] - reach <= bounds.max[axis] && centre[axis] + reach >= bounds.min[axis]; };
+    const auto overlaps = [&](int axis) {
+      return centre[axis] - reach <= bounds.max[axis] && centre[axis] + reach >= bounds.min[axis];
+    };
     return overlaps(0) && overlaps(1) && overlaps(2) && is_finite(centre);
   }
 

@@ -15,7 +15,7 @@ std::size_t bit_count(const PointColumns& points) {
   constexpr std::size_t fewest_bits = std::size_t{1} << 15U;
   constexpr std::size_t cache_bits = std::size_t{1} << 21U;
   constexpr std::size_t most_bits = std::size_t{1} << 27U;
-  const std::size_t bits_per_point = 144 - (points.traits.radii ? 60U : 0U) - (points.traits.layers ? 60U : 0U);
+  const std::size_t bits_per_point = 136 - (points.traits.radii ? 56U : 0U) - (points.traits.layers ? 56U : 0U);
   const std::size_t wanted = std::min(points.size * bits_per_point, std::max(points.size * 64, cache_bits));
   return std::bit_floor(std::clamp(wanted, fewest_bits, most_bits));
 }

@@ -59,7 +59,8 @@ HWY_INLINE void fetch_words(const std::uint32_t* table, const QueryBlock block, 
 }
 
 /// A bit for each query of a group whose word has `ReachFilter::marks_of` its key, or which is too large to judge.
-HWY_INLINE std::uint64_t marked(const std::int32_t* keys, const std::int32_t* words, const float* extents, float limit) {
+HWY_INLINE std::uint64_t marked(const std::int32_t* keys, const std::int32_t* words, const float* extents,
+                                float limit) {
   const Ints five_bits = splat(31);
   std::uint64_t bits = 0;
   for (std::size_t i = 0; i < group_size; i += lanes) {

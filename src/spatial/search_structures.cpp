@@ -97,7 +97,8 @@ SearchStructures::Cells* SearchStructures::room_for_grid(std::size_t queries, Ce
     return use_.missed_queries >= (tree() != nullptr ? to_beat_tree : scans_per_grid) ? &kept_ : nullptr;
   }
   if (queries >= to_beat_tree) return &spare;
-  return queries >= scans_per_grid && tree() == nullptr && use_.spare_grids++ < spare_grids_before_tree ? &spare : nullptr;
+  return queries >= scans_per_grid && tree() == nullptr && use_.spare_grids++ < spare_grids_before_tree ? &spare
+                                                                                                        : nullptr;
 }
 
 void SearchStructures::build_grid(Scheduler& scheduler, Cells& cells, float radius, const QueryBatch& batch) const {

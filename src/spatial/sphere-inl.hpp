@@ -17,7 +17,8 @@ namespace throng::detail::HWY_NAMESPACE {
 /// exceeds the distance to a point inside, and pruning by it is exact.
 class Sphere {
  public:
-  HWY_INLINE Sphere(const QueryBatch& batch, const Located& probe) : centre_(probe.x, probe.y, probe.z), radius_(batch.radii[probe.id]) {}
+  HWY_INLINE Sphere(const QueryBatch& batch, const Located& probe)
+      : centre_(probe.x, probe.y, probe.z), radius_(batch.radii[probe.id]) {}
 
   [[nodiscard]] HWY_INLINE bool valid() const { return radius_ >= 0; }
   [[nodiscard]] HWY_INLINE float extent() const { return radius_; }

@@ -1,5 +1,5 @@
-#include "core/highway.hpp"
 #include "core/heading.hpp"
+#include "core/highway.hpp"
 #include "spatial/batch.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -25,9 +25,7 @@ class Sweep {
         heading_(velocity_),
         slopes_(slope(heading_.unit.x), slope(heading_.unit.y), slope(heading_.unit.z)) {}
 
-  [[nodiscard]] HWY_INLINE bool valid() const {
-    return radius_ >= 0 && duration_ >= 0 && is_finite(velocity_);
-  }
+  [[nodiscard]] HWY_INLINE bool valid() const { return radius_ >= 0 && duration_ >= 0 && is_finite(velocity_); }
   [[nodiscard]] HWY_INLINE float extent() const { return SweepBatch::extent(velocity_, duration_, radius_); }
 
   [[nodiscard]] HWY_INLINE std::int32_t ceiling(float /*distance*/, bool /*sized*/) const {
@@ -73,7 +71,8 @@ class Sweep {
   [[nodiscard]] HWY_INLINE Ints entry_ranks(const Vectors& low, const Vectors& high, Floats radius) const {
     const Floats zero = hn::Zero(floats);
     const Floats furthest = largest(larger(high, minus(splat(Vec3(0)), low)));
-    const Floats pad = hn::Add(hn::Add(hn::Mul(radius, splat(1.001F)), hn::Mul(furthest, splat(0x1p-17F))), splat(1e-18F));
+    const Floats pad =
+        hn::Add(hn::Add(hn::Mul(radius, splat(1.001F)), hn::Mul(furthest, splat(0x1p-17F))), splat(1e-18F));
     Floats enter = zero;
     Floats leave = splat(unlimited);
     const auto clip = [&](Floats from, Floats to, float per_unit) HWY_ATTR {

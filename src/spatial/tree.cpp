@@ -41,7 +41,7 @@ struct Subtree {
 
 class TreeBuilder {
  public:
-  // A node with a node below it is full, so even a chain of them uses up seven points at each step.
+  // Even a chain of full nodes uses up seven points at each step, and few others have a node below them.
   // Real data needs a fraction of this room, and the rest is never touched.
   TreeBuilder(Scheduler& scheduler, PointColumns& points, Workspace& workspace)
       : scheduler_(scheduler),
@@ -49,7 +49,7 @@ class TreeBuilder {
         unsorted_(&workspace),
         items_(workspace.array<Located>(points.size)),
         order_(scheduler, items_, workspace),
-        nodes_(workspace.array<TreeNode>(points.size / (tree_width - 1) + 1)),
+        nodes_(workspace.array<TreeNode>(points.size / 6 + 1)),
         traits_(workspace.array<NodeTraits>(points.traits.any() ? nodes_.size() : 0)) {
     if (points.traits.any()) unsorted_.reset(points.size, points.traits);
   }
@@ -73,11 +73,14 @@ class TreeBuilder {
     constexpr std::size_t worth_sharing = 4096;
 
     const std::uint32_t index = node_count_.fetch_add(1, std::memory_order_relaxed);
+
+    // A group that fills about one node is left whole, or the nodes above the leaves would be mostly empty.
+    const std::size_t left_whole = group.size() > 96 ? 88 : TreeLink::leaf_size;
     PerChild<Group> groups{group};
     std::size_t count = 1;
     for (; count < groups.size(); ++count) {
       Group& largest = *std::ranges::max_element(groups, {}, &Group::size);
-      if (largest.size() <= TreeLink::leaf_size) break;
+      if (largest.size() <= left_whole) break;
       groups[count] = split_off(largest);
     }
 

@@ -83,6 +83,8 @@ TEST(Ray, AwkwardRaysGiveTheRightAnswer) {
   EXPECT_EQ((Ray{{-2, 1, 0}, {1, 0, 0}}.hit(unit)), 2);
   EXPECT_EQ((Ray{Vec3(0.5F), Vec3(0)}.hit(unit)), 0);
   EXPECT_FALSE((Ray{Vec3(2), Vec3(0)}.hit_sphere(Vec3(0), 1)));
+  EXPECT_FLOAT_EQ((Ray{Vec3(0), {1e-30F, 0, 0}}.hit_sphere({3, 0, 0}, 1)).value_or(0), 2e30F);
+  EXPECT_FLOAT_EQ((Ray{Vec3(0), {1e30F, 0, 0}}.hit_sphere({3, 0, 0}, 1)).value_or(0), 2e-30F);
   EXPECT_FALSE((Ray{Vec3(std::nanf("")), Vec3(1)}.hit(unit)));
   EXPECT_FALSE((Ray{{0, 1, 0}, {1, 0, 0}}.hit(Plane{})));
   EXPECT_NEAR((Ray{Vec3(0), {1, 0, 0}}.hit_sphere({10'000, 0.06F, 0}, 0.1F)).value_or(0), 10'000 - 0.08, 0.002);

@@ -1,7 +1,9 @@
 #include <throng/jobs.hpp>
+#include <throng/spatial.hpp>
 
 #include "heap/counting_heap.hpp"
 #include "samples/bullets/bullets.hpp"
+#include "support/proximity.hpp"
 
 #include <gtest/gtest.h>
 
@@ -32,6 +34,24 @@ TEST(Heap, ABulletTakesAtMostAHundredBytes) {
   samples::Simulation simulation(BulletStorm({.bullets = bullets, .enemies = 20'000}), scheduler, 1);
   for (int frame = 0; frame < 30; ++frame) simulation.step();
   EXPECT_LE(heap_use().peak_bytes, std::size_t{100} * bullets);
+}
+
+TEST(Heap, AnIndexWithAllItsStructuresTakesUnder64BytesAPoint) {
+  Scheduler scheduler({.threads = 1});
+  for (std::uint32_t trial = 0; trial < 40; ++trial) {
+    Random random(trial);
+    std::vector<Vec3> points(std::size_t{2} + (8192U << trial % 3));
+    for (Vec3& point : points) point = test::shaped_point(trial / 4, random) + random.in_sphere() * 0.1F;
+    std::vector<std::uint32_t> hits(points.size());
+    auto index = std::make_unique<SpatialIndex>();
+    index->build(scheduler, points,
+                 {.radii = trial % 2 == 0 ? 0 : 1e-3F, .layers = trial % 4 < 2 ? all_layers : 1, .eager = true});
+    for (int frame = 0; frame < 4; ++frame) index->nearest_within(scheduler, points, 0.01F, hits);
+
+    const std::size_t with_index = heap_use().live_bytes;
+    index.reset();
+    EXPECT_LT(with_index - heap_use().live_bytes, 64 * points.size()) << trial;
+  }
 }
 
 TEST(Heap, MemoryGoesBackAfterAMassDestroyOnRequest) {

@@ -59,6 +59,9 @@ cmake -DTRACE="$trace" -P "$(dirname "$0")/check_trace.cmake" || failed=1
 expect 1 'cannot write .*missing/trace.json.*No such file' "${small[@]}" --trace "$work/missing/trace.json"
 expect 1 'cannot write .*directory' "${small[@]}" --trace "$work"
 
+expect 0 '"name":"sweep"' run bullets --bullets 500 --frames 3 --swept --json
+expect 0 'most_neighbours' run boids --boids 500 --frames 3
+expect 0 'all runs agree' verify boids --boids 300 --frames 8
 few=(--seekers 200 --targets 100 --frames 12)
 expect 0 '2 threads, 3 threads.*rollbacks.all runs agree' verify bullets --bullets 2000 --enemies 100 --radius 4 --frames 20 --threads 3
 expect 0 '"uncompared":\[\],"deterministic":true,"divergence":null' verify seekers "${few[@]}" --json

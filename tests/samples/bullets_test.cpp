@@ -33,7 +33,8 @@ Outcome play(const Settings& settings, std::size_t threads, int frames, std::uin
 
 TEST(Bullets, TheHashIsTheSameForEveryMethodThreadCountAndSimdTarget) {
   for (Settings settings : {Settings{.bullets = 3000, .enemies = 200, .radius = 6, .health = 2},
-                            Settings{.bullets = 1000, .enemies = 150, .radius = 40}}) {
+                            Settings{.bullets = 1000, .enemies = 150, .radius = 40},
+                            Settings{.bullets = 2000, .enemies = 150, .radius = 3, .swept = true}}) {
     const Outcome expected = play(settings, 1, 20);
     EXPECT_GT(expected.kills, 20U);
     EXPECT_NE(play(settings, 1, 20, 2).hash, expected.hash);
@@ -73,6 +74,26 @@ TEST(Bullets, EveryMethodEqualsBruteForceOnAwkwardData) {
       ASSERT_EQ(hits, expected) << "seed " << seed << ", method " << static_cast<int>(method);
     }
   }
+}
+
+// One enemy stands still beside the paths of many bullets, all of which pass within their radius of it.
+TEST(Bullets, ThePlainTestMissesAboutAFifthOfWhatTheSweepFinds) {
+  constexpr std::uint32_t count = 2000;
+  const auto hits = [](bool swept) {
+    Scheduler scheduler({.threads = 1});
+    Simulation simulation(BulletStorm({.bullets = 0, .enemies = 0, .swept = swept}), scheduler, 1);
+    World& world = simulation.world;
+    const Entity enemy = world.instantiate(world.resource<EnemySpawner>().prefab, Health{2 * count}, Wander{0});
+    Random random(1);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      const Position start{{random.uniform(-8, -4), 0, random.uniform(-0.499F, 0.499F)}};
+      world.instantiate(world.resource<BulletSpawner>().prefab, start, Velocity{{random.uniform(30, 80), 0, 0}});
+    }
+    for (int frame = 0; frame < 20; ++frame) simulation.step();
+    return 2 * count - world.get<Health>(enemy).value;
+  };
+  EXPECT_EQ(hits(true), count);
+  EXPECT_NEAR(hits(false), 0.8 * count, 0.04 * count);
 }
 
 TEST(Bullets, TheFirstFrameIsSpreadOverTheDisc) {

@@ -164,7 +164,9 @@ TEST_F(Exactness, KNearest) {
         trial, trial.for_each_query([&](std::size_t i) {
           return trial.oracle.k_nearest(scene.queries[i], k, scene.radii[i], trial.filters[i]);
         }),
-        [&](ListOutput output) { index.k_nearest_within(scheduler, scene.queries, k, scene.radii, output, trial.options); },
+        [&](ListOutput output) {
+          index.k_nearest_within(scheduler, scene.queries, k, scene.radii, output, trial.options);
+        },
         [&](std::size_t i, IndexList& list) {
           index.k_nearest_within(scene.queries[i], k, scene.radii[i], list, trial.filters[i]);
         });
@@ -180,7 +182,9 @@ TEST_F(Exactness, AllWithin) {
           return trial.oracle.all_within(scene.queries[i], scene.radii[i], trial.filters[i]);
         }),
         [&](ListOutput output) { index.all_within(scheduler, scene.queries, scene.radii, output, trial.options); },
-        [&](std::size_t i, IndexList& list) { index.all_within(scene.queries[i], scene.radii[i], list, trial.filters[i]); });
+        [&](std::size_t i, IndexList& list) {
+          index.all_within(scene.queries[i], scene.radii[i], list, trial.filters[i]);
+        });
   });
   EXPECT_GT(found, 100'000U);
 }
@@ -252,7 +256,8 @@ TEST_F(Exactness, SweepsAndRays) {
     if (are_rays) std::ranges::fill(radii, 0.0F);
     const std::vector<FirstHit> expected = trial.for_each_query(
         [&](std::size_t i) { return trial.oracle.sweep(paths[i], radii[i], durations[i], trial.filters[i]); });
-    found += static_cast<std::size_t>(std::ranges::count_if(expected, [](FirstHit hit) { return hit && hit.time > 0; }));
+    found +=
+        static_cast<std::size_t>(std::ranges::count_if(expected, [](FirstHit hit) { return hit && hit.time > 0; }));
 
     on_fresh_index(trial, [&] {
       IndexList hits(paths.size(), 12345);
@@ -286,7 +291,8 @@ TEST_F(Exactness, ManyQueriesOfManyPoints) {
       ASSERT_EQ(hits[i], oracle.nearest(scene.queries[i], scene.radii[i]));
       ASSERT_EQ(lists[i], oracle.k_nearest(scene.queries[i], 5, infinity));
     }
-    for (std::size_t i = 0; i < hits.size(); ++i) ASSERT_EQ(hits[i], index.nearest_within(scene.queries[i], scene.radii[i]));
+    for (std::size_t i = 0; i < hits.size(); ++i)
+      ASSERT_EQ(hits[i], index.nearest_within(scene.queries[i], scene.radii[i]));
   }
 }
 

@@ -196,12 +196,48 @@ TEST_F(Index, AVisitorMayQueryTheSameIndex) {
   std::atomic<std::size_t> checked = 0;
   index.all_within(scheduler, std::span(queries).first(20), 6, [&](std::size_t, std::span<const std::uint32_t> found) {
     for (const std::uint32_t point : found) {
-      EXPECT_EQ(index.nearest(points[point], {.exclude = point}), oracle.nearest(points[point], infinity, {.exclude = point}));
+      EXPECT_EQ(index.nearest(points[point], {.exclude = point}),
+                oracle.nearest(points[point], infinity, {.exclude = point}));
       ++checked;
     }
   });
   EXPECT_GT(checked, 200U);
 }
+
+TEST_F(Index, StaticPointsAreSortedOnceForManyFrames) {
+  struct Builds final : Tracer {
+    void begin_zone(std::string_view name) override { count += name == "build grid" || name == "tree points" ? 1 : 0; }
+    void end_zone() override {}
+
+    int count = 0;
+  } builds;
+  Scheduler traced({.threads = 1, .tracer = &builds});
+  Neighbours lists;
+  index.build(traced, scatter(15'000, 3));
+  const auto play = [&](int frames) {
+    for (int frame = 0; frame < frames; ++frame) {
+      index.nearest_within(traced, queries, 0.1F, hits);
+      index.k_nearest(traced, std::span(queries).first(100), 4, lists);
+    }
+  };
+  play(5);
+  const int at_first = builds.count;
+  EXPECT_GE(at_first, 2);
+  play(30);
+  EXPECT_EQ(builds.count, at_first);
+}
+
+#ifdef __x86_64__
+TEST_F(Index, ADistanceOfZeroKeepsItsIndexOnACpuThatFlushesDenormals) {
+  Scheduler alone({.threads = 1});
+  index.build(alone, queries);
+  const unsigned usual_mode = __builtin_ia32_stmxcsr();
+  __builtin_ia32_ldmxcsr(usual_mode | 0x8040U);
+  index.nearest(alone, queries, hits);
+  __builtin_ia32_ldmxcsr(usual_mode);
+  for (std::size_t i = 0; i < hits.size(); ++i) ASSERT_EQ(hits[i], i);
+}
+#endif
 
 TEST(Hits, ForEachHitVisitsExactlyTheHitsInOrder) {
   using Visits = std::vector<std::pair<std::size_t, std::uint32_t>>;
