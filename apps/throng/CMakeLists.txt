@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(throng_program main.cpp options.cpp output.cpp progress_bar.cpp replacing_file.cpp run.cpp
   trace_recorder.cpp verify.cpp)
 throng_compile_options(throng_program)
+target_compile_options(throng_program PRIVATE $<$<CONFIG:Sanitize>:-O0>)
 target_link_libraries(throng_program PRIVATE throng_samples CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
 set_target_properties(throng_program PROPERTIES
   OUTPUT_NAME throng

@@ -9,4 +9,7 @@
 // The portable path is compiled even where the compiler's baseline is better, so that it can be forced.
 #define HWY_COMPILE_ALL_ATTAINABLE
 
+// That path has one lane with every compiler. Emulated vectors would take several times as long to compile.
+#define HWY_BROKEN_EMU128 1
+
 #include <hwy/targets.h>

@@ -26,7 +26,7 @@ class MortonOrder {
 
   /// Gives the items from `begin` up to `end` new codes, and sorts them by those, stably. The first and the last
   /// code then differ, unless all the positions are identical: then nothing changes and the result is false.
-  bool refine(std::size_t begin, std::size_t end) const;
+  [[nodiscard]] bool refine(std::size_t begin, std::size_t end) const;
 
   /// Refines until at most `run` items share a code, unless they are identical.
   void sort(std::size_t begin, std::size_t end, std::size_t run) const;
@@ -35,8 +35,8 @@ class MortonOrder {
   [[nodiscard]] std::span<const std::uint16_t> codes() const { return codes_; }
 
  private:
-  bool refine_alone(std::size_t begin, std::size_t end) const;
-  bool refine_together(std::size_t begin, std::size_t end) const;
+  [[nodiscard]] bool refine_alone(std::size_t begin, std::size_t end) const;
+  [[nodiscard]] bool refine_together(std::size_t begin, std::size_t end) const;
 
   Scheduler& scheduler_;
   std::span<Located> items_;

@@ -56,7 +56,7 @@ struct Trial {
   }
 
   template <class Answer>
-  auto for_each_query(const Answer& answer) const {
+  [[nodiscard]] auto for_each_query(const Answer& answer) const {
     std::vector<decltype(answer(0))> answers;
     answers.reserve(scene.queries.size());
     for (std::size_t i = 0; i < scene.queries.size(); ++i) answers.push_back(answer(i));
