@@ -4,39 +4,44 @@
 
 #include <nanoflann.hpp>
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 namespace bench {
 
 /// nanoflann's k-d tree, with result sets that prune from the search's first step and never sort.
+/// With two dimensions it ignores y.
+template <int Dimensions>
 class NanoflannPeer {
  public:
   explicit NanoflannPeer(std::span<const throng::Vec3> points)
-      : cloud_{points}, tree_(3, cloud_, nanoflann::KDTreeSingleIndexAdaptorParams(16)) {}
+      : cloud_{points}, tree_(Dimensions, cloud_, nanoflann::KDTreeSingleIndexAdaptorParams(16)) {}
 
   [[nodiscard, gnu::flatten]] std::uint32_t nearest_within(throng::Vec3 query, float radius) const {
     Nearest nearest{bound_of(radius)};
-    tree_.findNeighbors(nearest, &query.x, {});
+    tree_.findNeighbors(nearest, coordinates(query).data(), {});
     return nearest.index;
   }
 
   /// `found` and `distances` have room for k. Returns how many were found.
   [[gnu::flatten]] std::size_t k_nearest(throng::Vec3 query, std::size_t k, std::uint32_t* found,
                                          float* distances) const {
-    return tree_.knnSearch(&query.x, k, found, distances);
+    return tree_.knnSearch(coordinates(query).data(), k, found, distances);
   }
 
   /// Calls `visit(point, distance_squared)`.
   template <class Visit>
   [[gnu::flatten]] void all_within(throng::Vec3 query, float radius, const Visit& visit) const {
     Within<Visit> within{bound_of(radius), visit};
-    tree_.findNeighbors(within, &query.x, {});
+    tree_.findNeighbors(within, coordinates(query).data(), {});
   }
 
  private:
+  static constexpr std::size_t step = Dimensions == 2 ? 2 : 1;
+
+  static std::array<float, 3> coordinates(throng::Vec3 point) { return {point.x, point[step], point.z}; }
   static float bound_of(float radius) { return std::nextafter(radius * radius, throng::unlimited); }
 
   // NOLINTBEGIN(readability-identifier-naming): nanoflann's names
@@ -44,7 +49,9 @@ class NanoflannPeer {
     std::span<const throng::Vec3> points;
 
     [[nodiscard]] std::size_t kdtree_get_point_count() const { return points.size(); }
-    [[nodiscard]] float kdtree_get_pt(std::size_t index, std::size_t axis) const { return (&points[index].x)[axis]; }
+    [[nodiscard]] float kdtree_get_pt(std::size_t index, std::size_t axis) const {
+      return (&points[index].x)[axis * step];
+    }
     template <class Box>
     bool kdtree_get_bbox(Box& /*box*/) const {
       return false;
@@ -84,7 +91,7 @@ class NanoflannPeer {
   // NOLINTEND(readability-identifier-naming)
 
   Cloud cloud_;
-  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<float, Cloud>, Cloud, 3> tree_;
+  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<float, Cloud>, Cloud, Dimensions> tree_;
 };
 
 }  // namespace bench

@@ -4,6 +4,7 @@
 
 #include <throng/core/random.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace bench {
@@ -81,6 +82,18 @@ std::vector<Vec3> shell(std::size_t count, std::uint64_t seed) {
 
 std::vector<Vec3> far_shell(std::size_t count, std::uint64_t seed) {
   return generate(count, seed, [](Random& random) { return random.on_sphere() * 10'000.0F; });
+}
+
+std::vector<Vec3> sky(std::size_t count, std::uint64_t seed) {
+  return generate(count, seed, [](Random& random) {
+    return Vec3{random.uniform(0, 500), random.uniform(5, 105), random.uniform(0, 500)};
+  });
+}
+
+std::vector<Vec3> ground(std::size_t count, std::uint64_t seed) {
+  std::vector<Vec3> points = square(count, seed);
+  std::ranges::copy(sky(count / 1000, seed), points.begin());
+  return points;
 }
 
 std::vector<Vec3> knots(std::size_t count, std::uint64_t seed) {

@@ -34,6 +34,12 @@ std::vector<throng::Vec3> shell(std::size_t count, std::uint64_t seed);
 /// The same with a radius of 10,000.
 std::vector<throng::Vec3> far_shell(std::size_t count, std::uint64_t seed);
 
+/// Even through the 100 m above the square, from 5 m up.
+std::vector<throng::Vec3> sky(std::size_t count, std::uint64_t seed);
+
+/// The square, with one point in a thousand in the sky.
+std::vector<throng::Vec3> ground(std::size_t count, std::uint64_t seed);
+
 /// Half are in the cube, and half in 16 balls of radius 0.02 inside it.
 std::vector<throng::Vec3> knots(std::size_t count, std::uint64_t seed);
 

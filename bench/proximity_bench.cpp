@@ -61,7 +61,7 @@ void print_head(std::string_view title) {
                    {"queries x points", "Throng", "bit grid", "nanoflann"});
 }
 
-/// Each kind of query on one awkward spread. A query of this radius finds about ten points where they are usual.
+/// Each kind of query on one awkward spread.
 void race_awkward(const std::string& name, PointSet point_spread, PointSet query_spread, float radius) {
   const auto asked = [&](Ask ask, float reach) {
     return Question{ask, point_spread(50'000, 1), query_spread(50'000, 2), std::vector(50'000, reach)};
@@ -112,6 +112,7 @@ void awkward_proximity() {
   race_awkward("shell", shell, shell, 3);
   race_awkward("knots", knots, knots, 0.004F);
   race_awkward("far queries", cube, far_shell, 3);
+  race_awkward("sky over ground", ground, sky, 4.5F);
 
   for (const Ask ask : {Ask::nearest, Ask::all_within}) {
     Question giant_query = question(ask, disc, 50'000, 50'000, 0.5F);
@@ -119,10 +120,12 @@ void awkward_proximity() {
     race_row(ask == Ask::nearest ? "one giant query, nearest within 0.5" : "one giant query, all within 0.5",
              giant_query);
   }
-  Question giant_point = question(Ask::all_within, disc, 50'000, 50'000, 0.5F);
-  giant_point.point_radii.resize(50'000, 0.25F);
-  giant_point.point_radii.front() = 500;
-  race_row("one giant point, all within 0.5", giant_point);
+  for (const std::size_t giants : {1U, 100U}) {
+    Question sized = question(Ask::all_within, disc, 50'000, 50'000, 0.5F);
+    sized.point_radii.resize(50'000, 0.25F);
+    std::fill_n(sized.point_radii.begin(), giants, giants == 1 ? 500.0F : 40.0F);
+    race_row(giants == 1 ? "one giant point, all within 0.5" : "100 giant points, all within 0.5", sized);
+  }
 }
 
 void proximity_threads() {

@@ -36,7 +36,8 @@ void list_each(std::size_t queries, std::vector<std::size_t>& offsets, std::vect
 
 #ifdef THRONG_HAVE_NANOFLANN
 /// The few largest points are tested by every query, so that they do not widen its search.
-void list_sized(const NanoflannPeer& peer, const Question& question, std::vector<std::size_t>& offsets,
+template <class Peer>
+void list_sized(const Peer& peer, const Question& question, std::vector<std::size_t>& offsets,
                 std::vector<std::uint32_t>& indices) {
   const std::vector<float>& sizes = question.point_radii;
   const float usual = 2 * sizes.back();
@@ -105,8 +106,7 @@ Contender Problem::baseline(Method method) {
 
 Contender Problem::nanoflann() {
 #ifdef THRONG_HAVE_NANOFLANN
-  return [this, &answer = new_answer()] {
-    const NanoflannPeer peer(question_.points);
+  const auto search = [this, &answer = new_answer()](const auto& peer) {
     const std::vector<Vec3>& queries = question_.queries;
     if (question_.ask == Ask::nearest) {
       for (std::size_t i = 0; i < queries.size(); ++i)
@@ -127,6 +127,11 @@ Contender Problem::nanoflann() {
       list_sized(peer, question_, answer.offsets, answer.indices);
     }
   };
+  const auto is_on_ground = [](Vec3 point) { return point.y == 0; };
+  if (std::ranges::all_of(question_.points, is_on_ground) && std::ranges::all_of(question_.queries, is_on_ground)) {
+    return [this, search] { search(NanoflannPeer<2>(question_.points)); };
+  }
+  return [this, search] { search(NanoflannPeer<3>(question_.points)); };
 #else
   return {};
 #endif

@@ -12,7 +12,7 @@ function(throng_tests name)
   add_executable(${name}_tests ${arg_SOURCES})
   throng_compile_options(${name}_tests)
   # Tests are long and run once, so they are not worth optimising much. g++ remarks on the ABI of aligned arguments.
-  target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0> -Wno-psabi)
+  target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-psabi)
   target_link_libraries(${name}_tests PRIVATE throng_test_support ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
@@ -45,8 +45,6 @@ set_target_properties(plugin_tests test_plugin PROPERTIES CXX_VISIBILITY_PRESET 
 throng_tests(spatial
   SOURCES degenerate_test.cpp exactness_test.cpp index_test.cpp
   LIBRARIES throng::spatial)
-# Its brute force is the exception.
-target_compile_options(spatial_tests PRIVATE $<$<CONFIG:Sanitize>:-O2>)
 throng_tests(samples
   SOURCES boids_test.cpp bullets_test.cpp seekers_test.cpp
   LIBRARIES throng_samples)

@@ -21,10 +21,8 @@ CellLayout CellLayout::fit(const PointSet& set, float radius) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const Sample sample(points.size, [&](std::size_t i) { return points.axes[axis][i]; });
     if (sample.empty()) continue;
-    const float low = sample.percentile(10);
-    const float high = sample.percentile(90);
-    extents[axis] = high - low;
-    magnitude = std::max({magnitude, std::abs(low), std::abs(high)});
+    extents[axis] = sample.percentile(90) - sample.percentile(10);
+    magnitude = std::max({magnitude, std::abs(sample.percentile(40)), std::abs(sample.percentile(60))});
   }
 
   CellLayout layout;
@@ -33,7 +31,7 @@ CellLayout CellLayout::fit(const PointSet& set, float radius) {
 
   // Not a round multiple of the radius, or points on a lattice could share a few keys.
   // And never so small that the points lie further out than cells can be counted.
-  const float cell_size = std::max(2.0317F * layout.reach, magnitude * 0x1p-20F);
+  const float cell_size = std::max(2.0317F * layout.reach, magnitude * 0x1.23p-18F);
   layout.cells_per_unit = 1 / cell_size;
 
   const auto thinnest = static_cast<std::size_t>(std::ranges::min_element(extents) - extents.begin());

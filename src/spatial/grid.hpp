@@ -40,6 +40,8 @@ class Grid {
   Buffer<std::uint32_t> starts;
 
  private:
+  void fill_at_once(const PointColumns& source);
+  void fill_by_parts(Scheduler& scheduler, const PointColumns& source);
   void sort_part(const PointColumns& source, IndexRange key_range, std::span<const Located> items,
                  std::size_t first_place);
 };

@@ -33,7 +33,9 @@ GridNeed GridNeed::of(const QueryBatch& batch) {
   const float extent = sample.largest_up_to(2 * sample.percentile(90));
 
   // Where extents vary, the largest is probably not in the sample.
-  return {.extent = extent != sample.percentile(50) ? 1.1F * extent : extent, .wanted = batch.wanted};
+  return {.extent = extent != sample.percentile(50) ? 1.1F * extent : extent,
+          .sampled_extent = extent,
+          .wanted = batch.wanted};
 }
 
 float GridNeed::radius(Scheduler& scheduler, const QueryBatch& batch, const Place& place) const {

@@ -18,7 +18,7 @@ struct GridNeed {
   static GridNeed of(const QueryBatch& batch);
 
   [[nodiscard]] bool is_met_by(const GridNeed& served) const {
-    return wanted == served.wanted && served.extent >= 0.85F * extent && served.extent <= 1.5F * extent;
+    return wanted == served.wanted && served.extent >= sampled_extent && served.extent <= 1.5F * extent;
   }
 
   /// The radius for the grid: the extent, or less if most queries find what they want nearer. Infinite if no grid
@@ -27,6 +27,9 @@ struct GridNeed {
 
   /// Covers nearly all the queries, but not a few giants among them.
   float extent = 0;
+
+  /// The same, without a margin for what the sample missed.
+  float sampled_extent = 0;
 
   /// As in `QueryBatch`.
   std::size_t wanted = 0;

@@ -130,7 +130,6 @@ class GridWalk {
     const PointsView points = grid_.points.view();
     const float limit = grid_.layout.radius_limit;
     const auto sparse = static_cast<std::size_t>(usual_count_ * (Search::follows_density ? 0.6F : 0.2F));
-    const std::size_t crowded = search_.crowded();
     std::size_t left = 0;
     for (std::size_t i = 0; i < probes.size(); ++i) {
       const Located& probe = probes[i];
@@ -139,7 +138,7 @@ class GridWalk {
       const float extent = query.shape.extent();
       const std::size_t count = near.counts[i];
       float searched = -1;
-      if (count <= crowded && (extent <= limit || (Search::widens && count >= sparse))) [[likely]] {
+      if (count <= search_.crowded() && (extent <= limit || (Search::widens && count >= sparse))) [[likely]] {
         searched = Search::follows_density ? std::min(limit, 1.08F * guess_distance(count)) : limit;
         auto collector = search_.collector(query.ceiling(searched, set_));
         query.scan_giants(set_, collector);

@@ -9,6 +9,7 @@
 #include "spatial/workspace.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace throng {
 namespace detail {
@@ -62,6 +63,22 @@ Sieve sieve_of(const QueryFilter& filter) {
   return {.masks = only(filter.mask),
           .excluded = only(filter.exclude),
           .active = filter.mask != all_layers || filter.exclude != no_hit};
+}
+
+template <class Output, class Input>
+void require_apart(std::span<Output> output, const StridedSpan<Input>& input) {
+  if (output.empty() || input.empty()) return;
+  const std::less<const void*> before;
+  if (before(&input[0], output.data() + output.size()) && before(output.data(), &input[input.size() - 1] + 1)) {
+    misuse("a query of a SpatialIndex would overwrite its own input with its answers. Pass a copy of the input.");
+  }
+}
+
+template <class Output>
+void require_apart(std::span<Output> output, const QueryBatch& batch) {
+  require_apart(output, batch.radii);
+  require_apart(output, batch.sieve.masks);
+  require_apart(output, batch.sieve.excluded);
 }
 
 /// What a `ListBatch` is made of, apart from its output.
@@ -153,6 +170,7 @@ void SpatialIndex::nearest_within(Scheduler& scheduler, StridedSpan<Vec3> querie
   const Counted counted = count_queries(queries.size());
   counted.require(hits.size(), "hits");
   const detail::NearestBatch batch(queries, counted.each(radii, "radii"), sieve_of(options, counted, size()), hits);
+  detail::require_apart(hits, batch);
   detail::answer_batch(scheduler, structures_.get(), batch);
 }
 
@@ -214,8 +232,11 @@ void SpatialIndex::sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<s
   counted.each(sweeps.durations, "durations");
   counted.require(hits.size(), "hits");
   if (!times.empty()) counted.require(times.size(), "times");
-  detail::answer_batch(scheduler, structures_.get(),
-                       detail::SweepBatch(sweeps, sieve_of(options, counted, size()), hits, times));
+  const detail::SweepBatch batch(sweeps, sieve_of(options, counted, size()), hits, times);
+  detail::require_apart(hits, batch);
+  detail::require_apart(times, batch);
+  detail::require_apart(times, batch.durations);
+  detail::answer_batch(scheduler, structures_.get(), batch);
 }
 
 void SpatialIndex::cast(Scheduler& scheduler, StridedSpan<Ray> rays, OneOrEach<float> durations,

@@ -53,16 +53,21 @@ struct AllSearch {
   static constexpr bool widens = false;
   static constexpr bool follows_density = false;
 
-  static std::size_t crowded() { return 4096; }
+  /// The tree costs about as much as scanning this many, going by what the latest queries found.
+  [[nodiscard]] std::size_t crowded() const { return 256 + 8 * recent_matches; }
   HWY_INLINE AllMatches collector(std::int32_t ceiling) { return {ceiling, pile}; }
 
   HWY_INLINE void deliver(std::size_t query, AllMatches& matches) {
+    recent_matches = recent_matches * 3 / 4 + pile.values().size();
     if (!pile.values().empty()) writer.add(query, matches.finish());
   }
 
   const ListBatch& batch;
   Pile<std::int32_t> pile;
   ListStore::Writer writer{batch.lists};
+
+  /// Four times a running mean. It starts high, so that dense cells get a try.
+  std::size_t recent_matches = 128;
 };
 
 struct KNearestSearch {
@@ -112,7 +117,7 @@ std::size_t answer_spheres(const Place& place, Search& search, std::span<Located
 }  // namespace
 
 std::size_t find_lists(const ListBatch& batch, const Place& place, std::span<Located> probes) {
-  Workspace workspace;
+  StackWorkspace<4> workspace;
   if (batch.wanted != 0) {
     KNearestSearch search{batch, Pile<Score>(&workspace), Buffer<std::uint32_t>(&workspace)};
     return answer_spheres(place, search, probes);
@@ -124,7 +129,7 @@ std::size_t find_lists(const ListBatch& batch, const Place& place, std::span<Loc
 
 float find_distance(const QueryBatch& batch, const Place& place, const Located& probe, std::size_t k) {
   if (!is_finite(probe.position())) return unlimited;
-  Workspace workspace;
+  StackWorkspace<4> workspace;
   DistanceSearch search{batch, k, Pile<Score>(&workspace)};
   if (needs_rich_kernel(batch, place)) {
     answer_without_grid<Query<Sphere, true>>(place, search, probe);

@@ -21,7 +21,7 @@ struct NearestSearch {
   static constexpr bool widens = true;
   static constexpr bool follows_density = false;
 
-  static std::size_t crowded() { return 512; }
+  static std::size_t crowded() { return 384; }
   static HWY_INLINE Closest<!Rich> collector(std::int32_t ceiling) { return Closest<!Rich>(ceiling); }
   HWY_INLINE void deliver(std::size_t query, const Closest<!Rich>& closest) const { batch.hits[query] = closest.hit(); }
 

@@ -52,6 +52,7 @@ class Plan {
     } else {
       search_in_order(place, lease.filter());
     }
+    if (left_count_ > batch_.size() / 2) structures_.note_poor_fit(lease, batch_.size());
     return true;
   }
 
@@ -70,7 +71,7 @@ class Plan {
     });
   }
 
-  std::size_t sift(const ReachFilter& filter, IndexRange range, Located* survivors) const {
+  [[gnu::noinline]] std::size_t sift(const ReachFilter& filter, IndexRange range, Located* survivors) const {
     std::array<Vec3, QueryBlock::max_size> centres;
     std::array<float, QueryBlock::max_size> extents;
     const bool in_place = batch_.centres.contiguous();
@@ -81,7 +82,7 @@ class Plan {
     return filter.sift(block, structures_.set().giants, survivors);
   }
 
-  void search_by_parts(const Place& place, Workspace& workspace) {
+  [[gnu::noinline]] void search_by_parts(const Place& place, Workspace& workspace) {
     clear_all();
     const auto probe = [centres = batch_.centres](std::size_t i) { return Located::at(centres[i], i); };
     const std::span<Located> probes = CellParts(scheduler_, *place.grid, batch_.size(), probe, workspace).items();
@@ -148,7 +149,7 @@ class Plan {
     });
   }
 
-  Workspace workspace_;
+  StackWorkspace<16> workspace_;
   Scheduler& scheduler_;
   SearchStructures& structures_;
   const QueryBatch& batch_;

@@ -1,7 +1,5 @@
 #include "spatial/search_structures.hpp"
 
-#include <throng/jobs/scheduler.hpp>
-
 #include <algorithm>
 #include <mutex>
 
@@ -41,6 +39,7 @@ void SearchStructures::set_points(Scheduler& scheduler, StridedSpan<Vec3> points
   has_tree_ = false;
   tree_queries_ = 0;
   use_ = {};
+  refit_patience_ = 1;
   if (options.eager) static_cast<void>(place_for(&scheduler, scans_per_tree));
 }
 
@@ -52,8 +51,9 @@ Place SearchStructures::place_for(Scheduler* scheduler, std::size_t queries) {
   }
   const std::scoped_lock locked(mutex_);
   if (tree() == nullptr) {
-    std::optional<Scheduler> alone;
-    tree_.build(scheduler != nullptr ? *scheduler : alone.emplace(SchedulerOptions{.threads = 1}), set_.points);
+    if (scheduler == nullptr && lone_scheduler_ == nullptr)
+      lone_scheduler_ = std::make_unique<Scheduler>(SchedulerOptions{.threads = 1});
+    tree_.build(scheduler != nullptr ? *scheduler : *lone_scheduler_, set_.points);
     has_tree_.store(true, std::memory_order_release);
   }
   return {.set = set_, .tree = &tree_};
@@ -74,6 +74,15 @@ SearchStructures::Lease SearchStructures::grid_for(Scheduler& scheduler, const Q
   build_grid(scheduler, *cells, radius, batch);
   if (cells == &kept_) use_ = {.serves = need, .queries = batch.size()};
   return Lease(*cells);
+}
+
+void SearchStructures::note_poor_fit(const Lease& lease, std::size_t queries) {
+  if (lease.grid() != &kept_.grid) return;
+  const std::scoped_lock locked(mutex_);
+  use_.poorly_served += queries;
+  if (use_.poorly_served / refit_patience_ < std::max(scans_per_grid, set_.points.size / points_per_query)) return;
+  refit_patience_ *= 2;
+  use_ = {};
 }
 
 SearchStructures::Lease SearchStructures::reuse_grid(const QueryBatch& batch) {

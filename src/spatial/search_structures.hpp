@@ -1,5 +1,7 @@
 #pragma once
 
+#include <throng/jobs/scheduler.hpp>
+
 #include "spatial/batch.hpp"
 #include "spatial/grid.hpp"
 #include "spatial/grid_need.hpp"
@@ -9,6 +11,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <shared_mutex>
 
@@ -65,6 +68,9 @@ class SearchStructures {
   /// A grid for a batch. If the index keeps one for another need, this one is built in `spare`.
   [[nodiscard]] Lease grid_for(Scheduler& scheduler, const QueryBatch& batch, Cells& spare);
 
+  /// Notes that a grid left most of a batch of so many queries to the tree.
+  void note_poor_fit(const Lease& lease, std::size_t queries);
+
  private:
   [[nodiscard]] const Tree* tree() const { return has_tree_.load(std::memory_order_acquire) ? &tree_ : nullptr; }
   [[nodiscard]] Lease reuse_grid(const QueryBatch& batch);
@@ -76,6 +82,9 @@ class SearchStructures {
   /// Held exclusively to build, and shared to read the points without the tree.
   std::shared_mutex mutex_;
 
+  /// Builds the tree for single queries.
+  std::unique_ptr<Scheduler> lone_scheduler_;
+
   Tree tree_;
   std::atomic<bool> has_tree_ = false;
   std::atomic<std::size_t> tree_queries_ = 0;
@@ -84,6 +93,7 @@ class SearchStructures {
   struct GridUse {
     std::optional<GridNeed> serves;
     std::size_t queries = 0;
+    std::size_t poorly_served = 0;
 
     // Of other needs, since it was last used.
     std::size_t missed_batches = 0;
@@ -93,6 +103,9 @@ class SearchStructures {
 
   Cells kept_;
   GridUse use_;
+
+  /// Each time that the grid is fitted again, the next waits twice as long, since no grid may suit these queries.
+  std::size_t refit_patience_ = 1;
 };
 
 }  // namespace throng::detail

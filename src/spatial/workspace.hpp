@@ -5,22 +5,23 @@
 
 #include "jobs/scope.hpp"
 
-#include <array>
 #include <cstddef>
 #include <memory_resource>
 #include <span>
 
 namespace throng::detail {
 
-/// Memory for one step of a build or a search: first from the stack, then from the thread's scratch memory.
+/// Memory for one step of a build or a search: from `first` while that lasts, then the thread's scratch memory.
 /// Only its own thread allocates from it, and not while a later workspace or a loop of that thread is open.
-class Workspace final : public std::pmr::memory_resource {
+class Workspace : public std::pmr::memory_resource {
  public:
-  Workspace() : scope_(JobScope::current() != nullptr ? JobScope::current()->name() : "proximity") {}
+  explicit Workspace(std::span<std::byte> first = {})
+      : scope_(JobScope::current() != nullptr ? JobScope::current()->name() : "proximity"), stack_(first) {}
 
   /// Uninitialised.
   template <class T>
   [[nodiscard]] std::span<T> array(std::size_t count) {
+    if (count == 0) return {};
     return {static_cast<T*>(allocate(count * sizeof(T), cache_line)), count};
   }
 
@@ -36,7 +37,17 @@ class Workspace final : public std::pmr::memory_resource {
 
   JobScope scope_;
   std::size_t used_ = 0;
-  alignas(cache_line) std::array<std::byte, 49152> stack_;
+  std::span<std::byte> stack_;
+};
+
+/// Starts on the stack, so that a small job allocates nothing even on a thread that has no scratch memory yet.
+template <std::size_t Kilobytes>
+class StackWorkspace final : public Workspace {
+ public:
+  StackWorkspace() : Workspace({bytes_, sizeof(bytes_)}) {}
+
+ private:
+  alignas(cache_line) std::byte bytes_[Kilobytes * 1024];  // NOLINT(modernize-avoid-c-arrays): named before it is made
 };
 
 }  // namespace throng::detail

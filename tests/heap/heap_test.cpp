@@ -54,6 +54,19 @@ TEST(Heap, AnIndexWithAllItsStructuresTakesUnder64BytesAPoint) {
   }
 }
 
+TEST(Heap, RebuildingAnIndexForSingleQueriesAllocatesNothing) {
+  Scheduler scheduler({.threads = 1});
+  const std::vector<Vec3> points = test::awkward_scene(1, 5000, 0).points;
+  SpatialIndex index;
+  std::size_t warmed_up = 0;
+  for (int frame = 0; frame < 5; ++frame) {
+    if (frame == 2) warmed_up = heap_use().allocations;
+    index.build(scheduler, points);
+    for (int query = 0; query < 200; ++query) ASSERT_NE(index.nearest(Vec3(0)), no_hit);
+  }
+  EXPECT_EQ(heap_use().allocations, warmed_up);
+}
+
 TEST(Heap, MemoryGoesBackAfterAMassDestroyOnRequest) {
   constexpr std::size_t count = 200'000;
   Scheduler scheduler({.threads = 1});

@@ -103,6 +103,12 @@ TEST_F(Index, SpansOfUnequalLengthAreReported) {
   EXPECT_TRUE(reports([&] { index.sweep(scheduler, {queries, queries}, hits, three); }, {"3 times"}));
 }
 
+TEST_F(Index, AnswersThatOverlapTheInputAreReported) {
+  std::vector<float> times(queries.size(), 5);
+  EXPECT_TRUE(reports([&] { index.nearest(scheduler, queries, hits, {.exclude = hits}); }, {"its own input"}));
+  EXPECT_TRUE(reports([&] { index.sweep(scheduler, {queries, queries, 1, times}, hits, times); }, {"its own input"}));
+}
+
 TEST_F(Index, ExcludingSelfFromOtherQueriesIsReported) {
   index.build(scheduler, points);
   const std::span own = std::span(hits).first(points.size());
@@ -204,13 +210,38 @@ TEST_F(Index, AVisitorMayQueryTheSameIndex) {
   EXPECT_GT(checked, 200U);
 }
 
-TEST_F(Index, StaticPointsAreSortedOnceForManyFrames) {
-  struct Builds final : Tracer {
-    void begin_zone(std::string_view name) override { count += name == "build grid" || name == "tree points" ? 1 : 0; }
-    void end_zone() override {}
+struct Builds final : Tracer {
+  void begin_zone(std::string_view name) override { count += name == "build grid" || name == "tree points" ? 1 : 0; }
+  void end_zone() override {}
 
-    int count = 0;
-  } builds;
+  int count = 0;
+};
+
+TEST_F(Index, AGridThatNoLongerFitsIsReplacedButNotForEver) {
+  Builds builds;
+  Scheduler traced({.threads = 1, .tracer = &builds});
+  const auto builds_in = [&](int frames, const auto& frame) {
+    builds.count = 0;
+    for (int i = 0; i < frames; ++i) frame();
+    return builds.count;
+  };
+  index.build(traced, scatter(15'000, 3), {.eager = true});
+  index.nearest_within(traced, queries, 0.1F, hits);
+  const auto slightly_wider = [&] { index.nearest_within(traced, queries, 0.102F, hits); };
+  EXPECT_GT(builds_in(10, slightly_wider), 0);
+  EXPECT_EQ(builds_in(10, slightly_wider), 0);
+
+  index.build(traced, scatter(15'000, 3), {.eager = true});
+  const std::vector<Vec3> high_above(1000, Vec3(0, 20, 0));
+  const auto from_above = [&] { index.nearest(traced, high_above, std::span(hits).first(1000)); };
+  const auto from_among = [&] { index.nearest(traced, queries, hits); };
+  EXPECT_LE(builds_in(20, from_above), 6);
+  EXPECT_GT(builds_in(20, from_among), 0);
+  EXPECT_EQ(builds_in(20, from_among), 0);
+}
+
+TEST_F(Index, StaticPointsAreSortedOnceForManyFrames) {
+  Builds builds;
   Scheduler traced({.threads = 1, .tracer = &builds});
   Neighbours lists;
   index.build(traced, scatter(15'000, 3));

@@ -40,7 +40,8 @@ struct FirstHit {
 /// radius. Where points have radii, a query's radius grows by the point's, and "nearest" is measured to its surface.
 ///
 /// A call that takes a scheduler uses all its threads and returns when it is done. Queries may come from many threads
-/// at once, and from inside jobs and systems. Spans of unequal length are misuse.
+/// at once, and from inside jobs and systems. Spans of unequal length are misuse, as are
+/// answers that overlap the input.
 class SpatialIndex {
  public:
   SpatialIndex();
@@ -97,7 +98,8 @@ class SpatialIndex {
   void all_within(Vec3 query, float radius, std::vector<std::uint32_t>& found, QueryFilter filter = {}) const;
   void all_in_box(const Box& box, std::vector<std::uint32_t>& found, QueryFilter filter = {}) const;
   [[nodiscard]] FirstHit sweep(const Ray& path, float radius, float duration, QueryFilter filter = {}) const;
-  [[nodiscard]] FirstHit cast(const Ray& ray, float duration = unlimited, QueryFilter filter = {}) const;
+  [[nodiscard]] FirstHit cast(const Ray& ray, float duration, QueryFilter filter = {}) const;
+  [[nodiscard]] FirstHit cast(const Ray& ray, QueryFilter filter = {}) const { return cast(ray, unlimited, filter); }
 
  private:
   /// Null until the first `build`.

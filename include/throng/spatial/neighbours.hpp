@@ -46,12 +46,14 @@ class Neighbours {
 ///
 /// `visit(query, points)` is called once for each query that finds anything, from many threads and in no fixed order.
 /// `points` is a `std::span<const std::uint32_t>` that lasts for the call. Nothing is stored.
+///
+/// This only refers to either, so use it as a parameter and do not keep it.
 class ListOutput {
  public:
   ListOutput(Neighbours& neighbours) : neighbours_(&neighbours) {}
 
   template <class Visit>
-    requires std::is_invocable_v<const Visit&, std::size_t, std::span<const std::uint32_t>>
+    requires std::is_object_v<Visit> && std::is_invocable_v<const Visit&, std::size_t, std::span<const std::uint32_t>>
   ListOutput(const Visit& visit)
       : visitor_(&visit), call_([](const void* visitor, std::size_t query, std::span<const std::uint32_t> points) {
           (*static_cast<const Visit*>(visitor))(query, points);

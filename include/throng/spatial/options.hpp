@@ -16,7 +16,7 @@ inline constexpr std::uint32_t all_layers = 0xFFFF'FFFF;
 /// As a radius or a time.
 inline constexpr float unlimited = std::numeric_limits<float>::infinity();
 
-/// One value for all points or queries, or a view of one for each.
+/// One value for all points or queries, or a view of one for each, which must not outlive what it views.
 template <class T>
 class OneOrEach {
  public:
