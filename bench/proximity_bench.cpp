@@ -120,11 +120,11 @@ void awkward_proximity() {
     race_row(ask == Ask::nearest ? "one giant query, nearest within 0.5" : "one giant query, all within 0.5",
              giant_query);
   }
-  for (const std::size_t giants : {1U, 100U}) {
+  for (const std::size_t giants : {1U, 100U, 1000U}) {
     Question sized = question(Ask::all_within, disc, 50'000, 50'000, 0.5F);
     sized.point_radii.resize(50'000, 0.25F);
-    std::fill_n(sized.point_radii.begin(), giants, giants == 1 ? 500.0F : 40.0F);
-    race_row(giants == 1 ? "one giant point, all within 0.5" : "100 giant points, all within 0.5", sized);
+    std::fill_n(sized.point_radii.begin(), giants, giants == 1 ? 500.0F : 20.0F);
+    race_row(fmt::format("{} giant {}, all within 0.5", giants, giants == 1 ? "point" : "points"), sized);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "spatial/sample.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <mutex>
 #include <numeric>
@@ -79,17 +80,22 @@ void drop_unusable(PointColumns& points) {
   points.truncate(kept);
 }
 
-/// The radius above which a point is a giant: twice the usual, or more if that would make too many.
+/// Each giant costs every query a little, which matters less the more points there are.
+std::size_t room_for_giants(std::size_t points) { return std::clamp<std::size_t>(points / 256, 16, PointSet::most_giants); }
+
+/// The radius above which a point is a giant: twice the usual, or twice that of the largest for which there is no room.
 float giant_threshold(const PointColumns& points) {
-  std::array<float, PointSet::most_giants + 1> largest;
-  largest.fill(2 * Sample(points.size, [&](std::size_t i) { return points.radii[i]; }).percentile(90));
+  std::array<float, PointSet::most_giants + 1> heap;
+  const std::span largest = std::span(heap).first(room_for_giants(points.size) + 1);
+  const float usual = Sample(points.size, [&](std::size_t i) { return points.radii[i]; }).percentile(90);
+  std::ranges::fill(largest, usual);
   for (const float radius : points.radii.span().first(points.size)) {
     if (radius <= largest.front()) continue;
     std::ranges::pop_heap(largest, std::greater());
     largest.back() = radius;
     std::ranges::push_heap(largest, std::greater());
   }
-  return largest.front();
+  return 2 * largest.front();
 }
 
 void set_giants_aside(PointSet& set) {
@@ -141,7 +147,7 @@ void PointSet::assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const B
 
   largest_radius = largest_of_all = 0;
   const bool may_have_giants = traits.radii && points.size != 0;
-  giants.reset(may_have_giants ? most_giants : 0, traits);
+  giants.reset(may_have_giants ? room_for_giants(points.size) : 0, traits);
   if (may_have_giants) set_giants_aside(*this);
 }
 

@@ -22,7 +22,7 @@ inline float reach_of(float radius) { return radius <= 2 * largest_grid_radius ?
 
 /// The points of an index that can match anything, in no fixed order.
 struct PointSet {
-  static constexpr std::size_t most_giants = 32;
+  static constexpr std::size_t most_giants = 256;
 
   void assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const BuildOptions& options);
 

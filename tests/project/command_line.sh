@@ -32,7 +32,7 @@ expect 0 'bullets ' run --help
 expect 0 '--method auto\|brute\|hash-grid\|bit-grid' run bullets --help
 expect 0 "frame +$number.*collide +$number.*kills: [1-9].*hash: [0-9a-f]{16}$" "${small[@]}"
 expect 0 '^\{"sample":"bullets","frames":10,"threads":5,"simd":"scalar","entities":2100,"hash":"[0-9a-f]{16}",'\
-'"frame_ms":\{"median":'"$number"',"mean":'"$number"',"p99":'"$number"'\},"systems":\[\{"name":"fly","median_ms":'\
+'"frame_ms":\{"median":'"$number"',"mean":'"$number"',"p99":'"$number"'\},"systems":\[\{"name":"wander","median_ms":'\
 '.*\],"stats":\{"kills":[1-9][0-9]*\}\}$' "${small[@]}" --threads 5 --simd scalar --json
 expect 0 '"entities":0,.*"kills":0' run bullets --bullets 0 --enemies 0 --frames 2 --json
 expect 0 '"frames":0,.*"median":0' "${small[@]}" --frames 0 --json

@@ -53,7 +53,7 @@ TEST_F(Degenerate, GiantRadiiAmongSmallOnes) {
   std::vector<float> radii(count, 0.25F);
   for (std::uint32_t i = 0; i < count; ++i)
     points[i] = {static_cast<float>(i % 400), 0, static_cast<float>(i - i % 400) / 400};
-  for (std::uint32_t i = 0; i < 100; ++i) {
+  for (std::uint32_t i = 0; i < 400; ++i) {
     points[i].y = 1e5F;
     radii[i] = 9e4F;
   }
