@@ -25,7 +25,8 @@ struct CellRange {
 /// between two others then lies in a cell between theirs.
 struct CellLayout {
   /// Adding this rounds a float to a whole number, and leaves the number in the float's low bits.
-  static constexpr float rounder = 0x1.8p23F;
+  /// Its own low bits keep the origin, where points often gather, away from the end of the table.
+  static constexpr float rounder = 0x1.8p23F + 1237;
 
   /// Below this the bits would no longer count whole numbers. All beyond it, and NaN, share the lowest cell.
   static constexpr float lowest = 0x1p23F;

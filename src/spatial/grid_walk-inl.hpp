@@ -129,7 +129,7 @@ class GridWalk {
     }
     const PointsView points = grid_.points.view();
     const float limit = grid_.layout.radius_limit;
-    const auto sparse = static_cast<std::size_t>(usual_count_ * (Search::follows_density ? 0.6F : 0.2F));
+    const std::size_t sparse = enough_to_find(search_.batch.wanted) * (Rows == 2 ? 3 : 1);
     std::size_t left = 0;
     for (std::size_t i = 0; i < probes.size(); ++i) {
       const Located& probe = probes[i];
@@ -176,7 +176,10 @@ class GridWalk {
     const Query query(search_.batch, probe);
     const float extent = query.shape.extent();
     float step = extent;
-    if constexpr (Search::widens) step = searched >= 0 ? widened(searched) : guess_distance(count);
+    if constexpr (Search::widens) {
+      // Points on a line or a surface look scarcer than they are, so the guess is capped if the near cells held some.
+      step = searched >= 0 ? std::clamp(guess_distance(count), widened(searched), 1.2F * widened(searched)) : guess_distance(count);
+    }
 #pragma GCC unroll 1
     for (int attempt = 0; attempt < 3; ++attempt, step = widened(step)) {
       const float distance = std::min(step, extent);
