@@ -178,7 +178,8 @@ class GridWalk {
     float step = extent;
     if constexpr (Search::widens) {
       // Points on a line or a surface look scarcer than they are, so the guess is capped if the near cells held some.
-      step = searched >= 0 ? std::clamp(guess_distance(count), widened(searched), 1.2F * widened(searched)) : guess_distance(count);
+      step = searched >= 0 ? std::clamp(guess_distance(count), widened(searched), 1.2F * widened(searched))
+                           : guess_distance(count);
     }
 #pragma GCC unroll 1
     for (int attempt = 0; attempt < 3; ++attempt, step = widened(step)) {

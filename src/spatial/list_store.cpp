@@ -4,14 +4,14 @@
 
 #include "spatial/workspace.hpp"
 
-#include <numeric>
+#include <memory>
 
 namespace throng::detail {
 
 ListStore::ListStore(const ListOutput& output, std::size_t queries, Workspace& workspace) : output_(output) {
   if (output.neighbours_ == nullptr) return;
   Neighbours& neighbours = *output.neighbours_;
-  lists_ = workspace.array<const std::uint32_t*>(queries);
+  lists_ = workspace.array<std::span<const std::uint32_t>>(queries);
   neighbours.offsets_.clear();
   neighbours.offsets_.resize_for_overwrite(queries + 1);
   neighbours.offsets_[0] = 0;
@@ -20,7 +20,7 @@ ListStore::ListStore(const ListOutput& output, std::size_t queries, Workspace& w
 }
 
 void ListStore::clear(IndexRange queries) {
-  if (output_.neighbours_ != nullptr) std::fill_n(&output_.neighbours_->offsets_[queries.begin + 1], queries.size(), 0);
+  if (output_.neighbours_ != nullptr) std::uninitialized_value_construct_n(&lists_[queries.begin], queries.size());
 }
 
 std::span<std::uint32_t> ListStore::take_room(std::size_t least) {
@@ -34,13 +34,14 @@ void ListStore::finish(Scheduler& scheduler) {
   if (output_.neighbours_ == nullptr) return;
   const std::span<std::size_t> offsets = output_.neighbours_->offsets_.span();
   Buffer<std::uint32_t>& indices = output_.neighbours_->indices_;
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  for (std::size_t query = 0; query < lists_.size(); ++query)
+    offsets[query + 1] = offsets[query] + lists_[query].size();
   indices.clear();
   indices.resize_for_overwrite(offsets.back());
   scheduler.run_parallel({.name = "order lists", .count = lists_.size(), .batch = 4096}, [&](IndexRange range) {
     for (std::size_t query = range.begin; query < range.end; ++query) {
-      const std::size_t length = offsets[query + 1] - offsets[query];
-      if (length != 0) std::copy_n(lists_[query], length, &indices[offsets[query]]);
+      __builtin_prefetch(lists_[std::min(query + 12, range.end - 1)].data());
+      copy_list(lists_[query], indices.data() + offsets[query]);
     }
   });
 }

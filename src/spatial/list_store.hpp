@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 namespace throng {
@@ -15,6 +16,17 @@ class Scheduler;
 namespace throng::detail {
 
 class Workspace;
+
+/// Most lists are short, and a call to `memmove` would cost more than copying them.
+inline void copy_list(std::span<const std::uint32_t> list, std::uint32_t* to) {
+  constexpr std::size_t step = 8;
+  if (list.size() < step) {
+    std::ranges::copy(list, to);
+    return;
+  }
+  for (std::size_t i = 0; i + step < list.size(); i += step) std::memcpy(to + i, &list[i], step * sizeof(*to));
+  std::memcpy(to + list.size() - step, &list[list.size() - step], step * sizeof(*to));
+}
 
 /// Takes the lists of one batch, from many threads and in any order, to a `ListOutput`.
 class ListStore {
@@ -31,9 +43,8 @@ class ListStore {
         return;
       }
       if (list.size() > room_.size()) room_ = store_.take_room(list.size());
-      std::ranges::copy(list, room_.begin());
-      store_.lists_[query] = room_.data();
-      output.neighbours_->offsets_[query + 1] = list.size();
+      copy_list(list, room_.data());
+      store_.lists_[query] = {room_.data(), list.size()};
       room_ = room_.subspan(list.size());
     }
 
@@ -54,8 +65,8 @@ class ListStore {
 
   ListOutput output_;
 
-  /// Where each list waits, unless it is empty. Until `finish`, its length stands in place of its end offset.
-  std::span<const std::uint32_t*> lists_;
+  /// Where each list waits for `finish`.
+  std::span<std::span<const std::uint32_t>> lists_;
 };
 
 }  // namespace throng::detail

@@ -81,7 +81,9 @@ void drop_unusable(PointColumns& points) {
 }
 
 /// Each giant costs every query a little, which matters less the more points there are.
-std::size_t room_for_giants(std::size_t points) { return std::clamp<std::size_t>(points / 256, 16, PointSet::most_giants); }
+std::size_t room_for_giants(std::size_t points) {
+  return std::clamp<std::size_t>(points / 256, 16, PointSet::most_giants);
+}
 
 /// The radius above which a point is a giant: twice the usual, or twice that of the largest for which there is no room.
 float giant_threshold(const PointColumns& points) {
