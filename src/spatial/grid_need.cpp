@@ -69,7 +69,10 @@ float GridNeed::radius(Scheduler& scheduler, const QueryBatch& batch, const Plac
 
   // Queries from far outside would meet every point in one cell.
   const Vec3 size = place.set.bounds.size();
-  return usual > std::max({size.x, size.y, size.z}) ? unlimited : usual;
+  if (usual > std::max({size.x, size.y, size.z})) return unlimited;
+
+  // In a plane the nearest is found in two short rows, so a margin costs less than the second looks that it saves.
+  return wanted == 1 && std::min({size.x, size.y, size.z}) < usual ? 1.1F * usual : usual;
 }
 
 }  // namespace throng::detail

@@ -95,6 +95,7 @@ struct KNearestSearch {
 
 struct DistanceSearch {
   static constexpr bool ordered = true;
+  static constexpr bool may_overrun = false;
 
   HWY_INLINE BestMatches collector(std::int32_t ceiling) { return {ceiling, k, pile}; }
 
@@ -131,10 +132,11 @@ float find_distance(const QueryBatch& batch, const Place& place, const Located& 
   if (!is_finite(probe.position())) return unlimited;
   StackWorkspace<4> workspace;
   DistanceSearch search{batch, k, Pile<Score>(&workspace)};
+  std::optional<TreeLink> no_hint;
   if (needs_rich_kernel(batch, place)) {
-    answer_without_grid<Query<Sphere, true>>(place, search, probe);
+    answer_without_grid<Query<Sphere, true>>(place, search, probe, no_hint);
   } else {
-    answer_without_grid<Query<Sphere, false>>(place, search, probe);
+    answer_without_grid<Query<Sphere, false>>(place, search, probe, no_hint);
   }
   return Sphere::distance_at(search.rank, place.set.points.traits.radii);
 }

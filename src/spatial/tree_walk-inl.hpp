@@ -8,6 +8,8 @@
 
 #include "spatial/query-inl.hpp"
 
+#include <optional>
+
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 
@@ -21,6 +23,16 @@ class TreeWalk {
         traits_(place.set.points.traits),
         query_(query),
         collector_(collector) {}
+
+  /// The leaf that last improved the result.
+  [[nodiscard]] HWY_INLINE std::optional<TreeLink> best_leaf() const { return best_leaf_; }
+
+  HWY_INLINE void scan(TreeLink leaf) {
+    const Score before = collector_.worst();
+    collector_.scan_leaf(query_, points_, leaf);
+    collector_.settle();
+    if (collector_.worst() != before) best_leaf_ = leaf;
+  }
 
   void visit(std::size_t node) {
     if constexpr (Ordered) {
@@ -48,18 +60,26 @@ class TreeWalk {
     // A child's turn is its least rank, with its number in the lowest three bits.
     HWY_ALIGN PerChild<std::int32_t> ranks;
     HWY_ALIGN PerChild<std::int32_t> turns;
+    std::uint64_t above = 0;
     for (std::size_t child = 0; child < tree_width; child += lanes) {
       const Ints least = query_.least_ranks(tree_, traits_, node, child);
+      above |= bits_of(hn::Gt(least, splat(rank_of(collector_.worst())))) << child;
       const Ints numbers = hn::Iota(ints, static_cast<std::int32_t>(child));
       hn::Store(least, ints, &ranks[child]);
       hn::Store(hn::Or(hn::AndNot(splat(child_bits), least), numbers), ints, &turns[child]);
     }
 
     const TreeNode& children = tree_.nodes[node];
+    const auto try_child = [&](std::size_t child) HWY_ATTR {
+      if (score_of(ranks[child], children.lowest_index[child]) < collector_.worst()) follow(children.child[child]);
+    };
+    if (const std::uint64_t hopeful = above ^ 0xFFU; (hopeful & (hopeful - 1)) == 0) {
+      if (hopeful != 0) try_child(static_cast<std::size_t>(std::countr_zero(hopeful)));
+      return;
+    }
     for (std::int32_t turn = next_turn(turns, std::numeric_limits<std::int32_t>::min());
          (turn & ~child_bits) <= rank_of(collector_.worst()); turn = next_turn(turns, turn)) {
-      const auto child = static_cast<std::size_t>(turn & child_bits);
-      if (score_of(ranks[child], children.lowest_index[child]) < collector_.worst()) follow(children.child[child]);
+      try_child(static_cast<std::size_t>(turn & child_bits));
     }
   }
 
@@ -74,12 +94,11 @@ class TreeWalk {
   }
 
   HWY_INLINE void follow(TreeLink link) {
-    if (!link.is_leaf()) {
+    if (link.is_leaf()) {
+      scan(link);
+    } else {
       visit(link.node());
-      return;
     }
-    collector_.scan_leaf(query_, points_, link);
-    collector_.settle();
   }
 
   const Tree& tree_;
@@ -87,6 +106,7 @@ class TreeWalk {
   Traits traits_;
   const Query& query_;
   Collector& collector_;
+  std::optional<TreeLink> best_leaf_;
 };
 
 }  // namespace throng::detail::HWY_NAMESPACE

@@ -15,14 +15,19 @@ HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 
 /// Answers one query from the tree, or else from every point.
+/// `hint` is the leaf that answered the query before. Starting there leaves little choice on the way down.
 template <class Query, class Search>
-HWY_NOINLINE void answer_without_grid(const Place& place, Search& search, const Located& probe) {
+HWY_NOINLINE void answer_without_grid(const Place& place, Search& search, const Located& probe,
+                                      std::optional<TreeLink>& hint) {
   const Query query(search.batch, probe);
   if (!query.valid()) return;
   auto collector = search.collector(query.ceiling(unlimited, place.set));
   query.scan_giants(place.set, collector);
   if (place.tree != nullptr) {
-    TreeWalk<Query, decltype(collector), Search::ordered>(place, query, collector).visit(0);
+    TreeWalk<Query, decltype(collector), Search::ordered> walk(place, query, collector);
+    if (Search::may_overrun && hint) walk.scan(*hint);
+    walk.visit(0);
+    hint = walk.best_leaf();
   } else {
     const auto locked = place.order != nullptr ? std::shared_lock(*place.order) : std::shared_lock<std::shared_mutex>();
     collector.scan(query, place.set.points.view(), 0, place.set.points.size);
@@ -45,7 +50,9 @@ std::size_t answer_probes(const Place& place, Search& search, std::span<Located>
     return place.grid->layout.flat ? GridWalk<Query, Search, 2>(place, search).answer(probes)
                                    : GridWalk<Query, Search, 4>(place, search).answer(probes);
   }
-  for (const Located& probe : probes) answer_without_grid<Query>(place, search, probe);
+  for (const Located& probe : probes) __builtin_prefetch(&search.batch.radii[probe.id]);
+  std::optional<TreeLink> hint;
+  for (const Located& probe : probes) answer_without_grid<Query>(place, search, probe, hint);
   return 0;
 }
 
