@@ -71,4 +71,6 @@ add_test(NAME installed_package
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/installed_package.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(installed_package PROPERTIES
   ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER}")
+# The slowest start first.
+set_tests_properties(jobs spatial refusals installed_package PROPERTIES COST 100)
 set_tests_properties(layers quoted_code refusals installed_package PROPERTIES LABELS project)

@@ -68,7 +68,7 @@ Sieve sieve_of(const QueryFilter& filter) {
 template <class Output, class Input>
 void require_apart(std::span<Output> output, const StridedSpan<Input>& input) {
   if (output.empty() || input.empty()) return;
-  const std::less<const void*> before;
+  const auto before = [](const void* a, const void* b) { return std::less()(a, b); };
   if (before(&input[0], output.data() + output.size()) && before(output.data(), &input[input.size() - 1] + 1)) {
     misuse("a query of a SpatialIndex would overwrite its own input with its answers. Pass a copy of the input.");
   }

@@ -4,6 +4,13 @@
 set -euo pipefail
 source=$(dirname "$0")/refusals.cpp
 
+# The headers are compiled once for all the cases.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+grep '^#include' "$source" >"$work/headers.hpp"
+"$@" -x c++-header "$work/headers.hpp" -o "$work/headers.hpp.gch"
+set -- "$@" -include "$work/headers.hpp"
+
 "$@" -fsyntax-only "$source"
 failed=0
 while read -r _ _ name _ expected; do
