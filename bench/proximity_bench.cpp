@@ -120,6 +120,12 @@ void awkward_proximity() {
     race_row(ask == Ask::nearest ? "one giant query, nearest within 0.5" : "one giant query, all within 0.5",
              giant_query);
   }
+  for (const Ask ask : {Ask::nearest, Ask::all_within}) {
+    Question mixed = question(ask, disc, 50'000, 50'000, 0.5F);
+    for (std::size_t query = 0; query < mixed.radii.size(); query += 20) mixed.radii[query] = 5;
+    race_row(ask == Ask::nearest ? "mixed queries, nearest within 0.5 or 5" : "mixed queries, all within 0.5 or 5",
+             mixed);
+  }
   for (const std::size_t giants : {1U, 100U, 1000U}) {
     Question sized = question(Ask::all_within, disc, 50'000, 50'000, 0.5F);
     sized.point_radii.resize(50'000, 0.25F);

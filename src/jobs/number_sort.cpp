@@ -2,7 +2,7 @@
 #include <throng/jobs/detail/number_sort.hpp>
 #include <throng/jobs/scheduler.hpp>
 
-#include <hwy/contrib/sort/vqsort.h>
+#include "jobs/vqsort.hpp"
 
 #include <algorithm>
 #include <array>
@@ -41,8 +41,7 @@ template <class Integer>
 void sort_integers(Scheduler& scheduler, std::span<Integer> values, std::size_t threads) {
   constexpr std::size_t worth_splitting = 32'768;
   if (threads == 1 || values.size() < worth_splitting) {
-    thread_local const hwy::Sorter vqsort;
-    vqsort(values.data(), values.size(), hwy::SortAscending());
+    vqsort(values);
     return;
   }
   const std::size_t low_threads = threads / 2;

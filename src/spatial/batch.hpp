@@ -27,6 +27,9 @@ struct Place {
 
   /// Held shared while every point is scanned, since building the tree reorders them. Null if none is ever built.
   std::shared_mutex* order = nullptr;
+
+  /// How many more points than usual a query may scan in the grid before it is left to the tree.
+  std::size_t patience = 0;
 };
 
 /// Which points each query of a batch passes over.

@@ -49,6 +49,9 @@ struct CellLayout {
   float reach = 0;
   float cells_per_unit = 0;
 
+  /// Whether that limit is where most queries find enough, rather than where they end.
+  bool by_density = false;
+
   /// Flat data ignores its thin axis, which then comes last in `axes`.
   bool flat = false;
   std::array<int, 3> axes{0, 1, 2};

@@ -18,6 +18,13 @@ HWY_INLINE Ints cells(Floats coordinates, Floats cells_per_unit) {
   return hn::BitCast(ints, hn::Max(rounded, splat(CellLayout::lowest)));
 }
 
+/// `CellKeys::wide_key`, in each lane. Flat data leaves `w` out.
+template <bool Flat>
+HWY_INLINE Ints wide_keys(const CellKeys& keys, Ints u, Ints v, Ints w) {
+  const Ints in_layer = hn::Add(u, hn::Mul(v, splat(keys.row_stride)));
+  return Flat ? in_layer : hn::Add(in_layer, hn::Mul(w, splat(keys.layer_stride)));
+}
+
 HWY_INLINE Vectors load(const Located* items) {
   Vectors positions;
   Floats ids;

@@ -23,6 +23,13 @@ namespace throng::detail::HWY_NAMESPACE {
 template <bool AsDoubles>
 class Closest {
  public:
+  using Tag = hn::CappedTag<Score, (lanes + 1) / 2>;
+  using Scores = hn::Vec<Tag>;
+  static constexpr Tag tag{};
+
+  /// Keeps a score from being a denormal double, which a thread may be set to flush to zero.
+  static constexpr Score bias = AsDoubles ? Score{1} << 52U : 0;
+
   HWY_INLINE explicit Closest(std::int32_t ceiling)
       : best_(score_of(ceiling, no_index)), least_(hn::Set(tag, best_ + bias)) {}
 
@@ -31,14 +38,7 @@ class Closest {
   HWY_INLINE void scan(const Query& query, const PointsView& points, std::size_t begin, std::size_t end) {
     std::size_t place = begin;
     do {
-      const Ints rank = hn::Add(query.ranks(points, place), splat(rank_of(bias)));
-      const Ints index = load(points.indices + place);
-#if HWY_TARGET == HWY_SCALAR
-      least_ = lesser(least_, hn::Set(tag, score_of(hn::GetLane(rank), hn::GetLane(index))));
-#else
-      least_ = lesser(least_, lesser(hn::BitCast(tag, hn::InterleaveLower(ints, index, rank)),
-                                     hn::BitCast(tag, hn::InterleaveUpper(ints, index, rank))));
-#endif
+      least_ = lesser(least_, least_of_pairs(query.ranks(points, place), load(points.indices + place)));
       place += lanes;
     } while (place < end);
   }
@@ -61,19 +61,24 @@ class Closest {
   [[nodiscard]] HWY_INLINE Score worst() const { return best_; }
   [[nodiscard]] HWY_INLINE std::uint32_t hit() const { return full() ? static_cast<std::uint32_t>(best_) : no_hit; }
 
- private:
-  using Tag = hn::CappedTag<Score, (lanes + 1) / 2>;
-  using Scores = hn::Vec<Tag>;
-  static constexpr Tag tag{};
-  static constexpr hn::Rebind<double, Tag> doubles{};
-
-  /// Keeps a score from being a denormal double, which a thread may be set to flush to zero.
-  static constexpr Score bias = AsDoubles ? Score{1} << 52U : 0;
+  /// Half as many scores as there are lanes, with the bias. Each is the better of two points of one group of four.
+  static HWY_INLINE Scores least_of_pairs(Ints ranks, Ints indices) {
+    const Ints biased = hn::Add(ranks, splat(rank_of(bias)));
+#if HWY_TARGET == HWY_SCALAR
+    return hn::Set(tag, score_of(hn::GetLane(biased), hn::GetLane(indices)));
+#else
+    return lesser(hn::BitCast(tag, hn::InterleaveLower(ints, indices, biased)),
+                  hn::BitCast(tag, hn::InterleaveUpper(ints, indices, biased)));
+#endif
+  }
 
   static HWY_INLINE Scores lesser(Scores a, Scores b) {
     if constexpr (AsDoubles) return hn::BitCast(tag, hn::Min(hn::BitCast(doubles, a), hn::BitCast(doubles, b)));
     return hn::Min(a, b);
   }
+
+ private:
+  static constexpr hn::Rebind<double, Tag> doubles{};
 
   Score best_;
   Scores least_;

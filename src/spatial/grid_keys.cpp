@@ -18,8 +18,7 @@ void find_grid_keys(const CellLayout layout, const CellKeys keys, std::span<cons
     const auto cell = [&](std::size_t n) HWY_ATTR {
       return cells(along_axis(positions, layout.axes[n]), splat(layout.cells_per_unit));
     };
-    const Ints row = hn::Add(hn::Mul(cell(1), splat(keys.row_stride)), hn::Mul(cell(2), splat(keys.layer_stride)));
-    store(hn::And(hn::Add(cell(0), row), splat(keys.mask)), found + i);
+    store(hn::And(wide_keys<false>(keys, cell(0), cell(1), cell(2)), splat(keys.mask)), found + i);
   }
 }
 

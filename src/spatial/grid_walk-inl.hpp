@@ -11,6 +11,7 @@
 #include "spatial/grid.hpp"
 #include "spatial/grid_need.hpp"
 #include "spatial/near_rows-inl.hpp"
+#include "spatial/probe_set.hpp"
 #include "spatial/query-inl.hpp"
 
 #include <span>
@@ -27,20 +28,24 @@ class GridWalk {
       : set_(place.set),
         grid_(*place.grid),
         search_(search),
+        patience_(place.patience),
         usual_count_(spheres_in_near_cells * static_cast<float>(enough_to_find(search.batch.wanted))) {}
 
   /// As `QueryBatch::search`.
   HWY_NOINLINE std::size_t answer(std::span<Located> probes) {
     NearRows<Rows> near(grid_, probes);
-    if constexpr (Search::may_overrun) near.even_out(probes.size());
     if (grid_.points.size >= Grid::large) {
       for (const Located& probe : probes) __builtin_prefetch(&search_.batch.radii[probe.id]);
     }
+    if constexpr (Search::may_overrun) near.even_out(probes.size());
+    ProbeSet open(probes.size());
+    if constexpr (requires { search_.answer_many(grid_, near, probes, open); })
+      search_.answer_many(grid_, near, probes, open);
     const PointsView points = grid_.points.view();
     const float limit = grid_.layout.radius_limit;
     const std::size_t sparse = enough_to_find(search_.batch.wanted) * (Rows == 2 ? 3 : 1);
     std::size_t left = 0;
-    for (std::size_t i = 0; i < probes.size(); ++i) {
+    for (const std::size_t i : open.members()) {
       const Located& probe = probes[i];
       const Query query(search_.batch, probe);
       if (!query.valid()) continue;
@@ -67,7 +72,9 @@ class GridWalk {
 
  private:
   /// Below the count of a probe that `NearRows` could not serve.
-  [[nodiscard]] HWY_INLINE std::size_t crowded() const { return std::min(search_.crowded(), max_indexed_points); }
+  [[nodiscard]] HWY_INLINE std::size_t crowded() const {
+    return std::min(search_.crowded() + patience_, max_indexed_points);
+  }
 
   [[nodiscard]] float widened(float distance) const { return 1.4F * distance + 0.1F / grid_.layout.cells_per_unit; }
 
@@ -88,7 +95,7 @@ class GridWalk {
     const Query query(search_.batch, probe);
     const float extent = query.shape.extent();
     float step = extent;
-    if constexpr (Search::widens) {
+    if (Search::widens && grid_.layout.by_density) {
       // Points on a line or a surface look scarcer than they are, so the guess is capped if the near cells held some.
       step = searched >= 0 ? std::clamp(guess_distance(count), widened(searched), 1.2F * widened(searched))
                            : guess_distance(count);
@@ -145,6 +152,7 @@ class GridWalk {
   const PointSet& set_;
   const Grid& grid_;
   Search& search_;
+  std::size_t patience_;
 
   /// The points in the near cells of a query that widens, where the grid fits their density.
   float usual_count_;

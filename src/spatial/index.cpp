@@ -45,8 +45,8 @@ StridedSpan<T> only(const T& value) {
 }
 
 Sieve sieve_of(const QueryOptions& options, const Counted& queries, std::size_t points) {
-  const bool masks = options.mask.one() == nullptr || *options.mask.one() != all_layers;
-  const bool excludes = options.exclude.one() == nullptr || *options.exclude.one() != no_hit;
+  const bool masks = !options.mask.is(all_layers);
+  const bool excludes = !options.exclude.is(no_hit);
   if (options.exclude_self && excludes)
     misuse("a query of a SpatialIndex has both exclude and exclude_self. Drop one.");
   if (options.exclude_self && queries.count != points) {
@@ -108,24 +108,21 @@ void list_one(SearchStructures* structures, const ListQueries& query, std::vecto
   answer_one(structures, ListBatch(query.centres, query.radii, query.sieve, query.wanted, lists, query.boxes));
 }
 
-/// A cube that holds a box. Its centre is finite, and its extent is negative if the box is empty.
-struct Cube {
-  explicit Cube(const Box& box) : centre(is_finite(box.centre()) ? box.centre() : Vec3(0)) {
+/// A query's centre and extent. The default matches nothing.
+struct QueryReach {
+  /// The centre is finite, and the extent negative if the box is empty.
+  static QueryReach around(const Box& box) {
+    const Vec3 centre = is_finite(box.centre()) ? box.centre() : Vec3(0);
     const Vec3 reach = glm::max(box.max - centre, centre - box.min);
-    if (!box.empty()) extent = std::max({reach.x, reach.y, reach.z});
+    return {centre, box.empty() ? -1 : std::max({reach.x, reach.y, reach.z})};
   }
 
-  Vec3 centre;
+  Vec3 centre{0};
   float extent = -1;
 };
 
-/// A point as a query for the others near it.
-struct OwnQuery {
-  Vec3 centre{0};
-  float radius = -1;
-};
-
-void write_own_queries(const PointColumns& points, float radius, std::uint32_t mask, std::span<OwnQuery> queries) {
+/// Makes each point a query for the others near it.
+void write_own_queries(const PointColumns& points, float radius, std::uint32_t mask, std::span<QueryReach> queries) {
   for (std::size_t place = 0; place < points.size; ++place) {
     if (points.traits.layers && (points.layers[place] & mask) == 0) continue;
     queries[static_cast<std::size_t>(points.indices[place])] = {
@@ -139,6 +136,7 @@ void write_own_queries(const PointColumns& points, float radius, std::uint32_t m
 using detail::count_queries;
 using detail::Counted;
 using detail::only;
+using detail::QueryReach;
 using detail::sieve_of;
 
 SpatialIndex::SpatialIndex() = default;
@@ -198,19 +196,18 @@ void SpatialIndex::all_in_box(Scheduler& scheduler, StridedSpan<Box> boxes, List
                               const QueryOptions& options) const {
   const detail::Sieve sieve = sieve_of(options, count_queries(boxes.size()), size());
   detail::Workspace workspace;
-  const std::span<detail::Cube> cubes = workspace.array<detail::Cube>(boxes.size());
+  const std::span<QueryReach> cubes = workspace.array<QueryReach>(boxes.size());
   scheduler.run_parallel({.name = "bound boxes", .count = boxes.size(), .batch = 16384}, [&](IndexRange range) {
-    for (std::size_t i = range.begin; i < range.end; ++i) cubes[i] = detail::Cube(boxes[i]);
+    for (std::size_t i = range.begin; i < range.end; ++i) cubes[i] = QueryReach::around(boxes[i]);
   });
   detail::list(scheduler, structures_.get(),
-               {field(cubes, &detail::Cube::centre), field(cubes, &detail::Cube::extent), sieve, 0, boxes}, output);
+               {field(cubes, &QueryReach::centre), field(cubes, &QueryReach::extent), sieve, 0, boxes}, output);
 }
 
 void SpatialIndex::pairs_within(Scheduler& scheduler, float radius, ListOutput output, std::uint32_t mask) const {
-  using detail::OwnQuery;
   detail::Workspace workspace;
-  const std::span<OwnQuery> queries = workspace.array<OwnQuery>(size());
-  std::ranges::fill(queries, OwnQuery{});
+  const std::span<QueryReach> queries = workspace.array<QueryReach>(size());
+  std::ranges::fill(queries, QueryReach{});
   if (radius >= 0 && structures_ != nullptr) {
     structures_->read_points([&](const detail::PointSet& set) {
       detail::write_own_queries(set.points, radius, mask, queries);
@@ -221,7 +218,7 @@ void SpatialIndex::pairs_within(Scheduler& scheduler, float radius, ListOutput o
   detail::Sieve sieve = sieve_of(options, count_queries(size()), size());
   sieve.own = detail::Sieve::Own::excluded_with_earlier;
   detail::list(scheduler, structures_.get(),
-               {field(queries, &OwnQuery::centre), field(queries, &OwnQuery::radius), sieve}, output);
+               {field(queries, &QueryReach::centre), field(queries, &QueryReach::extent), sieve}, output);
 }
 
 void SpatialIndex::sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<std::uint32_t> hits,
@@ -272,7 +269,7 @@ void SpatialIndex::all_within(Vec3 query, float radius, std::vector<std::uint32_
 }
 
 void SpatialIndex::all_in_box(const Box& box, std::vector<std::uint32_t>& found, QueryFilter filter) const {
-  const detail::Cube cube(box);
+  const QueryReach cube = QueryReach::around(box);
   detail::list_one(structures_.get(), {only(cube.centre), only(cube.extent), sieve_of(filter), 0, only(box)}, found);
 }
 

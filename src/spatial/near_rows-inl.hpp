@@ -95,9 +95,9 @@ class NearRows {
         widest = hn::Max(widest, hn::Sub(last, first));
         return first;
       };
-      Ints key = first_cell(layout.axes[0]);
-      key = hn::Add(key, hn::Mul(first_cell(layout.axes[1]), splat(keys.row_stride)));
-      if constexpr (Rows == 4) key = hn::Add(key, hn::Mul(first_cell(layout.axes[2]), splat(keys.layer_stride)));
+      const Ints u = first_cell(layout.axes[0]);
+      const Ints v = first_cell(layout.axes[1]);
+      Ints key = wide_keys < Rows == 2 > (keys, u, v, Rows == 2 ? v : first_cell(layout.axes[2]));
 
       const Flags finite = hn::Lt(hn::Abs(hn::Add(hn::Add(centres.x, centres.y), centres.z)), splat(unlimited));
       key = hn::IfThenElse(hn::And(hn::Lt(widest, splat(2)), hn::RebindMask(ints, finite)), key, splat(keys.mask));

@@ -7,6 +7,7 @@
 #include <hwy/highway.h>
 
 #include "spatial/closest-inl.hpp"
+#include "spatial/nearest_together-inl.hpp"
 #include "spatial/sphere-inl.hpp"
 #include "spatial/walk-inl.hpp"
 
@@ -21,9 +22,18 @@ struct NearestSearch {
   static constexpr bool widens = true;
   static constexpr bool follows_density = false;
 
-  static std::size_t crowded() { return 384; }
+  static std::uint32_t crowded() { return 384; }
   static HWY_INLINE Closest<!Rich> collector(std::int32_t ceiling) { return Closest<!Rich>(ceiling); }
   HWY_INLINE void deliver(std::size_t query, const Closest<!Rich>& closest) const { batch.hits[query] = closest.hit(); }
+
+#if HWY_TARGET != HWY_SCALAR
+  template <std::size_t Rows>
+    requires(!Rich)
+  HWY_INLINE void answer_many(const Grid& grid, const NearRows<Rows>& near, std::span<const Located> probes,
+                              ProbeSet& open) const {
+    NearestTogether<Rows>(batch, grid, near, probes).answer(open, crowded());
+  }
+#endif
 
   const NearestBatch& batch;
 };

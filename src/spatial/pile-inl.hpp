@@ -6,9 +6,8 @@
 #define THRONG_SPATIAL_PILE_INL
 #endif
 
+#include "jobs/vqsort.hpp"
 #include "spatial/query-inl.hpp"
-
-#include <hwy/contrib/sort/vqsort.h>
 
 #include <memory_resource>
 #include <span>
@@ -41,8 +40,7 @@ class Pile {
       size_ = count;
     }
     if (size_ > most_counted) {
-      thread_local const hwy::Sorter vqsort;
-      vqsort(values_.data(), size_, hwy::SortAscending());
+      vqsort(std::span(values_.data(), size_));
     } else if (size_ > 1) {
       sort_by_counting();
     }

@@ -1,8 +1,10 @@
-// A batch of queries goes first to a grid fitted to it. Whatever that would be slow for goes to the tree.
+// A batch goes first to a grid fitted to most of its queries, and then to one for each other class of size.
+// Whatever those would be slow for goes to the tree.
 #include "spatial/plan.hpp"
 
 #include <throng/jobs/scheduler.hpp>
 
+#include "core/set_bits.hpp"
 #include "spatial/cell_parts.hpp"
 #include "spatial/morton_order.hpp"
 #include "spatial/search_structures.hpp"
@@ -11,13 +13,15 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
+#include <utility>
 
 namespace throng::detail {
 namespace {
 
 /// Fewer queries than this are not worth sorting.
 constexpr std::size_t worth_sorting = 2048;
+
+constexpr int most_classes = 3;
 
 /// One batch on its way through the structures.
 class Plan {
@@ -26,25 +30,31 @@ class Plan {
       : scheduler_(scheduler),
         structures_(structures),
         batch_(batch),
-        left_(workspace_.array<std::uint64_t>((batch.size() + 63) / 64)) {}
+        left_(workspace_.array<std::uint64_t>((batch.size() + 63) / 64)) {
+    std::ranges::fill(left_, 0);
+  }
 
   void run() {
-    if (search_grid()) {
-      if (left_count_ != 0) search_tree(probes_left());
-    } else {
-      search_tree(all_probes());
+    GridNeed need = GridNeed::of({batch_});
+    const bool has_grid = search_grid(need);
+    if (!has_grid) leave_all();
+    std::span<Located> probes = take_left(room_for_left(workspace_));
+    for (int classes = 1; has_grid && classes < most_classes && !probes.empty(); ++classes) {
+      const GridNeed served = std::exchange(need, GridNeed::of({batch_, probes}));
+      if (!need.is_other_class_than(served) || !search_class(need, probes)) break;
+      probes = take_left(probes);
     }
+    if (!probes.empty()) search_tree(probes);
   }
 
  private:
   /// Returns false if there is no grid to search.
-  bool search_grid() {
+  bool search_grid(const GridNeed& need) {
     Workspace workspace;
     SearchStructures::Cells spare(&workspace);
-    const SearchStructures::Lease lease = structures_.grid_for(scheduler_, batch_, spare);
+    const SearchStructures::Lease lease = structures_.grid_for(scheduler_, batch_, need, spare);
     if (lease.grid() == nullptr) return false;
 
-    std::ranges::fill(left_, 0);
     const Place place{.set = structures_.set(), .grid = lease.grid()};
     const bool outgrows_cache = place.grid->points.size >= Grid::large && batch_.size() >= worth_sorting;
     if (outgrows_cache && lease.filter() == nullptr) {
@@ -53,7 +63,20 @@ class Plan {
       search_in_order(place, lease.filter());
     }
     if (left_count_ > batch_.size() / 2) structures_.note_poor_fit(lease, batch_.size());
+    if (const std::size_t patience = left_count_ != 0 ? structures_.patience_for(left_count_) : 0; patience != 0) {
+      search_in_parallel({.set = place.set, .grid = place.grid, .patience = patience},
+                         take_left(room_for_left(workspace)));
+    }
     return true;
+  }
+
+  /// The same for the queries that an earlier grid has left, whose probes it scrambles.
+  bool search_class(const GridNeed& need, std::span<Located> probes) {
+    Workspace workspace;
+    SearchStructures::Cells spare(&workspace);
+    const SearchStructures::Lease lease = structures_.spare_grid_for(scheduler_, {batch_, probes}, need, spare);
+    if (lease.grid() != nullptr) search_in_parallel({.set = structures_.set(), .grid = lease.grid()}, probes);
+    return lease.grid() != nullptr;
   }
 
   void search_in_order(const Place& place, const ReachFilter* filter) {
@@ -85,7 +108,10 @@ class Plan {
   [[gnu::noinline]] void search_by_parts(const Place& place, Workspace& workspace) {
     clear_all();
     const auto probe = [centres = batch_.centres](std::size_t i) { return Located::at(centres[i], i); };
-    const std::span<Located> probes = CellParts(scheduler_, *place.grid, batch_.size(), probe, workspace).items();
+    search_in_parallel(place, CellParts(scheduler_, *place.grid, batch_.size(), probe, workspace).items());
+  }
+
+  void search_in_parallel(const Place& place, std::span<Located> probes) {
     scheduler_.run_parallel({.name = "search", .count = probes.size(), .batch = QueryBlock::max_size},
                             [&](IndexRange range) { search_probes(place, probes.subspan(range.begin, range.size())); });
   }
@@ -106,33 +132,34 @@ class Plan {
                             [&](IndexRange range) { batch_.clear(range); });
   }
 
-  /// All are finite: a grid drops the others.
-  std::span<Located> probes_left() {
-    const std::span<Located> probes = workspace_.array<Located>(left_count_);
-    Located* next = probes.data();
-    for (std::size_t word = 0; word < left_.size(); ++word) {
-      for (std::uint64_t bits = left_[word]; bits != 0; bits &= bits - 1) {
-        *next++ = batch_.probe(64 * word + static_cast<std::size_t>(std::countr_zero(bits)));
+  /// Clears the answers, and leaves the queries that might match.
+  void leave_all() {
+    const LoopOptions blocks{.name = "bound queries", .count = batch_.size(), .batch = QueryBlock::max_size};
+    scheduler_.run_parallel(blocks, [&](IndexRange range) {
+      batch_.clear(range);
+      std::array<float, QueryBlock::max_size> buffer;
+      const float* extents = batch_.extents(range, buffer.data());
+      std::size_t count = 0;
+      for (std::size_t query = range.begin; query < range.end; ++query) {
+        if (!structures_.set().may_touch(batch_.centres[query], extents[query - range.begin])) continue;
+        left_[query / 64] |= std::uint64_t{1} << (query % 64);
+        ++count;
       }
-    }
-    return probes;
+      left_count_.fetch_add(count, std::memory_order_relaxed);
+    });
   }
 
-  /// Clears the answers, and lists the queries that might match.
-  std::span<Located> all_probes() {
-    clear_all();
-    const std::span<Located> probes = workspace_.array<Located>(batch_.size());
-    std::size_t count = 0;
-    std::array<float, QueryBlock::max_size> buffer;
-    for (std::size_t first = 0; first < batch_.size(); first += buffer.size()) {
-      const IndexRange range{first, std::min(first + buffer.size(), batch_.size())};
-      const float* extents = batch_.extents(range, buffer.data());
-      for (std::size_t query = first; query < range.end; ++query) {
-        if (structures_.set().may_touch(batch_.centres[query], extents[query - first]))
-          probes[count++] = batch_.probe(query);
-      }
-    }
-    return probes.first(count);
+  [[nodiscard]] std::span<Located> room_for_left(Workspace& workspace) const {
+    return workspace.array<Located>(left_count_ + PointColumns::padding);
+  }
+
+  /// Lists the queries that are left at the front of `room`, and starts the record anew. All are finite.
+  std::span<Located> take_left(std::span<Located> room) {
+    if (left_count_ == 0) return {};
+    Located* next = room.data();
+    for (const std::size_t query : SetBits(left_)) *next++ = batch_.probe(query);
+    std::ranges::fill(left_, 0);
+    return room.first(left_count_.exchange(0));
   }
 
   void search_tree(std::span<Located> probes) {
@@ -154,7 +181,7 @@ class Plan {
   SearchStructures& structures_;
   const QueryBatch& batch_;
 
-  /// A bit for each query that the grid has left.
+  /// A bit for each query that the last grid has left.
   std::span<std::uint64_t> left_;
   std::atomic<std::size_t> left_count_ = 0;
 };

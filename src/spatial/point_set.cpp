@@ -121,8 +121,7 @@ void set_giants_aside(PointSet& set) {
 }  // namespace
 
 void PointSet::assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const BuildOptions& options) {
-  const Traits traits{.radii = options.radii.one() == nullptr || *options.radii.one() != 0,
-                      .layers = options.layers.one() == nullptr || *options.layers.one() != all_layers};
+  const Traits traits{.radii = !options.radii.is(0), .layers = !options.layers.is(all_layers)};
   given_count = positions.size();
   const StridedSpan<float> radii = options.radii.repeated(given_count);
   const StridedSpan<std::uint32_t> layers = options.layers.repeated(given_count);

@@ -1,9 +1,6 @@
 #include "spatial/reach_filter.hpp"
 
-#include "spatial/sample.hpp"
-
 #include <algorithm>
-#include <array>
 #include <bit>
 
 namespace throng::detail {
@@ -20,6 +17,16 @@ std::size_t bit_count(const PointColumns& points) {
   return std::bit_floor(std::clamp(wanted, fewest_bits, most_bits));
 }
 
+/// Marks `count` cells with consecutive keys, which mostly share a word.
+inline void mark_row(std::uint32_t first, std::uint32_t count, std::uint32_t mask, std::uint32_t* words) {
+  if (count <= 32 - first % 32) [[likely]] {
+    words[(first & mask) / 32] |= ReachFilter::marks_of(first, count);
+    return;
+  }
+  for (std::uint32_t key = first; key != first + count; ++key)
+    words[(key & mask) / 32] |= ReachFilter::marks_of(key, 1);
+}
+
 /// A point is reached from `Side` cells along each axis, unless rounding far from the origin has added some.
 template <std::uint32_t Side, bool Flat>
 void mark_reach(const PointColumns& points, const CellLayout layout, const CellKeys keys, std::uint32_t* words) {
@@ -27,10 +34,7 @@ void mark_reach(const PointColumns& points, const CellLayout layout, const CellK
   const auto mark = [&](std::uint32_t corner, std::uint32_t along, std::uint32_t rows, std::uint32_t layers) {
     for (std::uint32_t w = 0; w < layers; ++w) {
       for (std::uint32_t v = 0; v < rows; ++v) {
-        for (std::uint32_t u = 0; u < along; ++u) {
-          const std::uint32_t wide_key = corner + keys.wide_key(u, v, w);
-          words[(wide_key & keys.mask) / 32] |= ReachFilter::marks_of(wide_key);
-        }
+        mark_row(corner + keys.wide_key(0, v, w), along, keys.mask, words);
       }
     }
   };
@@ -51,15 +55,6 @@ void mark_reach(const PointColumns& points, const CellLayout layout, const CellK
   }
 }
 
-bool lets_many_pass(const ReachFilter& filter, const PointSet& set, const QueryBatch& batch) {
-  constexpr std::size_t count = 128;
-  std::array<Vec3, count> centres;
-  for (std::size_t i = 0; i < count; ++i) centres[i] = batch.centres[scattered(i, batch.size())];
-  const std::array<float, count> extents{};
-  std::array<Located, count> survivors;
-  return filter.sift({centres.data(), extents.data(), 0, count}, set.giants, survivors.data()) > count / 6;
-}
-
 }  // namespace
 
 void ReachFilter::prepare(const PointColumns& points, const CellLayout& grid_layout) {
@@ -69,11 +64,12 @@ void ReachFilter::prepare(const PointColumns& points, const CellLayout& grid_lay
   refit(words, bits / 32);
 }
 
-void ReachFilter::fill(const PointSet& set, const QueryBatch& batch) {
-  (layout.flat ? mark_reach<2, true> : mark_reach<2, false>)(set.points, layout, keys, words.data());
-  if (layout.flat && batch.size() >= 16 * set.points.size && lets_many_pass(*this, set, batch)) {
+void ReachFilter::fill(const PointColumns& points, std::size_t queries) {
+  if (layout.flat && queries >= 16 * points.size) {
     layout.cells_per_unit *= 2;
-    mark_reach<3, true>(set.points, layout, keys, words.data());
+    mark_reach<3, true>(points, layout, keys, words.data());
+  } else {
+    (layout.flat ? mark_reach<2, true> : mark_reach<2, false>)(points, layout, keys, words.data());
   }
 }
 

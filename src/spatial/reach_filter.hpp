@@ -1,6 +1,5 @@
 #pragma once
 
-#include "spatial/batch.hpp"
 #include "spatial/cell_layout.hpp"
 #include "spatial/point_set.hpp"
 
@@ -33,16 +32,16 @@ struct ReachFilter {
   /// Takes the memory, which `fill` then writes to from any thread.
   void prepare(const PointColumns& points, const CellLayout& grid_layout);
 
-  /// The cells are the grid's, or half as wide if `batch` is large and many of its queries would pass.
-  void fill(const PointSet& set, const QueryBatch& batch);
+  /// The cells are the grid's, or half as wide if so many queries repay the further marks.
+  void fill(const PointColumns& points, std::size_t queries);
 
   /// Lists the queries of a block that might match a point or one of the giants. Returns how many.
   std::size_t sift(const QueryBlock& block, const PointColumns& giants, Located* survivors) const;
 
-  /// Counted from the top, so that a shift to the left makes either the sign.
-  static std::uint32_t marks_of(std::uint32_t wide_key) {
+  /// Of `count` consecutive keys in one word. Counted from the top, so that a shift to the left makes a mark the sign.
+  static std::uint32_t marks_of(std::uint32_t wide_key, std::uint32_t count) {
     constexpr std::uint32_t top = 0x8000'0000;
-    return (top >> (wide_key % 32)) | (top >> (wide_key >> 27U));
+    return (~0U << (32 - count) >> (wide_key % 32)) | (top >> (wide_key >> 27U));
   }
 
   CellLayout layout;

@@ -22,16 +22,13 @@ constexpr std::size_t group_size = 64;
 template <int U, int V, bool Flat>
 void find_keys(const ReachFilter& filter, const QueryBlock block, std::int32_t* keys, std::int32_t* words) {
   const Floats cells_per_unit = splat(filter.layout.cells_per_unit);
-  const Ints row_stride = splat(filter.keys.row_stride);
-  const Ints layer_stride = splat(filter.keys.layer_stride);
-  const Ints mask = splat(filter.keys.mask);
+  const CellKeys table = filter.keys;
   for (std::size_t i = 0; i < block.size; i += lanes) {
     const Vectors centres = load(block.centres + i);
-    Ints key = hn::Add(cells(along_axis(centres, U), cells_per_unit),
-                       hn::Mul(cells(along_axis(centres, V), cells_per_unit), row_stride));
-    if constexpr (!Flat) key = hn::Add(key, hn::Mul(cells(centres.z, cells_per_unit), layer_stride));
+    const Ints key = wide_keys<Flat>(table, cells(along_axis(centres, U), cells_per_unit),
+                                     cells(along_axis(centres, V), cells_per_unit), cells(centres.z, cells_per_unit));
     hn::Store(key, ints, keys + i);
-    hn::Store(hn::ShiftRight<5>(hn::And(key, mask)), ints, words + i);
+    hn::Store(hn::ShiftRight<5>(hn::And(key, splat(table.mask))), ints, words + i);
   }
 }
 

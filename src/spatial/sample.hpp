@@ -1,5 +1,7 @@
 #pragma once
 
+#include <throng/core/random.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -10,9 +12,7 @@ namespace throng::detail {
 
 /// The nth of some places below `count` that are scattered, since even steps could fall in with a pattern in the data.
 inline std::size_t scattered(std::size_t n, std::size_t count) {
-  const std::uint64_t golden = (n + 1) * 0x9E37'79B9'7F4A'7C15U;
-  const std::uint64_t mixed = (golden ^ golden >> 29U) * 0xBF58'476D'1CE4'E5B9U;
-  return (mixed >> 32U) * count >> 32U;
+  return Random(0, 0, n).below(static_cast<std::uint32_t>(count));
 }
 
 /// A few values that stand for many when a structure is chosen. They affect speed only, never an answer.

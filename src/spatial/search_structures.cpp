@@ -14,13 +14,16 @@ constexpr std::size_t scans_per_tree = 96;
 constexpr std::size_t too_few_for_a_tree = 128;
 
 /// What a query saves by a grid in place of the tree pays for sorting this many points into it.
-constexpr std::size_t points_per_query = 16;
+constexpr std::size_t points_per_query = 8;
 
 /// The kept grid gives way once this many batches in a row have needed another.
 constexpr std::size_t most_missed_batches = 8;
 
 /// A spare grid is cheaper than the tree, but points that stay are better served by building the tree once.
 constexpr std::size_t spare_grids_before_tree = 2;
+
+/// Less would let few crowded queries through.
+constexpr std::size_t least_patience = 2048;
 
 bool repays_filter(std::size_t queries, const PointColumns& points) { return queries >= 2 * points.size; }
 
@@ -59,38 +62,61 @@ Place SearchStructures::place_for(Scheduler* scheduler, std::size_t queries) {
   return {.set = set_, .tree = &tree_};
 }
 
-SearchStructures::Lease SearchStructures::grid_for(Scheduler& scheduler, const QueryBatch& batch, Cells& spare) {
-  const GridNeed need = GridNeed::of(batch);
+SearchStructures::Lease SearchStructures::grid_for(Scheduler& scheduler, const QueryBatch& batch, const GridNeed& need,
+                                                   Cells& spare) {
   const std::scoped_lock locked(mutex_);
-  if (use_.serves && need.is_met_by(*use_.serves)) return reuse_grid(batch);
+  if (use_.serves && need.is_met_by(*use_.serves)) return reuse_grid(batch.size());
 
   Cells* cells = room_for_grid(batch.size(), spare);
   if (cells == nullptr) return {};
-  const float radius = need.radius(scheduler, batch, {.set = set_, .tree = tree()});
-  if (radius + set_.largest_radius > largest_grid_radius) {
+  const Place place{.set = set_, .tree = tree()};
+  const std::optional<CellLayout> layout =
+      layout_for(need, cells == &kept_ ? recent_radius_.find(scheduler, need, {batch}, place)
+                                       : need.radius(scheduler, {batch}, place));
+  if (!layout) {
     use_.missed_queries = 0;
     return {};
   }
-  build_grid(scheduler, *cells, radius, batch);
+  build_grid(scheduler, *cells, *layout, batch.size());
   if (cells == &kept_) use_ = {.serves = need, .queries = batch.size()};
   return Lease(*cells);
+}
+
+SearchStructures::Lease SearchStructures::spare_grid_for(Scheduler& scheduler, const QueryClass& queries,
+                                                         const GridNeed& need, Cells& spare) {
+  const std::scoped_lock locked(mutex_);
+  if (!repays_spare_grid(queries.size())) return {};
+  const std::optional<CellLayout> layout =
+      layout_for(need, need.radius(scheduler, queries, {.set = set_, .tree = tree()}));
+  if (!layout) return {};
+  build_grid(scheduler, spare, *layout, 0);
+  return Lease(spare);
+}
+
+std::size_t SearchStructures::patience_for(std::size_t queries) {
+  // This counts toward the tree, so points that stay get one in the end.
+  constexpr std::size_t scans = scans_per_tree / 4;
+  const std::size_t patience = scans * set_.points.size / queries;
+  if (tree() != nullptr || patience < least_patience) return 0;
+  return tree_queries_.fetch_add(scans, std::memory_order_relaxed) + scans < scans_per_tree ? patience : 0;
 }
 
 void SearchStructures::note_poor_fit(const Lease& lease, std::size_t queries) {
   if (lease.grid() != &kept_.grid) return;
   const std::scoped_lock locked(mutex_);
+  recent_radius_.forget();
   use_.poorly_served += queries;
-  if (use_.poorly_served / refit_patience_ < std::max(scans_per_grid, set_.points.size / points_per_query)) return;
+  if (use_.poorly_served / refit_patience_ < queries_to_beat_tree()) return;
   refit_patience_ *= 2;
   use_ = {};
 }
 
-SearchStructures::Lease SearchStructures::reuse_grid(const QueryBatch& batch) {
-  use_.queries += batch.size();
+SearchStructures::Lease SearchStructures::reuse_grid(std::size_t queries) {
+  use_.queries += queries;
   use_.missed_batches = use_.missed_queries = 0;
   if (!kept_.has_filter && repays_filter(use_.queries, set_.points)) {
     kept_.filter.prepare(set_.points, kept_.grid.layout);
-    kept_.filter.fill(set_, batch);
+    kept_.filter.fill(set_.points, queries);
     kept_.has_filter = true;
   }
   return Lease(kept_);
@@ -100,26 +126,40 @@ SearchStructures::Lease SearchStructures::reuse_grid(const QueryBatch& batch) {
 SearchStructures::Cells* SearchStructures::room_for_grid(std::size_t queries, Cells& spare) {
   ++use_.missed_batches;
   use_.missed_queries += queries;
-  const std::size_t to_beat_tree = std::max(scans_per_grid, set_.points.size / points_per_query);
   const bool is_unwanted = !use_.serves || use_.missed_batches >= most_missed_batches;
   if (is_unwanted && kept_.leases.load(std::memory_order_acquire) == 0) {
-    return use_.missed_queries >= (tree() != nullptr ? to_beat_tree : scans_per_grid) ? &kept_ : nullptr;
+    return use_.missed_queries >= (tree() != nullptr ? queries_to_beat_tree() : scans_per_grid) ? &kept_ : nullptr;
   }
-  if (queries >= to_beat_tree) return &spare;
-  return queries >= scans_per_grid && tree() == nullptr && use_.spare_grids++ < spare_grids_before_tree ? &spare
-                                                                                                        : nullptr;
+  return repays_spare_grid(queries) ? &spare : nullptr;
 }
 
-void SearchStructures::build_grid(Scheduler& scheduler, Cells& cells, float radius, const QueryBatch& batch) const {
-  const CellLayout layout = CellLayout::fit(set_, radius);
-  cells.has_filter = repays_filter(batch.size(), set_.points);
+std::size_t SearchStructures::queries_to_beat_tree() const {
+  return std::max(scans_per_grid, set_.points.size / points_per_query);
+}
+
+bool SearchStructures::repays_spare_grid(std::size_t queries) {
+  if (queries >= queries_to_beat_tree()) return true;
+  return queries >= scans_per_grid && tree() == nullptr && use_.spare_grids++ < spare_grids_before_tree;
+}
+
+/// None if the radius is too large for a grid.
+std::optional<CellLayout> SearchStructures::layout_for(const GridNeed& need, float radius) const {
+  if (radius + set_.largest_radius > largest_grid_radius) return std::nullopt;
+  CellLayout layout = CellLayout::fit(set_, radius);
+  layout.by_density = radius < need.extent;
+  return layout;
+}
+
+void SearchStructures::build_grid(Scheduler& scheduler, Cells& cells, const CellLayout& layout,
+                                  std::size_t sifted_queries) const {
+  cells.has_filter = repays_filter(sifted_queries, set_.points);
   cells.grid.prepare(set_.points, layout);
   if (cells.has_filter) cells.filter.prepare(set_.points, layout);
   scheduler.run_parallel({.name = "build grid", .count = cells.has_filter ? 2U : 1U, .batch = 1}, [&](IndexRange part) {
     if (part.begin == 0) {
       cells.grid.fill(scheduler, set_.points);
     } else {
-      cells.filter.fill(set_, batch);
+      cells.filter.fill(set_.points, sifted_queries);
     }
   });
 }

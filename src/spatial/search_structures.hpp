@@ -66,16 +66,27 @@ class SearchStructures {
   [[nodiscard]] Place place_for(Scheduler* scheduler, std::size_t queries);
 
   /// A grid for a batch. If the index keeps one for another need, this one is built in `spare`.
-  [[nodiscard]] Lease grid_for(Scheduler& scheduler, const QueryBatch& batch, Cells& spare);
+  [[nodiscard]] Lease grid_for(Scheduler& scheduler, const QueryBatch& batch, const GridNeed& need, Cells& spare);
+
+  /// A grid in `spare`, with no filter, for some of a batch's queries.
+  [[nodiscard]] Lease spare_grid_for(Scheduler& scheduler, const QueryClass& queries, const GridNeed& need,
+                                     Cells& spare);
+
+  /// The `Place::patience` with which queries that a grid has left should try it again, to spare building the tree.
+  /// 0 if they should not.
+  [[nodiscard]] std::size_t patience_for(std::size_t queries);
 
   /// Notes that a grid left most of a batch of so many queries to the tree.
   void note_poor_fit(const Lease& lease, std::size_t queries);
 
  private:
   [[nodiscard]] const Tree* tree() const { return has_tree_.load(std::memory_order_acquire) ? &tree_ : nullptr; }
-  [[nodiscard]] Lease reuse_grid(const QueryBatch& batch);
+  [[nodiscard]] Lease reuse_grid(std::size_t queries);
   [[nodiscard]] Cells* room_for_grid(std::size_t queries, Cells& spare);
-  void build_grid(Scheduler& scheduler, Cells& cells, float radius, const QueryBatch& batch) const;
+  [[nodiscard]] std::size_t queries_to_beat_tree() const;
+  [[nodiscard]] bool repays_spare_grid(std::size_t queries);
+  [[nodiscard]] std::optional<CellLayout> layout_for(const GridNeed& need, float radius) const;
+  void build_grid(Scheduler& scheduler, Cells& cells, const CellLayout& layout, std::size_t sifted_queries) const;
 
   PointSet set_;
 
@@ -103,6 +114,7 @@ class SearchStructures {
 
   Cells kept_;
   GridUse use_;
+  RecentRadius recent_radius_;
 
   /// Each time that the grid is fitted again, the next waits twice as long, since no grid may suit these queries.
   std::size_t refit_patience_ = 1;

@@ -43,7 +43,8 @@ HWY_NOINLINE void answer_without_grid(const Place& place, Search& search, const 
 /// - `ordered`: whether a match lowers the ceiling;
 /// - `may_overrun`: whether scanning points twice, or the padding, does no harm;
 /// - `widens`: whether a full collector is final, however much further the query reaches;
-/// - `follows_density`: whether it pays to guess, from the points in the near cells, how far to look.
+/// - `follows_density`: whether it pays to guess, from the points in the near cells, how far to look;
+/// - optionally `answer_many(grid, near, probes, open)`, which answers the easy probes first.
 template <class Query, class Search>
 std::size_t answer_probes(const Place& place, Search& search, std::span<Located> probes) {
   if (place.grid != nullptr) {

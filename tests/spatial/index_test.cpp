@@ -258,6 +258,37 @@ TEST_F(Index, StaticPointsAreSortedOnceForManyFrames) {
   EXPECT_EQ(builds.count, at_first);
 }
 
+TEST_F(Index, EachClassOfRadiiGetsAGridOfItsOwn) {
+  Builds builds;
+  Scheduler traced({.threads = 1, .tracer = &builds});
+  const Oracle oracle{scatter(3000, 3)};
+  std::vector<float> radii(queries.size(), 0.005F);
+  for (std::size_t i = 0; i < radii.size(); i += 25) radii[i] = i % 500 == 0 ? unlimited : 0.2F;
+  IndexList nearest;
+  for (std::size_t i = 0; i < radii.size(); ++i) nearest.push_back(oracle.nearest(queries[i], radii[i]));
+  on_every_simd_target([&] {
+    builds.count = 0;
+    index.build(traced, oracle.points);
+    index.nearest_within(traced, queries, radii, hits);
+    EXPECT_EQ(hits, nearest);
+    EXPECT_EQ(builds.count, 2);
+  });
+}
+
+TEST_F(Index, AFewCrowdedQueriesBuildNoTreeUnlessThePointsStay) {
+  Builds builds;
+  Scheduler traced({.threads = 1, .tracer = &builds});
+  Oracle oracle{scatter(30'000, 3)};
+  for (std::size_t i = 0; i < 1000; ++i) oracle.points[i] *= 0.0001F;
+  for (std::size_t i = 0; i < 150; ++i) queries[i * 10] *= 0.0001F;
+  index.build(traced, oracle.points);
+  for (int frame = 0; frame < 8; ++frame) {
+    index.nearest_within(traced, queries, 0.01F, hits);
+    EXPECT_EQ(builds.count == 1, frame < 3);
+    for (std::size_t i = 0; i < hits.size(); i += 55) ASSERT_EQ(hits[i], oracle.nearest(queries[i], 0.01F));
+  }
+}
+
 #ifdef __x86_64__
 TEST_F(Index, ADistanceOfZeroKeepsItsIndexOnACpuThatFlushesDenormals) {
   Scheduler alone({.threads = 1});

@@ -26,8 +26,8 @@ class OneOrEach {
     requires std::is_convertible_v<const Values&, StridedSpan<T>>
   constexpr OneOrEach(const Values& each) : each_(each), is_one_(false) {}
 
-  /// Null if each has its own.
-  [[nodiscard]] constexpr const T* one() const { return is_one_ ? &one_ : nullptr; }
+  /// Whether this is the one value `one`, rather than another or a view.
+  [[nodiscard]] constexpr bool is(T one) const { return is_one_ && one_ == one; }
 
   /// The one value `count` times, or the view whatever its size. It must not outlive this object.
   [[nodiscard]] constexpr StridedSpan<T> repeated(std::size_t count) const {
