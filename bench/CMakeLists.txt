@@ -1,9 +1,13 @@
 add_executable(throng_bench main.cpp harness.cpp hash_map_bench.cpp point_sets.cpp proximity_bench.cpp
-  proximity_problem.cpp samples_bench.cpp snapshot_bench.cpp)
+  proximity_problem.cpp samples_bench.cpp snapshot_bench.cpp voxel_baselines.cpp voxel_bench.cpp)
 throng_compile_options(throng_bench)
 # One and the same tight loop runs a third slower if it happens to cross a cache line.
 target_compile_options(throng_bench PRIVATE -falign-loops=64)
-target_link_libraries(throng_bench PRIVATE throng_samples fmt::fmt)
+target_link_libraries(throng_bench PRIVATE throng_samples throng::voxel fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson)
+if(TARGET throng_program)
+  add_dependencies(throng_bench throng_program)
+endif()
+target_compile_definitions(throng_bench PRIVATE THRONG_PROGRAM="${PROJECT_BINARY_DIR}/bin/throng")
 set_target_properties(throng_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # A peer that is not installed is left out of the tables.

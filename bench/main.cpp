@@ -25,6 +25,9 @@ constexpr std::array benchmarks{
     Benchmark{"proximity-threads", bench::proximity_threads},
     Benchmark{"enemies", bench::enemy_counts},
     Benchmark{"seekers", bench::seekers_ladder},
+    Benchmark{"voxels", bench::voxel_loading},
+    Benchmark{"voxel-scale", bench::voxel_scale},
+    Benchmark{"voxel-edits", bench::voxel_edits},
     Benchmark{"hash-map", bench::hash_maps},
     Benchmark{"snapshots", bench::snapshots},
 #ifdef THRONG_HAVE_TBB

@@ -1,10 +1,12 @@
 throng_module(core
   core/arena.cpp
   core/geometry.cpp
+  core/input_file.cpp
   core/memory.cpp
   core/misuse.cpp
   core/noise.cpp
   core/random.cpp
+  core/replacing_file.cpp
   core/rotation.cpp
   core/simd.cpp
   core/spin_lock.cpp
@@ -109,3 +111,40 @@ throng_module(spatial
   spatial/tree.cpp
   ${spatial_kernels})
 target_link_libraries(throng_spatial PUBLIC throng::jobs PRIVATE hwy::hwy_contrib)
+
+throng_module(voxel
+  voxel/activation.cpp
+  voxel/atlas_image.cpp
+  voxel/background.cpp
+  voxel/block_map_reader.cpp
+  voxel/block_map_writer.cpp
+  voxel/block_table.cpp
+  voxel/block_table_json.cpp
+  voxel/chunk.cpp
+  voxel/chunk_mesher.cpp
+  voxel/directory.cpp
+  voxel/exposed_faces.cpp
+  voxel/files.cpp
+  voxel/fill.cpp
+  voxel/gltf.cpp
+  voxel/gltf_primitives.cpp
+  voxel/island.cpp
+  voxel/mesh.cpp
+  voxel/progress.cpp
+  voxel/ray_cast.cpp
+  voxel/shapes.cpp
+  voxel/stale_chunks.cpp
+  voxel/triangles.cpp
+  voxel/tvox_reader.cpp
+  voxel/tvox_writer.cpp
+  voxel/vox_document.cpp
+  voxel/vox_reader.cpp
+  voxel/world.cpp
+  voxel/world_builder.cpp)
+# Most of its compile time goes to headers that all its files share. The two hottest are left to themselves, where
+# g++ inlines them fully.
+set_target_properties(throng_voxel PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(voxel/block_map_reader.cpp voxel/chunk_mesher.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(throng_voxel PUBLIC throng::jobs
+  PRIVATE hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::throng_codecs)
+target_include_directories(throng_voxel SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})

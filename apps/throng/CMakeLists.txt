@@ -1,11 +1,10 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
-add_executable(throng_program main.cpp options.cpp output.cpp progress_bar.cpp replacing_file.cpp run.cpp
-  trace_recorder.cpp verify.cpp)
+add_executable(throng_program main.cpp options.cpp output.cpp progress_bar.cpp run.cpp trace_recorder.cpp
+  verify.cpp voxel_commands.cpp)
 throng_compile_options(throng_program)
 target_compile_options(throng_program PRIVATE $<$<CONFIG:Sanitize>:-O0>)
-target_link_libraries(throng_program PRIVATE throng_samples CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
+target_link_libraries(throng_program PRIVATE throng_samples throng::voxel CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
 set_target_properties(throng_program PROPERTIES
   OUTPUT_NAME throng
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin

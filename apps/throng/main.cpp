@@ -1,12 +1,13 @@
 #include <throng/core/misuse.hpp>
+#include <throng/core/replacing_file.hpp>
 #include <throng/core/simd.hpp>
 
 #include "options.hpp"
 #include "output.hpp"
-#include "replacing_file.hpp"
 #include "run.hpp"
 #include "trace_recorder.hpp"
 #include "verify.hpp"
+#include "voxel_commands.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -24,7 +25,7 @@ int fail(int status, const char* message) {
 
 /// The file is opened first, so that a bad path is found before a long run.
 throng::Result<RunReport> run_with_trace(const Request& request, const std::string& path) {
-  throng::Result<ReplacingFile> file = ReplacingFile::open(path);
+  auto file = throng::ReplacingFile::open(path);
   if (!file) return throng::failure(file.error().message);
   TraceRecorder recorder;
   RunReport report = run_sample(*request.sample, request.settings, &recorder);
@@ -58,6 +59,11 @@ int verify_command(const Request& request) {
                report.result.divergence ? exit_failed_check : 0);
 }
 
+int voxel_command(const VoxelRequest& request) {
+  const throng::Result<std::string> text = run_voxel_command(request);
+  return text ? print(*text) : fail(exit_bad_input, text.error().message.c_str());
+}
+
 int run_program(int argc, const char* const* argv) {
   const auto all = samples::catalogue();
   const std::variant<Request, Exit> parsed = parse_command_line(argc, argv, all);
@@ -67,6 +73,7 @@ int run_program(int argc, const char* const* argv) {
   switch (request.command) {
     case Command::verify: return verify_command(request);
     case Command::graph: return print(request.sample->schedule().graphviz());
+    case Command::voxel: return voxel_command(request.voxel);
     default: return run_command(request);
   }
 }
@@ -76,7 +83,8 @@ int run_program(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   // Not an exception, because memory can run out inside a job.
-  std::set_new_handler([] { std::_Exit(app::fail(app::exit_bad_input, "out of memory; ask for fewer entities")); });
+  std::set_new_handler(
+      [] { std::_Exit(app::fail(app::exit_bad_input, "out of memory; ask for fewer entities or blocks")); });
   throng::set_misuse_handler(
       [](std::string_view message) { std::_Exit(app::fail(app::exit_bad_input, std::string(message).c_str())); });
   try {

@@ -1,6 +1,7 @@
 #include "options.hpp"
 
 #include <throng/core/version.hpp>
+#include <throng/voxel/files.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -52,9 +53,13 @@ void add_setting(CLI::App& command, const std::string& flag, const std::string& 
   command.add_flag(flag, *setting.value, help);
 }
 
-void add_run_options(CLI::App& command, Request& request) {
+void add_threads(CLI::App& command, std::uint32_t& threads) {
   add_setting(command, "--threads", "Threads, counting the main one; 0 for one on each CPU",
-              NumberSetting<std::uint32_t>{&request.settings.threads, 0, throng::max_threads});
+              NumberSetting<std::uint32_t>{&threads, 0, throng::max_threads});
+}
+
+void add_run_options(CLI::App& command, Request& request) {
+  add_threads(command, request.settings.threads);
   command.add_option("--simd", request.simd, "SIMD target, such as AVX2; scalar forces the portable path")
       ->type_name("TARGET")
       ->capture_default_str();
@@ -93,6 +98,53 @@ void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request
   }
 }
 
+CLI::App& add_voxel_commands(CLI::App& program, Request& request) {
+  CLI::App& parent = *program.add_subcommand("voxel", "Inspect, mesh, convert and generate voxel files");
+  VoxelRequest& voxel = request.voxel;
+  const auto add_command = [&](VoxelCommand what, const char* name, const char* summary) -> CLI::App& {
+    CLI::App& command = *parent.add_subcommand(name, summary);
+    command.callback([&, what] {
+      request.command = Command::voxel;
+      voxel.command = what;
+    });
+    if (what != VoxelCommand::generate) {
+      command.add_option("FILE", voxel.input, "A block map (.json), a MagicaVoxel file (.vox) or Throng's own (.tvox)")
+          ->type_name("")
+          ->required();
+    }
+    add_threads(command, voxel.threads);
+    return command;
+  };
+  const auto names_a_format = [](const std::string& path) {
+    const auto format = throng::voxel_format_for(path);
+    return format ? std::string() : format.error().message;
+  };
+  const char* const output_help = "The file to write: a block map (.json) or Throng's own (.tvox)";
+
+  add_command(VoxelCommand::info, "info", "Print a file's blocks, chunks, bounds and exposed faces")
+      .add_flag("--json", voxel.json, "Print one JSON object");
+
+  CLI::App& mesh = add_command(VoxelCommand::mesh, "mesh", "Mesh a file, and write binary glTF");
+  mesh.add_option("-o,--output", voxel.output, "The file to write")->type_name("OUT.glb")->required();
+  mesh.add_option("--blocks", voxel.table, "A block table in JSON, in place of the file's own")->type_name("TABLE");
+  mesh.add_flag("--no-ao", voxel.no_occlusion, "Leave out ambient occlusion, which takes fewer triangles");
+  mesh.add_flag("--opaque", voxel.opaque, "Treat glass as solid");
+
+  add_command(VoxelCommand::convert, "convert", "Write a file in another format")
+      .add_option("OUT", voxel.output, output_help)
+      ->type_name("")
+      ->required()
+      ->check(names_a_format);
+
+  CLI::App& generate = add_command(VoxelCommand::generate, "generate", "Make island terrain with ramps");
+  generate.add_option("-o,--output", voxel.output, output_help)->type_name("OUT")->required()->check(names_a_format);
+  add_setting(generate, "--blocks", "Exactly so many blocks",
+              NumberSetting<std::size_t>{&voxel.island.blocks, 0, throng::max_island_blocks});
+  add_setting(generate, "--seed", "Seed of the terrain",
+              NumberSetting<std::uint64_t>{&voxel.island.seed, 0, std::numeric_limits<std::uint64_t>::max()});
+  return parent;
+}
+
 /// CLI11 would only say that a subcommand is required.
 void require_one_of_its_commands(CLI::App& parent, const std::string& noun) {
   parent.require_subcommand(0, 1)->prefix_command()->callback([&parent, noun] {
@@ -110,7 +162,7 @@ void require_one_of_its_commands(CLI::App& parent, const std::string& noun) {
 std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv,
                                                std::span<const std::unique_ptr<samples::Sample>> all) {
   Request request;
-  CLI::App program("Runs Throng's sample simulations.", "throng");
+  CLI::App program("Runs Throng's sample simulations, and works with voxel files.", "throng");
   program.option_defaults()->take_last();
   program.set_version_flag("--version", fmt::format("throng {}", throng::version()));
   program.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
@@ -125,6 +177,7 @@ std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv
       add_command(Command::run, "run", "Run a sample with no display, and print its times and its hash"),
       add_command(Command::verify, "verify", "Run a sample in several ways, and report where the runs first differ"),
       add_command(Command::graph, "graph", "Print a sample's systems and their order as Graphviz")};
+  require_one_of_its_commands(add_voxel_commands(program, request), "voxel command");
   require_one_of_its_commands(program, "command");
   for (CLI::App* command : commands) require_one_of_its_commands(*command, "sample");
 

@@ -2,6 +2,7 @@
 
 #include "run.hpp"
 #include "samples/sample.hpp"
+#include "voxel_commands.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -16,7 +17,7 @@ inline constexpr int exit_bad_input = 1;
 inline constexpr int exit_failed_check = 1;
 inline constexpr int exit_wrong_usage = 2;
 
-enum class Command : std::uint8_t { run, verify, graph };
+enum class Command : std::uint8_t { run, verify, graph, voxel };
 
 struct Request {
   Command command = Command::run;
@@ -24,6 +25,7 @@ struct Request {
   RunSettings settings = {};
   std::string simd = "auto";
   std::optional<std::string> trace_file = {};
+  VoxelRequest voxel = {};
 };
 
 /// The command line asked for nothing to be run. Help, or what is wrong with it, has been printed.

@@ -80,4 +80,18 @@ std::string as_json(const VerifyReport& report) {
   return whole.dump() + '\n';
 }
 
+std::string as_text(const VoxelInfo& info) {
+  return fmt::format("blocks: {}\nchunks: {}\nmin: {}\nsize: {}\nexposed_faces: {}\n", info.blocks, info.chunks,
+                     fmt::join(info.min, " "), fmt::join(info.size, " "), info.exposed_faces);
+}
+
+std::string as_json(const VoxelInfo& info) {
+  const Json whole{{"blocks", info.blocks},
+                   {"chunks", info.chunks},
+                   {"min", info.min},
+                   {"size", info.size},
+                   {"exposed_faces", info.exposed_faces}};
+  return whole.dump() + '\n';
+}
+
 }  // namespace app

@@ -2,6 +2,7 @@
 
 #include "run.hpp"
 #include "verify.hpp"
+#include "voxel_commands.hpp"
 
 #include <string>
 
@@ -9,9 +10,11 @@ namespace app {
 
 [[nodiscard]] std::string as_text(const RunReport& report);
 [[nodiscard]] std::string as_text(const VerifyReport& report);
+[[nodiscard]] std::string as_text(const VoxelInfo& info);
 
 /// One object on one line. Scripts rely on its keys: add to them, but never rename or remove one.
 [[nodiscard]] std::string as_json(const RunReport& report);
 [[nodiscard]] std::string as_json(const VerifyReport& report);
+[[nodiscard]] std::string as_json(const VoxelInfo& info);
 
 }  // namespace app

@@ -32,7 +32,7 @@ void ProgressBar::show(std::uint64_t done) {
   next_drawing_ = Clock::now() + interval;
   drawn_ = true;
   const std::uint64_t filled = width * done / total_;
-  fmt::print(stderr, "\r{} [{:#<{}}{:.<{}}] {}/{}", label_, "", filled, "", width - filled, done, total_);
+  fmt::print(stderr, "\r{} [{:#<{}}{:.<{}}] {}/{}\x1b[K", label_, "", filled, "", width - filled, done, total_);
 }
 
 }  // namespace app

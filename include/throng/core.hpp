@@ -1,4 +1,4 @@
-// Errors, maths, random numbers, allocators and trace zones.
+// Errors, maths, random numbers, allocators, trace zones and output files.
 #pragma once
 
 #include <throng/core/error.hpp>
@@ -8,6 +8,7 @@
 #include <throng/core/misuse.hpp>
 #include <throng/core/noise.hpp>
 #include <throng/core/random.hpp>
+#include <throng/core/replacing_file.hpp>
 #include <throng/core/simd.hpp>
 #include <throng/core/strided_span.hpp>
 #include <throng/core/trace.hpp>

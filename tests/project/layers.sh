@@ -8,6 +8,7 @@ declare -A may_include=(
   [core]='core'
   [jobs]='core|jobs'
   [spatial]='core|jobs|spatial'
+  [voxel]='core|jobs|voxel'
   [ecs]='core|jobs|ecs'
 )
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <throng/core/error.hpp>
+
+#include <iosfwd>
+#include <memory>
+#include <string>
+
+namespace throng {
+
+/// An output file that is written beside its target and then renamed, so that a failure leaves the old file whole.
+class ReplacingFile {
+ public:
+  [[nodiscard]] static Result<ReplacingFile> open(const std::string& target);
+
+  ReplacingFile(ReplacingFile&& other) noexcept;
+  ReplacingFile& operator=(ReplacingFile&& other) noexcept;
+
+  /// Removes what was not committed.
+  ~ReplacingFile();
+
+  [[nodiscard]] std::ostream& stream();
+
+  /// Puts the file in its target's place, unless any write has failed.
+  [[nodiscard]] Result<void> commit();
+
+ private:
+  struct Draft;
+  explicit ReplacingFile(std::unique_ptr<Draft> draft);
+
+  std::unique_ptr<Draft> draft_;
+};
+
+}  // namespace throng

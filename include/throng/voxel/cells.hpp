@@ -1,0 +1,74 @@
+// The cell (x, y, z) is the unit cube from that point to (x + 1, y + 1, z + 1).
+#pragma once
+
+#include <throng/core/geometry.hpp>
+
+#include <glm/common.hpp>
+#include <glm/ext/vector_int3.hpp>
+
+#include <array>
+#include <cstdint>
+#include <limits>
+
+namespace throng {
+
+/// A cell, or a chunk.
+using Int3 = glm::ivec3;
+
+/// A voxel chunk is a cube of this many cells a side.
+inline constexpr int chunk_side = 32;
+
+[[nodiscard]] inline Int3 chunk_of(Int3 cell) { return {cell.x >> 5, cell.y >> 5, cell.z >> 5}; }
+[[nodiscard]] inline Int3 first_cell_of(Int3 chunk) { return chunk * chunk_side; }
+
+/// The order in which chunks are listed and saved: by x, then y, then z.
+[[nodiscard]] inline bool comes_before(Int3 a, Int3 b) {
+  if (a.x != b.x) return a.x < b.x;
+  return a.y != b.y ? a.y < b.y : a.z < b.z;
+}
+
+enum class Face : std::uint8_t { minus_x, plus_x, minus_y, plus_y, minus_z, plus_z };
+inline constexpr std::array all_faces{Face::minus_x, Face::plus_x,  Face::minus_y,
+                                      Face::plus_y,  Face::minus_z, Face::plus_z};
+
+[[nodiscard]] constexpr int axis_of(Face face) { return static_cast<int>(face) / 2; }
+[[nodiscard]] constexpr bool is_positive(Face face) { return static_cast<int>(face) % 2 != 0; }
+[[nodiscard]] constexpr Face face_of(int axis, bool positive) {
+  return static_cast<Face>(2 * axis + (positive ? 1 : 0));
+}
+
+[[nodiscard]] inline Int3 normal_of(Face face) {
+  Int3 normal(0);
+  normal[axis_of(face)] = is_positive(face) ? 1 : -1;
+  return normal;
+}
+
+/// The cells from `min` to `max`, both included. The default is empty, and holds the first thing that is added.
+struct CellBox {
+  Int3 min{std::numeric_limits<int>::max()};
+  Int3 max{std::numeric_limits<int>::min()};
+
+  [[nodiscard]] static CellBox everything() { return {CellBox().max, CellBox().min}; }
+  [[nodiscard]] static CellBox of_chunk(Int3 chunk) {
+    return {first_cell_of(chunk), first_cell_of(chunk) + (chunk_side - 1)};
+  }
+
+  /// The cells that a box reaches into. To touch a cell's face is not enough.
+  [[nodiscard]] static CellBox overlapping(const Box& box);
+
+  [[nodiscard]] bool empty() const { return min.x > max.x || min.y > max.y || min.z > max.z; }
+  [[nodiscard]] bool contains(Int3 cell) const { return !intersection({cell, cell}).empty(); }
+
+  /// What both hold. It may be empty.
+  [[nodiscard]] CellBox intersection(const CellBox& other) const {
+    return {glm::max(min, other.min), glm::min(max, other.max)};
+  }
+
+  void add(const CellBox& other) {
+    if (!other.empty()) *this = empty() ? other : CellBox{glm::min(min, other.min), glm::max(max, other.max)};
+  }
+
+  friend bool operator==(const CellBox&, const CellBox&) = default;
+};
+
+}  // namespace throng

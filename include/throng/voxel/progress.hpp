@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace throng {
+
+namespace detail::voxel {
+class Meter;
+}
+
+/// In the order in which they come. Not all work has all of them.
+enum class VoxelStage : std::uint8_t { waiting, reading, parsing, building, meshing, writing };
+
+[[nodiscard]] std::string_view name_of(VoxelStage stage);
+
+struct VoxelReport {
+  VoxelStage stage = VoxelStage::waiting;
+
+  /// Of that stage, from 0 to 1.
+  float fraction = 0;
+
+  friend bool operator==(const VoxelReport&, const VoxelReport&) = default;
+};
+
+/// Lets one thread watch and cancel long work that runs on others.
+class VoxelProgress {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit VoxelProgress(Clock::duration interval = std::chrono::milliseconds(100)) : interval_(interval) {}
+
+  /// How far the work is, if it has moved on and the interval has passed since the last report.
+  [[nodiscard]] std::optional<VoxelReport> poll();
+
+  /// The work soon fails, with a message that ends in "cancelled". Any thread may call this.
+  void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
+  [[nodiscard]] bool is_cancelled() const { return cancelled_.load(std::memory_order_relaxed); }
+
+ private:
+  friend class detail::voxel::Meter;
+
+  /// The stage is in the top byte of `state_`, and the fraction below it, in these units.
+  static constexpr std::uint64_t whole = std::uint64_t{1} << 48U;
+  static constexpr unsigned stage_shift = 56;
+
+  std::atomic<std::uint64_t> state_ = 0;
+  std::atomic<bool> cancelled_ = false;
+
+  Clock::duration interval_;
+  std::optional<Clock::time_point> reported_at_;
+  std::uint64_t reported_state_ = 0;
+};
+
+}  // namespace throng

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <throng/core/error.hpp>
+#include <throng/voxel/block_table.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace throng::detail::voxel {
+
+/// The pixels of an atlas.
+class AtlasImage {
+ public:
+  [[nodiscard]] static Result<AtlasImage> load(const std::string& path, const BlockAtlas& atlas);
+
+  [[nodiscard]] int tile_count() const { return columns_ * rows_; }
+
+  /// One tile as a PNG file of its own.
+  [[nodiscard]] std::vector<unsigned char> png_of(int tile) const;
+
+ private:
+  std::shared_ptr<const unsigned char> pixels_;
+  int width_ = 0;
+  int height_ = 0;
+  int columns_ = 0;
+  int rows_ = 0;
+};
+
+}  // namespace throng::detail::voxel

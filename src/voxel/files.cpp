@@ -1,0 +1,107 @@
+#include <throng/jobs/detail/buffer.hpp>
+#include <throng/voxel/files.hpp>
+
+#include "core/input_file.hpp"
+#include "voxel/formats.hpp"
+#include "voxel/meter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <ostream>
+
+namespace throng {
+namespace detail::voxel {
+namespace {
+
+/// Bytes that have `block_map_padding` more after them.
+class PaddedBytes {
+ public:
+  static Result<PaddedBytes> of_size(std::uint64_t size) {
+    if (size > max_file_bytes)
+      return failure(fmt::format("it has {} bytes, and the limit is {}", size, max_file_bytes));
+    PaddedBytes padded;
+    padded.buffer_.resize_for_overwrite(size + block_map_padding);
+    std::ranges::fill(padded.buffer_.span().subspan(size), std::byte{' '});
+    return padded;
+  }
+
+  [[nodiscard]] std::span<std::byte> span() { return buffer_.span().first(buffer_.size() - block_map_padding); }
+
+ private:
+  Buffer<std::byte> buffer_;
+};
+
+Result<PaddedBytes> read_padded(const InputFile& file, VoxelProgress* progress) {
+  constexpr std::size_t piece = std::size_t{4} << 20U;
+  Result<PaddedBytes> bytes = PaddedBytes::of_size(file.size());
+  const Meter meter(progress, VoxelStage::reading, file.size());
+  for (std::size_t offset = 0; bytes && offset < file.size(); offset += piece) {
+    if (meter.is_cancelled()) return cancelled();
+    const std::span<std::byte> part = bytes->span().subspan(offset, std::min(piece, file.size() - offset));
+    if (const Result<void> done = file.read(offset, part); !done) return failure(done.error().message);
+    meter.advance(part.size());
+  }
+  return bytes;
+}
+
+Result<VoxelMap> read_any_format(Scheduler& scheduler, Bytes padded, const VoxelReadOptions& options) {
+  const std::string_view text = as_text(padded);
+  if (text.empty()) return failure("the file is empty");
+  if (text.starts_with(vox_magic)) return read_vox(scheduler, padded, options);
+  if (text.starts_with(tvox_magic)) return read_tvox(scheduler, padded, options);
+  if (vox_magic.starts_with(text) || tvox_magic.starts_with(text)) return failure("the file ends early");
+  return read_block_map(scheduler, text, options);
+}
+
+}  // namespace
+}  // namespace detail::voxel
+
+using namespace detail::voxel;
+
+Result<VoxelMap> load_voxels(Scheduler& scheduler, const std::string& path, const VoxelReadOptions& options) {
+  Result<VoxelMap> map =
+      detail::InputFile::open(path)
+          .and_then([&](const detail::InputFile& file) { return read_padded(file, options.progress); })
+          .and_then([&](PaddedBytes bytes) { return read_any_format(scheduler, bytes.span(), options); });
+  return map ? std::move(map) : in_file(path, map.error());
+}
+
+Result<VoxelMap> read_voxels(Scheduler& scheduler, std::span<const std::byte> bytes, std::string_view name,
+                             const VoxelReadOptions& options) {
+  Result<VoxelMap> map = PaddedBytes::of_size(bytes.size()).and_then([&](PaddedBytes padded) {
+    std::ranges::copy(bytes, padded.span().begin());
+    return read_any_format(scheduler, padded.span(), options);
+  });
+  return map ? std::move(map) : in_file(name, map.error());
+}
+
+Result<VoxelFormat> voxel_format_for(const std::string& path) {
+  std::string extension = std::filesystem::path(path).extension();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (extension == ".json") return VoxelFormat::block_map;
+  if (extension == ".tvox") return VoxelFormat::throng;
+  return in_file(path, {"its name must end in .json, for a block map, or in .tvox, for Throng's own format"});
+}
+
+Result<void> write_voxels(Scheduler& scheduler, std::ostream& out, const VoxelMap& map, VoxelFormat format,
+                          VoxelProgress* progress) {
+  // A table that was made in code can break the rules of its text, and the file must be readable.
+  const std::string table = map.table.to_json();
+  if (const Result<BlockTable> read_back = BlockTable::from_json(table); !read_back)
+    return failure(read_back.error().message);
+  Result<void> written = format == VoxelFormat::block_map ? write_block_map(out, map.world, table, progress)
+                                                          : write_tvox(scheduler, out, map.world, table, progress);
+  if (written && !out.flush()) return failure("the stream did not take all the bytes");
+  return written;
+}
+
+Result<void> save_voxels(Scheduler& scheduler, const std::string& path, const VoxelMap& map, VoxelProgress* progress) {
+  return voxel_format_for(path).and_then([&](VoxelFormat format) {
+    return save_file(path, [&](std::ostream& out) { return write_voxels(scheduler, out, map, format, progress); });
+  });
+}
+
+}  // namespace throng

@@ -1,0 +1,55 @@
+// One function for each format. An error gives the place and the cause, and leaves naming the file to the caller.
+#pragma once
+
+#include <throng/core/replacing_file.hpp>
+#include <throng/voxel/files.hpp>
+
+#include "core/bytes.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <string_view>
+
+namespace throng::detail::voxel {
+
+/// As much as simdjson reads.
+inline constexpr std::uint64_t max_file_bytes = 0xFFFF'FFFF;
+inline constexpr std::size_t max_table_bytes = std::size_t{32} << 20U;
+
+inline constexpr std::string_view vox_magic = "VOX ";
+inline constexpr std::string_view tvox_magic = "THRONGVX";
+
+/// Where a block map keeps the text of its block table, if it has one. Other readers ignore it.
+inline constexpr std::string_view block_map_table_field = "throngBlockTable";
+
+/// So many bytes past a block map's text must be readable.
+inline constexpr std::size_t block_map_padding = 64;
+
+[[nodiscard]] Result<VoxelMap> read_block_map(Scheduler& scheduler, std::string_view text,
+                                              const VoxelReadOptions& options);
+[[nodiscard]] Result<VoxelMap> read_vox(Scheduler& scheduler, Bytes bytes, const VoxelReadOptions& options);
+[[nodiscard]] Result<VoxelMap> read_tvox(Scheduler& scheduler, Bytes bytes, const VoxelReadOptions& options);
+
+/// `table` is the block table's JSON.
+[[nodiscard]] Result<void> write_block_map(std::ostream& out, const VoxelWorld& world, std::string_view table,
+                                           VoxelProgress* progress);
+[[nodiscard]] Result<void> write_tvox(Scheduler& scheduler, std::ostream& out, const VoxelWorld& world,
+                                      std::string_view table, VoxelProgress* progress);
+
+inline tl::unexpected<Error> in_file(std::string_view name, const Error& error) {
+  return failure(std::string(name) + ": " + error.message);
+}
+
+/// Replaces a file by what `write(stream)` writes, if that succeeds.
+template <class Write>
+Result<void> save_file(const std::string& path, const Write& write) {
+  return ReplacingFile::open(path).and_then([&](ReplacingFile file) -> Result<void> {
+    // If the stream has failed, `commit` knows why.
+    const Result<void> written = write(file.stream());
+    return written || !file.stream() ? file.commit() : in_file(path, written.error());
+  });
+}
+
+}  // namespace throng::detail::voxel

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <throng/core/error.hpp>
+#include <throng/voxel/progress.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace throng::detail::voxel {
+
+/// The working side of a `VoxelProgress`, which may be null, for one stage.
+class Meter {
+ public:
+  Meter(VoxelProgress* progress, VoxelStage stage, std::uint64_t steps)
+      : progress_(progress), per_step_((VoxelProgress::whole - 1) / std::max<std::uint64_t>(steps, 1) + 1) {
+    if (progress == nullptr) return;
+    const std::uint64_t start = std::uint64_t{static_cast<std::uint8_t>(stage)} << VoxelProgress::stage_shift;
+    progress->state_.store(steps != 0 ? start : start + VoxelProgress::whole, std::memory_order_relaxed);
+  }
+
+  /// Any thread may call it.
+  void advance(std::uint64_t steps) const {
+    if (progress_ != nullptr) progress_->state_.fetch_add(steps * per_step_, std::memory_order_relaxed);
+  }
+
+  [[nodiscard]] bool is_cancelled() const { return progress_ != nullptr && progress_->is_cancelled(); }
+
+ private:
+  VoxelProgress* progress_;
+  std::uint64_t per_step_;
+};
+
+inline auto cancelled() { return failure("cancelled"); }
+
+}  // namespace throng::detail::voxel

@@ -1,0 +1,134 @@
+// A ray visits cells in the order in which it crosses the planes between them. Each crossing is computed afresh, never
+// summed up, so a leap over empty space lands in the very cell that single steps would reach.
+#include "voxel/directory.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace throng {
+namespace detail::voxel {
+namespace {
+
+constexpr double never = std::numeric_limits<double>::infinity();
+
+/// At an edge or a corner, x comes first and z last. So no ray slips between two blocks that share only an edge.
+struct Crossing {
+  double time = never;
+  int axis = 0;
+
+  friend auto operator<=>(const Crossing&, const Crossing&) = default;
+};
+
+class RayWalk {
+ public:
+  explicit RayWalk(const Ray& ray) : origin_(ray.origin), direction_(ray.direction) {
+    for (int axis = 0; axis < 3; ++axis) {
+      cell_[axis] = static_cast<std::int64_t>(std::floor(origin_[axis]));
+      step_[axis] = direction_[axis] < 0 ? -1 : 1;
+      if (std::abs(direction_[axis]) > std::abs(direction_[entered_.axis])) entered_.axis = axis;
+    }
+  }
+
+  [[nodiscard]] std::optional<BlockHit> first_hit(const Directory& directory, double duration) {
+    const CellBox reach{first_cell_of(directory.reach().min), CellBox::of_chunk(directory.reach().max).max};
+    std::size_t empty_chunks = 0;
+    while (entered_.time <= duration && entered_.time < never && !has_left(reach)) {
+      const Int3 chunk = chunk_of(Int3(cell_));
+      if (const Chunk* contents = directory.find(chunk); contents != nullptr) {
+        if (const std::optional<BlockHit> hit = step_through(*contents, chunk, duration)) return hit;
+      } else if (++empty_chunks % (directory.entries().size() + 1) != 0) {
+        leap_to(exit_from(CellBox::of_chunk(chunk)));
+      } else {
+        leap_to(next_entry(directory));
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] std::optional<BlockHit> step_through(const Chunk& contents, Int3 chunk, double duration) {
+    std::array<Crossing, 3> next{exit_from(0, cell_.x), exit_from(1, cell_.y), exit_from(2, cell_.z)};
+    while (true) {
+      const Int3 cell(cell_);
+      if (const Block block = contents.get(local_cell(cell))) {
+        const Face face = face_of(entered_.axis, step_[entered_.axis] < 0);
+        return BlockHit{cell, block, face, static_cast<float>(std::abs(entered_.time)), is_at_start_};
+      }
+      entered_ = std::min({next[0], next[1], next[2]});
+      is_at_start_ = false;
+      const int axis = entered_.axis;
+      cell_[axis] += step_[axis];
+      if (entered_.time > duration || entered_.time == never || cell_[axis] >> 5 != chunk[axis]) return std::nullopt;
+      next[at(axis)] = exit_from(axis, cell_[axis]);
+    }
+  }
+
+  /// Into the cell that the ray is in just after a crossing.
+  void leap_to(Crossing crossing) {
+    entered_ = crossing;
+    is_at_start_ = false;
+    for (int axis = 0; axis < 3 && crossing.time < never; ++axis) {
+      const auto estimate = static_cast<std::int64_t>(origin_[axis] + direction_[axis] * crossing.time);
+      cell_[axis] += step_[axis] * std::max<std::int64_t>(step_[axis] * (estimate - cell_[axis]) - 2, 0);
+      while (exit_from(axis, cell_[axis]) <= crossing) cell_[axis] += step_[axis];
+    }
+  }
+
+  /// Across a wide gap it is quicker to try every chunk than every place for one.
+  [[nodiscard]] Crossing next_entry(const Directory& directory) const {
+    Crossing first;
+    for (const auto& [chunk, contents] : directory.entries()) {
+      const CellBox box = CellBox::of_chunk(chunk);
+      if (has_left(box)) continue;
+      Crossing entry{-never};
+      for (int axis = 0; axis < 3; ++axis) {
+        if (cell_[axis] < box.min[axis]) entry = std::max(entry, exit_from(axis, std::int64_t{box.min[axis]} - 1));
+        if (cell_[axis] > box.max[axis]) entry = std::max(entry, exit_from(axis, std::int64_t{box.max[axis]} + 1));
+      }
+      if (entry < exit_from(box)) first = std::min(first, entry);
+    }
+    return first;
+  }
+
+  /// Whether the ray is beside a box, and does not move toward it.
+  [[nodiscard]] bool has_left(const CellBox& box) const {
+    const auto along = [&](int axis) {
+      return (cell_[axis] < box.min[axis] && direction_[axis] <= 0) ||
+             (cell_[axis] > box.max[axis] && direction_[axis] >= 0);
+    };
+    return along(0) || along(1) || along(2);
+  }
+
+  /// From the cells at this coordinate.
+  [[nodiscard]] Crossing exit_from(int axis, std::int64_t cell) const {
+    const auto plane = static_cast<double>(step_[axis] > 0 ? cell + 1 : cell);
+    return {direction_[axis] != 0 ? (plane - origin_[axis]) / direction_[axis] : never, axis};
+  }
+
+  [[nodiscard]] Crossing exit_from(const CellBox& box) const {
+    const auto along = [&](int axis) { return exit_from(axis, step_[axis] > 0 ? box.max[axis] : box.min[axis]); };
+    return std::min({along(0), along(1), along(2)});
+  }
+
+  glm::vec<3, double> origin_;
+  glm::vec<3, double> direction_;
+  glm::vec<3, std::int64_t> cell_{0};
+  glm::vec<3, std::int64_t> step_{0};
+  Crossing entered_{0};
+  bool is_at_start_ = true;
+};
+
+}  // namespace
+}  // namespace detail::voxel
+
+std::optional<BlockHit> VoxelWorld::cast(const Ray& ray, float duration) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool starts_in_a_cell = ray.origin[axis] >= -0x1p31F && ray.origin[axis] < 0x1p31F;
+    if (!starts_in_a_cell || !std::isfinite(ray.direction[axis])) return std::nullopt;
+  }
+  if (chunk_count() == 0) return std::nullopt;
+  return detail::voxel::RayWalk(ray).first_hit(*directory_.get(), duration);
+}
+
+}  // namespace throng

@@ -1,0 +1,56 @@
+// The layout of a .tvox file, as docs/voxel-files.md specifies it.
+#pragma once
+
+#include "core/bytes.hpp"
+#include "voxel/chunk.hpp"
+
+#include <array>
+#include <cstdint>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace throng::detail::voxel {
+
+inline constexpr std::uint32_t tvox_version = 1;
+
+/// A run of bytes that is stored as one zstd frame.
+struct TvoxPart {
+  std::uint32_t size;
+  std::uint32_t stored_size;
+
+  /// Of the stored bytes.
+  std::uint64_t checksum;
+};
+
+struct TvoxHeader {
+  std::array<char, 8> magic;
+  std::uint32_t version;
+  std::uint32_t chunk_count;
+  TvoxPart table;
+  TvoxPart index;
+
+  /// Of all the above.
+  std::uint64_t checksum;
+};
+
+struct TvoxEntry {
+  std::array<std::int32_t, 3> chunk;
+  std::uint32_t block_count;
+  TvoxPart part;
+};
+
+static_assert(sizeof(TvoxHeader) == 56 && sizeof(TvoxEntry) == 32);
+
+/// Besides air.
+inline constexpr std::size_t most_palette_blocks = side * side * side;
+inline constexpr std::size_t most_chunk_bytes =
+    8 + most_palette_blocks * sizeof(Block) + side * Chunk::most_planes * sizeof(Sheet);
+
+inline std::uint64_t checksum_of(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+inline std::uint64_t checksum_of(const TvoxHeader& header) {
+  return checksum_of(std::as_bytes(std::span(&header, 1)).first(offsetof(TvoxHeader, checksum)));
+}
+
+}  // namespace throng::detail::voxel

@@ -1,0 +1,104 @@
+#include <throng/voxel/world.hpp>
+
+#include "voxel/directory.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace throng {
+
+using namespace detail::voxel;
+
+CellBox CellBox::overlapping(const Box& box) {
+  if (box.empty()) return {};
+  CellBox cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double first = std::max<double>(std::floor(box.min[axis]), everything().min[axis]);
+    const double last = std::min<double>(double{std::ceil(box.max[axis])} - 1, everything().max[axis]);
+    if (first > last) return {};
+    cells.min[axis] = static_cast<int>(first);
+    cells.max[axis] = static_cast<int>(last);
+  }
+  return cells;
+}
+
+VoxelWorld::VoxelWorld() = default;
+VoxelWorld::~VoxelWorld() = default;
+VoxelWorld::VoxelWorld(const VoxelWorld& other) = default;
+VoxelWorld& VoxelWorld::operator=(const VoxelWorld& other) = default;
+VoxelWorld::VoxelWorld(VoxelWorld&& other) noexcept = default;
+VoxelWorld& VoxelWorld::operator=(VoxelWorld&& other) noexcept = default;
+
+Block VoxelWorld::get(Int3 cell) const {
+  const Chunk* chunk = WorldAccess::read(*this).find(chunk_of(cell));
+  return chunk != nullptr ? chunk->get(local_cell(cell)) : Block();
+}
+
+void VoxelWorld::set(Int3 cell, Block block) {
+  if (get(cell) == block) return;
+  const Int3 local = local_cell(cell);
+  directory_.edit().edit(
+      chunk_of(cell), [&](Chunk& chunk) { chunk.paint(local.y, local.z, Row{1} << local.x, chunk.index_for(block)); });
+}
+
+bool VoxelWorld::overlaps(const CellBox& box) const {
+  const Directory& directory = WorldAccess::read(*this);
+  const auto holds_some = [&](Int3 chunk) {
+    const Chunk* contents = directory.find(chunk);
+    return contents != nullptr && contents->any_in(local_part(box, chunk));
+  };
+  if (box.empty()) return false;
+
+  // A small box, as a character has, takes no list.
+  if (volume_of(chunks_of(box)) > 8) return std::ranges::any_of(directory.chunks_in(box), holds_some);
+  bool found = false;
+  for_each_chunk_in(chunks_of(box), [&](Int3 chunk) { found = found || holds_some(chunk); });
+  return found;
+}
+
+std::vector<PlacedBlock> VoxelWorld::blocks_in(const CellBox& box) const {
+  std::vector<PlacedBlock> blocks;
+  for (const Int3 chunk : chunks(box)) {
+    WorldAccess::read(*this).find(chunk)->for_each_block(local_part(box, chunk), [&](Int3 local, Block block) {
+      blocks.push_back({first_cell_of(chunk) + local, block});
+    });
+  }
+  return blocks;
+}
+
+std::vector<Int3> VoxelWorld::chunks(const CellBox& box) const {
+  std::vector<Int3> found = WorldAccess::read(*this).chunks_in(box);
+  sort_chunks(found);
+  return found;
+}
+
+bool VoxelWorld::has_chunk(Int3 chunk) const { return WorldAccess::read(*this).find(chunk) != nullptr; }
+std::size_t VoxelWorld::chunk_count() const { return WorldAccess::read(*this).entries().size(); }
+std::uint64_t VoxelWorld::block_count() const { return WorldAccess::read(*this).block_count(); }
+
+CellBox VoxelWorld::bounds() const {
+  CellBox box;
+  for (const auto& [chunk, contents] : WorldAccess::read(*this).entries()) {
+    const CellBox whole = CellBox::of_chunk(chunk);
+    if (box.intersection(whole) == whole) continue;
+    const CellBox local = contents.get()->bounds();
+    box.add({whole.min + local.min, whole.min + local.max});
+  }
+  return box;
+}
+
+bool VoxelWorld::operator==(const VoxelWorld& other) const {
+  if (directory_.get() == other.directory_.get()) return true;
+  if (chunk_count() != other.chunk_count() || block_count() != other.block_count()) return false;
+  return std::ranges::all_of(WorldAccess::read(*this).entries(), [&](const auto& entry) {
+    const Chunk* mine = entry.second.get();
+    const Chunk* theirs = WorldAccess::read(other).find(entry.first);
+    if (theirs == nullptr || theirs == mine) return theirs == mine;
+    Row differing = 0;
+    for_each_bit(mine->layers() | theirs->layers(),
+                 [&](int y) { differing |= any_row(differences(*mine, *theirs, y)); });
+    return differing == 0;
+  });
+}
+
+}  // namespace throng
