@@ -35,6 +35,7 @@ throng_example(proximity spatial)
 throng_example(rewind ecs)
 throng_example(gameplay ecs)
 throng_example(verify ecs)
+throng_example(voxels voxel)
 
 find_package(hwy 1.0 REQUIRED)
 throng_example(kernel ecs)

@@ -45,6 +45,22 @@ set_target_properties(plugin_tests test_plugin PROPERTIES CXX_VISIBILITY_PRESET 
 throng_tests(spatial
   SOURCES degenerate_test.cpp exactness_test.cpp index_test.cpp
   LIBRARIES throng::spatial)
+throng_tests(voxel
+  SOURCES activation_test.cpp background_test.cpp block_map_test.cpp block_table_test.cpp corpus_test.cpp
+          fuzz_targets.cpp gltf_test.cpp mesh_test.cpp ray_test.cpp tvox_test.cpp vox_test.cpp world_test.cpp
+  LIBRARIES throng::voxel PkgConfig::throng_codecs)
+target_compile_definitions(voxel_tests PRIVATE VOXEL_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/voxel/files")
+set_target_properties(voxel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=fuzzer)
+  foreach(format vox tvox block_map)
+    add_executable(fuzz_${format} voxel/fuzz_targets.cpp)
+    throng_compile_options(fuzz_${format})
+    target_compile_definitions(fuzz_${format} PRIVATE THRONG_FUZZ_TARGET=fuzz_${format})
+    target_include_directories(fuzz_${format} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(fuzz_${format} PRIVATE throng::voxel PkgConfig::throng_codecs -fsanitize=fuzzer)
+  endforeach()
+endif()
+
 throng_tests(samples
   SOURCES boids_test.cpp bullets_test.cpp seekers_test.cpp
   LIBRARIES throng_samples)
@@ -53,7 +69,7 @@ throng_tests(samples
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   throng_tests(heap
     SOURCES counting_heap.cpp heap_test.cpp
-    LIBRARIES throng_samples)
+    LIBRARIES throng_samples throng::voxel)
 endif()
 
 if(TARGET throng_program)

@@ -25,8 +25,8 @@ std::optional<Facing> facing_toward(const std::array<double, 3>& forward) {
   const double y = std::abs(forward[1]);
   const double z = std::abs(forward[2]);
   constexpr double clearly = 1.0001;
-  if (x > clearly * std::max(y, z)) return forward[0] > 0 ? Facing::plus_x : Facing::minus_x;
-  if (z > clearly * std::max(x, y)) return forward[2] > 0 ? Facing::plus_z : Facing::minus_z;
+  if (x > clearly * y && x > clearly * z) return forward[0] > 0 ? Facing::plus_x : Facing::minus_x;
+  if (z > clearly * x && z > clearly * y) return forward[2] > 0 ? Facing::plus_z : Facing::minus_z;
   return std::nullopt;
 }
 
@@ -130,11 +130,11 @@ class BlockMapReader {
 
   bool read_block(ondemand::object& entry) {
     static constexpr std::array<std::string_view, 3> names{"type", "typeIndex", "forward"};
-    ShapeId shape = 0;
+    ShapeId shape = ramp_shape;
     std::uint16_t material = 0;
     std::array<double, 3> forward{};
     const bool is_read = read_fields(entry, "it", names, 0b011, [&](std::size_t field, ondemand::value value) {
-      if (field == 2) return read_forward(value, forward);
+      if (field == 2) return shape == cube_shape || read_forward(value, forward);
       return field == 0 ? read_whole(value, names[0], shape) : read_whole(value, names[1], material);
     });
     if (!is_read) return false;
@@ -147,12 +147,13 @@ class BlockMapReader {
     return true;
   }
 
-  [[gnu::always_inline]] bool read_forward(ondemand::value value, std::array<double, 3>& forward) {
+  /// What is no vector is left for `facing_toward` to refuse, since this may yet turn out to be a cube.
+  bool read_forward(ondemand::value value, std::array<double, 3>& forward) {
     ondemand::object object;
-    if (const simdjson::error_code error = value.get(object))
-      return value.raw_json_token().starts_with("null") || accept(error, "forward", "an object");
-    return read_fields(object, "forward", axis_names, 0b111, [&](std::size_t axis, ondemand::value part) {
-      return accept(part.get(forward[axis]), "each part of forward", "a number");
+    if (const simdjson::error_code error = value.get(object)) return error == simdjson::INCORRECT_TYPE || accept(error);
+    return read_fields(object, "forward", axis_names, 0, [&](std::size_t axis, ondemand::value part) {
+      if (part.get(forward[axis]) != simdjson::SUCCESS) forward[axis] = std::numeric_limits<double>::quiet_NaN();
+      return true;
     });
   }
 

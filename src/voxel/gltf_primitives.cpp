@@ -42,6 +42,7 @@ std::vector<GltfPrimitive> gltf_primitives(const ChunkMesh& mesh, const BlockTab
           primitive == nullptr || primitive->look != look) {
         primitive = &by_look[look];
         primitive->look = look;
+        if (!textured) primitive->vertices.reserve(triangles.vertices.size());
       }
       new_places.emplace_back(primitive, static_cast<std::uint32_t>(primitive->vertices.size()));
       primitive->vertices.push_back({vertex.position, vertex.normal, vertex.uv, linear_colour(vertex, transparent)});

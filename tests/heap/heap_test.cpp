@@ -1,5 +1,6 @@
 #include <throng/jobs.hpp>
 #include <throng/spatial.hpp>
+#include <throng/voxel.hpp>
 
 #include "heap/counting_heap.hpp"
 #include "samples/bullets/bullets.hpp"
@@ -102,6 +103,27 @@ TEST(Heap, ARingOfSnapshotsStaysFlatAndStoresUnchangedChunksOnce) {
     if (tick > 30 && tick % 7 == 0) world.restore(ring[random.below(30)]);
   }
   EXPECT_LT(heap_use().live_bytes - before, 3 * std::size_t{100} * entities.size());
+}
+
+TEST(Heap, TerrainTakesUnderTwoBytesABlockAndItsCopiesShareIt) {
+  Scheduler scheduler({.threads = 1});
+  const std::size_t at_start = heap_use().live_bytes;
+  const VoxelWorld island = generate_island(scheduler, {.blocks = 600'000});
+  const std::size_t with_island = heap_use().live_bytes;
+  EXPECT_LT(with_island - at_start, 2 * island.block_count());
+
+  VoxelWorld copy = island;
+  EXPECT_EQ(heap_use().live_bytes, with_island);
+  copy.set(Int3(0), Block());
+  EXPECT_LT(heap_use().live_bytes - with_island, (with_island - at_start) / 20);
+}
+
+TEST(Heap, NothingIsAllocatedBetweenTwoDistantBlocks) {
+  const std::size_t before = heap_use().live_bytes;
+  VoxelWorld world;
+  world.set(Int3(-1'000'000), Block::cube());
+  world.set(Int3(1'000'000), Block::cube());
+  EXPECT_LT(heap_use().live_bytes - before, 2000U);
 }
 
 TEST(Heap, JobsThatNobodyCompletesDoNotPileUp) {

@@ -97,4 +97,29 @@ expect 2 'expected a sample \(bullets.*"bulets"' run bulets
 expect 2 'expected a sample' run
 expect 2 'expected a command \(run.*"walk"' walk
 expect 2 'expected a command'
+
+files=$(dirname "$0")/../voxel/files
+expect 0 '^blocks: 43.chunks: 9.min: -3 -70 -3.size: 1000004 72 9.exposed_faces: 114$' voxel info "$files/version1.tvox"
+expect 0 '^$' voxel generate --blocks 3000 --seed 7 -o "$work/island.json"
+expect 0 '^\{"blocks":3000,"chunks":4,"min":\[-[0-9]+,0,-[0-9]+\],"size":\[[0-9,]+\],"exposed_faces":[0-9]+\}$' \
+  voxel info "$work/island.json" --json
+expect 0 '^$' voxel convert "$work/island.json" "$work/island.tvox"
+expect 0 '^$' voxel mesh "$work/island.json" -o "$work/a.glb" --threads 1
+expect 0 '^$' voxel mesh "$work/island.tvox" -o "$work/b.glb" --threads 5
+expect 0 '^$' voxel mesh "$work/island.tvox" -o "$work/flat.glb" --no-ao
+expect 0 '^$' voxel mesh "$work/island.tvox" -o "$work/tiled.glb" --blocks "$files/blocks.json"
+expect 0 '^$' voxel mesh "$work/island.tvox" -o "$work/solid.glb" --blocks "$files/blocks.json" --opaque
+expect 1 'blocks.json: line .*lacks "keys"|blocks.json: it is not a' voxel mesh "$files/blocks.json" -o "$work/a.glb"
+if ! cmp "$work/a.glb" "$work/b.glb" || (($(wc -c <"$work/flat.glb") >= $(wc -c <"$work/a.glb"))) ||
+  ! grep -qa 'image/png.*BLEND' "$work/tiled.glb" || grep -qa BLEND "$work/solid.glb"; then
+  echo 'the exported meshes are not as their options say'
+  failed=1
+fi
+echo '{}' >"$work/empty.json"
+expect 1 'has type 2, for which .* --blocks' voxel mesh "$files/version1.tvox" -o "$work/a.glb" --blocks "$work/empty.json"
+expect 1 'would overwrite it' voxel mesh "$work/island.json" -o "$work/island.json"
+expect 1 'absent.vox: cannot read it' voxel info "$work/absent.vox"
+expect 2 'must end in .json' voxel convert "$work/island.json" "$work/island.vox"
+expect 2 '--blocks takes a whole number' voxel generate --blocks -5 -o "$work/island.json"
+expect 2 'expected a voxel command \(info' voxel
 exit "$failed"

@@ -1,0 +1,70 @@
+#include "support/misuse.hpp"
+#include "voxel/model.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace throng::test {
+namespace {
+
+float distance_to_nearest(Int3 chunk, const std::vector<Vec3>& viewers) {
+  const Box box{first_cell_of(chunk), first_cell_of(chunk + 1)};
+  float least = 1e30F;
+  for (const Vec3 viewer : viewers) least = std::min(least, distance_squared(viewer, box.closest_point(viewer)));
+  return least;
+}
+
+TEST(Activation, ItFollowsAPlainModelAsViewersMove) {
+  VoxelWorld world;
+  world.fill({{-300, -1, -300}, {300, 0, 300}}, Block::cube());
+  ChunkActivation activation({.radius = 70, .margin = 20, .budget = 5});
+  EXPECT_TRUE(activation.active().empty());
+  std::set<Int3, CellOrder> active;
+  std::vector<Vec3> viewers{{0, 9, 0}, {200, 0, -100}};
+  Random random(3);
+  for (int frame = 0; frame < 150; ++frame) {
+    for (Vec3& viewer : viewers) viewer += Vec3(Int3(random.in_sphere() * Vec3(30, 3, 30)));
+    std::vector<Int3> coming;
+    std::vector<Int3> going;
+    for (const Int3 chunk : world.chunks()) {
+      const float squared = distance_to_nearest(chunk, viewers);
+      if (!active.contains(chunk) && squared <= 70 * 70) coming.push_back(chunk);
+      if (active.contains(chunk) && squared > 90 * 90) going.push_back(chunk);
+    }
+    const bool settles = coming.size() <= 5 && going.size() <= 5;
+    std::ranges::stable_sort(coming, {}, [&](Int3 chunk) { return distance_to_nearest(chunk, viewers); });
+    std::ranges::stable_sort(going, {}, [&](Int3 chunk) { return -distance_to_nearest(chunk, viewers); });
+    coming.resize(std::min<std::size_t>(coming.size(), 5));
+    going.resize(std::min<std::size_t>(going.size(), 5));
+    active.insert(coming.begin(), coming.end());
+    for (const Int3 chunk : going) active.erase(chunk);
+
+    activation.update(world, viewers);
+    ASSERT_TRUE(std::ranges::equal(activation.activated(), coming)) << frame;
+    ASSERT_TRUE(std::ranges::equal(activation.deactivated(), going)) << frame;
+    ASSERT_TRUE(std::ranges::equal(activation.active(), active));
+    EXPECT_EQ(activation.is_settled(), settles);
+  }
+}
+
+TEST(Activation, ABorderDoesNotFlickerAndAChunkThatIsGoneLeaves) {
+  VoxelWorld world;
+  world.set(Int3(0), Block::cube());
+  ChunkActivation activation({.radius = 50, .margin = 4});
+  const auto is_active_from = [&](float x) {
+    activation.update(world, std::array{Vec3(x, 0, 0)});
+    return activation.is_active(Int3(0));
+  };
+  EXPECT_FALSE(is_active_from(-51));
+  for (const float x : {-50.0F, -53.0F, -49.0F, -54.0F}) EXPECT_TRUE(is_active_from(x));
+  for (const float x : {-54.5F, -51.0F, std::nanf("")}) EXPECT_FALSE(is_active_from(x));
+  EXPECT_TRUE(is_active_from(82));
+  world.set(Int3(0), Block());
+  EXPECT_FALSE(is_active_from(0));
+  EXPECT_EQ(activation.deactivated().size(), 1U);
+  EXPECT_TRUE(reports([&] { activation.set_options({.radius = -1}); }, {"radius -1"}));
+  EXPECT_TRUE(reports([&] { activation.update(std::array{Int3(1), Int3(0)}, {}); }, {"out of order"}));
+}
+
+}  // namespace
+}  // namespace throng::test

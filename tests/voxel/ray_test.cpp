@@ -1,0 +1,82 @@
+#include "voxel/model.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace throng::test {
+namespace {
+
+/// Tries every block. A crossing is a time and an axis, and of equal times the lower axis is crossed first.
+std::optional<BlockHit> cast_at_each(const VoxelModel& model, const Ray& ray, float duration) {
+  using Crossing = std::pair<double, int>;
+  const Crossing never{std::numeric_limits<double>::infinity(), 0};
+  std::optional<BlockHit> hit;
+  Crossing first = never;
+  for (const auto& [cell, block] : model.blocks) {
+    Crossing entry{-1, 0};
+    Crossing exit = never;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double from = ray.origin[axis];
+      const double speed = ray.direction[axis];
+      const auto crossing = [&](int side) { return Crossing{(cell[axis] + side - from) / speed, axis}; };
+      const double ahead = cell[axis] - std::floor(from);
+      if (ahead != 0) entry = std::max(entry, ahead * speed > 0 ? crossing(speed > 0 ? 0 : 1) : never);
+      if (speed != 0) exit = std::min(exit, crossing(speed > 0 ? 1 : 0));
+    }
+    if (entry >= exit || entry >= first || entry.first > duration) continue;
+    first = entry;
+    hit = {cell, block, face_of(entry.second, ray.direction[entry.second] < 0),
+           static_cast<float>(std::max(entry.first, 0.0)), entry.first < 0};
+  }
+  return hit;
+}
+
+TEST(VoxelRays, TheyHitWhatTryingEveryBlockHits) {
+  int hits = 0;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    RandomEdits edits(seed);
+    edits.edit(40);
+    Random& random = edits.random;
+    for (int n = 0; n < 250; ++n) {
+      // Half run along edges and through corners, and some come from far away.
+      const bool on_lattice = n % 2 == 0;
+      const Vec3 lattice_step(Int3{edits.between(-2, 2), edits.between(-2, 2), edits.between(-2, 2)});
+      const Vec3 direction = on_lattice ? lattice_step : random.in_sphere();
+      const Vec3 through = Vec3(edits.cell()) + (on_lattice ? Vec3(0) : random.in_sphere());
+      const Ray ray{through - direction * std::array{0.0F, 7.0F, 90.0F, 30'000.0F}[random.below(4)], direction};
+      const float duration = random.chance(0.2F) ? 9 : std::numeric_limits<float>::infinity();
+
+      std::optional<BlockHit> expected = cast_at_each(edits.model, ray, duration);
+      const std::optional<BlockHit> found = edits.world.cast(ray, duration);
+      if (expected && found && expected->inside) expected->face = found->face;
+      ASSERT_TRUE(found == expected) << "seed " << seed << ", ray " << n;
+      hits += found ? 1 : 0;
+    }
+  }
+  EXPECT_GT(hits, 500);
+}
+
+TEST(VoxelRays, TheyCrossTheWholeWorldAndEndInTheSky) {
+  VoxelWorld world;
+  world.set({-2'000'000'000, 5, 0}, Block::cube(1));
+  world.set({2'000'000'000, 0, 0}, Block::cube(2));
+  const Vec3 start(0.5F);
+  EXPECT_TRUE((world.cast({start, {2, 0, 0}}) == BlockHit{{2'000'000'000, 0, 0}, Block::cube(2), Face::minus_x, 1e9F}));
+  EXPECT_FALSE(world.cast({start, {-1, 0, 0}}));
+  EXPECT_FALSE(world.cast({start, {0, 1, 0}}));
+  EXPECT_FALSE(world.cast({start, {std::nanf(""), 0, 0}}));
+  EXPECT_FALSE(world.cast({Vec3(1e30F), Vec3(-1)}));
+  EXPECT_FALSE(VoxelWorld().cast({}));
+}
+
+TEST(VoxelRays, OneThatStartsInABlockSaysSo) {
+  VoxelWorld world;
+  world.set(Int3(0), Block::cube());
+  EXPECT_TRUE((world.cast({Vec3(0.5F), {0.1F, -1, 0}}) == BlockHit{Int3(0), Block::cube(), Face::plus_y, 0, true}));
+  EXPECT_TRUE((world.cast({{0.5F, 1, 0.5F}, {0, -1, 0}}) == BlockHit{Int3(0), Block::cube(), Face::plus_y, 0, false}));
+  EXPECT_FALSE(world.cast({{0.5F, 1, 0.5F}, {0, 1, 0}}));
+  EXPECT_FALSE(world.cast({Vec3(0.5F), {1, 0, 0}}, -1));
+}
+
+}  // namespace
+}  // namespace throng::test
