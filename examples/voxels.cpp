@@ -1,6 +1,7 @@
 // An island is saved, loaded in the background, dug into, and drawn around a viewer.
 #include <throng/voxel.hpp>
 
+#include <array>
 #include <cstdio>
 
 using namespace throng;
@@ -37,11 +38,11 @@ int main() {
     world.set(hit->cell + normal_of(hit->face), Block::ramp(island_material::stone, Facing::plus_x));
   }
 
-  const Vec3 viewer(10, 20, 10);
+  const std::array viewers{Vec3(10, 20, 10)};
   ChunkActivation near({.radius = 24});
   VoxelMesh mesh(loaded->map.table);
   VoxelTriangles triangles;
-  near.update(world, {&viewer, 1});
+  near.update(world, viewers);
   mesh.update(scheduler, world, near.active());
   for (const Int3 chunk : mesh.remeshed()) {
     triangulate(mesh.find(chunk)->opaque, mesh.table(),
@@ -50,5 +51,5 @@ int main() {
 
   mesh.update(scheduler, before, near.active());
   std::printf("%zu active, %zu remeshed by the undo\n", near.active().size(),
-              mesh.remeshed().size());  // prints: 7 active, 1 remeshed by the undo
+              mesh.remeshed().size());  // prints: 6 active, 1 remeshed by the undo
 }

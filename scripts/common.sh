@@ -10,7 +10,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
   test_packages=(libgtest-dev libgmock-dev)
   bench_packages=(libnanoflann-dev libtbb-dev)
   sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
-  lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+  lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 }
 
 # Installs those of the named Debian packages that are missing.

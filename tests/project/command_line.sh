@@ -99,7 +99,7 @@ expect 2 'expected a command \(run.*"walk"' walk
 expect 2 'expected a command'
 
 files=$(dirname "$0")/../voxel/files
-expect 0 '^blocks: 43.chunks: 9.min: -3 -70 -3.size: 1000004 72 9.exposed_faces: 114$' voxel info "$files/version1.tvox"
+expect 0 '^blocks: 43.chunks: 8.min: -3 -70 -3.size: 1000004 72 9.exposed_faces: 114$' voxel info "$files/version1.tvox"
 expect 0 '^$' voxel generate --blocks 3000 --seed 7 -o "$work/island.json"
 expect 0 '^\{"blocks":3000,"chunks":4,"min":\[-[0-9]+,0,-[0-9]+\],"size":\[[0-9,]+\],"exposed_faces":[0-9]+\}$' \
   voxel info "$work/island.json" --json

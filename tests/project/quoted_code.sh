@@ -11,7 +11,7 @@ for page in README.md docs/*.md; do
   while [[ $rest == *'<!-- '* ]]; do
     rest=${rest#*'<!-- '}
     file=${rest%%' -->'*}
-    code=${rest#*$'```cpp\n'}
+    code=${rest#*'```'*$'\n'}
     code=${code%%'```'*}
     checked=$((checked + 1))
     if [[ $(<"$file")$'\n' != *"$code"* ]]; then
