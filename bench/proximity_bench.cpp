@@ -37,14 +37,15 @@ void race_row(const std::string& name, Question asked, int planes = 1) {
   for (int turns = 0; turns < planes; ++turns) contenders.push_back(problem.throng(1, turns));
   const std::vector<Contender> rivals{suits_grid ? problem.baseline(Method::bit_grid) : Contender(),
                                       problem.nanoflann()};
-  std::ranges::copy_if(rivals, std::back_inserter(contenders), [](const Contender& rival) { return bool(rival); });
+  std::ranges::copy_if(rivals, std::back_inserter(contenders),
+                       [](const Contender& rival) { return static_cast<bool>(rival); });
   const Race race(contenders, few_rounds);
   require_agreement(problem.answers_agree(), name);
 
   std::vector<std::string> cells{name};
   std::size_t slowest = 0;
   std::size_t next = 0;
-  for (; next < static_cast<std::size_t>(planes); ++next) {
+  for (; std::cmp_less(next, planes); ++next) {
     cells.push_back(figure(race.milliseconds(next)));
     if (race.ratio(next, slowest) > 1) slowest = next;
   }

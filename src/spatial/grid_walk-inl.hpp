@@ -34,13 +34,7 @@ class GridWalk {
   /// As `QueryBatch::search`.
   HWY_NOINLINE std::size_t answer(std::span<Located> probes) {
     NearRows<Rows> near(grid_, probes);
-    if (grid_.points.size >= Grid::large) {
-      for (const Located& probe : probes) __builtin_prefetch(&search_.batch.radii[probe.id]);
-    }
-    if constexpr (Search::may_overrun) near.even_out(probes.size());
-    ProbeSet open(probes.size());
-    if constexpr (requires { search_.answer_many(grid_, near, probes, open); })
-      search_.answer_many(grid_, near, probes, open);
+    const ProbeSet open = answer_easy_ones(near, probes);
     const PointsView points = grid_.points.view();
     const float limit = grid_.layout.radius_limit;
     const std::size_t sparse = enough_to_find(search_.batch.wanted) * (Rows == 2 ? 3 : 1);
@@ -71,6 +65,19 @@ class GridWalk {
   }
 
  private:
+  /// Readies the rows, and returns the probes that are still to be answered.
+  HWY_INLINE ProbeSet answer_easy_ones(NearRows<Rows>& near, std::span<const Located> probes) {
+    if (grid_.points.size >= Grid::large) {
+      for (const Located& probe : probes) __builtin_prefetch(&search_.batch.radii[probe.id]);
+    }
+    if constexpr (Search::may_overrun) near.even_out(probes.size());
+    ProbeSet open(probes.size());
+    if constexpr (requires { search_.answer_many(grid_, near, probes, open); }) {
+      search_.answer_many(grid_, near, probes, open);
+    }
+    return open;
+  }
+
   /// Below the count of a probe that `NearRows` could not serve.
   [[nodiscard]] HWY_INLINE std::size_t crowded() const {
     return std::min(search_.crowded() + patience_, max_indexed_points);

@@ -209,7 +209,7 @@ class BlockMapReader {
 
   [[gnu::cold]] bool refuse(std::string_view cause) {
     if (has_place_) {
-      const std::string_view before(text_.data(), location());
+      const std::string_view before = text_.substr(0, static_cast<std::size_t>(location() - text_.data()));
       fault_ =
           fmt::format("line {}, column {}: ", std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n'));
     }

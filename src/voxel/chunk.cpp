@@ -15,7 +15,7 @@ std::vector<Block> palette_of(std::span<const LocalBlock> blocks) {
       palette.push_back(placed.block);
   }
   std::ranges::sort(palette);
-  return {palette.begin(), std::unique(palette.begin(), palette.end())};
+  return {palette.begin(), std::ranges::unique(palette).begin()};
 }
 
 std::vector<LocalBlock> first_in_each_cell(std::span<const LocalBlock> blocks) {

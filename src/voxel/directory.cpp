@@ -56,7 +56,7 @@ const Directory& WorldAccess::read(const VoxelWorld& world) {
 void sort_chunks(std::vector<Int3>& chunks) {
   const auto order = [](Int3 a, Int3 b) { return comes_before(a, b); };
   if (!std::ranges::is_sorted(chunks, order)) std::ranges::sort(chunks, order);
-  chunks.erase(std::unique(chunks.begin(), chunks.end()), chunks.end());
+  chunks.erase(std::ranges::unique(chunks).begin(), chunks.end());
 }
 
 std::size_t place_of(std::span<const Int3> sorted, Int3 chunk) {

@@ -170,7 +170,7 @@ Result<VoxelMap> read_vox(Scheduler& scheduler, Bytes bytes, const VoxelReadOpti
   }
 
   BlockTable table;
-  for (std::uint16_t index = 1; index < used_colours.size(); ++index) {
+  for (std::uint16_t index = 1; index <= 255; ++index) {
     const Colour colour = document->colours[index];
     if (used_colours[index]) table.set_material(Block::cube(index), {.colour = colour, .transparent = colour.a != 255});
   }

@@ -4,14 +4,15 @@
 namespace throng::test {
 namespace {
 
-using BlockMaps = VoxelFilesTest;
+class BlockMaps : public VoxelFilesTest {
+ protected:
+  const std::string plain_key = R"({"x":7,"y":4,"z":-3})";
+  const std::string plain_ramp = R"({"type":1,"typeIndex":5,"forward":{"x":-1.0,"y":0.0,"z":0.0}})";
+};
 
 std::string map_with(const std::string& keys, const std::string& values) {
   return R"({"keys":[)" + keys + R"(],"values":[)" + values + "]}";
 }
-
-const std::string plain_key = R"({"x":7,"y":4,"z":-3})";
-const std::string plain_ramp = R"({"type":1,"typeIndex":5,"forward":{"x":-1.0,"y":0.0,"z":0.0}})";
 
 TEST_F(BlockMaps, ItIsWrittenAsUnityWritesIt) {
   VoxelMap map;
@@ -20,16 +21,16 @@ TEST_F(BlockMaps, ItIsWrittenAsUnityWritesIt) {
 }
 
 TEST_F(BlockMaps, FilesAsPeopleSaveThemGiveTheSameWorld) {
-  for (const std::string& text : {
-           map_with(plain_key, plain_ramp),
-           "\xEF\xBB\xBF \r\n{ \"values\" : [\r\n\t" + plain_ramp + " ],\r\n \"keys\": [" + plain_key + "] }\r\n\r\n",
-           map_with(R"({"z":-3.0,"xx":[{"x":1}],"y":0.4e1,"x":7})", plain_ramp),
-           map_with(
-               plain_key,
+  const std::array texts{
+      map_with(plain_key, plain_ramp),
+      "\xEF\xBB\xBF \r\n{ \"values\" : [\r\n\t" + plain_ramp + " ],\r\n \"keys\": [" + plain_key + "] }\r\n\r\n",
+      map_with(R"({"z":-3.0,"xx":[{"x":1}],"y":0.4e1,"x":7})", plain_ramp),
+      map_with(plain_key,
                R"({"forward":{"z":1.19e-7,"w":9,"x":-1.0000001192092896,"y":0},"hp":null,"typeIndex":5,"type":1})"),
-           map_with(plain_key + "," + plain_key, plain_ramp + R"(,{"type":0,"typeIndex":0})"),
-           R"({"name":"keys","more":{"keys":[1]},)" + map_with(plain_key, plain_ramp).substr(1),
-       }) {
+      map_with(plain_key + "," + plain_key, plain_ramp + R"(,{"type":0,"typeIndex":0})"),
+      R"({"name":"keys","more":{"keys":[1]},)" + map_with(plain_key, plain_ramp).substr(1),
+  };
+  for (const std::string& text : texts) {
     const Result<VoxelMap> map = read(text);
     ASSERT_TRUE(map) << map.error().message;
     EXPECT_EQ(map->world.blocks_in(CellBox::everything()),

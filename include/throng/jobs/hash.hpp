@@ -29,7 +29,7 @@ struct Hash {
       return detail::hash_bytes(key.data(), key.size());
     } else if constexpr (requires { std::hash<Key>{}(key); }) {
       return std::hash<Key>{}(key);
-    } else if constexpr (requires { std::tuple_size<Key>::value; }) {
+    } else if constexpr (requires { sizeof(std::tuple_size<Key>); }) {
       std::uint64_t hash = 0;
       const auto add = [&]<class Part>(const Part& part) { hash = detail::join_hashes(hash, Hash<Part>{}(part)); };
       std::apply([&](const auto&... parts) { (add(parts), ...); }, key);
