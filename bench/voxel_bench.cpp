@@ -216,7 +216,8 @@ void voxel_edits() {
   });
   row("a copy, and its first edit", 10, [&] { VoxelWorld(island).set(somewhere(), Block()); });
   row("undo the last, remove a block, and remesh", 10, [&] { dig([&](Int3 cell) { world.set(cell, Block()); }); });
-  row("the same with a sphere of radius 5", 10, [&] { dig([&](Int3 cell) { world.fill_sphere(cell, 5, Block()); }); });
+  row("the same with a sphere of radius 5", 10,
+      [&] { dig([&](Int3 cell) { world.fill_sphere(centre_of(cell), 5, Block()); }); });
 }
 
 }  // namespace bench

@@ -34,7 +34,7 @@ int main() {
   VoxelWorld world = loaded->map.world;
   const VoxelWorld before = world;
   if (const auto hit = world.cast({.origin = {10.5F, 99, 10.5F}, .direction = {0, -1, 0}})) {
-    world.fill_sphere(hit->cell, 3, Block());
+    world.fill_sphere(centre_of(hit->cell), 3, Block());
     world.set(hit->cell + normal_of(hit->face), Block::ramp(island_material::stone, Facing::plus_x));
   }
 

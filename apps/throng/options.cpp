@@ -111,6 +111,12 @@ CLI::App& add_voxel_commands(CLI::App& program, Request& request) {
       command.add_option("FILE", voxel.input, "A block map (.json), a MagicaVoxel file (.vox) or Throng's own (.tvox)")
           ->type_name("")
           ->required();
+      add_setting(command, "--max-memory", "Refuse a file whose blocks would take more MiB than this",
+                  NumberSetting<std::uint64_t>{&voxel.max_mebibytes, 1, std::uint64_t{1} << 24U});
+    }
+    if (what == VoxelCommand::mesh || what == VoxelCommand::convert) {
+      command.add_option("--blocks", voxel.table, "A block table in JSON, in place of the file's own")
+          ->type_name("TABLE");
     }
     add_threads(command, voxel.threads);
     return command;
@@ -125,8 +131,12 @@ CLI::App& add_voxel_commands(CLI::App& program, Request& request) {
       .add_flag("--json", voxel.json, "Print one JSON object");
 
   CLI::App& mesh = add_command(VoxelCommand::mesh, "mesh", "Mesh a file, and write binary glTF");
-  mesh.add_option("-o,--output", voxel.output, "The file to write")->type_name("OUT.glb")->required();
-  mesh.add_option("--blocks", voxel.table, "A block table in JSON, in place of the file's own")->type_name("TABLE");
+  mesh.add_option("-o,--output", voxel.output, "The file to write")
+      ->type_name("OUT.glb")
+      ->required()
+      ->check([](const std::string& path) {
+        return CLI::ignore_case(path).ends_with(".glb") ? "" : path + ": its name must end in .glb";
+      });
   mesh.add_flag("--no-ao", voxel.no_occlusion, "Leave out ambient occlusion, which takes fewer triangles");
   mesh.add_flag("--opaque", voxel.opaque, "Treat glass as solid");
 

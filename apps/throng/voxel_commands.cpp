@@ -6,9 +6,15 @@
 #include "progress_bar.hpp"
 
 #include <condition_variable>
+#include <csignal>
+#include <cstdio>
 #include <filesystem>
 #include <mutex>
 #include <thread>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace app {
 namespace {
@@ -43,9 +49,15 @@ VoxelInfo info_of(const VoxelWorld& world) {
 
 class VoxelTool {
  public:
-  explicit VoxelTool(const VoxelRequest& request) : request_(request), scheduler_({.threads = request.threads}) {}
+  VoxelTool(const VoxelRequest& request, VoxelProgress& progress)
+      : request_(request), scheduler_({.threads = request.threads}), progress_(progress) {}
 
   Result<std::string> run() {
+    for (const std::string& source : {request_.input, request_.table.value_or("")}) {
+      if (std::error_code ignored; std::filesystem::equivalent(source, request_.output, ignored)) {
+        return failure(source + ": the output would overwrite it; name another");
+      }
+    }
     const auto nothing = [] { return std::string(); };
     const auto save = [&](const VoxelMap& map) { return save_voxels(scheduler_, request_.output, map, &progress_); };
     const auto describe = [&](const VoxelMap& map) {
@@ -60,27 +72,30 @@ class VoxelTool {
   }
 
  private:
-  Result<VoxelMap> load() { return load_voxels(scheduler_, request_.input, {.progress = &progress_}); }
-
-  Result<void> mesh() {
-    for (const std::string& source : {request_.input, request_.table.value_or("")}) {
-      if (std::error_code ignored; std::filesystem::equivalent(source, request_.output, ignored)) {
-        return failure(source + ": the mesh would overwrite it; name another output");
-      }
-    }
+  /// The table is read first, so that a fault in it is found before a long load.
+  Result<VoxelMap> load() {
     const Result<BlockTable> given = request_.table ? BlockTable::load(*request_.table) : BlockTable();
     if (!given) return failure(given.error().message);
+    Result<VoxelMap> map =
+        load_voxels(scheduler_, request_.input, {.max_memory = request_.max_mebibytes << 20U, .progress = &progress_});
+    if (map && request_.table) map->table = *given;
+    return map;
+  }
+
+  Result<void> mesh() {
     const Result<VoxelMap> map = load();
     if (!map) return failure(map.error().message);
-    const BlockTable& table = request_.table ? *given : map->table;
+    const BlockTable& table = map->table;
     if (const Result<void> known = table.check_shapes_of(map->world); !known) {
       return failure(request_.input + ": " + known.error().message + "; give it one with --blocks");
     }
 
     // Only a table that the user named can name a further file.
     GltfOptions options{.progress = &progress_};
-    if (const std::string& image = given->atlas().image; !image.empty()) {
+    if (const std::string& image = table.atlas().image; !image.empty() && request_.table) {
       options.atlas_path = std::filesystem::path(*request_.table).parent_path() / image;
+    } else if (!image.empty()) {
+      std::fputs("throng: the mesh will have no textures; for those, name the block table with --blocks\n", stderr);
     }
     VoxelMesh meshes(request_.opaque ? table.all_opaque() : table, {.ambient_occlusion = !request_.no_occlusion});
     return meshes.update(scheduler_, map->world, map->world.chunks(), progress_).and_then([&] {
@@ -90,12 +105,29 @@ class VoxelTool {
 
   const VoxelRequest& request_;
   Scheduler scheduler_;
-  VoxelProgress progress_;
+  VoxelProgress& progress_;
   std::jthread watcher_ = watch(progress_);
 };
 
 }  // namespace
 
-Result<std::string> run_voxel_command(const VoxelRequest& request) { return VoxelTool(request).run(); }
+Result<std::string> run_voxel_command(const VoxelRequest& request) {
+#ifdef __GLIBC__
+  // The mesh then reuses the parser's memory, in place of fresh pages.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+#endif
+
+  // Ctrl-C lets the work remove its unfinished file. A second one ends it at once.
+  static VoxelProgress progress;
+  const auto usual = std::signal(SIGINT, [](int /*signal*/) {
+    progress.cancel();
+    std::signal(SIGINT, SIG_DFL);
+  });
+  if (usual == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+  Result<std::string> text = VoxelTool(request, progress).run();
+  if (progress.is_cancelled()) std::raise(SIGINT);
+  return text;
+}
 
 }  // namespace app

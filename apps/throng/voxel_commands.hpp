@@ -1,6 +1,7 @@
 #pragma once
 
 #include <throng/core/error.hpp>
+#include <throng/voxel/files.hpp>
 #include <throng/voxel/island.hpp>
 
 #include <array>
@@ -18,6 +19,7 @@ struct VoxelRequest {
   std::string output;
   std::optional<std::string> table;
   throng::IslandOptions island;
+  std::uint64_t max_mebibytes = throng::VoxelReadOptions().max_memory >> 20U;
   std::uint32_t threads = 0;
   bool json = false;
   bool no_occlusion = false;

@@ -10,7 +10,10 @@ namespace throng::detail {
 SchedulerCore::SchedulerCore(const SchedulerOptions& options)
     : graph_(*this, events),
       frame_pool_({.workers = options.threads - 1, .tracer = options.tracer, .executor = options.executor}),
-      background_threads_(options.background_threads) {}
+      background_options_{.workers = options.background_threads,
+                          .tracer = options.tracer,
+                          .background = true,
+                          .only_when_idle = options.background_only_when_idle} {}
 
 void SchedulerCore::shut_down() {
   // The jobs that are left may schedule more.
@@ -24,8 +27,7 @@ void SchedulerCore::shut_down() {
 
 WorkerPool& SchedulerCore::background_pool() {
   std::call_once(background_once_, [this] {
-    background_pool_ = std::make_unique<WorkerPool>(
-        WorkerPool::Options{.workers = background_threads_, .tracer = frame_pool_.tracer(), .background = true});
+    background_pool_ = std::make_unique<WorkerPool>(background_options_);
     started_background_.store(background_pool_.get());
   });
   return *background_pool_;

@@ -42,7 +42,7 @@ class SchedulerCore {
 
   /// Null until the first background job is ready.
   std::atomic<WorkerPool*> started_background_{nullptr};
-  std::size_t background_threads_;
+  WorkerPool::Options background_options_;
   std::once_flag background_once_;
   std::unique_ptr<WorkerPool> background_pool_;
 };

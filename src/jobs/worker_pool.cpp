@@ -35,7 +35,7 @@ WorkerPool::WorkerPool(const Options& options) : queues_(options.workers + 1), t
   }
   try {
     for (WorkQueue& queue : std::span(queues_).subspan(1)) {
-      threads_.emplace_back([this, &queue, background = options.background] { worker_main(queue, background); });
+      threads_.emplace_back([this, &queue, options] { worker_main(queue, options); });
     }
   } catch (const std::system_error& error) {
     const std::size_t started = threads_.size();
@@ -52,9 +52,9 @@ void WorkerPool::stop() {
   if (borrowed_) borrowed_->wait_for_visits();
 }
 
-void WorkerPool::worker_main(WorkQueue& queue, bool background) {
-  name_this_thread(background ? "throng backgr." : "throng worker");
-  if (background) give_this_thread_only_idle_time();
+void WorkerPool::worker_main(WorkQueue& queue, const Options& options) {
+  name_this_thread(options.background ? "throng backgr." : "throng worker");
+  if (options.only_when_idle) give_this_thread_only_idle_time();
   this_worker = {this, &queue};
   while (!stopping_.load()) {
     work_until_idle(queue, IdleSpin());

@@ -28,6 +28,7 @@ class WorkerPool {
     Tracer* tracer;
     Executor* executor = nullptr;
     bool background = false;
+    bool only_when_idle = false;
   };
 
   explicit WorkerPool(const Options& options);
@@ -90,7 +91,7 @@ class WorkerPool {
   void run_with_successors(WorkItem item, WorkQueue& own);
   std::size_t run_batches(WorkItem item, WorkQueue& own);
   std::size_t share(WorkItem item, WorkQueue& own);
-  void worker_main(WorkQueue& queue, bool background);
+  void worker_main(WorkQueue& queue, const Options& options);
   void visit(WorkQueue& queue);
   void work_until_idle(WorkQueue& own, IdleSpin idle);
 

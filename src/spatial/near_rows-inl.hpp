@@ -83,6 +83,7 @@ class NearRows {
   /// The key of each row's first cell. A probe that needs more cells, or may not be finite, is made to look crowded.
   static HWY_INLINE void find_keys(const Grid& grid, std::span<const Located> probes,
                                    std::array<PerProbe, Rows>& found) {
+    constexpr bool flat = Rows == 2;
     const CellLayout layout = grid.layout;
     const CellKeys keys = grid.keys;
     for (std::size_t i = 0; i < probes.size(); i += lanes) {
@@ -97,7 +98,7 @@ class NearRows {
       };
       const Ints u = first_cell(layout.axes[0]);
       const Ints v = first_cell(layout.axes[1]);
-      Ints key = wide_keys < Rows == 2 > (keys, u, v, Rows == 2 ? v : first_cell(layout.axes[2]));
+      Ints key = wide_keys<flat>(keys, u, v, flat ? v : first_cell(layout.axes[2]));
 
       const Flags finite = hn::Lt(hn::Abs(hn::Add(hn::Add(centres.x, centres.y), centres.z)), splat(unlimited));
       key = hn::IfThenElse(hn::And(hn::Lt(widest, splat(2)), hn::RebindMask(ints, finite)), key, splat(keys.mask));

@@ -16,19 +16,32 @@ struct RankedChunk {
   Int3 chunk;
 };
 
-/// Squared. NaN if no viewer is finite.
-double distance_to_viewers(Int3 chunk, StridedSpan<Vec3> viewers) {
-  double least = std::numeric_limits<double>::quiet_NaN();
-  for (std::size_t i = 0; i < viewers.size(); ++i) {
-    double squared = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double past_middle = std::abs(viewers[i][axis] - (chunk[axis] + 0.5) * chunk_side);
-      const double gap = std::max(past_middle - chunk_side / 2.0, 0.0);
-      squared += gap * gap;
-    }
-    if (std::isfinite(squared) && !(least <= squared)) least = squared;
+/// Squared. NaN or infinite if the viewer is not finite.
+double distance_to(Int3 chunk, Vec3 viewer) {
+  double squared = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double past_middle = std::abs(viewer[axis] - (chunk[axis] + 0.5) * chunk_side);
+    const double gap = std::max(past_middle - chunk_side / 2.0, 0.0);
+    squared += gap * gap;
   }
-  return least;
+  return squared;
+}
+
+/// The chunks within a distance of any viewer, each with the least such distance, squared.
+template <class ChunksIn>
+PlaceTable<double> chunks_near(StridedSpan<Vec3> viewers, double distance, const ChunksIn& chunks_in) {
+  PlaceTable<double> near;
+  for (std::size_t i = 0; i < viewers.size(); ++i) {
+    const Vec3 reach =
+        (glm::abs(viewers[i]) + static_cast<float>(distance)) * 0x1p-20F + static_cast<float>(distance + 1);
+    for (const Int3 chunk : chunks_in(CellBox::overlapping(Box::around(viewers[i], reach)))) {
+      const double squared = distance_to(chunk, viewers[i]);
+      if (!(squared <= distance * distance)) continue;
+      double& least = near.try_emplace(chunk, chunk, squared).first->second;
+      least = std::min(least, squared);
+    }
+  }
+  return near;
 }
 
 /// Appends the chunks of the lowest ranks, in their order. Returns whether that was all of them.
@@ -55,43 +68,51 @@ void ChunkActivation::set_options(const ActivationOptions& options) {
 }
 
 void ChunkActivation::update(const VoxelWorld& world, StridedSpan<Vec3> viewers) {
-  // Only the active chunks and those near a viewer matter, however large the world is.
-  std::vector<Int3> chunks;
-  std::ranges::copy_if(active_, std::back_inserter(chunks), [&](Int3 chunk) { return world.has_chunk(chunk); });
-  for (std::size_t i = 0; i < viewers.size(); ++i) {
-    const Vec3 reach = (glm::abs(viewers[i]) + options_.radius) * 0x1p-20F + (options_.radius + 1);
-    for (const Int3 chunk : WorldAccess::read(world).chunks_in(CellBox::overlapping(Box::around(viewers[i], reach)))) {
-      if (!is_active(chunk)) chunks.push_back(chunk);
-    }
-  }
-  sort_chunks(chunks);
-  update(chunks, viewers);
+  update_among([&](const CellBox& cells) { return WorldAccess::read(world).chunks_in(cells); },
+               [&](Int3 chunk) { return world.has_chunk(chunk); }, viewers);
 }
 
 void ChunkActivation::update(std::span<const Int3> chunks, StridedSpan<Vec3> viewers) {
   if (!std::ranges::is_sorted(chunks, comes_before)) {
     detail::misuse("a ChunkActivation was given chunks out of order. Sort them by comes_before.");
   }
-  const double near = options_.radius;
-  const double far = near + options_.margin;
+
+  // Those with the right x are enough, since each is measured anyway.
+  const auto chunks_in = [&](const CellBox& cells) {
+    if (cells.empty()) return std::span<const Int3>();
+    return std::span(std::ranges::lower_bound(chunks, chunk_of(cells.min), comes_before),
+                     std::ranges::upper_bound(chunks, chunk_of(cells.max), comes_before));
+  };
+  update_among(chunks_in, [&](Int3 chunk) { return place_of(chunks, chunk) != chunks.size(); }, viewers);
+}
+
+template <class ChunksIn, class Exists>
+void ChunkActivation::update_among(const ChunksIn& chunks_in, const Exists& exists, StridedSpan<Vec3> viewers) {
+  const double radius = options_.radius;
+  const PlaceTable<double> near = chunks_near(viewers, radius + options_.margin, chunks_in);
   std::vector<RankedChunk> coming;
-  std::vector<RankedChunk> going;
-  for (const Int3 chunk : chunks) {
-    const double squared = distance_to_viewers(chunk, viewers);
-    if (!is_active(chunk)) {
-      if (squared <= near * near) coming.push_back({squared, chunk});
-    } else if (!(squared <= far * far)) {
-      going.push_back({std::isnan(squared) ? 0 : -squared, chunk});
-    }
+  for (const auto& [chunk, squared] : near.span()) {
+    if (squared <= radius * radius && !is_active(chunk)) coming.push_back({squared, chunk});
   }
 
   activated_.clear();
   deactivated_.clear();
-  std::ranges::set_difference(active_, chunks, std::back_inserter(deactivated_), comes_before);
+  std::vector<RankedChunk> going;
+  for (const Int3 chunk : active_) {
+    if (near.find(chunk) != nullptr) continue;
+    if (!exists(chunk)) {
+      deactivated_.push_back(chunk);
+      continue;
+    }
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t i = 0; i < viewers.size(); ++i) least = std::min(least, distance_to(chunk, viewers[i]));
+    going.push_back({-least, chunk});
+  }
   const bool all_came = take_lowest(coming, options_.budget, activated_);
   const bool all_went = take_lowest(going, options_.budget, deactivated_);
   is_settled_ = all_came && all_went;
 
+  if (activated_.empty() && deactivated_.empty()) return;
   std::vector<Int3> gone = deactivated_;
   sort_chunks(gone);
   std::erase_if(active_, [&](Int3 chunk) { return place_of(gone, chunk) != gone.size(); });

@@ -244,17 +244,20 @@ class BlockMapReader {
   std::string fault_;
 };
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 }  // namespace
 
+bool may_be_block_map(std::string_view start) {
+  const std::string_view text = without_byte_order_mark(start);
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  return first != std::string_view::npos && text[first] == '{';
+}
+
 Result<VoxelMap> read_block_map(Scheduler& scheduler, std::string_view text, const VoxelReadOptions& options) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  if (const std::size_t first = text.find_first_not_of(" \t\r\n");
-      first == std::string_view::npos || text[first] != '{') {
-    return failure(
-        "it is not a MagicaVoxel file, a Throng voxel file, or a block map, which is a JSON object in UTF-8");
-  }
-  return BlockMapReader(text, options).read(scheduler);
+  return BlockMapReader(without_byte_order_mark(text), options).read(scheduler);
 }
 
 }  // namespace throng::detail::voxel

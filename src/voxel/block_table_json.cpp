@@ -27,6 +27,11 @@ struct TableFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The start of a user's text, safe to print.
+std::string in_quotes(const std::string& text) {
+  return json(text.substr(0, 60)).dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
 /// A value and the way to it, for messages. What is not as expected throws a `TableFault`.
 class TableValue {
  public:
@@ -40,9 +45,7 @@ class TableValue {
     if (!value_.is_object()) refuse("must be an object");
     for (const auto& [key, ignored] : value_.items()) {
       if (std::ranges::find(keys, key) != keys.end()) continue;
-      refuse(fmt::format("has the unknown field {}; the fields are: {}",
-                         json(key.substr(0, 60)).dump(-1, ' ', false, json::error_handler_t::replace),
-                         fmt::join(keys, ", ")));
+      refuse(fmt::format("has the unknown field {}; the fields are: {}", in_quotes(key), fmt::join(keys, ", ")));
     }
   }
 
@@ -132,7 +135,8 @@ ShapeId read_type(const TableValue& value, const BlockTable& table) {
     const BlockShape* shape = table.shape(static_cast<ShapeId>(id));
     if (shape != nullptr && shape->name == value.text()) return static_cast<ShapeId>(id);
   }
-  value.refuse(R"(must be a number, "cube", "ramp", or the name of one of the shapes)");
+  value.refuse(fmt::format(R"(must be a number, "cube", "ramp", or the name of one of the shapes, not {})",
+                           in_quotes(value.text())));
 }
 
 void read_shape(const TableValue& entry, BlockTable& table) {
@@ -188,13 +192,15 @@ BlockTable read_table(const TableValue& root) {
   return table;
 }
 
-/// Finds what the tree of values would hide: a field that comes twice, and nesting that would take too much memory.
+/// Finds what the tree of values would hide: a field that comes twice, and a size that would take too much memory.
 class TableScreen final : public json::json_sax_t {
  public:
   bool start_object(std::size_t /*size*/) override { return start_array(0); }
   bool end_object() override { return end_array(); }
   bool start_array(std::size_t /*size*/) override {
     if (keys_.size() == most_depth) throw TableFault(fmt::format("it nests deeper than the limit of {}", most_depth));
+    if (++containers_ > most_containers)
+      throw TableFault(fmt::format("it has more objects and arrays than the limit of {}", most_containers));
     keys_.emplace_back();
     return true;
   }
@@ -204,7 +210,7 @@ class TableScreen final : public json::json_sax_t {
   }
   bool key(std::string& name) override {
     if (keys_.back().insert(name).second) return true;
-    throw TableFault(fmt::format("one object has the field {} twice", json(name).dump()));
+    throw TableFault(fmt::format("one object has the field {} twice", in_quotes(name)));
   }
   bool parse_error(std::size_t /*byte*/, const std::string& /*token*/, const json::exception& error) override {
     const std::string_view message = error.what();
@@ -221,7 +227,9 @@ class TableScreen final : public json::json_sax_t {
 
  private:
   static constexpr std::size_t most_depth = 16;
+  static constexpr std::size_t most_containers = 250'000;
 
+  std::size_t containers_ = 0;
   std::vector<std::set<std::string>> keys_;
 };
 

@@ -123,8 +123,8 @@ std::size_t Chunk::index_for(Block block) {
     return static_cast<std::size_t>(found - palette_.begin());
   }
 
-  // Small palettes just grow. Others first drop what is no longer used, and grow too if little was.
-  constexpr std::size_t always_grows = 4;
+  // Packing visits every block, so small palettes just grow. Others drop what is unused, and grow if little was.
+  constexpr std::size_t always_grows = 8;
   const auto room = [this] { return (std::size_t{1} << plane_count_) - palette_.size(); };
   if (room() == 0) {
     if (plane_count_ >= always_grows) *this = packed();

@@ -98,11 +98,11 @@ class Chunk {
   /// Gives some cells of a row an index.
   void paint(int y, int z, Row cells, std::size_t index);
 
-  /// What it takes from the heap, with its entry in a world.
+  /// What it takes from the heap at most, with its entry in a world.
   [[nodiscard]] std::size_t memory() const {
     return least_memory + palette_.size() * sizeof(Block) + sheets_.size() * sizeof(Sheet);
   }
-  static constexpr std::size_t least_memory = 224;
+  static constexpr std::size_t least_memory = 640;
 
  private:
   static constexpr std::uint8_t no_slot = 0xFF;

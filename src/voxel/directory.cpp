@@ -6,46 +6,69 @@
 
 namespace throng::detail::voxel {
 
+namespace {
+
+/// Calls `visit(place, value)` for a table's entries in a box, by look-ups or by a scan, whichever are fewer.
+template <class Value, class Visit>
+void for_each_entry_in(const PlaceTable<Value>& table, const CellBox& box, const Visit& visit) {
+  if (volume_of(box) < static_cast<double>(table.size())) {
+    for_each_in(box, [&](Int3 place) {
+      if (const auto* entry = table.find(place)) visit(place, entry->second);
+    });
+  } else {
+    for (const auto& [place, value] : table.span()) {
+      if (box.contains(place)) visit(place, value);
+    }
+  }
+}
+
+}  // namespace
+
 std::vector<Int3> Directory::chunks_in(const CellBox& cells) const {
   std::vector<Int3> found;
   if (cells.empty()) return found;
-  const CellBox wanted = chunks_of(cells).intersection(reach_);
-  if (wanted.empty()) return found;
-  if (volume_of(wanted) < static_cast<double>(chunks_.size())) {
-    for_each_chunk_in(wanted, [&](Int3 chunk) {
-      if (find(chunk) != nullptr) found.push_back(chunk);
-    });
-  } else {
-    for (const auto& [chunk, contents] : entries()) {
-      if (wanted.contains(chunk)) found.push_back(chunk);
-    }
-  }
+  const CellBox wanted = chunks_of(cells);
+  for_each_entry_in(regions_, {region_of(wanted.min), region_of(wanted.max)},
+                    [&](Int3 region, const CopyOnWrite<Region>& chunks) {
+                      for_each_entry_in(*chunks.get(), wanted.intersection(chunks_of_region(region)),
+                                        [&](Int3 chunk, const SharedChunk& /*contents*/) { found.push_back(chunk); });
+                    });
   return found;
 }
 
 void Directory::put(Int3 chunk, SharedChunk contents) {
-  std::pair<Int3, SharedChunk>& entry = take_out_of_count(chunk);
-  entry.second = std::move(contents);
-  count_or_erase(entry);
+  const Slot slot = take_out_of_count(chunk);
+  slot.entry->second = std::move(contents);
+  count_or_erase(slot);
 }
 
-std::pair<Int3, SharedChunk>& Directory::take_out_of_count(Int3 chunk) {
-  if (chunks_.size() == max_voxel_chunks && find(chunk) == nullptr) {
+Directory::Slot Directory::take_out_of_count(Int3 chunk) {
+  if (chunk_count_ == max_voxel_chunks && find(chunk) == nullptr) {
     misuse("a VoxelWorld holds at most {} chunks. Remove some blocks first.", max_voxel_chunks);
   }
-  const auto [entry, is_new] = chunks_.try_emplace(chunk, chunk, SharedChunk());
+  Region& region = regions_.try_emplace(region_of(chunk), region_of(chunk), CopyOnWrite<Region>()).first->second.edit();
+  const auto [entry, is_new] = region.try_emplace(chunk, chunk, SharedChunk());
   if (is_new) {
+    ++chunk_count_;
     reach_.add({chunk, chunk});
   } else {
     block_count_ -= entry->second.get()->block_count();
   }
-  return *entry;
+  return {&region, entry};
 }
 
-void Directory::count_or_erase(std::pair<Int3, SharedChunk>& entry) {
-  const std::uint32_t count = entry.second.get() != nullptr ? entry.second.get()->block_count() : 0;
-  block_count_ += count;
-  if (count == 0) chunks_.erase(&entry);
+void Directory::count_or_erase(Slot slot) {
+  const Chunk* contents = slot.entry->second.get();
+  if (contents != nullptr && contents->block_count() != 0) {
+    block_count_ += contents->block_count();
+    return;
+  }
+  --chunk_count_;
+  if (slot.region->size() == 1) {
+    regions_.erase(regions_.find(region_of(slot.entry->first)));
+  } else {
+    slot.region->erase(slot.entry);
+  }
 }
 
 const Directory& WorldAccess::read(const VoxelWorld& world) {

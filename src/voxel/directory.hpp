@@ -14,28 +14,43 @@ namespace throng::detail::voxel {
 
 using SharedChunk = CopyOnWrite<Chunk>;
 
+/// Its order depends on past edits.
 template <class Value>
-using ChunkTable = HashTable<Int3, std::pair<Int3, Value>, Hash<Int3>>;
+struct PlaceTable : HashTable<Int3, std::pair<Int3, Value>, Hash<Int3>> {
+  PlaceTable() : PlaceTable::HashTable(persistent_memory()) {}
+  PlaceTable(const PlaceTable& other) : PlaceTable::HashTable(other, persistent_memory()) {}
+};
+
+/// The chunks that exist in a cube of 16 a side. An edit copies only its own region, and a ray leaps over absent ones.
+using Region = PlaceTable<SharedChunk>;
+
+inline Int3 region_of(Int3 chunk) { return {chunk.x >> 4, chunk.y >> 4, chunk.z >> 4}; }
+inline CellBox chunks_of_region(Int3 region) { return {region * 16, region * 16 + 15}; }
 
 /// The chunks of a world, each of which holds a block.
 class Directory {
  public:
-  Directory() : chunks_(persistent_memory()) {}
-  Directory(const Directory& other)
-      : chunks_(other.chunks_, persistent_memory()), block_count_(other.block_count_), reach_(other.reach_) {}
-
   /// Null if there is none.
+  [[nodiscard]] const Region* find_region(Int3 region) const { return value_in(regions_, region); }
   [[nodiscard]] const Chunk* find(Int3 chunk) const {
-    const auto* entry = chunks_.find(chunk);
-    return entry != nullptr ? entry->second.get() : nullptr;
+    const Region* region = find_region(region_of(chunk));
+    return region != nullptr ? value_in(*region, chunk) : nullptr;
   }
 
-  /// In an order that depends on past edits.
-  [[nodiscard]] std::span<const std::pair<Int3, SharedChunk>> entries() const { return chunks_.span(); }
+  [[nodiscard]] std::span<const std::pair<Int3, CopyOnWrite<Region>>> regions() const { return regions_.span(); }
+
+  /// Calls `visit(place, chunk)`, in no fixed order.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const auto& entry : regions()) {
+      for (const auto& [place, contents] : entry.second.get()->span()) visit(place, *contents.get());
+    }
+  }
 
   /// Those that reach into a box of cells, in no fixed order.
   [[nodiscard]] std::vector<Int3> chunks_in(const CellBox& cells) const;
 
+  [[nodiscard]] std::size_t chunk_count() const { return chunk_count_; }
   [[nodiscard]] std::uint64_t block_count() const { return block_count_; }
 
   /// Holds every chunk that there is or was.
@@ -47,19 +62,48 @@ class Directory {
   /// Calls `edit(Chunk&)` on a chunk that is not shared, or on an empty one.
   template <class Edit>
   void edit(Int3 chunk, const Edit& edit) {
-    std::pair<Int3, SharedChunk>& entry = take_out_of_count(chunk);
-    edit(entry.second.edit());
-    count_or_erase(entry);
+    const Slot slot = take_out_of_count(chunk);
+    edit(slot.entry->second.edit());
+    count_or_erase(slot);
   }
 
  private:
-  std::pair<Int3, SharedChunk>& take_out_of_count(Int3 chunk);
-  void count_or_erase(std::pair<Int3, SharedChunk>& entry);
+  struct Slot {
+    Region* region;
+    std::pair<Int3, SharedChunk>* entry;
+  };
 
-  ChunkTable<SharedChunk> chunks_;
+  template <class T>
+  static const T* value_in(const PlaceTable<CopyOnWrite<T>>& table, Int3 place) {
+    const auto* entry = table.find(place);
+    return entry != nullptr ? entry->second.get() : nullptr;
+  }
+
+  Slot take_out_of_count(Int3 chunk);
+  void count_or_erase(Slot slot);
+
+  PlaceTable<CopyOnWrite<Region>> regions_;
+  std::size_t chunk_count_ = 0;
   std::uint64_t block_count_ = 0;
   CellBox reach_;
 };
+
+/// Calls `visit(place, before, after)` for the chunks that two directories do not share. Either may be null.
+template <class Visit>
+void for_each_unshared(const Directory& before, const Directory& after, const Visit& visit) {
+  for (const auto& [region, chunks] : after.regions()) {
+    if (chunks.get() == before.find_region(region)) continue;
+    for (const auto& [place, contents] : chunks.get()->span()) {
+      if (const Chunk* old = before.find(place); old != contents.get()) visit(place, old, contents.get());
+    }
+  }
+  for (const auto& [region, chunks] : before.regions()) {
+    if (chunks.get() == after.find_region(region)) continue;
+    for (const auto& [place, contents] : chunks.get()->span()) {
+      if (after.find(place) == nullptr) visit(place, contents.get(), nullptr);
+    }
+  }
+}
 
 struct WorldAccess {
   static const Directory& read(const VoxelWorld& world);
@@ -68,6 +112,10 @@ struct WorldAccess {
 
 /// The chunks that hold some cells, which are not none.
 inline CellBox chunks_of(const CellBox& cells) { return {chunk_of(cells.min), chunk_of(cells.max)}; }
+
+inline CellBox cells_of(const CellBox& chunks) {
+  return {first_cell_of(chunks.min), CellBox::of_chunk(chunks.max).max};
+}
 
 /// As a double, which cannot overflow.
 inline double volume_of(const CellBox& box) {
@@ -83,10 +131,10 @@ inline CellBox local_part(const CellBox& cells, Int3 chunk) {
 
 /// In the order of `comes_before`.
 template <class Visit>
-void for_each_chunk_in(const CellBox& chunks, const Visit& visit) {
-  for (int x = chunks.min.x; x <= chunks.max.x; ++x) {
-    for (int y = chunks.min.y; y <= chunks.max.y; ++y) {
-      for (int z = chunks.min.z; z <= chunks.max.z; ++z) visit(Int3(x, y, z));
+void for_each_in(const CellBox& box, const Visit& visit) {
+  for (int x = box.min.x; x <= box.max.x; ++x) {
+    for (int y = box.min.y; y <= box.max.y; ++y) {
+      for (int z = box.min.z; z <= box.max.z; ++z) visit(Int3(x, y, z));
     }
   }
 }

@@ -7,8 +7,8 @@ std::uint64_t VoxelWorld::exposed_faces() const {
   const Directory& directory = WorldAccess::read(*this);
   Surroundings cubes;
   std::uint64_t count = 0;
-  for (const auto& [chunk, contents] : directory.entries()) {
-    const Row layers = contents.get()->layers();
+  directory.for_each([&](Int3 chunk, const Chunk& contents) {
+    const Row layers = contents.layers();
     cubes.gather(directory, chunk, lowest_bit(layers), highest_bit(layers), false,
                  [](Block block) { return block.is_cube(); });
     for_each_bit(layers, [&](int y) {
@@ -19,7 +19,7 @@ std::uint64_t VoxelWorld::exposed_faces() const {
         count += count_bits(exposed);
       }
     });
-  }
+  });
   return count;
 }
 

@@ -34,6 +34,15 @@ class PaddedBytes {
   Buffer<std::byte> buffer_;
 };
 
+auto of_no_known_format() {
+  return failure("it is not a MagicaVoxel file, a Throng voxel file, or a block map, which is a JSON object in UTF-8");
+}
+
+/// Whether a file's first bytes leave it a chance, so that a wrong file is not read to its end.
+bool may_be_voxels(std::string_view start) {
+  return start.starts_with(vox_magic) || start.starts_with(tvox_magic) || may_be_block_map(start);
+}
+
 Result<PaddedBytes> read_padded(const InputFile& file, VoxelProgress* progress) {
   constexpr std::size_t piece = std::size_t{4} << 20U;
   Result<PaddedBytes> bytes = PaddedBytes::of_size(file.size());
@@ -42,6 +51,7 @@ Result<PaddedBytes> read_padded(const InputFile& file, VoxelProgress* progress) 
     if (meter.is_cancelled()) return cancelled();
     const std::span<std::byte> part = bytes->span().subspan(offset, std::min(piece, file.size() - offset));
     if (const Result<void> done = file.read(offset, part); !done) return failure(done.error().message);
+    if (offset == 0 && part.size() == piece && !may_be_voxels(as_text(part))) return of_no_known_format();
     meter.advance(part.size());
   }
   return bytes;
@@ -53,7 +63,7 @@ Result<VoxelMap> read_any_format(Scheduler& scheduler, Bytes padded, const Voxel
   if (text.starts_with(vox_magic)) return read_vox(scheduler, padded, options);
   if (text.starts_with(tvox_magic)) return read_tvox(scheduler, padded, options);
   if (vox_magic.starts_with(text) || tvox_magic.starts_with(text)) return failure("the file ends early");
-  return read_block_map(scheduler, text, options);
+  return may_be_block_map(text) ? read_block_map(scheduler, text, options) : of_no_known_format();
 }
 
 }  // namespace

@@ -65,7 +65,9 @@ class SphereRegion {
 
 template <class Region>
 void fill_part(Directory& directory, Int3 chunk, const Region& region, Block block) {
-  const auto [min, max] = local_part(region.bounds, chunk);
+  const CellBox part = local_part(region.bounds, chunk);
+  const Int3 min = part.min;
+  const Int3 max = part.max;
   std::array<Sheet, side> cells;
   Row any = 0;
   for (int y = min.y; y <= max.y; ++y) {
@@ -74,7 +76,7 @@ void fill_part(Directory& directory, Int3 chunk, const Region& region, Block blo
     }
   }
   if (any == 0) return;
-  directory.edit(chunk, [&, min = min, max = max](Chunk& contents) {
+  directory.edit(chunk, [&](Chunk& contents) {
     const std::size_t index = contents.index_for(block);
     for (int y = min.y; y <= max.y; ++y) {
       for (int z = min.z; z <= max.z; ++z) contents.paint(y, z, cells[at(y)][at(z)], index);
@@ -99,7 +101,7 @@ void fill_region(VoxelWorld& world, const Region& region, Block block) {
     WorldAccess::edit(world).put(chunk, whole);
   };
   if (block) {
-    for_each_chunk_in(chunks, fill_chunk);
+    for_each_in(chunks, fill_chunk);
   } else {
     std::ranges::for_each(WorldAccess::read(world).chunks_in(region.bounds), fill_chunk);
   }

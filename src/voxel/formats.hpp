@@ -16,7 +16,7 @@ namespace throng::detail::voxel {
 
 /// As much as simdjson reads.
 inline constexpr std::uint64_t max_file_bytes = 0xFFFF'FFFF;
-inline constexpr std::size_t max_table_bytes = std::size_t{32} << 20U;
+inline constexpr std::size_t max_table_bytes = std::size_t{8} << 20U;
 
 inline constexpr std::string_view vox_magic = "VOX ";
 inline constexpr std::string_view tvox_magic = "THRONGVX";
@@ -26,6 +26,9 @@ inline constexpr std::string_view block_map_table_field = "throngBlockTable";
 
 /// So many bytes past a block map's text must be readable.
 inline constexpr std::size_t block_map_padding = 64;
+
+/// Whether some text opens a JSON object.
+[[nodiscard]] bool may_be_block_map(std::string_view start);
 
 [[nodiscard]] Result<VoxelMap> read_block_map(Scheduler& scheduler, std::string_view text,
                                               const VoxelReadOptions& options);

@@ -28,17 +28,27 @@ class RayWalk {
       step_[axis] = direction_[axis] < 0 ? -1 : 1;
       if (std::abs(direction_[axis]) > std::abs(direction_[entered_.axis])) entered_.axis = axis;
     }
+
+    // From a face, the ray enters the cell ahead of it, and never touches the one behind.
+    for (const int axis : {0, 2, 1}) {
+      if (direction_[axis] == 0 || origin_[axis] != std::floor(origin_[axis])) continue;
+      cell_[axis] -= direction_[axis] < 0 ? 1 : 0;
+      entered_.axis = axis;
+      is_at_start_ = false;
+    }
   }
 
   [[nodiscard]] std::optional<BlockHit> first_hit(const Directory& directory, double duration) {
-    const CellBox reach{first_cell_of(directory.reach().min), CellBox::of_chunk(directory.reach().max).max};
-    std::size_t empty_chunks = 0;
+    const CellBox reach = cells_of(directory.reach());
+    std::size_t empty_regions = 0;
     while (entered_.time <= duration && entered_.time < never && !has_left(reach)) {
       const Int3 chunk = chunk_of(Int3(cell_));
       if (const Chunk* contents = directory.find(chunk); contents != nullptr) {
         if (const std::optional<BlockHit> hit = step_through(*contents, chunk, duration)) return hit;
-      } else if (++empty_chunks % (directory.entries().size() + 1) != 0) {
+      } else if (directory.find_region(region_of(chunk)) != nullptr) {
         leap_to(exit_from(CellBox::of_chunk(chunk)));
+      } else if (++empty_regions % (directory.regions().size() + 1) != 0) {
+        leap_to(exit_from(cells_of(chunks_of_region(region_of(chunk)))));
       } else {
         leap_to(next_entry(directory));
       }
@@ -75,11 +85,11 @@ class RayWalk {
     }
   }
 
-  /// Across a wide gap it is quicker to try every chunk than every place for one.
+  /// Across a wide gap it is quicker to try every region than every place for one.
   [[nodiscard]] Crossing next_entry(const Directory& directory) const {
     Crossing first;
-    for (const auto& [chunk, contents] : directory.entries()) {
-      const CellBox box = CellBox::of_chunk(chunk);
+    for (const auto& [region, chunks] : directory.regions()) {
+      const CellBox box = cells_of(chunks_of_region(region));
       if (has_left(box)) continue;
       Crossing entry{-never};
       for (int axis = 0; axis < 3; ++axis) {

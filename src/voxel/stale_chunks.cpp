@@ -11,13 +11,12 @@ class StaleFinder {
 
   /// Either may be null.
   void compare(Int3 place, const Chunk* before, const Chunk* after) {
-    if (before == after) return;
     const Chunk& old = before != nullptr ? *before : air_;
     const Chunk& now = after != nullptr ? *after : air_;
     const Row layers = find_changes(old, now);
     if (layers == 0) return;
     if (after != nullptr) stale_.push_back(place);
-    for_each_chunk_in({Int3(-1), Int3(1)}, [&](Int3 offset) {
+    for_each_in({Int3(-1), Int3(1)}, [&](Int3 offset) {
       if (offset != Int3(0) && affects_neighbour(place, offset, layers)) stale_.push_back(place + offset);
     });
   }
@@ -80,12 +79,9 @@ class StaleFinder {
 }  // namespace
 
 std::vector<Int3> stale_chunks(const Directory& before, const Directory& after, const MeshRules& rules) {
-  if (&before == &after) return {};
   StaleFinder finder(after, rules);
-  for (const auto& [place, contents] : after.entries()) finder.compare(place, before.find(place), contents.get());
-  for (const auto& [place, contents] : before.entries()) {
-    if (after.find(place) == nullptr) finder.compare(place, contents.get(), nullptr);
-  }
+  for_each_unshared(before, after,
+                    [&](Int3 place, const Chunk* old, const Chunk* now) { finder.compare(place, old, now); });
   return finder.finish();
 }
 

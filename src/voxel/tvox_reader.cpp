@@ -1,3 +1,4 @@
+#include <throng/jobs/hash_map.hpp>
 #include <throng/jobs/scheduler.hpp>
 #include <throng/voxel/chunk_file.hpp>
 
@@ -38,11 +39,18 @@ class PartReader {
  public:
   explicit PartReader(const TvoxBytes& file) : file_(file) {}
 
-  /// The part's sizes have been checked. The bytes last until the next call.
-  Result<Bytes> read(std::uint64_t offset, const TvoxPart& part) {
+  /// The part's sizes have been checked.
+  Result<void> check(std::uint64_t offset, const TvoxPart& part) {
     stored_.resize_for_overwrite(part.stored_size);
-    if (const Result<void> done = file_.read(offset, stored_.span()); !done) return failure(done.error().message);
-    if (checksum_of(stored_.span()) != part.checksum) return failure("its checksum is wrong, so the file is damaged");
+    Result<void> done = file_.read(offset, stored_.span());
+    if (done && checksum_of(stored_.span()) != part.checksum)
+      return failure("its checksum is wrong, so the file is damaged");
+    return done;
+  }
+
+  /// The bytes last until the next call.
+  Result<Bytes> read(std::uint64_t offset, const TvoxPart& part) {
+    if (const Result<void> done = check(offset, part); !done) return failure(done.error().message);
     bytes_.resize_for_overwrite(part.size);
     const std::size_t size =
         ZSTD_decompressDCtx(context_.get(), bytes_.data(), bytes_.size(), stored_.data(), stored_.size());
@@ -151,11 +159,17 @@ Result<SharedChunk> decode_chunk(Bytes bytes, std::uint32_t block_count) {
 /// `wanted` lists entries of the index, each once.
 Result<void> read_chunks(Scheduler& scheduler, const TvoxBytes& file, const TvoxContents& contents,
                          std::span<const std::size_t> wanted, VoxelWorld& world, const VoxelReadOptions& options) {
+  // Chunks with the same bytes share the first of them, as those of a large fill did before they were saved.
+  constexpr std::size_t shared_chunk_memory = 128;
+  HashMap<std::tuple<std::uint64_t, std::uint32_t, std::uint32_t>, std::size_t> first_with;
+  std::vector<std::size_t> originals(wanted.size());
   std::uint64_t memory = 0;
   std::size_t chunk_count = world.chunk_count();
-  for (const std::size_t entry : wanted) {
-    memory += contents.entries[entry].part.size + Chunk::least_memory;
-    chunk_count += world.has_chunk(contents.chunks[entry]) ? 0U : 1U;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const TvoxEntry& entry = contents.entries[wanted[i]];
+    originals[i] = first_with.try_emplace({entry.part.checksum, entry.part.size, entry.block_count}, i).first->second;
+    memory += originals[i] == i ? entry.part.size + Chunk::least_memory : shared_chunk_memory;
+    chunk_count += world.has_chunk(contents.chunks[wanted[i]]) ? 0U : 1U;
   }
   if (memory > options.max_memory) return too_much_memory(options);
   if (chunk_count > max_voxel_chunks) return too_many_chunks();
@@ -167,9 +181,10 @@ Result<void> read_chunks(Scheduler& scheduler, const TvoxBytes& file, const Tvox
     PartReader parts(file);
     for (std::size_t i = range.begin; i < range.end && !meter.is_cancelled(); ++i) {
       const TvoxEntry& entry = contents.entries[wanted[i]];
-      chunks[i] = parts.read(contents.offsets[wanted[i]], entry.part).and_then([&](Bytes bytes) {
-        return decode_chunk(bytes, entry.block_count);
-      });
+      const std::uint64_t offset = contents.offsets[wanted[i]];
+      const auto decode = [&](Bytes bytes) { return decode_chunk(bytes, entry.block_count); };
+      chunks[i] = originals[i] == i ? parts.read(offset, entry.part).and_then(decode)
+                                    : parts.check(offset, entry.part).map([] { return SharedChunk(); });
       if (!chunks[i]) break;
     }
     meter.advance(range.size());
@@ -180,7 +195,7 @@ Result<void> read_chunks(Scheduler& scheduler, const TvoxBytes& file, const Tvox
     if (!chunks[i]) return in_file(fmt::format("chunk ({}, {}, {})", chunk.x, chunk.y, chunk.z), chunks[i].error());
   }
   for (std::size_t i = 0; i < wanted.size(); ++i)
-    WorldAccess::edit(world).put(contents.chunks[wanted[i]], std::move(*chunks[i]));
+    WorldAccess::edit(world).put(contents.chunks[wanted[i]], *chunks[originals[i]]);
   return {};
 }
 

@@ -72,8 +72,11 @@ class VoxParser {
     if (!file.ran_out() && version != 150 && version != 200) {
       return failure(fmt::format("it is of MagicaVoxel's version {}, and Throng reads 150 and 200", version));
     }
-    bool has_main = false;
-    while (file.left() != 0) {
+
+    // A few stray bytes after MAIN are padding.
+    constexpr std::size_t chunk_header_size = 12;
+    std::optional<std::size_t> after_main;
+    while (file.left() > (after_main && *after_main < chunk_header_size ? *after_main : 0)) {
       const std::size_t offset = bytes.size() - file.left();
       const std::string_view id = as_text(file.take(4));
       const auto size = file.read<std::uint32_t>();
@@ -83,13 +86,13 @@ class VoxParser {
         return failure(fmt::format("the file ends early, in the chunk at byte {}", offset));
 
       // The children of MAIN are simply the chunks that follow.
-      has_main = has_main || id == "MAIN";
+      if (id == "MAIN") after_main = file.left() - children_size;
       file.take(id == "MAIN" ? 0 : children_size);
       const char* fault = read_chunk(id, content);
       if (content.ran_out()) fault = "counts more than it holds";
       if (fault != nullptr) return failure(fmt::format("the {} chunk at byte {} {}", id, offset, fault));
     }
-    if (!has_main) return failure("the file ends early, before its MAIN chunk");
+    if (!after_main) return failure("the file ends early, before its MAIN chunk");
     if (size_) return failure("its last SIZE chunk has no XYZI chunk");
     for (std::size_t i = 0; i < alphas_.size(); ++i) document_.colours[i].a = alphas_[i].value_or(255);
     return std::move(document_);

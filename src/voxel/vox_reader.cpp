@@ -153,13 +153,13 @@ Result<VoxelMap> read_vox(Scheduler& scheduler, Bytes bytes, const VoxelReadOpti
 
   std::uint64_t voxels = 0;
   for (const VoxInstance& instance : *instances) voxels += instance.model->voxels.size() / 4;
-  if (voxels > options.max_memory / sizeof(LocalBlock)) {
-    return failure(fmt::format("its instances multiply to {} voxels, and the limit is {}", voxels,
-                               options.max_memory / sizeof(LocalBlock)));
+  if (voxels > options.max_memory / WorldBuilder::block_memory) {
+    return failure(fmt::format("its instances multiply to {} voxels, and the limit on memory allows {}", voxels,
+                               options.max_memory / WorldBuilder::block_memory));
   }
 
   // From the last back, because that is the one that shows where they overlap.
-  WorldBuilder builder(options);
+  WorldBuilder builder(options, 255);
   std::bitset<256> used_colours;
   const Meter meter(options.progress, VoxelStage::parsing, voxels);
   for (auto instance = instances->rbegin(); instance != instances->rend() && !builder.is_over_limit(); ++instance) {

@@ -22,6 +22,15 @@ CellBox CellBox::overlapping(const Box& box) {
   return cells;
 }
 
+Int3 cell_of(Vec3 position) {
+  const auto along = [&](int axis) {
+    const double lowest = CellBox::everything().min[axis];
+    return static_cast<int>(
+        std::min<double>(std::max<double>(lowest, std::floor(position[axis])), CellBox::everything().max[axis]));
+  };
+  return {along(0), along(1), along(2)};
+}
+
 VoxelWorld::VoxelWorld() = default;
 VoxelWorld::~VoxelWorld() = default;
 VoxelWorld::VoxelWorld(const VoxelWorld& other) = default;
@@ -52,7 +61,7 @@ bool VoxelWorld::overlaps(const CellBox& box) const {
   // A small box, as a character has, takes no list.
   if (volume_of(chunks_of(box)) > 8) return std::ranges::any_of(directory.chunks_in(box), holds_some);
   bool found = false;
-  for_each_chunk_in(chunks_of(box), [&](Int3 chunk) { found = found || holds_some(chunk); });
+  for_each_in(chunks_of(box), [&](Int3 chunk) { found = found || holds_some(chunk); });
   return found;
 }
 
@@ -73,32 +82,30 @@ std::vector<Int3> VoxelWorld::chunks(const CellBox& box) const {
 }
 
 bool VoxelWorld::has_chunk(Int3 chunk) const { return WorldAccess::read(*this).find(chunk) != nullptr; }
-std::size_t VoxelWorld::chunk_count() const { return WorldAccess::read(*this).entries().size(); }
+std::size_t VoxelWorld::chunk_count() const { return WorldAccess::read(*this).chunk_count(); }
 std::uint64_t VoxelWorld::block_count() const { return WorldAccess::read(*this).block_count(); }
 
 CellBox VoxelWorld::bounds() const {
   CellBox box;
-  for (const auto& [chunk, contents] : WorldAccess::read(*this).entries()) {
+  WorldAccess::read(*this).for_each([&](Int3 chunk, const Chunk& contents) {
     const CellBox whole = CellBox::of_chunk(chunk);
-    if (box.intersection(whole) == whole) continue;
-    const CellBox local = contents.get()->bounds();
+    if (box.intersection(whole) == whole) return;
+    const CellBox local = contents.bounds();
     box.add({whole.min + local.min, whole.min + local.max});
-  }
+  });
   return box;
 }
 
 bool VoxelWorld::operator==(const VoxelWorld& other) const {
-  if (directory_.get() == other.directory_.get()) return true;
-  if (chunk_count() != other.chunk_count() || block_count() != other.block_count()) return false;
-  return std::ranges::all_of(WorldAccess::read(*this).entries(), [&](const auto& entry) {
-    const Chunk* mine = entry.second.get();
-    const Chunk* theirs = WorldAccess::read(other).find(entry.first);
-    if (theirs == nullptr || theirs == mine) return theirs == mine;
-    Row differing = 0;
-    for_each_bit(mine->layers() | theirs->layers(),
-                 [&](int y) { differing |= any_row(differences(*mine, *theirs, y)); });
-    return differing == 0;
-  });
+  if (block_count() != other.block_count()) return false;
+  bool is_same = true;
+  for_each_unshared(WorldAccess::read(*this), WorldAccess::read(other),
+                    [&](Int3 /*place*/, const Chunk* a, const Chunk* b) {
+                      is_same = is_same && a != nullptr && b != nullptr;
+                      for_each_bit(is_same ? a->layers() | b->layers() : 0,
+                                   [&](int y) { is_same = is_same && any_row(differences(*a, *b, y)) == 0; });
+                    });
+  return is_same;
 }
 
 }  // namespace throng

@@ -12,7 +12,7 @@ namespace throng::detail::voxel {
 
 bool WorldBuilder::turn_to(Int3 chunk) {
   if (is_over_limit()) return false;
-  const auto [entry, is_new] = lists_.try_emplace(chunk, chunk, std::vector<LocalBlock>());
+  const auto [entry, is_new] = lists_.try_emplace(chunk, chunk, ChunkList());
   if (is_new) memory_ += Chunk::least_memory;
   last_chunk_ = chunk;
   last_list_ = &entry->second;
@@ -29,7 +29,7 @@ Result<VoxelWorld> WorldBuilder::finish(Scheduler& scheduler) {
   const Meter meter(options_.progress, VoxelStage::building, lists.size());
   scheduler.run_parallel({.name = "pack chunks", .count = lists.size()}, [&](IndexRange range) {
     for (std::size_t i = range.begin; i < range.end && memory <= options_.max_memory && !meter.is_cancelled(); ++i) {
-      chunks[i] = SharedChunk(Chunk::of(std::exchange(lists[i].second, {})));
+      chunks[i] = SharedChunk(Chunk::of(std::exchange(lists[i].second.blocks, {})));
       memory += chunks[i].get()->memory();
     }
     meter.advance(range.size());

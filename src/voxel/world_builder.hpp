@@ -12,13 +12,19 @@ namespace throng::detail::voxel {
 /// Makes a world of many blocks in any order. Each chunk is handed its own, and all are then packed in parallel.
 class WorldBuilder {
  public:
-  explicit WorldBuilder(const VoxelReadOptions& options) : options_(options), lists_(persistent_memory()) {}
+  /// `kinds` is how many different blocks may come, if that is known. A world that is too large then shows sooner.
+  explicit WorldBuilder(const VoxelReadOptions& options, std::size_t kinds = 1)
+      : options_(options), layer_memory_(Chunk::planes_for(kinds + 1) * sizeof(Sheet)) {}
+
+  /// For each block that waits, in a list that has room to grow.
+  static constexpr std::size_t block_memory = 2 * sizeof(LocalBlock);
 
   /// Where a cell comes twice, the first stands. The block is not air.
   void add(Int3 cell, Block block) {
     if (chunk_of(cell) != last_chunk_ && !turn_to(chunk_of(cell))) return;
-    last_list_->push_back(LocalBlock::at(cell, block));
-    memory_ += sizeof(LocalBlock);
+    const LocalBlock& added = last_list_->blocks.emplace_back(LocalBlock::at(cell, block));
+    memory_ += block_memory + ((last_list_->layers >> added.y & 1U) == 0 ? layer_memory_ : 0);
+    last_list_->layers |= Row{1} << added.y;
   }
 
   /// Whether `finish` is sure to fail, so that there is no point in adding more.
@@ -27,15 +33,21 @@ class WorldBuilder {
   [[nodiscard]] Result<VoxelWorld> finish(Scheduler& scheduler);
 
  private:
+  struct ChunkList {
+    std::vector<LocalBlock> blocks;
+    Row layers = 0;
+  };
+
   bool turn_to(Int3 chunk);
 
   VoxelReadOptions options_;
-  ChunkTable<std::vector<LocalBlock>> lists_;
+  std::size_t layer_memory_;
+  PlaceTable<ChunkList> lists_;
   std::uint64_t memory_ = 0;
 
   /// At first no chunk.
   Int3 last_chunk_{std::numeric_limits<int>::max()};
-  std::vector<LocalBlock>* last_list_ = nullptr;
+  ChunkList* last_list_ = nullptr;
 };
 
 [[nodiscard]] tl::unexpected<Error> too_much_memory(const VoxelReadOptions& options);

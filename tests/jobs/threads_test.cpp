@@ -164,6 +164,15 @@ TEST(Executor, ABusyEngineDelaysNothingAndIsAskedOncePerSeat) {
   EXPECT_EQ(engine.run_late_visits(), 2U);
 }
 
+TEST(Threads, BackgroundThreadsCanHaveTheUsualPriority) {
+  for (const bool only_when_idle : {true, false}) {
+    Scheduler scheduler({.threads = 1, .background_only_when_idle = only_when_idle});
+    bool was_idle = !only_when_idle;
+    scheduler.schedule({.background = true}, unchecked([&] { was_idle = on_a_background_thread(); })).complete();
+    EXPECT_EQ(was_idle, only_when_idle);
+  }
+}
+
 TEST(Threads, TheDefaultCountFollowsAffinity) {
   std::jthread([] {
     cpu_set_t allowed;

@@ -117,7 +117,12 @@ if ! cmp "$work/a.glb" "$work/b.glb" || (($(wc -c <"$work/flat.glb") >= $(wc -c 
 fi
 echo '{}' >"$work/empty.json"
 expect 1 'has type 2, for which .* --blocks' voxel mesh "$files/version1.tvox" -o "$work/a.glb" --blocks "$work/empty.json"
-expect 1 'would overwrite it' voxel mesh "$work/island.json" -o "$work/island.json"
+expect 1 'would overwrite it' voxel convert "$work/island.json" "$work/island.json"
+expect 2 'must end in .glb' voxel mesh "$work/island.tvox" -o "$work/island.json"
+expect 0 '^$' voxel convert "$work/island.tvox" "$work/tiled.tvox" --blocks "$files/blocks.json"
+[[ $("$program" voxel mesh "$work/tiled.tvox" -o "$work/a.glb" 2>&1) == *'no textures'*--blocks* ]] || failed=1
+expect 0 '^$' voxel generate --blocks 70000 -o "$work/large.json"
+expect 1 'limit of 1048576 bytes' voxel info "$work/large.json" --max-memory 1
 expect 1 'absent.vox: cannot read it' voxel info "$work/absent.vox"
 expect 2 'must end in .json' voxel convert "$work/island.json" "$work/island.vox"
 expect 2 '--blocks takes a whole number' voxel generate --blocks -5 -o "$work/island.json"

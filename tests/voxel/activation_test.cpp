@@ -18,6 +18,7 @@ TEST(Activation, ItFollowsAPlainModelAsViewersMove) {
   VoxelWorld world;
   world.fill({{-300, -1, -300}, {300, 0, 300}}, Block::cube());
   ChunkActivation activation({.radius = 70, .margin = 20, .budget = 5});
+  ChunkActivation from_list = activation;
   EXPECT_TRUE(activation.active().empty());
   std::set<Int3, CellOrder> active;
   std::vector<Vec3> viewers{{0, 9, 0}, {200, 0, -100}};
@@ -44,6 +45,8 @@ TEST(Activation, ItFollowsAPlainModelAsViewersMove) {
     ASSERT_TRUE(std::ranges::equal(activation.deactivated(), going)) << frame;
     ASSERT_TRUE(std::ranges::equal(activation.active(), active));
     EXPECT_EQ(activation.is_settled(), settles);
+    from_list.update(world.chunks(), viewers);
+    ASSERT_TRUE(std::ranges::equal(from_list.active(), active));
   }
 }
 

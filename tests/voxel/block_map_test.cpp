@@ -102,11 +102,14 @@ TEST_F(BlockMaps, BothFormatsKeepTheBlocksAndTheTable) {
 TEST_F(BlockMaps, OneThatIsTooLargeIsNeitherReadNorWritten) {
   const std::string path = file_with("huge.json", "{");
   std::filesystem::resize_file(path, std::uintmax_t{1} << 32U);
+  const std::string zeros = file_with("zeros", "");
+  std::filesystem::resize_file(zeros, 5'000'000);
+  EXPECT_TRUE(is_refused(load_voxels(scheduler, zeros), {"it is not a"}));
   EXPECT_TRUE(is_refused(load_voxels(scheduler, path), {"huge.json", "the limit is 4294967295"}));
   VoxelMap solid;
   solid.world.fill({Int3(0), Int3(511)}, Block::cube());
   EXPECT_TRUE(is_refused(save_voxels(scheduler, folder / "solid.json", solid), {"use .tvox"}));
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 2);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ std::optional<BlockHit> cast_at_each(const VoxelModel& model, const Ray& ray, fl
       const double from = ray.origin[axis];
       const double speed = ray.direction[axis];
       const auto crossing = [&](int side) { return Crossing{(cell[axis] + side - from) / speed, axis}; };
-      const double ahead = cell[axis] - std::floor(from);
+      const double ahead = cell[axis] - (speed < 0 ? std::ceil(from) - 1 : std::floor(from));
       if (ahead != 0) entry = std::max(entry, ahead * speed > 0 ? crossing(speed > 0 ? 0 : 1) : never);
       if (speed != 0) exit = std::min(exit, crossing(speed > 0 ? 1 : 0));
     }
@@ -48,7 +48,10 @@ TEST(VoxelRays, TheyHitWhatTryingEveryBlockHits) {
 
       std::optional<BlockHit> expected = cast_at_each(edits.model, ray, duration);
       const std::optional<BlockHit> found = edits.world.cast(ray, duration);
-      if (expected && found && expected->inside) expected->face = found->face;
+      if (expected && found && expected->inside) {
+        expected->face = found->face;
+        for (const int axis : {0, 1, 2}) expected->inside &= direction[axis] == 0 || glm::fract(ray.origin[axis]) != 0;
+      }
       ASSERT_TRUE(found == expected) << "seed " << seed << ", ray " << n;
       hits += found ? 1 : 0;
     }
@@ -73,8 +76,11 @@ TEST(VoxelRays, OneThatStartsInABlockSaysSo) {
   VoxelWorld world;
   world.set(Int3(0), Block::cube());
   EXPECT_TRUE((world.cast({Vec3(0.5F), {0.1F, -1, 0}}) == BlockHit{Int3(0), Block::cube(), Face::plus_y, 0, true}));
-  EXPECT_TRUE((world.cast({{0.5F, 1, 0.5F}, {0, -1, 0}}) == BlockHit{Int3(0), Block::cube(), Face::plus_y, 0, false}));
-  EXPECT_FALSE(world.cast({{0.5F, 1, 0.5F}, {0, 1, 0}}));
+  for (const Face face : all_faces) {
+    const Vec3 outward(normal_of(face));
+    EXPECT_TRUE((world.cast({0.5F + outward / 2.0F, -outward}) == BlockHit{Int3(0), Block::cube(), face, 0, false}));
+    EXPECT_FALSE(world.cast({0.5F + outward / 2.0F, outward}));
+  }
   EXPECT_FALSE(world.cast({Vec3(0.5F), {1, 0, 0}}, -1));
 }
 

@@ -81,6 +81,18 @@ TEST_F(Tvox, EqualWorldsGiveEqualBytes) {
   }
 }
 
+TEST_F(Tvox, ChunksThatWereSharedAreSharedAgain) {
+  VoxelMap solid;
+  solid.world.fill({Int3(0), Int3(319)}, Block::cube(4));
+  std::string bytes = written(solid, VoxelFormat::throng);
+  VoxelMap again = read(bytes, {.max_memory = 200'000}).value();
+  EXPECT_TRUE(again == solid);
+  again.world.set(Int3(0), Block());
+  EXPECT_EQ(again.world.get(Int3(32)), Block::cube(4));
+  bytes.back() = static_cast<char>(~bytes.back());
+  EXPECT_TRUE(is_refused(read(bytes), {"chunk (9, 9, 9)", "checksum"}));
+}
+
 TEST_F(Tvox, AChunkWithAnotherBlockInEveryCellSurvives) {
   const auto block = [](int n) { return Block::cube(static_cast<std::uint16_t>(2 * n)); };
   std::string bytes = words({-1, 32768});

@@ -69,6 +69,10 @@ TEST_F(Vox, UnknownChunksAreSkippedWhereverTheyStand) {
             std::vector{dot_at(0, 5)});
 }
 
+TEST_F(Vox, PaddingAfterTheLastChunkIsIgnored) {
+  EXPECT_EQ(read(vox_file(dot(1)) + "\r\n").value().world.block_count(), 1U);
+}
+
 TEST_F(Vox, ColoursComeFromThePaletteAndGlassFromTheMaterials) {
   std::string voxels;
   for (int index = 0; index < 256; ++index) voxels += words({index | std::int64_t{index} << 24});

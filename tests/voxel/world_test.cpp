@@ -66,6 +66,16 @@ TEST(VoxelWorlds, BlocksAtMinusOneAndZeroLieInDifferentChunksOfOneSize) {
   for (const Int3 chunk : world.chunks()) EXPECT_EQ(world.blocks_in(CellBox::of_chunk(chunk)).size(), 32U);
 }
 
+template <class Place>
+constexpr bool names_a_cell = requires(VoxelWorld world, Place place) { world.get(place); };
+
+TEST(VoxelWorlds, APositionBecomesACellOnlyByRoundingDown) {
+  static_assert(names_a_cell<Int3> && !names_a_cell<Vec3>);
+  EXPECT_EQ(cell_of({-0.5F, 0.5F, -1}), Int3(-1, 0, -1));
+  EXPECT_EQ(cell_of({1e30F, -1e30F, std::nanf("")}), Int3(most_int, least_int, least_int));
+  EXPECT_EQ(centre_of({-1, 0, 2}), Vec3(-0.5F, 0.5F, 2.5F));
+}
+
 TEST(VoxelWorlds, ItReachesTheEndsOfTheIntegers) {
   VoxelWorld world;
   world.fill({Int3(most_int - 1), Int3(most_int)}, Block::cube(7));
@@ -76,7 +86,7 @@ TEST(VoxelWorlds, ItReachesTheEndsOfTheIntegers) {
   EXPECT_TRUE(world.overlaps(Box{Vec3(-3e38F), Vec3(0)}));
   world.fill_sphere(Vec3(0), std::numeric_limits<float>::infinity(), Block());
   EXPECT_EQ(world.chunk_count(), 0U);
-  EXPECT_TRUE(reports([&] { world.fill(CellBox::everything(), Block::cube()); }, {"a fill spans", "4194304"}));
+  EXPECT_TRUE(reports([&] { world.fill(CellBox::everything(), Block::cube()); }, {"a fill spans", "2097152"}));
 }
 
 TEST(VoxelWorlds, ALargeSphereHoldsTheCellsWhoseCentresAreInside) {

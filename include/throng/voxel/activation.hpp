@@ -46,6 +46,9 @@ class ChunkActivation {
   [[nodiscard]] bool is_settled() const { return is_settled_; }
 
  private:
+  template <class ChunksIn, class Exists>
+  void update_among(const ChunksIn& chunks_in, const Exists& exists, StridedSpan<Vec3> viewers);
+
   ActivationOptions options_;
   std::vector<Int3> active_;
   std::vector<Int3> activated_;

@@ -7,6 +7,7 @@
 #include <glm/ext/vector_int3.hpp>
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <limits>
 
@@ -18,6 +19,12 @@ using Int3 = glm::ivec3;
 /// A voxel chunk is a cube of this many cells a side.
 inline constexpr int chunk_side = 32;
 
+/// Beyond the cells it gives the nearest, and for NaN the lowest.
+[[nodiscard]] Int3 cell_of(Vec3 position);
+[[nodiscard]] inline Vec3 centre_of(Int3 cell) { return Vec3(cell) + 0.5F; }
+
+/// GLM would silently make a cell of a position, and round it the wrong way below 0. Use `cell_of`.
+void chunk_of(std::same_as<Vec3> auto position) = delete;
 [[nodiscard]] inline Int3 chunk_of(Int3 cell) { return {cell.x >> 5, cell.y >> 5, cell.z >> 5}; }
 [[nodiscard]] inline Int3 first_cell_of(Int3 chunk) { return chunk * chunk_side; }
 

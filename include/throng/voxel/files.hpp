@@ -46,7 +46,7 @@ enum class VoxelFormat : std::uint8_t { block_map, throng };
 /// By the extension: .json or .tvox, in any case.
 [[nodiscard]] Result<VoxelFormat> voxel_format_for(const std::string& path);
 
-/// Equal maps give equal bytes. It fails if it is cancelled, or if the file would be too large to read.
+/// Equal maps give equal bytes. It fails if it is cancelled, or if the file would exceed 4 GiB.
 [[nodiscard]] Result<void> write_voxels(Scheduler& scheduler, std::ostream& out, const VoxelMap& map,
                                         VoxelFormat format, VoxelProgress* progress = nullptr);
 

@@ -18,8 +18,8 @@ class Directory;
 struct WorldAccess;
 }  // namespace detail::voxel
 
-/// That is up to 137 billion blocks. An edit that makes more is misuse, and a file with more is refused.
-inline constexpr std::size_t max_voxel_chunks = std::size_t{1} << 22U;
+/// That is up to 68 billion blocks. An edit that makes more is misuse, and a file with more is refused.
+inline constexpr std::size_t max_voxel_chunks = std::size_t{1} << 21U;
 
 struct PlacedBlock {
   Int3 cell{0};
@@ -38,7 +38,8 @@ struct BlockHit {
   /// The ray enters at `ray.at(time)`.
   float time = 0;
 
-  /// The ray starts in the block. The time is then 0, and the face the one that it most points away from.
+  /// The ray starts in the block, and not on its way through a face. The time is then 0, and the face the one that it
+  /// most points away from.
   bool inside = false;
 
   friend bool operator==(const BlockHit&, const BlockHit&) = default;
@@ -67,6 +68,11 @@ class VoxelWorld {
 
   /// The cells whose centres are within the radius. None if that is negative or NaN, or the centre is not finite.
   void fill_sphere(Vec3 centre, float radius, Block block);
+
+  /// A position is not a cell. Convert with `cell_of` or `centre_of`.
+  void get(std::same_as<Vec3> auto position) const = delete;
+  void set(std::same_as<Vec3> auto position, Block block) = delete;
+  void fill_sphere(std::same_as<Int3> auto cell, float radius, Block block) = delete;
 
   /// The first block whose cell the ray enters, up to `ray.at(duration)`. A shape counts as its whole cell.
   /// A ray that is not finite, or starts beyond the cells, hits nothing.
