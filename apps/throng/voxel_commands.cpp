@@ -12,10 +12,6 @@
 #include <mutex>
 #include <thread>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace app {
 namespace {
 
@@ -112,12 +108,6 @@ class VoxelTool {
 }  // namespace
 
 Result<std::string> run_voxel_command(const VoxelRequest& request) {
-#ifdef __GLIBC__
-  // The mesh then reuses the parser's memory, in place of fresh pages.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, -1);
-#endif
-
   // Ctrl-C lets the work remove its unfinished file. A second one ends it at once.
   static VoxelProgress progress;
   const auto usual = std::signal(SIGINT, [](int /*signal*/) {

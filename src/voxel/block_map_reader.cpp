@@ -1,3 +1,8 @@
+// A large map is parsed a window at a time, so that the parser's index stays in the cache and takes no fresh memory.
+//
+// A window ends at a *seam*, which looks like the comma between two entries of an array. Closed with `]}`, it is a JSON
+// object only if that is so. One that does not parse is widened, and so a real fault is in the end met with no seam
+// after it.
 #include <throng/jobs/detail/buffer.hpp>
 
 #include "voxel/formats.hpp"
@@ -17,7 +22,7 @@ namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-static_assert(block_map_padding >= simdjson::SIMDJSON_PADDING);
+constexpr std::string_view json_spaces = " \t\r\n";
 
 /// None if no one horizontal axis is the nearest.
 std::optional<Facing> facing_toward(const std::array<double, 3>& forward) {
@@ -30,68 +35,117 @@ std::optional<Facing> facing_toward(const std::array<double, 3>& forward) {
   return std::nullopt;
 }
 
+/// The place of the first comma from `from` on that stands between `}` and `{`, or else the text's size.
+std::size_t next_seam(std::string_view text, std::size_t from) {
+  for (std::size_t comma = text.find(',', from); comma != std::string_view::npos; comma = text.find(',', comma + 1)) {
+    const std::size_t after = text.find_first_not_of(json_spaces, comma + 1);
+    if (after < text.size() && text[after] == '{' && text[text.find_last_not_of(json_spaces, comma - 1)] == '}')
+      return comma;
+  }
+  return text.size();
+}
+
 /// Each function that returns a bool returns false after `refuse`.
 class BlockMapReader {
  public:
-  BlockMapReader(std::string_view text, const VoxelReadOptions& options)
-      : text_(text),
-        options_(options),
-        meter_(options.progress, VoxelStage::parsing, text.size()),
-        metered_to_(text.data()) {}
+  explicit BlockMapReader(std::string_view text) : text_(text) {}
 
-  Result<VoxelMap> read(Scheduler& scheduler) {
-    if (!read_root()) return failure(fault_);
+  Result<VoxelMap> read(Scheduler& scheduler, const VoxelReadOptions& options) {
+    const Meter meter(options.progress, VoxelStage::parsing, text_.size());
+    while (window_begin_ < text_.size()) {
+      const std::size_t begin = window_begin_;
+      if (!read_next_window()) return failure(fault_message());
+      if (meter.is_cancelled()) return cancelled();
+      if (cells_.size() > options.max_memory / WorldBuilder::block_memory) return too_much_memory(options);
+      meter.advance(window_begin_ - begin);
+    }
+    if (!state_.seen[keys] || !state_.seen[values])
+      return failure(fmt::format("the map lacks \"{}\"", root_names[state_.seen[keys] ? values : keys]));
     if (cells_.size() != blocks_.size()) {
       return failure(fmt::format("it has {} keys but {} values", cells_.size(), blocks_.size()));
     }
-    WorldBuilder builder(options_);
+    WorldBuilder builder(options);
     for (std::size_t i = 0; i < cells_.size(); ++i) builder.add(cells_[i], blocks_[i]);
     return builder.finish(scheduler).map(
         [&](VoxelWorld world) { return VoxelMap{std::move(world), std::move(table_)}; });
   }
 
  private:
-  bool read_root() {
-    ondemand::parser parser;
+  enum RootField : std::uint8_t { keys, values, table, unknown };
+  static constexpr std::array<std::string_view, 3> root_names{"keys", "values", block_map_table_field};
+
+  /// What goes before a window that continues an array.
+  static constexpr std::string_view reopening = R"({"":[)";
+
+  struct RootState {
+    std::array<bool, 4> seen{};
+    RootField last = unknown;
+  };
+
+  bool read_next_window() {
+    const RootState state = state_;
+    const std::size_t cell_count = cells_.size();
+    const std::size_t block_count = blocks_.size();
+    for (std::size_t size = std::clamp<std::size_t>(text_.size() / 8, 1, 1U << 17U);; size *= 8) {
+      const std::size_t end = next_seam(text_, window_begin_ + size);
+      window_.assign(window_begin_ != 0 ? reopening : "").append(text_, window_begin_, end - window_begin_);
+      window_.append(end != text_.size() ? "]}" : "").append(simdjson::SIMDJSON_PADDING, ' ');
+      if (read_window()) {
+        window_begin_ = std::min(end + 1, text_.size());
+        return true;
+      }
+      if (end == text_.size()) return false;
+      state_ = state;
+      cells_.resize(cell_count);
+      blocks_.resize(block_count);
+    }
+  }
+
+  bool read_window() {
+    has_place_ = false;
+    fault_place_.reset();
+    array_name_ = {};
     ondemand::object root;
-    if (!accept(parser.iterate(text_.data(), text_.size(), text_.size() + block_map_padding).get(document_)))
-      return false;
+    if (!accept(parser_.iterate(window_.data(), window_size(), window_.size()).get(document_))) return false;
     has_place_ = true;
     if (!accept(document_.get_object().get(root))) return false;
-    const bool is_read =
-        read_fields(root, "the map", std::array<std::string_view, 3>{"keys", "values", block_map_table_field}, 0b011,
-                    [&](std::size_t field, ondemand::value value) {
-                      if (field == 2) return read_table(value);
-                      return field == 0 ? read_array(value, "keys", cells_, &BlockMapReader::read_cell)
-                                        : read_array(value, "values", blocks_, &BlockMapReader::read_block);
-                    });
-    if (is_read && location() != end()) return refuse("more text follows the end of the map");
-    meter_.advance(static_cast<std::uint64_t>(end() - metered_to_));
-    return is_read;
+    bool continues = window_begin_ != 0;
+    for (auto member : root) {
+      ondemand::field field;
+      std::string_view name;
+      if (!accept(std::move(member).get(field)) || !accept(field.unescaped_key().get(name))) return false;
+      if (!std::exchange(continues, false)) {
+        state_.last = static_cast<RootField>(std::ranges::find(root_names, name) - root_names.begin());
+        if (std::exchange(state_.seen[state_.last], true) && state_.last != unknown)
+          return refuse(fmt::format("the map has \"{}\" twice", name));
+      }
+      if (!read_root_field(field.value())) return false;
+    }
+    return location() == window_size() || refuse("more text follows the end of the map");
+  }
+
+  bool read_root_field(ondemand::value value) {
+    switch (state_.last) {
+      case keys: return read_array(value, cells_, &BlockMapReader::read_cell);
+      case values: return read_array(value, blocks_, &BlockMapReader::read_block);
+      case table: return read_table(value);
+      default: return true;
+    }
   }
 
   template <class T>
-  bool read_array(ondemand::value value, std::string_view name, Buffer<T>& entries,
-                  bool (BlockMapReader::*read_entry)(ondemand::object&)) {
+  bool read_array(ondemand::value value, Buffer<T>& entries, bool (BlockMapReader::*read_entry)(ondemand::object&)) {
     ondemand::array array;
-    if (!accept(value.get(array), name, "an array")) return false;
-    array_name_ = name;
-    entry_number_ = 0;
+    if (!accept(value.get(array), root_names[state_.last], "an array")) return false;
+    array_name_ = root_names[state_.last];
+    entry_number_ = entries.size();
     for (auto element : array) {
       ondemand::object entry;
       if (!accept(element.get(entry), "it", "an object") || !(this->*read_entry)(entry)) return false;
-      if (++entry_number_ % 16384 == 0 && !take_stock(entries.size() * sizeof(T))) return false;
+      ++entry_number_;
     }
     array_name_ = {};
     return true;
-  }
-
-  bool take_stock(std::size_t memory) {
-    const char* place = location();
-    meter_.advance(static_cast<std::uint64_t>(place - std::exchange(metered_to_, place)));
-    if (memory > options_.max_memory) fault_ = too_much_memory(options_).value().message;
-    if (meter_.is_cancelled()) fault_ = cancelled().value().message;
-    return fault_.empty();
   }
 
   /// Calls `read_field(number, value)` for the fields that have these names, and skips the others.
@@ -175,7 +229,7 @@ class BlockMapReader {
   bool read_table(ondemand::value value) {
     std::string_view text;
     if (!accept(value.get(text), block_map_table_field, "a string")) return false;
-    const auto keep = [&](BlockTable table) { table_ = std::move(table); };
+    const auto keep = [&](BlockTable found) { table_ = std::move(found); };
     const Result<void> done = BlockTable::from_json(text, block_map_table_field).map(keep);
     if (!done) fault_ = done.error().message;
     return done.has_value();
@@ -195,12 +249,12 @@ class BlockMapReader {
         return refuse("a string holds a line break or another control character; a quotation mark may be missing");
       case simdjson::UNCLOSED_STRING: return refuse("the file ends early, inside a string");
       case simdjson::TAPE_ERROR:
-        return refuse(location() == end()
+        return refuse(location() == window_size()
                           ? "the file ends early"
                           : "it is not valid JSON: a comma, colon, bracket or key is missing or out of place");
       case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
         has_place_ = false;
-        return refuse(std::ranges::count(text_, '{') > std::ranges::count(text_, '}')
+        return refuse(std::ranges::count(window_, '{') > std::ranges::count(window_, '}')
                           ? "the file ends early"
                           : "more text follows the end of the map");
       default: return refuse(simdjson::error_message(error));
@@ -208,31 +262,39 @@ class BlockMapReader {
   }
 
   [[gnu::cold]] bool refuse(std::string_view cause) {
-    if (has_place_) {
-      const std::string_view before = text_.substr(0, static_cast<std::size_t>(location() - text_.data()));
-      fault_ =
-          fmt::format("line {}, column {}: ", std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n'));
-    }
+    fault_.clear();
+    if (has_place_) fault_place_ = window_begin_ + location() - (window_begin_ != 0 ? reopening.size() : 0);
     if (!array_name_.empty()) fault_ += fmt::format("in {}[{}], ", array_name_, entry_number_);
     fault_ += cause;
     return false;
   }
 
-  [[nodiscard]] const char* end() const { return text_.data() + text_.size(); }
+  [[nodiscard]] std::string fault_message() const {
+    if (!fault_place_) return fault_;
+    const std::string_view before = text_.substr(0, *fault_place_);
+    return fmt::format("line {}, column {}: {}", std::ranges::count(before, '\n') + 1,
+                       before.size() - before.rfind('\n'), fault_);
+  }
 
-  [[nodiscard]] const char* location() {
+  [[nodiscard]] std::size_t window_size() const { return window_.size() - simdjson::SIMDJSON_PADDING; }
+
+  /// In the window.
+  [[nodiscard]] std::size_t location() {
     const char* place = nullptr;
-    return document_.current_location().get(place) == simdjson::SUCCESS ? place : end();
+    return document_.current_location().get(place) == simdjson::SUCCESS
+               ? static_cast<std::size_t>(place - window_.data())
+               : window_size();
   }
 
   static constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
 
   std::string_view text_;
-  VoxelReadOptions options_;
-  Meter meter_;
-  const char* metered_to_;
+  std::size_t window_begin_ = 0;
+  std::string window_;
+  ondemand::parser parser_;
   ondemand::document document_;
 
+  RootState state_;
   Buffer<Int3> cells_;
   Buffer<Block> blocks_;
   BlockTable table_;
@@ -242,6 +304,7 @@ class BlockMapReader {
   std::string_view array_name_;
   std::size_t entry_number_ = 0;
   std::string fault_;
+  std::optional<std::size_t> fault_place_;
 };
 
 std::string_view without_byte_order_mark(std::string_view text) {
@@ -252,12 +315,12 @@ std::string_view without_byte_order_mark(std::string_view text) {
 
 bool may_be_block_map(std::string_view start) {
   const std::string_view text = without_byte_order_mark(start);
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  const std::size_t first = text.find_first_not_of(json_spaces);
   return first != std::string_view::npos && text[first] == '{';
 }
 
 Result<VoxelMap> read_block_map(Scheduler& scheduler, std::string_view text, const VoxelReadOptions& options) {
-  return BlockMapReader(without_byte_order_mark(text), options).read(scheduler);
+  return BlockMapReader(without_byte_order_mark(text)).read(scheduler, options);
 }
 
 }  // namespace throng::detail::voxel

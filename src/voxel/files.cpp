@@ -16,23 +16,9 @@ namespace throng {
 namespace detail::voxel {
 namespace {
 
-/// Bytes that have `block_map_padding` more after them.
-class PaddedBytes {
- public:
-  static Result<PaddedBytes> of_size(std::uint64_t size) {
-    if (size > max_file_bytes)
-      return failure(fmt::format("it has {} bytes, and the limit is {}", size, max_file_bytes));
-    PaddedBytes padded;
-    padded.buffer_.resize_for_overwrite(size + block_map_padding);
-    std::ranges::fill(padded.buffer_.span().subspan(size), std::byte{' '});
-    return padded;
-  }
-
-  [[nodiscard]] std::span<std::byte> span() { return buffer_.span().first(buffer_.size() - block_map_padding); }
-
- private:
-  Buffer<std::byte> buffer_;
-};
+auto too_many_bytes(std::uint64_t size) {
+  return failure(fmt::format("it has {} bytes, and the limit is {}", size, max_file_bytes));
+}
 
 auto of_no_known_format() {
   return failure("it is not a MagicaVoxel file, a Throng voxel file, or a block map, which is a JSON object in UTF-8");
@@ -43,13 +29,15 @@ bool may_be_voxels(std::string_view start) {
   return start.starts_with(vox_magic) || start.starts_with(tvox_magic) || may_be_block_map(start);
 }
 
-Result<PaddedBytes> read_padded(const InputFile& file, VoxelProgress* progress) {
+Result<Buffer<std::byte>> read_bytes(const InputFile& file, VoxelProgress* progress) {
   constexpr std::size_t piece = std::size_t{4} << 20U;
-  Result<PaddedBytes> bytes = PaddedBytes::of_size(file.size());
+  if (file.size() > max_file_bytes) return too_many_bytes(file.size());
+  Buffer<std::byte> bytes;
+  bytes.resize_for_overwrite(file.size());
   const Meter meter(progress, VoxelStage::reading, file.size());
-  for (std::size_t offset = 0; bytes && offset < file.size(); offset += piece) {
+  for (std::size_t offset = 0; offset < file.size(); offset += piece) {
     if (meter.is_cancelled()) return cancelled();
-    const std::span<std::byte> part = bytes->span().subspan(offset, std::min(piece, file.size() - offset));
+    const std::span<std::byte> part = bytes.span().subspan(offset, std::min(piece, file.size() - offset));
     if (const Result<void> done = file.read(offset, part); !done) return failure(done.error().message);
     if (offset == 0 && part.size() == piece && !may_be_voxels(as_text(part))) return of_no_known_format();
     meter.advance(part.size());
@@ -57,11 +45,11 @@ Result<PaddedBytes> read_padded(const InputFile& file, VoxelProgress* progress) 
   return bytes;
 }
 
-Result<VoxelMap> read_any_format(Scheduler& scheduler, Bytes padded, const VoxelReadOptions& options) {
-  const std::string_view text = as_text(padded);
+Result<VoxelMap> read_any_format(Scheduler& scheduler, Bytes bytes, const VoxelReadOptions& options) {
+  const std::string_view text = as_text(bytes);
   if (text.empty()) return failure("the file is empty");
-  if (text.starts_with(vox_magic)) return read_vox(scheduler, padded, options);
-  if (text.starts_with(tvox_magic)) return read_tvox(scheduler, padded, options);
+  if (text.starts_with(vox_magic)) return read_vox(scheduler, bytes, options);
+  if (text.starts_with(tvox_magic)) return read_tvox(scheduler, bytes, options);
   if (vox_magic.starts_with(text) || tvox_magic.starts_with(text)) return failure("the file ends early");
   return may_be_block_map(text) ? read_block_map(scheduler, text, options) : of_no_known_format();
 }
@@ -74,17 +62,17 @@ using namespace detail::voxel;
 Result<VoxelMap> load_voxels(Scheduler& scheduler, const std::string& path, const VoxelReadOptions& options) {
   Result<VoxelMap> map =
       detail::InputFile::open(path)
-          .and_then([&](const detail::InputFile& file) { return read_padded(file, options.progress); })
-          .and_then([&](PaddedBytes bytes) { return read_any_format(scheduler, bytes.span(), options); });
+          .and_then([&](const detail::InputFile& file) { return read_bytes(file, options.progress); })
+          .and_then([&](const detail::Buffer<std::byte>& bytes) {
+            return read_any_format(scheduler, bytes.span(), options);
+          });
   return map ? std::move(map) : in_file(path, map.error());
 }
 
 Result<VoxelMap> read_voxels(Scheduler& scheduler, std::span<const std::byte> bytes, std::string_view name,
                              const VoxelReadOptions& options) {
-  Result<VoxelMap> map = PaddedBytes::of_size(bytes.size()).and_then([&](PaddedBytes padded) {
-    std::ranges::copy(bytes, padded.span().begin());
-    return read_any_format(scheduler, padded.span(), options);
-  });
+  Result<VoxelMap> map =
+      bytes.size() <= max_file_bytes ? read_any_format(scheduler, bytes, options) : too_many_bytes(bytes.size());
   return map ? std::move(map) : in_file(name, map.error());
 }
 

@@ -24,9 +24,6 @@ inline constexpr std::string_view tvox_magic = "THRONGVX";
 /// Where a block map keeps the text of its block table, if it has one. Other readers ignore it.
 inline constexpr std::string_view block_map_table_field = "throngBlockTable";
 
-/// So many bytes past a block map's text must be readable.
-inline constexpr std::size_t block_map_padding = 64;
-
 /// Whether some text opens a JSON object.
 [[nodiscard]] bool may_be_block_map(std::string_view start);
 

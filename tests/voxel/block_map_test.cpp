@@ -38,6 +38,37 @@ TEST_F(BlockMaps, FilesAsPeopleSaveThemGiveTheSameWorld) {
   }
 }
 
+TEST_F(BlockMaps, WhatOnlyLooksLikeTheGapBetweenTwoEntriesIsNotTakenForOne) {
+  const std::array<std::string, 5> extras{"", "", R"("note":"},{",)", R"("parts":[{"x":1} , {"x":2}],)",
+                                          R"("a":{"b":[{},{}]},)"};
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    const auto extra = [&] { return "{" + extras[random.below(5)]; };
+    std::string keys;
+    std::string values;
+    VoxelWorld expected;
+    for (std::uint16_t n = 0; n <= seed; ++n) {
+      keys.append(n != 0 ? ",\n" : "")
+          .append(extra())
+          .append(R"("y":0,"z":0,"x":)")
+          .append(std::to_string(n))
+          .append("}");
+      values.append(n != 0 ? "," : "")
+          .append(extra())
+          .append(R"("type":0,"typeIndex":)")
+          .append(std::to_string(n))
+          .append("}");
+      expected.set({n, 0, 0}, Block::cube(n));
+    }
+    std::string text =
+        extra().append(R"("others":[)").append(keys).append("],").append(map_with(keys, values).substr(1));
+    EXPECT_TRUE(read(text).value().world == expected) << text;
+    text.replace(text.rfind("\"y\""), 3, "\"w\"");
+    EXPECT_TRUE(is_refused(
+        read(text), {"line " + std::to_string(2 * seed + 1) + ",", "keys[" + std::to_string(seed) + "], it lacks"}));
+  }
+}
+
 TEST_F(BlockMaps, ACubeIgnoresItsForwardWhereverItStands) {
   for (const std::string forward : {"null", R"({"x":NaN,"y":1.0})", R"({"x":1.0,"y":0.0,"z":0.0})"}) {
     for (const std::string& value : {R"({"type":0,"typeIndex":2,"forward":)" + forward + "}",
