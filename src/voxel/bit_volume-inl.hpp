@@ -54,30 +54,43 @@ class BitVolume {
 
   /// Takes the sheets of `source` from `low` to `high`, and swaps x with y. The source may be this.
   HWY_NOINLINE void transpose(const BitVolume& source, int low, int high) {
-    for (std::size_t z = 0; z < side; z += row_lanes) {
-      std::array<Rows, side> square;
-      for (int y = 0; y < chunk_side; ++y)
-        square[at(y)] = y >= low && y <= high ? load(source.sheet(y) + z) : hn::Zero(row_tag);
-      swap_corners<16>(square, 0x0000'FFFF);
-      swap_corners<8>(square, 0x00FF'00FF);
-      swap_corners<4>(square, 0x0F0F'0F0F);
-      swap_corners<2>(square, 0x3333'3333);
-      swap_corners<1>(square, 0x5555'5555);
-      for (int x = 0; x < chunk_side; ++x) store(square[at(x)], sheet(x) + z);
+    // In two passes over eight rows and four, which stay in registers.
+    for (int first = 0; first < chunk_side; first += 8) {
+      const bool is_clear = first > high || first + 7 < low;
+      if (is_clear) std::fill_n(sheet(first), 8 * side, 0);
+      for (std::size_t z = 0; z < side && !is_clear; z += row_lanes) {
+        std::array<Rows, 8> rows;
+#pragma GCC unroll 8
+        for (int y = first; y < first + 8; ++y)
+          rows[at(y - first)] = y >= low && y <= high ? load(source.sheet(y) + z) : hn::Zero(row_tag);
+        swap_corners<4, 4>(rows, 0x0F0F'0F0F);
+        swap_corners<2, 2>(rows, 0x3333'3333);
+        swap_corners<1, 1>(rows, 0x5555'5555);
+#pragma GCC unroll 8
+        for (int y = first; y < first + 8; ++y) store(rows[at(y - first)], sheet(y) + z);
+      }
+    }
+    for (Row* first = sheet(0); first != sheet(8); first += row_lanes) {
+      constexpr std::size_t apart = 8 * side;
+      std::array rows{load(first), load(first + apart), load(first + 2 * apart), load(first + 3 * apart)};
+      swap_corners<16, 2>(rows, 0x0000'FFFF);
+      swap_corners<8, 1>(rows, 0x00FF'00FF);
+#pragma GCC unroll 4
+      for (std::size_t n = 0; n < rows.size(); ++n) store(rows[n], first + n * apart);
     }
   }
 
  private:
   /// In every square of twice `Size` bits a side, swaps the two quarters that are off the diagonal.
-  template <int Size>
-  static HWY_INLINE void swap_corners(std::array<Rows, side>& square, Row low_halves) {
-#pragma GCC unroll 16
-    for (std::size_t pair = 0; pair < side / 2; ++pair) {
-      Rows& upper = square[pair / Size * 2 * Size + pair % Size];
-      Rows& lower = (&upper)[Size];
-      const Rows flips = (hn::ShiftRight<Size>(upper) ^ lower) & hn::Set(row_tag, low_halves);
-      upper = upper ^ hn::ShiftLeft<Size>(flips);
-      lower = lower ^ flips;
+  /// Rows that are `Size` apart in the square are `Apart` in `rows`.
+  template <int Size, std::size_t Apart, std::size_t Count>
+  static HWY_INLINE void swap_corners(std::array<Rows, Count>& rows, Row low_halves) {
+#pragma GCC unroll 4
+    for (std::size_t pair = 0; pair < Count / 2; ++pair) {
+      const std::size_t upper = pair / Apart * 2 * Apart + pair % Apart;
+      const Rows flips = (hn::ShiftRight<Size>(rows[upper]) ^ rows[upper + Apart]) & hn::Set(row_tag, low_halves);
+      rows[upper] = rows[upper] ^ hn::ShiftLeft<Size>(flips);
+      rows[upper + Apart] = rows[upper + Apart] ^ flips;
     }
   }
 

@@ -125,9 +125,11 @@ template <std::size_t Count>
   std::array<Row, Count> cells;
   cells.fill(full_row);
   for (const Sheet& plane : planes) {
-    const Row may_raise = least % 2 == 0 ? full_row : 0;
-    for (std::size_t i = 0; i < Count; ++i)
-      cells[i] = (cells[i] & plane[z + i]) | ((cells[i] | plane[z + i]) & may_raise);
+    if (least % 2 == 0) {
+      for (std::size_t i = 0; i < Count; ++i) cells[i] |= plane[z + i];
+    } else {
+      for (std::size_t i = 0; i < Count; ++i) cells[i] &= plane[z + i];
+    }
     least /= 2;
   }
   return cells;

@@ -21,6 +21,23 @@ HWY_INLINE Int3 unit() {
   return {Axis == 0 ? 1 : 0, Axis == 1 ? 1 : 0, Axis == 2 ? 1 : 0};
 }
 
+/// Merged faces, before their block and shade are looked up. It takes one store, and no branch waits for a look-up.
+struct Patch {
+  static HWY_INLINE Patch of(Int3 cell, int width, std::size_t length) {
+    return {
+        static_cast<std::uint32_t>(cell.x | cell.y << 5 | cell.z << 10 | width << 16 | static_cast<int>(length) << 24)};
+  }
+
+  [[nodiscard]] HWY_INLINE std::uint8_t x() const { return bits & 31U; }
+  [[nodiscard]] HWY_INLINE std::uint8_t y() const { return bits >> 5U & 31U; }
+  [[nodiscard]] HWY_INLINE std::uint8_t z() const { return bits >> 10U & 31U; }
+  [[nodiscard]] HWY_INLINE Int3 cell() const { return {x(), y(), z()}; }
+  [[nodiscard]] HWY_INLINE std::uint8_t width() const { return bits >> 16U & 63U; }
+  [[nodiscard]] HWY_INLINE std::uint8_t length() const { return bits >> 24U & 63U; }
+
+  std::uint32_t bits;
+};
+
 class ChunkMesher {
  public:
   ChunkMesher(const Directory& directory, const MeshRules& rules)
@@ -53,10 +70,11 @@ class ChunkMesher {
     for (int y = low_; y <= high_; ++y) selection_.rows<side>(y, 0, cells.sheet(y));
   }
 
-  /// Fills `same_`. It is right for cells that are not air.
+  /// Fills `layers_`, and `same_`, which is right for cells that are not air.
   void compare_neighbours() {
     for (int y = low_; y <= high_; ++y) {
       const std::span<const Sheet> planes = chunk_->planes(y);
+      layers_[at(y)] = planes.data();
       const std::span<const Sheet> above = y < high_ ? chunk_->planes(y + 1) : std::span<const Sheet>();
       for (std::size_t z = 0; z < side; z += row_lanes) {
         // The last vector is moved back by one row for z, so that it stays in its sheet.
@@ -82,7 +100,7 @@ class ChunkMesher {
     mesh_both_ways<0>(are_glass);
     mesh_both_ways<1>(are_glass);
     mesh_both_ways<2>(are_glass);
-    return quads_;
+    return {quads_.span().begin(), quads_.span().end()};
   }
 
   template <int Axis>
@@ -181,41 +199,59 @@ class ChunkMesher {
 
   /// Turns `visible_` into quads, each as wide as it can be along u, and then as long as it can be along v.
   template <int Axis>
-  void merge(Face face, const BitVolume& joins_u, const BitVolume& joins_v) {
+  HWY_NOINLINE void merge(Face face, const BitVolume& joins_u, const BitVolume& joins_v) {
     constexpr std::size_t next_v = Axis == 2 ? side : 1;
-    for (int sheet = Axis == 0 ? 0 : low_; sheet <= (Axis == 0 ? chunk_side - 1 : high_); ++sheet) {
+    constexpr std::size_t most_in_a_sheet = side * side;
+    std::array<Patch, 2 * most_in_a_sheet> patches;
+    std::size_t count = 0;
+    const int last_sheet = Axis == 0 ? chunk_side - 1 : high_;
+    for (int sheet = Axis == 0 ? 0 : low_; sheet <= last_sheet; ++sheet) {
       for_each_bit(visible_.used_rows(sheet), [&](int z) HWY_ATTR {
         Row* const faces = visible_.sheet(sheet) + z;
         const Row* const joins = joins_v.sheet(sheet) + z;
-        const Row continues = joins_u.sheet(sheet)[z] & (*faces >> 1U);
+        const Row ends = ~(joins_u.sheet(sheet)[z] & (*faces >> 1U));
         for (Row open = *faces; open != 0;) {
           const int first = lowest_bit(open);
-          const int width = lowest_bit(~(continues >> first)) + 1;
-          const Row run = bits_between(first, first + width - 1);
+          const Row open_ends = ends & open;
+          const int width = lowest_bit(open_ends) - first + 1;
+          const Row run = open & (open_ends ^ (open_ends - 1));
           open ^= run;
           std::size_t length = 1;
           for (; (run & ~(joins[(length - 1) * next_v] & faces[length * next_v])) == 0; ++length)
             faces[length * next_v] ^= run;
-          add_quad<Axis>(face, Axis == 0 ? Int3(sheet, first, z) : Int3(first, sheet, z), width,
-                         static_cast<int>(length));
+          patches[count++] = Patch::of(Axis == 0 ? Int3(sheet, first, z) : Int3(first, sheet, z), width, length);
         }
       });
+      if (count > most_in_a_sheet || sheet == last_sheet)
+        add_quads<Axis>(face, std::span(patches).first(std::exchange(count, 0)));
     }
   }
 
   template <int Axis>
-  HWY_INLINE void add_quad(Face face, Int3 cell, int width, int length) {
+  HWY_NOINLINE void add_quads(Face face, std::span<const Patch> patches) {
     constexpr int u = u_axis(face_of(Axis, true));
     constexpr int v = v_axis(face_of(Axis, true));
-    VoxelQuad& quad = quads_.emplace_back();
-    quad.block = chunk_->get(cell);
-    quad.cell = {static_cast<std::uint8_t>(cell.x), static_cast<std::uint8_t>(cell.y),
-                 static_cast<std::uint8_t>(cell.z)};
-    quad.size[Axis] = 1;
-    quad.size[u] = static_cast<std::uint8_t>(width);
-    quad.size[v] = static_cast<std::uint8_t>(length);
-    quad.face = face;
-    if (occludes_) quad.occlusion = occlusion_of<u, v>(cell, unit<Axis>() * (is_positive(face) ? 1 : -1));
+    quads_.resize_for_overwrite(quads_.size() + patches.size());
+    const std::span<VoxelQuad> added = quads_.span().last(patches.size());
+    const Block* const palette = chunk_->palette().data();
+    const std::size_t plane_count = chunk_->planes(low_).size();
+    for (std::size_t i = 0; i < patches.size(); ++i) {
+      const Patch patch = patches[i];
+      const Sheet* const planes = layers_[patch.y()];
+      Row index = 0;
+      for (std::size_t plane = plane_count; plane-- > 0;)
+        index = 2 * index + (planes[plane][patch.z()] >> patch.x() & 1U);
+      VoxelQuad& quad = added[i];
+      quad.block = palette[index];
+      quad.cell = {patch.x(), patch.y(), patch.z()};
+      quad.size[Axis] = 1;
+      quad.size[u] = patch.width();
+      quad.size[v] = patch.length();
+      quad.face = face;
+    }
+    const Int3 normal = unit<Axis>() * (is_positive(face) ? 1 : -1);
+    for (std::size_t i = 0; occludes_ && i < patches.size(); ++i)
+      added[i].occlusion = occlusion_of<u, v>(patches[i].cell(), normal);
   }
 
   /// Of one face. All the faces of a quad have the same.
@@ -264,12 +300,13 @@ class ChunkMesher {
 
   Surroundings opaque_;
   Selection selection_;
-  std::vector<VoxelQuad> quads_;
+  Buffer<VoxelQuad> quads_;
   std::vector<PlacedBlock> shapes_;
 
   const Directory& directory_;
   const MeshRules& rules_;
   const Chunk* chunk_ = nullptr;
+  std::array<const Sheet*, side> layers_{};
   Int3 place_{0};
 
   /// Every volume is valid only in these layers.
