@@ -1,8 +1,8 @@
 // A large map is parsed a window at a time, so that the parser's index stays in the cache and takes no fresh memory.
 //
 // A window ends at a *seam*, which looks like the comma between two entries of an array. Closed with `]}`, it is a JSON
-// object only if that is so. One that does not parse is widened, and so a real fault is in the end met with no seam
-// after it.
+// object only if that is so. One that does not parse is widened. A fault is reported only once the window reaches the
+// end of the text.
 #include <throng/jobs/detail/buffer.hpp>
 
 #include "voxel/formats.hpp"
