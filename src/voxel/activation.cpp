@@ -77,7 +77,7 @@ void ChunkActivation::update(std::span<const Int3> chunks, StridedSpan<Vec3> vie
     detail::misuse("a ChunkActivation was given chunks out of order. Sort them by comes_before.");
   }
 
-  // Those with the right x are enough, since each is measured anyway.
+  // All that lie between the two corners in the order, since each is measured anyway.
   const auto chunks_in = [&](const CellBox& cells) {
     if (cells.empty()) return std::span<const Int3>();
     return std::span(std::ranges::lower_bound(chunks, chunk_of(cells.min), comes_before),

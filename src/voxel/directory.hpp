@@ -110,7 +110,7 @@ struct WorldAccess {
   static Directory& edit(VoxelWorld& world) { return world.directory_.edit(); }
 };
 
-/// The chunks that hold some cells, which are not none.
+/// The chunks that hold a box of cells, which is not empty.
 inline CellBox chunks_of(const CellBox& cells) { return {chunk_of(cells.min), chunk_of(cells.max)}; }
 
 inline CellBox cells_of(const CellBox& chunks) {

@@ -14,7 +14,7 @@
 
 namespace throng::detail::voxel {
 
-/// As much as simdjson reads.
+/// A file is read whole, and simdjson takes no more than this at once.
 inline constexpr std::uint64_t max_file_bytes = 0xFFFF'FFFF;
 inline constexpr std::size_t max_table_bytes = std::size_t{8} << 20U;
 

@@ -41,7 +41,7 @@ TEST_F(BlockMaps, FilesAsPeopleSaveThemGiveTheSameWorld) {
 TEST_F(BlockMaps, WhatOnlyLooksLikeTheGapBetweenTwoEntriesIsNotTakenForOne) {
   const std::array<std::string, 5> extras{"", "", R"("note":"},{",)", R"("parts":[{"x":1} , {"x":2}],)",
                                           R"("a":{"b":[{},{}]},)"};
-  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+  for (std::uint16_t seed = 0; seed < 40; ++seed) {
     Random random(seed);
     const auto extra = [&] { return "{" + extras[random.below(5)]; };
     std::string keys;

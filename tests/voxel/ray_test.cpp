@@ -6,23 +6,30 @@
 namespace throng::test {
 namespace {
 
-/// Tries every block. A crossing is a time and an axis, and of equal times the lower axis is crossed first.
+/// A time and an axis. Of equal times, the lower axis is crossed first.
+using Crossing = std::pair<double, int>;
+constexpr Crossing never{std::numeric_limits<double>::infinity(), 0};
+
+/// Where a ray enters a cell, which is at time -1 if it starts there, and where it leaves.
+std::pair<Crossing, Crossing> passage_through(Int3 cell, const Ray& ray) {
+  Crossing entry{-1, 0};
+  Crossing exit = never;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double from = ray.origin[axis];
+    const double speed = ray.direction[axis];
+    const auto crossing = [&](int side) { return Crossing{(cell[axis] + side - from) / speed, axis}; };
+    const double ahead = cell[axis] - (speed < 0 ? std::ceil(from) - 1 : std::floor(from));
+    if (ahead != 0) entry = std::max(entry, ahead * speed > 0 ? crossing(speed > 0 ? 0 : 1) : never);
+    if (speed != 0) exit = std::min(exit, crossing(speed > 0 ? 1 : 0));
+  }
+  return {entry, exit};
+}
+
 std::optional<BlockHit> cast_at_each(const VoxelModel& model, const Ray& ray, float duration) {
-  using Crossing = std::pair<double, int>;
-  const Crossing never{std::numeric_limits<double>::infinity(), 0};
   std::optional<BlockHit> hit;
   Crossing first = never;
   for (const auto& [cell, block] : model.blocks) {
-    Crossing entry{-1, 0};
-    Crossing exit = never;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double from = ray.origin[axis];
-      const double speed = ray.direction[axis];
-      const auto crossing = [&](int side) { return Crossing{(cell[axis] + side - from) / speed, axis}; };
-      const double ahead = cell[axis] - (speed < 0 ? std::ceil(from) - 1 : std::floor(from));
-      if (ahead != 0) entry = std::max(entry, ahead * speed > 0 ? crossing(speed > 0 ? 0 : 1) : never);
-      if (speed != 0) exit = std::min(exit, crossing(speed > 0 ? 1 : 0));
-    }
+    const auto [entry, exit] = passage_through(cell, ray);
     if (entry >= exit || entry >= first || entry.first > duration) continue;
     first = entry;
     hit = {cell, block, face_of(entry.second, ray.direction[entry.second] < 0),

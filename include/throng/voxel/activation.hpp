@@ -42,7 +42,7 @@ class ChunkActivation {
   [[nodiscard]] std::span<const Int3> activated() const { return activated_; }
   [[nodiscard]] std::span<const Int3> deactivated() const { return deactivated_; }
 
-  /// Whether the last update's budget left nothing to do.
+  /// Whether the last update did all that there was to do, within its budget.
   [[nodiscard]] bool is_settled() const { return is_settled_; }
 
  private:
