@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 namespace throng::test {
 namespace {
@@ -33,8 +34,11 @@ TEST(Activation, ItFollowsAPlainModelAsViewersMove) {
       if (active.contains(chunk) && squared > 90 * 90) going.push_back(chunk);
     }
     const bool settles = coming.size() <= 5 && going.size() <= 5;
-    std::ranges::stable_sort(coming, {}, [&](Int3 chunk) { return distance_to_nearest(chunk, viewers); });
-    std::ranges::stable_sort(going, {}, [&](Int3 chunk) { return -distance_to_nearest(chunk, viewers); });
+    const auto rank = [&](float sign, Int3 chunk) {
+      return std::tuple(sign * distance_to_nearest(chunk, viewers), chunk.x, chunk.y, chunk.z);
+    };
+    std::ranges::sort(coming, {}, [&](Int3 chunk) { return rank(1, chunk); });
+    std::ranges::sort(going, {}, [&](Int3 chunk) { return rank(-1, chunk); });
     coming.resize(std::min<std::size_t>(coming.size(), 5));
     going.resize(std::min<std::size_t>(going.size(), 5));
     active.insert(coming.begin(), coming.end());
