@@ -28,8 +28,7 @@ Result<InputFile> InputFile::open(const std::string& path) {
 
 Result<std::string> InputFile::read_whole(const std::string& path, std::size_t most_bytes) {
   return open(path).and_then([&](const InputFile& file) -> Result<std::string> {
-    if (file.size() > most_bytes)
-      return failure(fmt::format("it has {} bytes, and the limit is {}", file.size(), most_bytes));
+    if (file.size() > most_bytes) return too_many_bytes(file.size(), most_bytes);
     std::string text(file.size(), '\0');
     return file.read(0, std::as_writable_bytes(std::span(text))).map([&] { return std::move(text); });
   });
@@ -52,6 +51,10 @@ Result<void> InputFile::read(std::uint64_t offset, std::span<std::byte> into) co
     into = into.subspan(static_cast<std::size_t>(count));
   }
   return {};
+}
+
+tl::unexpected<Error> too_many_bytes(std::uint64_t size, std::uint64_t limit) {
+  return failure(fmt::format("it has {} bytes, and the limit is {}", size, limit));
 }
 
 }  // namespace throng::detail

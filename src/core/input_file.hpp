@@ -32,4 +32,6 @@ class InputFile {
   std::uint64_t size_ = 0;
 };
 
+[[nodiscard]] tl::unexpected<Error> too_many_bytes(std::uint64_t size, std::uint64_t limit);
+
 }  // namespace throng::detail

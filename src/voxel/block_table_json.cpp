@@ -261,8 +261,7 @@ json shape_json(ShapeId id, const BlockShape& shape) {
 using namespace detail::voxel;
 
 Result<BlockTable> BlockTable::from_json(std::string_view text, std::string_view name) {
-  if (text.size() > max_table_bytes)
-    return in_file(name, {fmt::format("it has {} bytes, and the limit is {}", text.size(), max_table_bytes)});
+  if (text.size() > max_table_bytes) return in_file(name, detail::too_many_bytes(text.size(), max_table_bytes).value());
   try {
     TableScreen screen;
     json::sax_parse(text, &screen, json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);

@@ -106,7 +106,7 @@ bool Chunk::any_in(const CellBox& local_cells) const {
   const auto [min, max] = local_cells;
   for (Row ys = layers_ & bits_between(min.y, max.y); ys != 0; ys &= ys - 1) {
     for (int z = min.z; z <= max.z; ++z) {
-      if ((occupied(std::countr_zero(ys), z) & bits_between(min.x, max.x)) != 0) return true;
+      if ((occupied(lowest_bit(ys), z) & bits_between(min.x, max.x)) != 0) return true;
     }
   }
   return false;

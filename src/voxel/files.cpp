@@ -5,8 +5,6 @@
 #include "voxel/formats.hpp"
 #include "voxel/meter.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
@@ -15,10 +13,6 @@
 namespace throng {
 namespace detail::voxel {
 namespace {
-
-auto too_many_bytes(std::uint64_t size) {
-  return failure(fmt::format("it has {} bytes, and the limit is {}", size, max_file_bytes));
-}
 
 auto of_no_known_format() {
   return failure("it is not a MagicaVoxel file, a Throng voxel file, or a block map, which is a JSON object in UTF-8");
@@ -31,7 +25,7 @@ bool may_be_voxels(std::string_view start) {
 
 Result<Buffer<std::byte>> read_bytes(const InputFile& file, VoxelProgress* progress) {
   constexpr std::size_t piece = std::size_t{4} << 20U;
-  if (file.size() > max_file_bytes) return too_many_bytes(file.size());
+  if (file.size() > max_file_bytes) return too_many_bytes(file.size(), max_file_bytes);
   Buffer<std::byte> bytes;
   bytes.resize_for_overwrite(file.size());
   const Meter meter(progress, VoxelStage::reading, file.size());
@@ -71,8 +65,8 @@ Result<VoxelMap> load_voxels(Scheduler& scheduler, const std::string& path, cons
 
 Result<VoxelMap> read_voxels(Scheduler& scheduler, std::span<const std::byte> bytes, std::string_view name,
                              const VoxelReadOptions& options) {
-  Result<VoxelMap> map =
-      bytes.size() <= max_file_bytes ? read_any_format(scheduler, bytes, options) : too_many_bytes(bytes.size());
+  Result<VoxelMap> map = bytes.size() <= max_file_bytes ? read_any_format(scheduler, bytes, options)
+                                                        : detail::too_many_bytes(bytes.size(), max_file_bytes);
   return map ? std::move(map) : in_file(name, map.error());
 }
 

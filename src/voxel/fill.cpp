@@ -8,24 +8,21 @@ namespace throng {
 namespace detail::voxel {
 namespace {
 
-// A region has `bounds`, `covers(box of cells)`, and `row(first cell of a row)`, for rows within its bounds.
+// A brush has `bounds`, `covers(box of cells)`, and `row(first cell of a row)`, for rows within its bounds.
 
-struct BoxRegion {
+struct BoxBrush {
   [[nodiscard]] bool covers(const CellBox& cells) const { return bounds.intersection(cells) == cells; }
   [[nodiscard]] static Row row(Int3 /*first*/) { return full_row; }
 
   CellBox bounds;
 };
 
-class SphereRegion {
+class SphereBrush {
  public:
-  SphereRegion(Vec3 centre, float radius) : centre_(centre), radius_squared_(double{radius} * radius) {
+  SphereBrush(Vec3 centre, float radius) : centre_(centre), radius_squared_(double{radius} * radius) {
     for (int axis = 0; axis < 3; ++axis) {
-      const auto cell_at = [axis](double place) {
-        return static_cast<int>(std::clamp<double>(std::floor(place), CellBox().max[axis], CellBox().min[axis]));
-      };
-      bounds.min[axis] = cell_at(centre_[axis] - radius);
-      bounds.max[axis] = cell_at(centre_[axis] + radius);
+      bounds.min[axis] = cell_along(centre_[axis] - radius);
+      bounds.max[axis] = cell_along(centre_[axis] + radius);
     }
   }
 
@@ -63,16 +60,16 @@ class SphereRegion {
   double radius_squared_;
 };
 
-template <class Region>
-void fill_part(Directory& directory, Int3 chunk, const Region& region, Block block) {
-  const CellBox part = local_part(region.bounds, chunk);
+template <class Brush>
+void fill_part(Directory& directory, Int3 chunk, const Brush& brush, Block block) {
+  const CellBox part = local_part(brush.bounds, chunk);
   const Int3 min = part.min;
   const Int3 max = part.max;
   std::array<Sheet, side> cells;
   Row any = 0;
   for (int y = min.y; y <= max.y; ++y) {
     for (int z = min.z; z <= max.z; ++z) {
-      any |= cells[at(y)][at(z)] = region.row(first_cell_of(chunk) + Int3(0, y, z)) & bits_between(min.x, max.x);
+      any |= cells[at(y)][at(z)] = brush.row(first_cell_of(chunk) + Int3(0, y, z)) & bits_between(min.x, max.x);
     }
   }
   if (any == 0) return;
@@ -84,10 +81,10 @@ void fill_part(Directory& directory, Int3 chunk, const Region& region, Block blo
   });
 }
 
-template <class Region>
-void fill_region(VoxelWorld& world, const Region& region, Block block) {
-  if (region.bounds.empty()) return;
-  const CellBox chunks = chunks_of(region.bounds);
+template <class Brush>
+void fill_with(VoxelWorld& world, const Brush& brush, Block block) {
+  if (brush.bounds.empty()) return;
+  const CellBox chunks = chunks_of(brush.bounds);
   if (block && volume_of(chunks) > max_voxel_chunks) {
     misuse("a fill spans {:.0f} chunks, but a VoxelWorld holds at most {}. Fill less.", volume_of(chunks),
            max_voxel_chunks);
@@ -96,25 +93,25 @@ void fill_region(VoxelWorld& world, const Region& region, Block block) {
   // All the chunks that are covered share one.
   SharedChunk whole;
   const auto fill_chunk = [&](Int3 chunk) {
-    if (!region.covers(CellBox::of_chunk(chunk))) return fill_part(WorldAccess::edit(world), chunk, region, block);
+    if (!brush.covers(CellBox::of_chunk(chunk))) return fill_part(WorldAccess::edit(world), chunk, brush, block);
     if (block && whole.get() == nullptr) whole = SharedChunk(Chunk::filled_with(block));
     WorldAccess::edit(world).put(chunk, whole);
   };
   if (block) {
     for_each_in(chunks, fill_chunk);
   } else {
-    std::ranges::for_each(WorldAccess::read(world).chunks_in(region.bounds), fill_chunk);
+    std::ranges::for_each(WorldAccess::read(world).chunks_in(brush.bounds), fill_chunk);
   }
 }
 
 }  // namespace
 }  // namespace detail::voxel
 
-void VoxelWorld::fill(const CellBox& box, Block block) { fill_region(*this, detail::voxel::BoxRegion{box}, block); }
+void VoxelWorld::fill(const CellBox& box, Block block) { fill_with(*this, detail::voxel::BoxBrush{box}, block); }
 
 void VoxelWorld::fill_sphere(Vec3 centre, float radius, Block block) {
   if (radius >= 0 && std::isfinite(centre.x) && std::isfinite(centre.y) && std::isfinite(centre.z)) {
-    fill_region(*this, detail::voxel::SphereRegion(centre, radius), block);
+    fill_with(*this, detail::voxel::SphereBrush(centre, radius), block);
   }
 }
 

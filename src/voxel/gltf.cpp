@@ -34,8 +34,7 @@ std::uint64_t geometry_bytes(const VoxelMesh& mesh) {
   };
   std::array<std::uint64_t, 256> of_shape{};
   for (std::size_t id = 0; id < of_shape.size(); ++id) {
-    const BlockShape* shape = mesh.table().shape(static_cast<ShapeId>(id));
-    for (const std::vector<Vec3>& polygon : (shape != nullptr ? *shape : whole_cube()).polygons)
+    for (const std::vector<Vec3>& polygon : drawn_shape(mesh.table(), static_cast<ShapeId>(id)).polygons)
       of_shape[id] += bytes_for(polygon.size());
   }
   std::uint64_t bytes = 0;

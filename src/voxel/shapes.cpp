@@ -56,6 +56,11 @@ const BlockShape& whole_ramp() {
   return shape;
 }
 
+const BlockShape& drawn_shape(const BlockTable& table, ShapeId id) {
+  const BlockShape* shape = table.shape(id);
+  return shape != nullptr ? *shape : whole_cube();
+}
+
 Vec3 area_vector(std::span<const Vec3> polygon) {
   Vec3 sum(0);
   for (std::size_t i = 2; i < polygon.size(); ++i)

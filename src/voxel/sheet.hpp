@@ -3,10 +3,13 @@
 
 #include <throng/voxel/cells.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 namespace throng::detail::voxel {
 
@@ -56,6 +59,12 @@ constexpr std::size_t at(int coordinate) { return static_cast<std::size_t>(coord
 /// The two axes along a face, which `VoxelQuad` calls u and v.
 constexpr int u_axis(Face face) { return axis_of(face) == 0 ? 1 : 0; }
 constexpr int v_axis(Face face) { return axis_of(face) == 2 ? 1 : 2; }
+
+/// The cell along one axis. Beyond the cells it is the nearest, and for NaN the lowest.
+inline int cell_along(double place) {
+  using Limits = std::numeric_limits<int>;
+  return static_cast<int>(std::min<double>(std::max<double>(Limits::min(), std::floor(place)), Limits::max()));
+}
 
 /// A cell's place in its chunk.
 inline Int3 local_cell(Int3 cell) {

@@ -61,7 +61,7 @@ void add_quad(const VoxelQuad& quad, const BlockMaterial& material, VoxelTriangl
 
 void add_shape(const PlacedBlock& placed, const BlockShape& shape, const BlockMaterial& material, VoxelTriangles& out) {
   const Facing facing = placed.block.facing();
-  const Vec3 middle = Vec3(placed.cell) + 0.5F;
+  const Vec3 middle = centre_of(placed.cell);
   for (const std::vector<Vec3>& polygon : shape.polygons) {
     const auto first = static_cast<std::uint32_t>(out.vertices.size());
     const Vec3 normal = glm::normalize(area_vector(polygon));
@@ -85,8 +85,7 @@ void triangulate(const VoxelPass& pass, const BlockTable& table, VoxelTriangles&
   triangles.indices.clear();
   for (const VoxelQuad& quad : pass.quads) add_quad(quad, table.material(quad.block), triangles);
   for (const PlacedBlock& placed : pass.shapes) {
-    const BlockShape* shape = table.shape(placed.block.shape());
-    add_shape(placed, shape != nullptr ? *shape : whole_cube(), table.material(placed.block), triangles);
+    add_shape(placed, drawn_shape(table, placed.block.shape()), table.material(placed.block), triangles);
   }
 }
 

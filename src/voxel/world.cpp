@@ -22,14 +22,7 @@ CellBox CellBox::overlapping(const Box& box) {
   return cells;
 }
 
-Int3 cell_of(Vec3 position) {
-  const auto along = [&](int axis) {
-    const double lowest = CellBox::everything().min[axis];
-    return static_cast<int>(
-        std::min<double>(std::max<double>(lowest, std::floor(position[axis])), CellBox::everything().max[axis]));
-  };
-  return {along(0), along(1), along(2)};
-}
+Int3 cell_of(Vec3 position) { return {cell_along(position.x), cell_along(position.y), cell_along(position.z)}; }
 
 VoxelWorld::VoxelWorld() = default;
 VoxelWorld::~VoxelWorld() = default;
