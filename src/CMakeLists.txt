@@ -71,6 +71,7 @@ throng_module(ecs
   ecs/storage.cpp
   ecs/storage_archetypes.cpp
   ecs/storage_groups.cpp
+  ecs/storage_hierarchy.cpp
   ecs/structure_lock.cpp
   ecs/type_registry.cpp
   ecs/value_text.cpp

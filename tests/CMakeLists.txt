@@ -25,7 +25,7 @@ throng_tests(jobs
   LIBRARIES throng::jobs)
 throng_tests(ecs
   SOURCES buffer_test.cpp change_test.cpp commands_test.cpp diff_test.cpp dynamic_query_test.cpp events_test.cpp
-          hash_test.cpp linked_test.cpp lookup_test.cpp model_test.cpp observer_test.cpp ordering_test.cpp
+          hash_test.cpp hierarchy_test.cpp linked_test.cpp lookup_test.cpp model_test.cpp observer_test.cpp ordering_test.cpp
           query_changes_test.cpp query_test.cpp resources_test.cpp rewind_game_test.cpp rewind_model_test.cpp
           schedule_test.cpp shared_test.cpp snapshot_test.cpp switch_test.cpp verify_test.cpp world_test.cpp
   LIBRARIES throng::ecs)

@@ -6,6 +6,7 @@
 #include <throng/core/random.hpp>
 #include <throng/core/strided_span.hpp>
 #include <throng/core/trig.hpp>
+#include <throng/ecs/asset.hpp>
 #include <throng/ecs/commands.hpp>
 #include <throng/ecs/components.hpp>
 #include <throng/ecs/describe.hpp>

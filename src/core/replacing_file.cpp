@@ -1,5 +1,6 @@
 #include <throng/core/replacing_file.hpp>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -16,6 +17,14 @@ namespace fs = std::filesystem;
 
 auto cannot_write(const std::string& path, const std::string& cause) {
   return failure(fmt::format("cannot write \"{}\": {}", path, cause));
+}
+
+bool write_to_disk(const fs::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool written = fsync(descriptor) == 0;
+  close(descriptor);
+  return written;
 }
 
 }  // namespace
@@ -66,6 +75,15 @@ Result<void> ReplacingFile::commit() {
   fs::rename(draft_->path, draft_->target, error);
   if (error) return cannot_write(draft_->target, error.message());
   return {};
+}
+
+Result<void> ReplacingFile::commit_durably() {
+  if (draft_->stream.flush() && !write_to_disk(draft_->path)) {
+    return cannot_write(draft_->target, std::generic_category().message(errno));
+  }
+
+  // Some file systems cannot do this for a directory. The file is in place either way.
+  return commit().map([&] { write_to_disk(draft_->target.parent_path()); });
 }
 
 }  // namespace throng

@@ -25,6 +25,9 @@ Archetype::Archetype(std::uint32_t index, std::span<const ColumnKey> keys)
     if (key.type->destroy != nullptr) has_destructors_ = true;
   }
   linked_ = find(type_of<Linked>());
+  parents_ = find(type_of<Parent>());
+  children_ = find(type_of<Children>());
+  is_tied_ = leads_groups() || parents_ != nullptr;
   is_prefab_ = find(type_of<Prefab>()) != nullptr;
 }
 

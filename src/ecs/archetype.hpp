@@ -46,6 +46,14 @@ class Archetype {
     return type.index < column_of_type_.size() ? column_of_type_[type.index] : nullptr;
   }
   [[nodiscard]] const Column* linked() const { return linked_; }
+  [[nodiscard]] const Column* parents() const { return parents_; }
+  [[nodiscard]] const Column* children() const { return children_; }
+
+  /// Whether its entities take others along.
+  [[nodiscard]] bool leads_groups() const { return linked_ != nullptr || children_ != nullptr; }
+
+  /// Whether destroying one of its entities affects others.
+  [[nodiscard]] bool is_tied() const { return is_tied_; }
   [[nodiscard]] bool is_prefab() const { return is_prefab_; }
 
   /// When a chunk of one of its columns last changed.
@@ -132,12 +140,15 @@ class Archetype {
   std::uint32_t index_;
   bool has_destructors_ = false;
   bool is_prefab_ = false;
-  const Column* linked_ = nullptr;
+  bool is_tied_ = false;
   std::span<const Column> value_columns_;
   std::vector<const Column*> switchable_columns_;
   std::vector<Column*> column_of_type_;
   Column entities_;
   std::vector<Column> columns_;
+  const Column* linked_ = nullptr;
+  const Column* parents_ = nullptr;
+  const Column* children_ = nullptr;
 };
 
 }  // namespace throng::detail

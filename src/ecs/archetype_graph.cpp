@@ -51,8 +51,10 @@ const Transition& ArchetypeGraph::find_transition(Node& node, std::uint32_t key,
 }
 
 Transition ArchetypeGraph::plan(Archetype& from, Change change, const Signature& bundle, void* const* values) {
+  const bool copies = change == Change::instantiate || change == Change::instantiate_child;
   const auto is_kept = [&](const TypeInfo& type) {
-    if (change == Change::instantiate && &type == &type_of<Prefab>()) return false;
+    if (copies && &type == &type_of<Prefab>()) return false;
+    if (change == Change::instantiate && &type == &type_of<Parent>()) return false;
     return std::ranges::count(bundle.terms, &type, &Term::type) == 0;
   };
   const std::span<const Term> written = change == Change::remove ? std::span<const Term>() : bundle.terms;
@@ -60,7 +62,7 @@ Transition ArchetypeGraph::plan(Archetype& from, Change change, const Signature&
   std::vector<ColumnKey> keys;
   for (const Column& column : from.columns()) {
     if (!is_kept(column.type())) continue;
-    if (change == Change::instantiate && !column.type().copyable) {
+    if (copies && !column.type().copyable) {
       misuse("cannot instantiate an entity whose {0} cannot be copied. Pass a new {0} as an override.",
              column.type().name);
     }
@@ -83,11 +85,16 @@ Transition ArchetypeGraph::plan(Archetype& from, Change change, const Signature&
   return transition;
 }
 
-Archetype& ArchetypeGraph::archetype_with(std::span<const ColumnKey> keys) {
+std::vector<ArchetypeGraph::Key> ArchetypeGraph::sorted_keys(std::span<const ColumnKey> keys) {
   std::vector<Key> types;
   types.reserve(keys.size());
   for (const ColumnKey& key : keys) types.emplace_back(key.type->index, key.shared_fields);
   std::ranges::sort(types);
+  return types;
+}
+
+Archetype& ArchetypeGraph::archetype_with(std::span<const ColumnKey> keys) {
+  std::vector<Key> types = sorted_keys(keys);
   if (const auto known = by_types_.find(types); known != by_types_.end()) return nodes_[known->second]->archetype;
   if (nodes_.size() == max_archetypes) {
     misuse(

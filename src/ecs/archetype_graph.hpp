@@ -14,7 +14,8 @@
 
 namespace throng::detail {
 
-enum class Change : std::uint8_t { add, remove, instantiate };
+/// An instance keeps its `Parent` only if that is copied along.
+enum class Change : std::uint8_t { add, remove, instantiate, instantiate_child };
 
 /// What one change does to an entity of one archetype.
 struct Transition {
@@ -60,6 +61,9 @@ class ArchetypeGraph {
   }
 
   [[nodiscard]] Archetype& archetype_with(std::span<const ColumnKey> keys);
+  [[nodiscard]] bool has_archetype_with(std::span<const ColumnKey> keys) const {
+    return by_types_.contains(sorted_keys(keys));
+  }
 
  private:
   /// An index, and the fields of the shared values that go with it.
@@ -75,6 +79,7 @@ class ArchetypeGraph {
     std::map<Key, Transition> shared_transitions;
   };
 
+  static std::vector<Key> sorted_keys(std::span<const ColumnKey> keys);
   [[gnu::noinline]] const Transition& find_transition(Node& node, std::uint32_t key, Change change,
                                                       const Signature& bundle, void* const* values);
   Transition plan(Archetype& from, Change change, const Signature& bundle, void* const* values);

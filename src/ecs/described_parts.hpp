@@ -7,6 +7,8 @@
 
 namespace throng::detail {
 
+inline const AssetHandle& asset_at(const std::byte* value) { return *reinterpret_cast<const AssetHandle*>(value); }
+
 /// The bytes of an array's or a list's elements.
 inline std::span<const std::byte> element_bytes(const Description& type, const std::byte* value) {
   return type.kind == ValueKind::list ? type.list_bytes(value) : std::span(value, type.size);

@@ -35,6 +35,7 @@ bool equal_in_hash(const Description& type, const std::byte* first, const std::b
            lasting_bits(*reinterpret_cast<const Entity*>(second));
   }
   if (type.dense && !type.holds_entities) return std::memcmp(first, second, type.size) == 0;
+  if (type.kind == ValueKind::asset) return asset_at(first).hash() == asset_at(second).hash();
   if (type.kind == ValueKind::custom) return type.custom_hash(first) == type.custom_hash(second);
   if (type.element != nullptr)
     return equal_in_hash(*type.element, element_bytes(type, first), element_bytes(type, second));

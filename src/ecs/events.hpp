@@ -7,6 +7,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <utility>
 
 namespace throng::detail {
 
@@ -21,6 +22,14 @@ class EventQueue {
   };
 
   explicit EventQueue(const TypeInfo& type) : events_(type) {}
+
+  /// A queue as it was saved. No place is past the events.
+  EventQueue(ValueList events, std::size_t first_recent, std::size_t first_since_run,
+             std::map<std::string, Reader> readers)
+      : events_(std::move(events)),
+        first_recent_(first_recent),
+        first_since_run_(first_since_run),
+        readers_(std::move(readers)) {}
 
   [[nodiscard]] const ValueList& events() const { return events_; }
   [[nodiscard]] const std::map<std::string, Reader>& readers() const { return readers_; }
@@ -54,6 +63,12 @@ class EventQueues {
  public:
   /// The queue keeps its address until a restore.
   [[nodiscard]] EventQueue& of(const TypeInfo& type) { return queues_.try_emplace(type.index, type).first->second; }
+
+  /// Returns false, and does nothing, if there is one of that type.
+  bool add(EventQueue queue) {
+    const std::uint32_t index = queue.events().type().index;
+    return queues_.try_emplace(index, std::move(queue)).second;
+  }
 
   [[nodiscard]] const EventQueue* find(const TypeInfo& type) const {
     const auto found = queues_.find(type.index);

@@ -52,6 +52,7 @@ void Playback::play_run(const CommandRun& run, Spawner* spawner) {
     case CommandKind::add: return play_adds(run);
     case CommandKind::send: return play_sends(run);
     case CommandKind::set_resource: return play_set_resources(run);
+    case CommandKind::set_parent: return play_set_parents(run);
     case CommandKind::remove_resource: return world_.erase_resource(*run.bundle->terms.front().type);
     case CommandKind::add_to_query: return play_add_to_query(run);
     case CommandKind::remove:
@@ -90,8 +91,7 @@ void Playback::play_spawns(const CommandRun& run, Spawner& spawner) {
     const EntitySlot* source = storage_.entities().find(prefab);
 
     // Shared values may choose different archetypes, and groups in bulk would get their ids in another order.
-    if (!run.bundle->has_shared &&
-        (source == nullptr || storage_.archetypes()[source->archetype].linked() == nullptr)) {
+    if (!run.bundle->has_shared && (source == nullptr || !storage_.archetypes()[source->archetype].leads_groups())) {
       while (stretch.end < run.count && run.target(stretch.end) == target) ++stretch.end;
     }
 
@@ -138,6 +138,17 @@ void Playback::play_set_resources(const CommandRun& run) {
   void* const resource = world_.place_resource(type);
   relocate_values(type, resource, run.value(run.count - 1, 0));
   resolve_inside(type, resource, 1);
+}
+
+void Playback::play_set_parents(const CommandRun& run) {
+  const EntityTable& entities = storage_.entities();
+  for (std::size_t command = 0; command < run.count; ++command) {
+    const Entity child = resolve(run.target(command));
+    const Entity named = *reinterpret_cast<const Entity*>(run.value(command, 0));
+    const Entity parent = resolve(named);
+    if (entities.find(child) != nullptr && (!named || entities.find(parent) != nullptr))
+      storage_.set_parent(child, parent);
+  }
 }
 
 void Playback::play_add_to_query(const CommandRun& run) {

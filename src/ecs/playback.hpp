@@ -42,6 +42,7 @@ class Playback {
   void play_adds(const CommandRun& run);
   void play_sends(const CommandRun& run);
   void play_set_resources(const CommandRun& run);
+  void play_set_parents(const CommandRun& run);
   void play_add_to_query(const CommandRun& run);
   void play_destroys(const CommandRun& run);
   template <class Change>

@@ -26,7 +26,7 @@ void restore_value(BoxedValue& box, const ValueImage& image) {
   if (image.value.get() != nullptr) {
     copy_values(*image.type, box.get(), image.value.get());
   } else {
-    image.type->construct_empty(box.get());
+    image.type->construct(box.get());
   }
 }
 

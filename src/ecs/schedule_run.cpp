@@ -25,8 +25,18 @@ double seconds_of(bool measure, const Work& work) {
   return measure ? std::chrono::duration<double>(Clock::now() - start).count() : 0;
 }
 
-void* bind_local(const std::string& system, const Need& need, std::vector<BoxedValue>& locals, std::size_t index) {
-  if (index == locals.size()) need.construct_local(locals.emplace_back(*need.type).get());
+void* bind_local(const std::string& system, const Need& need, SystemState& state, std::size_t index) {
+  std::vector<BoxedValue>& locals = state.locals;
+  if (index == locals.size() || state.was_loaded) {
+    const auto place = locals.begin() + static_cast<std::ptrdiff_t>(index);
+    const auto found =
+        std::find_if(place, locals.end(), [&](const BoxedValue& local) { return &local.type() == need.type; });
+    if (found != locals.end()) {
+      std::rotate(place, found, found + 1);
+    } else {
+      need.construct_local(locals.emplace(place, *need.type)->get());
+    }
+  }
   if (&locals[index].type() != need.type) {
     misuse("system \"{}\" takes a Local<{}>, but another system of that name left a {} in this world. Rename one.",
            system, need.type->name, locals[index].type().name);
@@ -64,7 +74,7 @@ SystemState& bind_system(const ScheduleNode& node, WorldState& world) {
     switch (need.kind) {
       case Need::Kind::query: return &world.queries.get(*need.query);
       case Need::Kind::lookup: return static_cast<LookupTable*>(&world.queries.get(*need.query));
-      case Need::Kind::local: return bind_local(node.name, need, state.locals, locals++);
+      case Need::Kind::local: return bind_local(node.name, need, state, locals++);
       case Need::Kind::events: return bind_events(node.name, world.events.of(*need.type), state);
       default: return nullptr;
     }
@@ -123,7 +133,7 @@ class ScheduleRun {
     }
     const ScheduleNode& group = *phase.fixed_group;
     auto& clock = *static_cast<FixedClock*>(
-        bind_local(group.name, Parameter<Local<FixedClock>>::need(), world_.systems[group.name].locals, 0));
+        bind_local(group.name, Parameter<Local<FixedClock>>::need(), world_.systems[group.name], 0));
     clock.time.delta = group.fixed_step;
     clock.remainder += time_.delta;
     for (std::uint32_t steps = 0; steps < group.most_steps && clock.remainder >= group.fixed_step; ++steps) {

@@ -84,7 +84,8 @@ const TypeInfo* find_uncopyable(const WorldState& world) {
   const TypeInfo* found = nullptr;
   const auto check_boxes = [&](const std::vector<BoxedValue>& boxes) {
     for (const BoxedValue& box : boxes) {
-      if (box.get() != nullptr && !box.type().copyable && box.type().construct_empty == nullptr) found = &box.type();
+      if (box.get() == nullptr || box.type().copyable) continue;
+      if (role_of(box.type()) != Role::derived || box.type().construct == nullptr) found = &box.type();
     }
   };
   check_boxes(world.resources);

@@ -47,7 +47,7 @@ void Storage::remove(Entity entity, EntitySlot slot, const Signature& bundle) {
 void Storage::destroy(Entity entity) {
   const EntitySlot* slot = entities_.find(entity);
   if (slot == nullptr) return;
-  if (archetypes_[slot->archetype].linked() != nullptr) [[unlikely]]
+  if (archetypes_[slot->archetype].is_tied()) [[unlikely]]
     return destroy_group(entity);
   destroy_alone(entity, *slot);
 }

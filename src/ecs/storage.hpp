@@ -20,6 +20,7 @@ class Storage {
  public:
   [[nodiscard]] EntityTable& entities() { return entities_; }
   [[nodiscard]] const EntityTable& entities() const { return entities_; }
+  [[nodiscard]] ArchetypeGraph& archetypes() { return archetypes_; }
   [[nodiscard]] const ArchetypeGraph& archetypes() const { return archetypes_; }
   [[nodiscard]] Watchers& watchers() { return watchers_; }
 
@@ -58,7 +59,12 @@ class Storage {
   void destroy_all(Archetype& archetype);
   void shrink_to_fit();
 
-  // Entities with their linked ones: storage_groups.cpp.
+  // Parents and children: storage_hierarchy.cpp.
+  void set_parent(Entity child, Entity parent);
+  [[nodiscard]] Entity parent_of(Entity entity) const;
+  [[nodiscard]] bool is_within(Entity entity, Entity ancestor) const;
+
+  // Entities with their children and linked ones: storage_groups.cpp.
   std::span<const Entity> instantiate(Entity prefab, EntitySlot slot, const Signature& bundle, std::size_t count,
                                       void** places);
   void set_disabled(Entity entity, bool disabled);
@@ -84,8 +90,17 @@ class Storage {
   static void hand_over_columns(Archetype& from, const Transition& transition);
 
   std::uint32_t append_copies(EntitySlot original, const Transition& transition, std::size_t count);
-  std::uint32_t append_group_copies(Entity prefab, const Transition& transition, std::size_t count);
+  std::span<const Entity> instantiate_group(Entity prefab, const Signature& bundle, std::size_t count, void** places);
   void destroy_group(Entity entity);
+
+  template <class T>
+  [[nodiscard]] T* find(Entity entity) const {
+    return static_cast<T*>(find(entity, type_of<std::remove_const_t<T>>(), !std::is_const_v<T>));
+  }
+  template <class T>
+  T& add_kinship(Entity entity);
+  void leave_parent(Entity child);
+  [[nodiscard]] Entity next_below(Entity entity, Entity top) const;
 
   Version now_ = 1;
   EntityTable entities_;

@@ -19,7 +19,7 @@ void Storage::remove_from_all(Archetype& archetype, const Signature& bundle) {
 }
 
 void Storage::destroy_all(Archetype& archetype) {
-  while (archetype.linked() != nullptr && archetype.size() != 0) destroy_group(archetype.entities().back());
+  while (archetype.is_tied() && archetype.size() != 0) destroy_group(archetype.entities().back());
   if (watchers_.any()) watchers_.note_leaving(archetype, {0, archetype.size()}, nullptr);
 
   // Last first, so that the ids are used again in their old order.

@@ -1,4 +1,5 @@
-// The changes to a storage that take an entity's linked entities along, and remap the references among them.
+// The changes to a storage that take an entity's children and linked entities along, and remap the references among
+// them.
 #include <throng/ecs/components.hpp>
 #include <throng/jobs/hash_set.hpp>
 
@@ -12,23 +13,28 @@
 
 namespace throng::detail {
 
-/// Some live entities, and then every live one that their `Linked` components lead to, each once.
+/// Some live entities, and then every live one that their `Linked` and `Children` components lead to, each once.
 class Storage::Group {
  public:
-  Group(Storage& storage, std::span<const Entity> roots, bool follows_links = true)
+  Group(Storage& storage, std::span<const Entity> roots, bool follows_first_links = true)
       : members_({.memory = &storage.group_memory_}) {
     storage.group_memory_.reset();
     for (const Entity root : roots) members_.insert(root);
-    for (std::size_t next = 0; follows_links && next < members_.size(); ++next) {
+    for (std::size_t next = 0; next < members_.size(); ++next) {
       const EntitySlot slot = *storage.entities_.find(members()[next]);
-      const Column* linked = storage.archetypes_[slot.archetype].linked();
-      if (linked == nullptr) continue;
-      for (const Entity member : reinterpret_cast<const Linked*>(linked->at(slot.row))->entities) {
+      const Archetype& archetype = storage.archetypes_[slot.archetype];
+      if (const Column* children = archetype.children()) {
+        for (const Entity child : reinterpret_cast<const Children*>(children->at(slot.row))->entities)
+          members_.insert(child);
+      }
+      if (archetype.linked() == nullptr || (next == 0 && !follows_first_links)) continue;
+      for (const Entity member : reinterpret_cast<const Linked*>(archetype.linked()->at(slot.row))->entities) {
         if (storage.entities_.find(member) != nullptr) members_.insert(member);
       }
     }
   }
 
+  [[nodiscard]] bool contains(Entity entity) const { return members_.contains(entity); }
   [[nodiscard]] std::span<const Entity> members() const { return {members_.begin(), members_.end()}; }
 
   [[nodiscard]] std::optional<std::size_t> number_of(Entity entity) const {
@@ -43,8 +49,8 @@ class Storage::Group {
 std::span<const Entity> Storage::instantiate(Entity prefab, EntitySlot slot, const Signature& bundle, std::size_t count,
                                              void** places) {
   const Transition& transition = archetypes_.transition(slot.archetype, Change::instantiate, bundle, places);
-  const std::uint32_t first_row = transition.carries_entities ? append_group_copies(prefab, transition, count)
-                                                              : append_copies(slot, transition, count);
+  if (transition.carries_entities) return instantiate_group(prefab, bundle, count, places);
+  const std::uint32_t first_row = append_copies(slot, transition, count);
   locate_written(transition, first_row, places);
   return transition.to->entities().subspan(first_row);
 }
@@ -60,15 +66,15 @@ std::uint32_t Storage::append_copies(EntitySlot original, const Transition& tran
   return first_row;
 }
 
-/// Returns the first row of the prefab's own copies.
-std::uint32_t Storage::append_group_copies(Entity prefab, const Transition& transition, std::size_t count) {
+std::span<const Entity> Storage::instantiate_group(Entity prefab, const Signature& bundle, std::size_t count,
+                                                   void** places) {
   struct Copies {
     EntitySlot original;
     const Transition* transition;
     std::uint32_t first_row;
   };
 
-  const bool keeps_links = std::ranges::count(transition.written, transition.to->linked()) == 0;
+  const bool keeps_links = std::ranges::count(bundle.terms, &type_of<Linked>(), &Term::type) == 0;
   const Group group(*this, {&prefab, 1}, keeps_links);
 
   // Planning may find a misuse, so it all comes first.
@@ -76,11 +82,9 @@ std::uint32_t Storage::append_group_copies(Entity prefab, const Transition& tran
   copies.reserve(group.members().size());
   for (const Entity member : group.members()) {
     const EntitySlot slot = *entities_.find(member);
-    copies.push_back({slot,
-                      member == prefab
-                          ? &transition
-                          : &archetypes_.transition(slot.archetype, Change::instantiate, bundle_of<>(), nullptr),
-                      0});
+    const Change change = group.contains(parent_of(member)) ? Change::instantiate_child : Change::instantiate;
+    const Signature& overrides = member == prefab ? bundle : bundle_of<>();
+    copies.push_back({slot, &archetypes_.transition(slot.archetype, change, overrides, places), 0});
   }
 
   // The prefab's own copies come last: their overrides are not constructed yet, so their columns must not grow again.
@@ -100,11 +104,20 @@ std::uint32_t Storage::append_group_copies(Entity prefab, const Transition& tran
       }
     }
   }
-  return copies.front().first_row;
+  const Copies& own = copies.front();
+  locate_written(*own.transition, own.first_row, places);
+  return own.transition->to->entities().subspan(own.first_row);
 }
 
 void Storage::destroy_group(Entity entity) {
+  if (!archetypes_[entities_.find(entity)->archetype].leads_groups()) {
+    leave_parent(entity);
+    return destroy_alone(entity, *entities_.find(entity));
+  }
   const Group group(*this, {&entity, 1});
+  for (const Entity member : group.members()) {
+    if (const Entity parent = parent_of(member); parent && !group.contains(parent)) leave_parent(member);
+  }
   for (const Entity member : group.members()) destroy_alone(member, *entities_.find(member));
 }
 
@@ -125,6 +138,10 @@ std::vector<Entity> Storage::move_from(Storage& source, const World& source_worl
       if (const void* value = source.find(member, observed->type(), false))
         observed->tell_loss_now(source_world, member, value);
     }
+  }
+
+  for (const Entity member : group.members()) {
+    if (!group.contains(source.parent_of(member))) source.set_parent(member, {});
   }
 
   std::vector<Archetype*> targets(source.archetypes_.size());

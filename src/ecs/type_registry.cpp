@@ -60,21 +60,6 @@ std::string without_anonymous_namespaces(std::string_view spelled) {
   return name;
 }
 
-std::string described_name(const Description& type) {
-  if (type.kind == ValueKind::list && !type.is_declared) {
-    const std::string capacity = type.inline_capacity != nullptr ? fmt::format(", {}", *type.inline_capacity) : "";
-    return fmt::format("{}<{}{}>", type.name, described_name(*type.element), capacity);
-  }
-  if (!type.name.empty()) return without_anonymous_namespaces(type.name);
-  switch (type.kind) {
-    case ValueKind::signed_integer: return fmt::format("int{}", 8 * type.size);
-    case ValueKind::unsigned_integer: return fmt::format("uint{}", 8 * type.size);
-    case ValueKind::real: return fmt::format("float{}", 8 * type.size);
-    case ValueKind::array: return fmt::format("{}[{}]", described_name(*type.element), type.size / type.element->size);
-    default: return "bool";
-  }
-}
-
 void lay_out_record(RegisteredSignature& registered) {
   Signature& signature = registered.signature;
   std::size_t end = sizeof(Entity);
@@ -91,9 +76,25 @@ void lay_out_record(RegisteredSignature& registered) {
 
 }  // namespace
 
+std::string described_name(const Description& type) {
+  if (type.kind == ValueKind::list && !type.is_declared) {
+    const std::string capacity = type.inline_capacity != nullptr ? fmt::format(", {}", *type.inline_capacity) : "";
+    return fmt::format("{}<{}{}>", type.name, described_name(*type.element), capacity);
+  }
+  if (!type.name.empty()) return without_anonymous_namespaces(type.name);
+  switch (type.kind) {
+    case ValueKind::signed_integer: return fmt::format("int{}", 8 * type.size);
+    case ValueKind::unsigned_integer: return fmt::format("uint{}", 8 * type.size);
+    case ValueKind::real: return fmt::format("float{}", 8 * type.size);
+    case ValueKind::array: return fmt::format("{}[{}]", described_name(*type.element), type.size / type.element->size);
+    case ValueKind::asset: return fmt::format("Asset<{}>", described_name(*type.content));
+    default: return "bool";
+  }
+}
+
 // Within one image the linker merges the callers for one type, so a second call with the same name is another type.
 // Between images only the name is left to go by.
-const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, const void* image) {
+const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, const void* image) noexcept {
   const std::string plain_name = without_anonymous_namespaces(spelling);
   Registry& all = registry();
   const std::scoped_lock locked(all.mutex);
@@ -106,7 +107,8 @@ const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, con
     }
   }
   const auto index = static_cast<std::uint32_t>(all.types.size());
-  RegisteredType& added = all.types.emplace(spelling, RegisteredType{{ops, index, {}}, {}, {image}})->second;
+  auto& [kept_spelling, added] = *all.types.emplace(spelling, RegisteredType{{ops, index, {}, {}}, {}, {image}});
+  added.info.spelling = kept_spelling;
   added.name = ops.description != nullptr ? described_name(*ops.description) : plain_name;
   if (ops.is_shared) added.name = fmt::format("Shared<{}>", added.name);
   added.info.name = added.name;

@@ -67,6 +67,8 @@ std::string value_text(const Description& type, const std::byte* value) {
     }
     case ValueKind::entity: return entity_text(*reinterpret_cast<const Entity*>(value));
     case ValueKind::custom: return fmt::format("hash {:016x}", type.custom_hash(value));
+    case ValueKind::asset:
+      return asset_at(value).content != nullptr ? fmt::format("asset {:016x}", asset_at(value).hash()) : "no asset";
     case ValueKind::opaque: return "?";
     default: return parts_text(type, value);
   }

@@ -1,5 +1,6 @@
 #include "ecs/values.hpp"
 
+#include <throng/ecs/asset.hpp>
 #include <throng/ecs/dynamic_buffer.hpp>
 
 #include "core/misuse.hpp"
@@ -25,6 +26,8 @@ void fill_values(const TypeOps& type, void* to, const void* value, std::size_t c
 void report_buffer_index(std::size_t index, std::size_t size) {
   misuse("a DynamicBuffer of {} elements has no element {}. Check its size() first.", size, index);
 }
+
+void report_empty_asset() { misuse("an Asset that is empty was read. Test it with `if` first."); }
 
 void report_reversed_range() {
   misuse("a range of a DynamicBuffer ends before it begins. Pass its first element first.");

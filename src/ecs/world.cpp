@@ -128,6 +128,17 @@ void World::enable(Entity entity) {
   state_->storage.set_disabled(entity, false);
 }
 
+void World::set_parent(Entity child, Entity parent) {
+  const StructuralChange change(*state_, "set a parent");
+  live_slot(*state_, child, "set the parent of");
+  if (parent) live_slot(*state_, parent, "give a child to");
+  state_->storage.set_parent(child, parent);
+}
+
+Entity World::parent_of(Entity entity) const { return state_->storage.parent_of(entity); }
+
+bool World::is_within(Entity entity, Entity ancestor) const { return state_->storage.is_within(entity, ancestor); }
+
 std::vector<Entity> World::move_from(World& source, std::span<const Entity> entities) {
   if (&source == this)
     detail::misuse("cannot move entities from a world to itself. Call move_from on the world that is to get them.");

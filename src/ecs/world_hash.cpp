@@ -1,3 +1,4 @@
+#include <throng/ecs/asset.hpp>
 #include <throng/ecs/world.hpp>
 
 #include "core/misuse.hpp"
@@ -73,6 +74,13 @@ class WorldHasher {
 };
 
 }  // namespace
+
+AssetHandle make_asset(const Description& type, std::shared_ptr<const void> content) {
+  WorldHasher hasher;
+  write_fields(hasher, type, {static_cast<const std::byte*>(content.get()), type.size});
+  return {std::move(content), std::max<std::uint64_t>(hasher.digest(), 1)};
+}
+
 }  // namespace detail
 
 std::uint64_t World::hash() const {

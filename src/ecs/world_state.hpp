@@ -30,6 +30,9 @@ struct SystemState {
   /// The clock's reading when it last ran, or 0.
   Version last_run = 0;
 
+  /// Whether the locals came from a file, and so perhaps from a version of the system that took others.
+  bool was_loaded = false;
+
   // The rest matters only during a run.
   Version now = 0;
   std::vector<void*> slots;

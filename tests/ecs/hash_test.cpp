@@ -70,7 +70,12 @@ std::uint64_t hash_of_bag(const Bag& bag) {
   for (const std::uint8_t item : bag.items) hash = 257 * hash + item + 1;
   return hash;
 }
-THRONG_DESCRIBE_CUSTOM(Bag, "test.Bag", hash_of_bag, bytes_of_bag);
+Result<Bag> bag_from_bytes(std::span<const std::byte> bytes) {
+  Bag bag;
+  for (const std::byte item : bytes) bag.items.insert(std::to_integer<std::uint8_t>(item));
+  return bag;
+}
+THRONG_DESCRIBE_CUSTOM(Bag, "test.Bag", hash_of_bag, bytes_of_bag, bag_from_bytes);
 
 struct Nest {
   Preferences preferences;

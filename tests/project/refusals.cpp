@@ -77,6 +77,8 @@ void make_mistakes([[maybe_unused]] Scheduler& scheduler, [[maybe_unused]] World
   static_cast<void>(world.lookup<Health, Changed<Health>>());
 #elif defined(SHARED_ENTITY)              // cannot hold an Entity
   world.spawn(Shared{Linked{}});
+#elif defined(ADDED_PARENT)               // call set_parent
+  world.spawn(Parent{});
 #elif defined(RESERVED_SHARED)            // cannot be reserved
   world.reserve<Shared<Time>>(1);
 #elif defined(WRONG_EACH_CHUNK)           // must take an optional Rows

@@ -24,6 +24,9 @@ class ReplacingFile {
   /// Puts the file in its target's place, unless any write has failed.
   [[nodiscard]] Result<void> commit();
 
+  /// The same, and waits for the disk, so that even a power cut leaves one of the two files whole.
+  [[nodiscard]] Result<void> commit_durably();
+
  private:
   struct Draft;
   explicit ReplacingFile(std::unique_ptr<Draft> draft);

@@ -30,6 +30,7 @@ enum class CommandKind : std::uint8_t {
   add,
   send,
   set_resource,
+  set_parent,
   add_to_query,
 
   remove,
@@ -90,6 +91,11 @@ class Commands {
   void destroy(detail::CommandTarget target);
   void enable(detail::CommandTarget target) { record_target(detail::CommandKind::enable, target.entity, nullptr); }
   void disable(detail::CommandTarget target) { record_target(detail::CommandKind::disable, target.entity, nullptr); }
+
+  /// As `World::set_parent`. It is skipped if either has died.
+  void set_parent(detail::CommandTarget child, detail::CommandTarget parent) {
+    record_values(detail::CommandKind::set_parent, child.entity, parent.entity);
+  }
 
   /// It is skipped if the entity lacks the component.
   template <class Component>

@@ -6,6 +6,8 @@
 #include <throng/ecs/dynamic_buffer.hpp>
 #include <throng/ecs/entity.hpp>
 
+#include <cstdint>
+
 namespace throng {
 
 /// Marks an entity as a pattern for `instantiate`. Observers never see it, and queries skip it unless they name
@@ -23,6 +25,22 @@ struct Linked {
   DynamicBuffer<Entity, 2> entities;
 };
 THRONG_DESCRIBE(Linked, "throng.Linked", entities);
+
+/// What `set_parent` gives a child. It is read-only.
+struct Parent {
+  Entity entity;
+
+  /// Where the child is among that entity's `Children`.
+  std::uint32_t place = 0;
+};
+THRONG_DESCRIBE(Parent, "throng.Parent", entity, place);
+
+/// What `set_parent` gives a parent. It is read-only, and always lists exactly the entities whose `Parent` this is.
+/// They go along with it as `Linked` ones do. A new child comes last, and the last takes the place of one that leaves.
+struct Children {
+  DynamicBuffer<Entity, 3> entities;
+};
+THRONG_DESCRIBE(Children, "throng.Children", entities);
 
 /// A component that is stored once for all the entities that have an equal value, and that keeps them together.
 /// Values are equal if their described fields are. It is read-only: `add` another value to change it.

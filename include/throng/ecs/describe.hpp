@@ -3,13 +3,13 @@
 
 #include <throng/ecs/detail/describe_macros.hpp>
 
-/// Gives a struct a lasting name and lists its fields, so that it takes part in hashes and diffs,
+/// Gives a struct a lasting name and lists its fields, so that it takes part in hashes, diffs, saves and scenes,
 /// and the entities inside it can be remapped:
 ///
 ///     THRONG_DESCRIBE(Health, "game.Health", current, maximum, unhashed(bar_colour), derived(cache));
 ///
 /// List up to 64 public fields. Each may be a number, a bool, an enum, an `Entity`, a vector or `Quat`,
-/// a `std::string`, a described struct, or an array, `std::vector` or `DynamicBuffer` of those.
+/// a `std::string`, an `Asset`, a described struct, or an array, `std::vector` or `DynamicBuffer` of those.
 /// An `unhashed` field is a setting that does not affect the simulation. A `derived` one, of any type, is rebuilt
 /// from other state.
 #define THRONG_DESCRIBE(Type, name, ...) \
@@ -19,12 +19,13 @@
 #define THRONG_DESCRIBE_UNHASHED(Type, name, ...) \
   THRONG_DETAIL_DECLARE(Type, struct_fields(name, ::throng::detail::Role::unhashed THRONG_DETAIL_FIELDS(__VA_ARGS__)))
 
-/// For a type that is rebuilt from other state, such as an index. It is never hashed. As a resource or a `Local`
-/// it need not be copyable: `World::restore` then replaces it with `Type()`.
+/// For a type that is rebuilt from other state, such as an index. It is never hashed, and is loaded as `Type()`.
+/// As a resource or a `Local` it need not be copyable: `World::restore` then replaces it with `Type()` too.
 #define THRONG_DESCRIBE_DERIVED(Type, name) \
   THRONG_DETAIL_DECLARE(Type, describe_opaque(sizeof(Type), ::throng::detail::Role::derived, name))
 
 /// For a type whose contents only its own code can read. Equal contents must give equal results from both
 /// `std::uint64_t hash(const Type&)` and `std::vector<std::byte> bytes(const Type&)`.
-#define THRONG_DESCRIBE_CUSTOM(Type, name, hash, bytes) \
-  THRONG_DETAIL_DECLARE(Type, describe_custom<Type, hash, bytes>(name))
+/// `Result<Type> read(std::span<const std::byte>)` undoes `bytes`. Its input comes from a file, and may be anything.
+#define THRONG_DESCRIBE_CUSTOM(Type, name, hash, bytes, read) \
+  THRONG_DETAIL_DECLARE(Type, describe_custom<Type, hash, bytes, read>(name))

@@ -55,7 +55,7 @@ struct QueryNames {
 /// A query that is built at run time. It only reads, and lasts as long as its world.
 class DynamicQuery : public AnyQuery {
  public:
-  /// Fails if a name is unknown or ambiguous. A type becomes known when the program first uses it.
+  /// Fails if a name is unknown or ambiguous.
   [[nodiscard]] static Result<DynamicQuery> build(const World& world, const QueryNames& names);
 
   /// Calls `callable(Entity, std::span<const ValueView>)` for each entity, in order.

@@ -83,9 +83,9 @@ class World {
     make_room(detail::bundle_of<Components...>(), count);
   }
 
-  /// Spawns a copy of `prefab`, or of any live entity, without its `Prefab` tag.
-  /// `overrides` replace the copy's components, or are added to them. Its `Linked` entities are copied too,
-  /// and described references among the originals become references among the copies.
+  /// Spawns a copy of `prefab`, or of any live entity, without its `Prefab` tag and with no parent.
+  /// `overrides` replace the copy's components, or are added to them. Its children and `Linked` entities are copied
+  /// too, and described references among the originals become references among the copies.
   template <class... Components>
   Entity instantiate(Entity prefab, Components... overrides) {
     auto places = detail::offer_shared(overrides...);
@@ -103,7 +103,7 @@ class World {
     return entities;
   }
 
-  /// Destroys its `Linked` entities too. Does nothing if the entity is already dead.
+  /// Destroys its children and `Linked` entities too. Does nothing if the entity is already dead.
   void destroy(Entity entity);
 
   /// The same for each in turn, but faster.
@@ -138,11 +138,21 @@ class World {
 
   void destroy(const AnyQuery& query);
 
-  /// Adds or removes the `Disabled` tag, on a live entity and on its `Linked` ones.
+  /// Adds or removes the `Disabled` tag, on a live entity, its children and its `Linked` ones.
   void disable(Entity entity);
   void enable(Entity entity);
 
-  /// Moves live entities here from another world, with their `Linked` ones, and returns the new handle of each.
+  /// Makes one live entity the child of another, or with null, of none. It is a structural change.
+  /// A cycle is misuse: where one could arise, ask `is_within(parent, child)` first.
+  void set_parent(Entity child, Entity parent);
+
+  /// Null for a dead entity, or one without a parent.
+  [[nodiscard]] Entity parent_of(Entity entity) const;
+
+  /// Whether a live entity is `ancestor` itself, or lies anywhere below it.
+  [[nodiscard]] bool is_within(Entity entity, Entity ancestor) const;
+
+  /// Moves live entities here from another world, with their children and `Linked` ones, and returns their new handles.
   /// Described references among them are remapped, and those to entities that stay behind become null.
   /// The source's observers are told at once.
   std::vector<Entity> move_from(World& source, std::span<const Entity> entities);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <throng/ecs/detail/description.hpp>
+#include <throng/ecs/detail/type_info.hpp>
 
 #include <cstddef>
 
@@ -13,6 +13,9 @@
     return ::throng::detail::__VA_ARGS__;                                                   \
   }                                                                                         \
   _Pragma("GCC diagnostic pop")                                                             \
+  [[maybe_unused]] inline const void* throng_register(::ThrongDescribed<Type>) {            \
+    return &::throng::detail::registered_at_start<Type>;                                    \
+  }                                                                                         \
   static_assert(::throng::detail::DescribedStruct<Type>,                                    \
                 "put THRONG_DESCRIBE right after the struct, in its namespace or the global one")
 

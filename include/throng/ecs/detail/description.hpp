@@ -1,6 +1,7 @@
 // The compile-time tables behind THRONG_DESCRIBE.
 #pragma once
 
+#include <throng/core/error.hpp>
 #include <throng/core/math.hpp>
 #include <throng/ecs/detail/field_layout.hpp>
 #include <throng/ecs/entity.hpp>
@@ -8,6 +9,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,7 +23,9 @@ struct ThrongDescribed {};
 namespace throng {
 template <class T, std::size_t InlineCapacity>
 class DynamicBuffer;
-}
+template <class T>
+class Asset;
+}  // namespace throng
 
 namespace throng::detail {
 
@@ -35,6 +39,7 @@ enum class ValueKind : std::uint8_t {
   array,
   list,
   custom,
+  asset,
 
   /// Nothing is known of its contents.
   opaque
@@ -63,6 +68,9 @@ struct Description {
   /// Whether it hashes every field, at any depth, so that values with equal fields are alike in every way.
   bool is_whole = true;
 
+  /// Whether a structure has members that its description does not list.
+  bool omits_fields = false;
+
   /// Whether a macro gave it its name, which no other type may then have.
   bool is_declared = false;
 
@@ -74,11 +82,31 @@ struct Description {
   const Description* element = nullptr;
   std::span<const std::byte> (*list_bytes)(const void* list) = nullptr;
 
+  /// Null if the elements have no default constructor.
+  void (*resize_list)(void* list, std::size_t count) = nullptr;
+
   /// For a `DynamicBuffer` whose capacity is not the default.
   const std::size_t* inline_capacity = nullptr;
 
   std::uint64_t (*custom_hash)(const void* value) = nullptr;
   std::vector<std::byte> (*custom_bytes)(const void* value) = nullptr;
+
+  // These two replace a value. The second is null if it cannot be copied.
+  Result<void> (*custom_read)(void* value, std::span<const std::byte> bytes) = nullptr;
+  void (*custom_copy)(void* value, const void* original) = nullptr;
+
+  // For an asset: what it holds, and a new one of those to fill.
+  const Description* content = nullptr;
+  std::shared_ptr<void> (*new_content)() = nullptr;
+};
+
+/// What an `Asset` of any type consists of.
+struct AssetHandle {
+  /// Never 0, unless there is no content.
+  [[nodiscard]] std::uint64_t hash() const { return content != nullptr ? content_hash : 0; }
+
+  std::shared_ptr<const void> content;
+  std::uint64_t content_hash = 0;
 };
 
 /// As the compiler spells it.
@@ -142,8 +170,12 @@ constexpr auto struct_fields(std::string_view name, Role role, Fields... declare
 
 constexpr Description describe_struct(std::string_view name, std::span<const Field> fields, std::size_t size,
                                       bool lists_all) {
-  Description structure{
-      .kind = ValueKind::structure, .size = size, .is_whole = lists_all, .name = name, .fields = fields};
+  Description structure{.kind = ValueKind::structure,
+                        .size = size,
+                        .is_whole = lists_all,
+                        .omits_fields = !lists_all,
+                        .name = name,
+                        .fields = fields};
   std::size_t end = 0;
   for (const Field& field : fields) {
     structure.is_whole = structure.is_whole && field.type->is_whole && field.role == Role::hashed;
@@ -155,14 +187,39 @@ constexpr Description describe_struct(std::string_view name, std::span<const Fie
   return structure;
 }
 
-template <class T, std::uint64_t (*Hash)(const T&), std::vector<std::byte> (*Bytes)(const T&)>
+template <class T>
+void replace_value(void* value, T replacement) {
+  std::destroy_at(static_cast<T*>(value));
+  std::construct_at(static_cast<T*>(value), std::move(replacement));
+}
+
+template <class T, std::uint64_t (*Hash)(const T&), std::vector<std::byte> (*Bytes)(const T&),
+          Result<T> (*Read)(std::span<const std::byte>)>
 constexpr Description describe_custom(std::string_view name) {
-  return {.kind = ValueKind::custom,
-          .size = sizeof(T),
+  Description custom{.kind = ValueKind::custom, .size = sizeof(T), .dense = false, .name = name};
+  custom.custom_hash = [](const void* value) { return Hash(*static_cast<const T*>(value)); };
+  custom.custom_bytes = [](const void* value) { return Bytes(*static_cast<const T*>(value)); };
+  custom.custom_read = [](void* value, std::span<const std::byte> bytes) -> Result<void> {
+    Result<T> read = Read(bytes);
+    if (!read) return failure(read.error().message);
+    replace_value<T>(value, std::move(*read));
+    return {};
+  };
+  if constexpr (std::is_copy_constructible_v<T>) {
+    custom.custom_copy = [](void* value, const void* original) {
+      replace_value<T>(value, *static_cast<const T*>(original));
+    };
+  }
+  return custom;
+}
+
+template <class T>
+constexpr Description describe_asset() {
+  return {.kind = ValueKind::asset,
+          .size = sizeof(AssetHandle),
           .dense = false,
-          .name = name,
-          .custom_hash = [](const void* value) { return Hash(*static_cast<const T*>(value)); },
-          .custom_bytes = [](const void* value) { return Bytes(*static_cast<const T*>(value)); }};
+          .content = &description_of<T>,
+          .new_content = []() -> std::shared_ptr<void> { return std::make_shared<T>(); }};
 }
 
 constexpr Description describe_array(const Description& element, std::size_t size) {
@@ -180,17 +237,23 @@ inline constexpr std::size_t default_inline_capacity = sizeof(T) < 64 ? 64 / siz
 
 template <class List>
 constexpr Description describe_list(std::string_view name, const std::size_t* inline_capacity = nullptr) {
-  const Description& element = description_of<typename List::value_type>;
-  return {.kind = ValueKind::list,
-          .size = sizeof(List),
-          .role = element.role,
-          .dense = false,
-          .holds_entities = element.holds_entities,
-          .is_whole = element.is_whole,
-          .name = name,
-          .element = &element,
-          .list_bytes = [](const void* list) { return std::as_bytes(std::span(*static_cast<const List*>(list))); },
-          .inline_capacity = inline_capacity};
+  using Element = typename List::value_type;
+  const Description& element = description_of<Element>;
+  Description list{
+      .kind = ValueKind::list,
+      .size = sizeof(List),
+      .role = element.role,
+      .dense = false,
+      .holds_entities = element.holds_entities,
+      .is_whole = element.is_whole,
+      .name = name,
+      .element = &element,
+      .list_bytes = [](const void* value) { return std::as_bytes(std::span(*static_cast<const List*>(value))); },
+      .inline_capacity = inline_capacity};
+  if constexpr (description_of<Element>.role != Role::undescribed && std::is_default_constructible_v<Element>) {
+    list.resize_list = [](void* value, std::size_t count) { static_cast<List*>(value)->resize(count); };
+  }
+  return list;
 }
 
 template <class T>
@@ -204,6 +267,11 @@ template <class T>
 inline constexpr bool is_dynamic_buffer = false;
 template <class T, std::size_t InlineCapacity>
 inline constexpr bool is_dynamic_buffer<DynamicBuffer<T, InlineCapacity>> = true;
+
+template <class T>
+inline constexpr bool is_asset = false;
+template <class T>
+inline constexpr bool is_asset<Asset<T>> = true;
 
 template <class T>
 inline constexpr bool is_vector = false;
@@ -248,6 +316,8 @@ constexpr Description describe_built_in() {
   } else if constexpr (is_dynamic_buffer<T>) {
     constexpr bool is_default = T::inline_capacity == default_inline_capacity<typename T::value_type>;
     return describe_list<T>("DynamicBuffer", is_default ? nullptr : &T::inline_capacity);
+  } else if constexpr (is_asset<T>) {
+    return describe_asset<typename T::element_type>();
   } else {
     return describe_opaque(sizeof(T), Role::undescribed);
   }

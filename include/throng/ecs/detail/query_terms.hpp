@@ -48,13 +48,14 @@ struct DataTraits {
 };
 
 template <class T>
-struct TermTraits : DataTraits<T, std::conditional_t<is_shared<T>, SharedColumn<T>, RequiredColumn<T>>, Switchable<T>> {
+struct TermTraits
+    : DataTraits<T, std::conditional_t<is_shared<T>, SharedColumn<T>, RequiredColumn<Accessed<T>>>, Switchable<T>> {
   static void append(Term*& next) { *next++ = data_term<T>(Test::on); }
 };
 
 template <class T>
 struct TermTraits<Optional<T>>
-    : DataTraits<T, std::conditional_t<is_shared<T>, OptionalSharedColumn<T>, OptionalColumn<T>>, false> {
+    : DataTraits<T, std::conditional_t<is_shared<T>, OptionalSharedColumn<T>, OptionalColumn<Accessed<T>>>, false> {
   static void append(Term*& next) { *next++ = data_term<T>(Test::nothing); }
 };
 

@@ -62,11 +62,18 @@ template <class First, class... Rest>
 inline constexpr bool all_different<First, Rest...> = (!std::is_same_v<First, Rest> && ...) && all_different<Rest...>;
 
 template <class... Components>
-const Signature& bundle_of() {
-  static_assert(all_different<Components...>, "an entity has at most one component of each type");
+const Signature& unchecked_bundle_of() {
   static const Signature& signature =
       register_signature(std::array<Term, sizeof...(Components)>{Term{&type_of<Components>()}...});
   return signature;
+}
+
+template <class... Components>
+const Signature& bundle_of() {
+  static_assert(all_different<Components...>, "an entity has at most one component of each type");
+  static_assert(!(is_kinship<Components> || ...),
+                "only the world adds and removes Parent and Children: call set_parent");
+  return unchecked_bundle_of<Components...>();
 }
 
 /// One address for each component of a bundle.

@@ -13,7 +13,9 @@
 namespace throng {
 template <class T>
 struct Shared;
-}
+struct Parent;
+struct Children;
+}  // namespace throng
 
 namespace throng::detail {
 
@@ -41,8 +43,8 @@ struct TypeOps {
   /// Null if there is nothing to do.
   void (*destroy)(void* values, std::size_t count) = nullptr;
 
-  /// Only for a derived type that has a default constructor.
-  void (*construct_empty)(void* place) = nullptr;
+  /// Value-initialises. Null unless the type is described and has a default constructor.
+  void (*construct)(void* place) = nullptr;
 };
 
 /// A registered type. There is one for each type in the process, so addresses can be compared.
@@ -52,10 +54,13 @@ struct TypeInfo : TypeOps {
 
   /// The described name, or else the compiler's.
   std::string_view name;
+
+  /// The compiler's, which tells apart types such as `long` and `long long`.
+  std::string_view spelling;
 };
 
 /// `spelling` is the result of `spelling_of`, and `image` is the caller's `&this_image`.
-const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, const void* image);
+const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, const void* image) noexcept;
 
 /// Has a different address in each executable and shared library.
 [[gnu::visibility("hidden")]] inline constexpr char this_image = 0;
@@ -70,9 +75,13 @@ inline constexpr bool is_shared<Shared<T>> = true;
 template <class T>
 inline constexpr bool is_shared<const T> = is_shared<T>;
 
-/// How a component is handed out: a shared one only for reading.
+/// The two components that only the world writes, so that they always agree.
 template <class T>
-using Accessed = std::conditional_t<is_shared<T>, const T, T>;
+inline constexpr bool is_kinship = std::is_same_v<T, Parent> || std::is_same_v<T, Children>;
+
+/// How a component is handed out: some only for reading.
+template <class T>
+using Accessed = std::conditional_t<is_shared<T> || is_kinship<T>, const T, T>;
 
 template <class T>
 constexpr void describe_in(TypeOps& ops) {
@@ -80,9 +89,9 @@ constexpr void describe_in(TypeOps& ops) {
     ops.description = &description_of<decltype(T::value)>;
   } else if constexpr (description_of<T>.role != Role::undescribed) {
     ops.description = &description_of<T>;
-    if constexpr (description_of<T>.role == Role::derived && std::is_default_constructible_v<T>) {
-      ops.construct_empty = [](void* place) { new (place) T(); };
-    }
+  }
+  if constexpr ((is_shared<T> || description_of<T>.role != Role::undescribed) && std::is_default_constructible_v<T>) {
+    ops.construct = [](void* place) { new (place) T(); };
   }
 }
 
@@ -115,10 +124,23 @@ constexpr TypeOps ops_of() {
 }
 
 template <class T>
-const TypeInfo& type_of() {
-  static_assert(std::is_object_v<T> && !std::is_const_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> &&
-                    std::is_move_constructible_v<T>,
+concept Storable = std::is_object_v<T> && !std::is_const_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> &&
+                   std::is_move_constructible_v<T>;
+
+template <class T>
+const TypeInfo& type_of() noexcept;
+
+/// Naming it registers the type when the program starts, so that a file can ask for it before any code has used it.
+template <class T>
+inline const TypeInfo* const registered_at_start = nullptr;
+template <Storable T>
+inline const TypeInfo* const registered_at_start<T> = &type_of<T>();
+
+template <class T>
+const TypeInfo& type_of() noexcept {
+  static_assert(Storable<T>,
                 "a component or resource must be a movable type, and not a bare pointer, reference or array");
+  static_cast<void>(&registered_at_start<T>);
   static constexpr TypeOps ops = ops_of<T>();
   static const TypeInfo& info = register_type(ops, spelling_of<T>(), &this_image);
   return info;

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <throng/ecs/detail/description.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace throng {
+
+namespace detail {
+[[nodiscard]] AssetHandle make_asset(const Description& type, std::shared_ptr<const void> content);
+[[noreturn]] void report_empty_asset();
+}  // namespace detail
+
+/// A handle to large data that never changes, such as a mesh. Copies share it, across worlds and threads too, and it
+/// lasts until the last one goes. It is hashed once, when it is made, and a file holds equal contents only once.
+template <class T>
+class Asset {
+  static_assert(detail::description_of<T>.is_whole,
+                "assets are compared by their fields: THRONG_DESCRIBE all of them, none as derived or unhashed");
+  static_assert(!detail::description_of<T>.holds_entities, "an asset cannot hold an Entity, since worlds share it");
+  static_assert(std::is_default_constructible_v<T>, "an asset's type needs a default constructor");
+
+ public:
+  using element_type = T;
+
+  /// An empty handle.
+  Asset() = default;
+  explicit Asset(T content)
+      : handle_(detail::make_asset(detail::description_of<T>, std::make_shared<T>(std::move(content)))) {}
+
+  explicit operator bool() const { return get() != nullptr; }
+
+  /// Null if it is empty.
+  [[nodiscard]] const T* get() const { return static_cast<const T*>(handle_.content.get()); }
+
+  // For these two, an empty handle is misuse.
+  const T& operator*() const { return *operator->(); }
+  const T* operator->() const {
+    if (get() == nullptr) [[unlikely]]
+      detail::report_empty_asset();
+    return get();
+  }
+
+  /// Of the contents, and so the same in every run: a key for caches. 0 if it is empty.
+  [[nodiscard]] std::uint64_t hash() const { return handle_.hash(); }
+
+  friend bool operator==(const Asset& a, const Asset& b) { return a.hash() == b.hash(); }
+
+ private:
+  detail::AssetHandle handle_;
+};
+
+}  // namespace throng
