@@ -4,6 +4,7 @@ throng_module(core
   core/input_file.cpp
   core/memory.cpp
   core/misuse.cpp
+  core/nearest_name.cpp
   core/noise.cpp
   core/random.cpp
   core/replacing_file.cpp
@@ -149,3 +150,25 @@ set_source_files_properties(voxel/block_map_reader.cpp voxel/chunk_mesher.cpp PR
 target_link_libraries(throng_voxel PUBLIC throng::jobs
   PRIVATE hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::throng_codecs)
 target_include_directories(throng_voxel SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+
+throng_module(save
+  save/block_writer.cpp
+  save/contents_check.cpp
+  save/contents_reader.cpp
+  save/directory.cpp
+  save/file_diff.cpp
+  save/file_view.cpp
+  save/inspect.cpp
+  save/install.cpp
+  save/migrations.cpp
+  save/numbers.cpp
+  save/read_plan.cpp
+  save/save.cpp
+  save/save_file.cpp
+  save/type_finder.cpp
+  save/value_reader.cpp
+  save/value_writer.cpp
+  save/world_writer.cpp)
+set_target_properties(throng_save PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(throng_save PUBLIC throng::ecs PRIVATE nlohmann_json::nlohmann_json PkgConfig::throng_codecs)
+target_include_directories(throng_save SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})

@@ -17,6 +17,17 @@ function(throng_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
 
+# The libraries follow the source.
+function(throng_fuzzer format source)
+  if(CMAKE_CXX_FLAGS MATCHES -fsanitize=fuzzer)
+    add_executable(fuzz_${format} ${source})
+    throng_compile_options(fuzz_${format})
+    target_compile_definitions(fuzz_${format} PRIVATE THRONG_FUZZ_TARGET=fuzz_${format})
+    target_include_directories(fuzz_${format} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+    target_link_libraries(fuzz_${format} PRIVATE ${ARGN} -fsanitize=fuzzer)
+  endif()
+endfunction()
+
 throng_tests(core
   SOURCES geometry_test.cpp maths_test.cpp memory_test.cpp noise_test.cpp random_test.cpp runtime_test.cpp)
 throng_tests(jobs
@@ -51,15 +62,16 @@ throng_tests(voxel
   LIBRARIES throng::voxel PkgConfig::throng_codecs)
 target_compile_definitions(voxel_tests PRIVATE VOXEL_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/voxel/files")
 set_target_properties(voxel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-if(CMAKE_CXX_FLAGS MATCHES -fsanitize=fuzzer)
-  foreach(format vox tvox block_map)
-    add_executable(fuzz_${format} voxel/fuzz_targets.cpp)
-    throng_compile_options(fuzz_${format})
-    target_compile_definitions(fuzz_${format} PRIVATE THRONG_FUZZ_TARGET=fuzz_${format})
-    target_include_directories(fuzz_${format} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-    target_link_libraries(fuzz_${format} PRIVATE throng::voxel PkgConfig::throng_codecs -fsanitize=fuzzer)
-  endforeach()
-endif()
+foreach(format vox tvox block_map)
+  throng_fuzzer(${format} voxel/fuzz_targets.cpp throng::voxel PkgConfig::throng_codecs)
+endforeach()
+
+throng_tests(save
+  SOURCES damage_test.cpp fuzz_target.cpp migration_test.cpp save_test.cpp saved_world_test.cpp
+  LIBRARIES throng::save fmt::fmt GTest::gmock)
+target_compile_definitions(save_tests PRIVATE SAVE_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/save/files")
+set_target_properties(save_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+throng_fuzzer(save save/fuzz_target.cpp throng::save fmt::fmt)
 
 throng_tests(samples
   SOURCES boids_test.cpp bullets_test.cpp seekers_test.cpp

@@ -49,13 +49,6 @@ IndexRange rows_of_chunks(IndexRange chunks, std::size_t rows) {
   return {std::min(chunks.begin * chunk_rows, rows), std::min(chunks.end * chunk_rows, rows)};
 }
 
-void empty_archetype(Storage& storage, Archetype& archetype) {
-  if (archetype.size() == 0) return;
-  storage.watchers().note_leaving(archetype, {0, archetype.size()}, nullptr);
-  archetype.destroy_rows(0, archetype.size());
-  archetype.close_all_rows();
-}
-
 /// Observers take every entity in a chunk whose rows differ to go, and every one that returns to come.
 void restore_archetype(Storage& storage, Archetype& archetype, const ArchetypeImage& image) {
   Column& entities = archetype.entity_column();
@@ -122,7 +115,7 @@ void restore_entities(WorldState& world, const WorldImage& image) {
     if (saved.entities != nullptr) {
       restore_archetype(storage, *match.archetype, saved);
     } else {
-      empty_archetype(storage, *match.archetype);
+      storage.clear(*match.archetype);
     }
   }
   restore_added_logs(storage, image);

@@ -30,8 +30,8 @@ class Storage {
   /// Returns the reading, which no later change will have.
   Version advance_clock() { return now_++; }
 
-  /// Lets a test pass the point at which a narrower clock would wrap.
-  void start_clock_at(Version now) { now_ = now; }
+  /// To a later reading.
+  void set_clock(Version now) { now_ = now; }
 
   /// Null if the entity is dead or lacks the component.
   [[nodiscard]] void* find(Entity entity, const TypeInfo& type, bool writes) const {
@@ -58,6 +58,9 @@ class Storage {
   void remove_from_all(Archetype& archetype, const Signature& bundle);
   void destroy_all(Archetype& archetype);
   void shrink_to_fit();
+
+  /// Destroys its rows, and leaves their ids to the caller.
+  void clear(Archetype& archetype);
 
   // Parents and children: storage_hierarchy.cpp.
   void set_parent(Entity child, Entity parent);

@@ -20,10 +20,15 @@ void Storage::remove_from_all(Archetype& archetype, const Signature& bundle) {
 
 void Storage::destroy_all(Archetype& archetype) {
   while (archetype.is_tied() && archetype.size() != 0) destroy_group(archetype.entities().back());
-  if (watchers_.any()) watchers_.note_leaving(archetype, {0, archetype.size()}, nullptr);
 
   // Last first, so that the ids are used again in their old order.
   for (std::size_t row = archetype.size(); row-- > 0;) entities_.free(archetype.entities()[row], now_);
+  clear(archetype);
+}
+
+void Storage::clear(Archetype& archetype) {
+  if (archetype.size() == 0) return;
+  if (watchers_.any()) watchers_.note_leaving(archetype, {0, archetype.size()}, nullptr);
   archetype.destroy_rows(0, archetype.size());
   archetype.close_all_rows();
 }

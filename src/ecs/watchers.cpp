@@ -41,7 +41,7 @@ void Watchers::note_observed_arrival(const Archetype& to, IndexRange rows, const
   }
 }
 
-const AddedLog& Watchers::log_for_queries(const TypeInfo& type, std::size_t indices, Version now) {
+AddedLog& Watchers::log_for_queries(const TypeInfo& type, std::size_t indices, Version now) {
   Watch& queried = watch(type, indices, now);
   queried.is_queried = true;
   return *queried.added;
@@ -71,6 +71,7 @@ Watchers::Watch& Watchers::watch(const TypeInfo& type, std::size_t indices, Vers
   if (type.index >= by_type_.size()) by_type_.resize(type.index + 1);
   Watch& watched = by_type_[type.index];
   if (watched.added == nullptr) {
+    watched.type = &type;
     watched.added = std::make_unique<AddedLog>(indices, now);
     ++logs_;
   }

@@ -16,6 +16,7 @@ namespace throng::detail {
 class Watchers {
  public:
   struct Watch {
+    const TypeInfo* type = nullptr;
     std::unique_ptr<AddedLog> added;
     std::unique_ptr<ObservedType> observed;
     bool is_queried = false;
@@ -34,7 +35,7 @@ class Watchers {
   void note_observed_arrival(const Archetype& to, IndexRange rows, const Archetype* from);
 
   /// Starts the log if there is none, and keeps it from then on.
-  [[nodiscard]] const AddedLog& log_for_queries(const TypeInfo& type, std::size_t indices, Version now);
+  [[nodiscard]] AddedLog& log_for_queries(const TypeInfo& type, std::size_t indices, Version now);
 
   /// Null if there is none.
   [[nodiscard]] ObservedType* find_observed(const TypeInfo& type) const {

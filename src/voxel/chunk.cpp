@@ -1,5 +1,8 @@
 #include "voxel/chunk.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -102,6 +105,18 @@ Row Chunk::occupied(int y, int z) const {
   return cells;
 }
 
+std::uint64_t Chunk::hash() const {
+  std::uint64_t hash = hash_.load(std::memory_order_relaxed);
+  if (hash != 0) return hash;
+  const Chunk one_form = packed();
+  const auto add = [&](auto values) { hash = XXH3_64bits_withSeed(values.data(), values.size_bytes(), hash); };
+  hash = one_form.layers();
+  add(one_form.palette());
+  for_each_bit(one_form.layers(), [&](int y) { add(one_form.planes(y)); });
+  hash_.store(hash, std::memory_order_relaxed);
+  return hash;
+}
+
 bool Chunk::any_in(const CellBox& local_cells) const {
   const auto [min, max] = local_cells;
   for (Row ys = layers_ & bits_between(min.y, max.y); ys != 0; ys &= ys - 1) {
@@ -147,6 +162,7 @@ void Chunk::add_plane() {
 void Chunk::paint(int y, int z, Row cells, std::size_t index) {
   std::uint8_t& slot = slot_of_layer_[at(y)];
   if (cells == 0 || (slot == no_slot && index == 0)) return;
+  hash_ = {};
   if (slot == no_slot) {
     slot = static_cast<std::uint8_t>(sheets_.size() / plane_count_);
     sheets_.reserve(sheets_.size() + plane_count_);  // no spare room

@@ -5,6 +5,7 @@
 #include "voxel/sheet.hpp"
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -87,6 +88,9 @@ class Chunk {
     });
   }
 
+  /// Of its packed form. It is kept until the next `paint`, and many threads may ask at once.
+  [[nodiscard]] std::uint64_t hash() const;
+
   [[nodiscard]] bool any_in(const CellBox& local_cells) const;
 
   /// The least box of its blocks, in local cells.
@@ -107,6 +111,16 @@ class Chunk {
  private:
   static constexpr std::uint8_t no_slot = 0xFF;
 
+  /// 0 if it is not known. A copy is made to be edited, so it starts that way.
+  struct KnownHash : std::atomic<std::uint64_t> {
+    KnownHash() : atomic(0) {}
+    KnownHash(const KnownHash& /*other*/) noexcept : atomic(0) {}
+    KnownHash& operator=(const KnownHash& /*other*/) noexcept {
+      store(0, std::memory_order_relaxed);
+      return *this;
+    }
+  };
+
   void add_plane();
 
   std::vector<Block> palette_;
@@ -115,6 +129,7 @@ class Chunk {
   std::size_t plane_count_ = 0;
   Row layers_ = 0;
   std::uint32_t block_count_ = 0;
+  mutable KnownHash hash_;
 };
 
 /// In `Count` rows of a layer, from `z` on, the cells whose index is at least `least`, which the planes can hold.

@@ -92,7 +92,8 @@ Result<void> write_voxels(Scheduler& scheduler, std::ostream& out, const VoxelMa
 
 Result<void> save_voxels(Scheduler& scheduler, const std::string& path, const VoxelMap& map, VoxelProgress* progress) {
   return voxel_format_for(path).and_then([&](VoxelFormat format) {
-    return save_file(path, [&](std::ostream& out) { return write_voxels(scheduler, out, map, format, progress); });
+    return save_file(path, detail::Durability::only_copy,
+                     [&](std::ostream& out) { return write_voxels(scheduler, out, map, format, progress); });
   });
 }
 

@@ -1,10 +1,10 @@
 // One function for each format. An error gives the place and the cause, and leaves naming the file to the caller.
 #pragma once
 
-#include <throng/core/replacing_file.hpp>
 #include <throng/voxel/files.hpp>
 
 #include "core/bytes.hpp"
+#include "core/files.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -38,18 +38,7 @@ inline constexpr std::string_view block_map_table_field = "throngBlockTable";
 [[nodiscard]] Result<void> write_tvox(Scheduler& scheduler, std::ostream& out, const VoxelWorld& world,
                                       std::string_view table, VoxelProgress* progress);
 
-inline tl::unexpected<Error> in_file(std::string_view name, const Error& error) {
-  return failure(std::string(name) + ": " + error.message);
-}
-
-/// Replaces a file by what `write(stream)` writes, if that succeeds.
-template <class Write>
-Result<void> save_file(const std::string& path, const Write& write) {
-  return ReplacingFile::open(path).and_then([&](ReplacingFile file) -> Result<void> {
-    // If the stream has failed, `commit` knows why.
-    const Result<void> written = write(file.stream());
-    return written || !file.stream() ? file.commit() : in_file(path, written.error());
-  });
-}
+using detail::in_file;
+using detail::save_file;
 
 }  // namespace throng::detail::voxel

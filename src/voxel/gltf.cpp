@@ -210,7 +210,8 @@ Result<void> write_glb(Scheduler& scheduler, std::ostream& out, const VoxelMesh&
 
 Result<void> save_glb(Scheduler& scheduler, const std::string& path, const VoxelMesh& mesh,
                       const GltfOptions& options) {
-  return save_file(path, [&](std::ostream& out) { return write_glb(scheduler, out, mesh, options); });
+  return save_file(path, detail::Durability::export_only,
+                   [&](std::ostream& out) { return write_glb(scheduler, out, mesh, options); });
 }
 
 }  // namespace throng

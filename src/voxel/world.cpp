@@ -2,6 +2,9 @@
 
 #include "voxel/directory.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -87,6 +90,14 @@ CellBox VoxelWorld::bounds() const {
     box.add({whole.min + local.min, whole.min + local.max});
   });
   return box;
+}
+
+std::uint64_t VoxelWorld::hash() const {
+  // A sum, because the chunks come in no fixed order.
+  std::uint64_t sum = 0;
+  WorldAccess::read(*this).for_each(
+      [&](Int3 chunk, const Chunk& contents) { sum += XXH3_64bits_withSeed(&chunk, sizeof chunk, contents.hash()); });
+  return sum;
 }
 
 bool VoxelWorld::operator==(const VoxelWorld& other) const {

@@ -80,7 +80,7 @@ TEST_F(ChangeTest, ASkippedSystemSeesAllThatItMissed) {
 TEST_F(ChangeTest, NothingHappensWhereANarrowerClockWouldWrap) {
   changed();
   for (const unsigned bits : {31U, 32U, 63U}) {
-    detail::WorldState::of(world).storage.start_clock_at((std::uint64_t{1} << bits) - 1);
+    detail::WorldState::of(world).storage.set_clock((std::uint64_t{1} << bits) - 1);
     world.get<Number>(all[0]).value = 1;
     EXPECT_EQ(changed(), chunk_rows);
     EXPECT_EQ(changed(), 0U);

@@ -10,6 +10,8 @@ declare -A may_include=(
   [spatial]='core|jobs|spatial'
   [voxel]='core|jobs|voxel'
   [ecs]='core|jobs|ecs'
+  [save]='core|jobs|ecs|save'
+  [scene]='core|jobs|ecs|save|spatial|voxel|scene'
 )
 
 failed=0

@@ -101,6 +101,9 @@ class VoxelWorld {
   /// How many faces of cubes touch no other cube.
   [[nodiscard]] std::uint64_t exposed_faces() const;
 
+  /// Equal worlds have equal hashes. The blocks of a chunk are read only if it was edited since the last time.
+  [[nodiscard]] std::uint64_t hash() const;
+
   /// Whether every cell holds the same. Chunks that are shared are not read.
   [[nodiscard]] bool operator==(const VoxelWorld& other) const;
 

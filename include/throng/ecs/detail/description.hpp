@@ -91,9 +91,11 @@ struct Description {
   std::uint64_t (*custom_hash)(const void* value) = nullptr;
   std::vector<std::byte> (*custom_bytes)(const void* value) = nullptr;
 
-  // These two replace a value. The second is null if it cannot be copied.
-  Result<void> (*custom_read)(void* value, std::span<const std::byte> bytes) = nullptr;
-  void (*custom_copy)(void* value, const void* original) = nullptr;
+  Result<std::shared_ptr<void>> (*custom_read)(std::span<const std::byte> bytes) = nullptr;
+
+  /// Replaces a value with a copy of the original, or unless `custom_copies`, moves that.
+  void (*custom_assign)(void* value, void* original) = nullptr;
+  bool custom_copies = false;
 
   // For an asset: what it holds, and a new one of those to fill.
   const Description* content = nullptr;
@@ -199,17 +201,16 @@ constexpr Description describe_custom(std::string_view name) {
   Description custom{.kind = ValueKind::custom, .size = sizeof(T), .dense = false, .name = name};
   custom.custom_hash = [](const void* value) { return Hash(*static_cast<const T*>(value)); };
   custom.custom_bytes = [](const void* value) { return Bytes(*static_cast<const T*>(value)); };
-  custom.custom_read = [](void* value, std::span<const std::byte> bytes) -> Result<void> {
+  custom.custom_read = [](std::span<const std::byte> bytes) -> Result<std::shared_ptr<void>> {
     Result<T> read = Read(bytes);
     if (!read) return failure(read.error().message);
-    replace_value<T>(value, std::move(*read));
-    return {};
+    return std::make_shared<T>(std::move(*read));
   };
-  if constexpr (std::is_copy_constructible_v<T>) {
-    custom.custom_copy = [](void* value, const void* original) {
-      replace_value<T>(value, *static_cast<const T*>(original));
-    };
-  }
+  custom.custom_copies = std::is_copy_constructible_v<T>;
+  custom.custom_assign = [](void* value, void* original) {
+    using Source = std::conditional_t<std::is_copy_constructible_v<T>, const T&, T&&>;
+    replace_value<T>(value, static_cast<Source>(*static_cast<T*>(original)));
+  };
   return custom;
 }
 

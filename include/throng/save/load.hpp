@@ -1,0 +1,35 @@
+#pragma once
+
+#include <throng/core/error.hpp>
+#include <throng/save/migrations.hpp>
+#include <throng/save/saved_world.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace throng {
+
+class World;
+
+struct LoadOptions {
+  Migrations migrations = {};
+
+  /// A type that this program does not describe fails the load, unless this is set or a migration removes it.
+  bool allow_losses = false;
+
+  /// A file whose contents would take more bytes than this is refused.
+  std::uint64_t max_memory = default_max_load_memory;
+};
+
+struct LoadReport {
+  /// A sentence for each type or field whose saved values had nowhere to go.
+  std::vector<std::string> losses;
+};
+
+/// Replaces all of the world's state, as `World::restore` does. If it fails, the world is as it was.
+/// Resources without a description stay, and derived ones become `Type()`.
+[[nodiscard]] Result<LoadReport> load_world(World& world, const std::string& path, const LoadOptions& options = {});
+[[nodiscard]] Result<LoadReport> load_world(World& world, const SavedWorld& saved, const LoadOptions& options = {});
+
+}  // namespace throng

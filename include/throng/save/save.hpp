@@ -1,0 +1,44 @@
+#pragma once
+
+#include <throng/core/error.hpp>
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace throng {
+
+class World;
+
+/// Text of your own that goes with a save, such as a title or the game's version. It can be read without loading.
+using SaveNotes = std::map<std::string, std::string>;
+
+struct SaveOptions {
+  SaveNotes notes = {};
+
+  /// With Zstandard. The file is smaller, and slower to write and to load.
+  bool compress = false;
+
+  /// Values and fields without a description cannot be saved. That fails the save, unless this is set.
+  bool allow_losses = false;
+};
+
+struct SaveReport {
+  /// A sentence for each thing that the file lacks.
+  std::vector<std::string> losses;
+};
+
+struct SavedBytes : SaveReport {
+  std::vector<std::byte> bytes;
+};
+
+/// Saves all that a snapshot holds. Equal runs give equal bytes, on any number of threads.
+/// Whatever goes wrong, even a power cut, `path` has the old file or the new one, whole.
+[[nodiscard]] Result<SaveReport> save_world(const World& world, const std::string& path,
+                                            const SaveOptions& options = {});
+
+/// The same, to memory.
+[[nodiscard]] Result<SavedBytes> save_to_bytes(const World& world, const SaveOptions& options = {});
+
+}  // namespace throng

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <throng/core/error.hpp>
+#include <throng/ecs/diff.hpp>
+#include <throng/save/save.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace throng {
+
+namespace detail::save {
+class SaveFile;
+}
+
+inline constexpr std::uint64_t default_max_load_memory = std::uint64_t{16} << 30U;
+
+struct InspectOptions {
+  bool json = false;
+
+  /// How many entities of each archetype are shown. All are counted.
+  std::size_t most_entities = std::numeric_limits<std::size_t>::max();
+
+  /// As in `LoadOptions`.
+  std::uint64_t max_memory = default_max_load_memory;
+};
+
+/// A save or a baked scene, as it can be read without the program that wrote it. Opening reads only its directory.
+/// Copies share the open file, and any thread may use them.
+class SavedWorld {
+ public:
+  [[nodiscard]] static Result<SavedWorld> open(const std::string& path);
+
+  /// `name` is for messages.
+  [[nodiscard]] static Result<SavedWorld> from_bytes(std::vector<std::byte> bytes, const std::string& name = "save");
+
+  [[nodiscard]] const SaveNotes& notes() const;
+  [[nodiscard]] std::size_t entity_count() const;
+
+  /// Writes its types, resources, systems, events and entities.
+  [[nodiscard]] Result<void> inspect(std::ostream& out, const InspectOptions& options = {}) const;
+
+ private:
+  friend class detail::save::SaveFile;
+  explicit SavedWorld(std::shared_ptr<const detail::save::SaveFile> file) : file_(std::move(file)) {}
+
+  std::shared_ptr<const detail::save::SaveFile> file_;
+};
+
+/// As `diff` of two worlds, but it covers unhashed values and the notes too. Types and fields are matched by name.
+[[nodiscard]] Result<std::vector<Difference>> diff(const SavedWorld& first, const SavedWorld& second,
+                                                   const DiffOptions& options = {});
+
+}  // namespace throng

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <throng/core/error.hpp>
+#include <throng/core/replacing_file.hpp>
+
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <string_view>
+
+namespace throng::detail {
+
+inline tl::unexpected<Error> in_file(std::string_view name, const Error& error) {
+  return failure(std::string(name) + ": " + error.message);
+}
+
+/// An export can be made again, and is not worth waiting for the disk.
+enum class Durability : std::uint8_t { export_only, only_copy };
+
+/// Replaces a file by what `write(stream)` writes, if that succeeds.
+template <class Write>
+Result<void> save_file(const std::string& path, Durability durability, const Write& write) {
+  return ReplacingFile::open(path).and_then([&](ReplacingFile file) -> Result<void> {
+    // If the stream has failed, `commit` knows why.
+    const Result<void> written = write(file.stream());
+    if (!written && file.stream()) return in_file(path, written.error());
+    return durability == Durability::only_copy ? file.commit_durably() : file.commit();
+  });
+}
+
+}  // namespace throng::detail

@@ -1,0 +1,204 @@
+#include "save/directory.hpp"
+
+#include <throng/ecs/world.hpp>
+
+#include "ecs/column.hpp"
+
+#define XXH_INLINE_ALL
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+#include <type_traits>
+#include <utility>
+
+namespace throng::detail::save {
+namespace {
+
+template <class T>
+concept HasParts = requires(T value) { value.parts(); };
+
+class DirectoryEncoder {
+ public:
+  template <class T>
+  void put(T& value) {
+    if constexpr (HasParts<T>) {
+      std::apply([this](auto&... parts) { (put(parts), ...); }, value.parts());
+    } else if constexpr (std::is_scalar_v<T>) {
+      append_value(bytes, value);
+    } else {
+      append_value(bytes, static_cast<std::uint32_t>(value.size()));
+      for (auto& element : value) put(element);
+    }
+  }
+
+  std::vector<std::byte> bytes;
+};
+
+/// Checks each part as soon as it is read, against those before it.
+class DirectoryDecoder {
+ public:
+  explicit DirectoryDecoder(Bytes bytes) : in_(bytes) {}
+
+  Directory decode(std::uint64_t end_of_blocks) && {
+    get(directory_);
+    require_valid(in_.left() == 0, "its directory has bytes to spare");
+    require_valid(next_offset_ == end_of_blocks, "its blocks do not fill it");
+    require_valid(std::ranges::count(is_claimed_, false) == 0, "a block belongs to nothing");
+    require_valid(directory_.tables.size() <= max_archetypes, "it has too many archetypes");
+    require_valid(
+        directory_.free_ids.size % sizeof(Entity) == 0 && directory_.retired_indices.size % sizeof(std::uint32_t) == 0,
+        "its unused ids are cut short");
+    return std::move(directory_);
+  }
+
+ private:
+  template <class T>
+  void get(T& value) {
+    if constexpr (HasParts<T>) {
+      std::apply([this](auto&... parts) { (get(parts), ...); }, value.parts());
+      if constexpr (requires { this->check(value); }) check(value);
+    } else if constexpr (std::is_same_v<T, bool>) {
+      value = in_.read<std::uint8_t>() != 0;
+    } else if constexpr (std::is_scalar_v<T>) {
+      value = in_.read<T>();
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      value = as_text(in_.take(in_.read<std::uint32_t>()));
+    } else {
+      for (auto count = in_.read<std::uint32_t>(); count != 0; --count) {
+        typename T::value_type element;
+        get(element);
+        value.push_back(std::move(element));
+      }
+    }
+    require_valid(!in_.ran_out(), "its directory is cut short");
+  }
+
+  void check(BlockEntry& block) {
+    require_valid(block.stored_size != 0 && block.stored_size <= block.size && block.size <= max_block_bytes,
+                  "a block has an impossible size");
+    block.offset = std::exchange(next_offset_, next_offset_ + block.stored_size);
+    is_claimed_.push_back(false);
+  }
+
+  void check(Section& section) {
+    const std::uint64_t end = std::uint64_t{section.first_block} + section.blocks;
+    require_valid(end <= directory_.blocks.size(), "a section lies past the last block");
+    for (std::size_t block = section.first_block; block < end; ++block) {
+      require_valid(!is_claimed_[block], "two sections share a block");
+      is_claimed_[block] = true;
+      section.size += directory_.blocks[block].size;
+    }
+  }
+
+  /// Returns the layout, which the one that is being read contains.
+  const Layout& inner(std::uint32_t layout, std::uint32_t& depth) const {
+    require_valid(layout < directory_.layouts.size(), "a type refers to one that does not come before it");
+    depth = std::max(depth, depths_[layout] + 1);
+    return directory_.layouts[layout];
+  }
+
+  static bool is_size_of(ValueKind kind, std::uint32_t bytes) {
+    if (kind == ValueKind::boolean) return bytes == 1;
+    if (kind == ValueKind::entity) return bytes == sizeof(Entity);
+    return std::has_single_bit(bytes) && bytes <= 8 && (kind != ValueKind::real || bytes >= 4);
+  }
+
+  void check(Layout& layout) {
+    std::uint32_t depth = 1;
+    switch (layout.kind) {
+      case ValueKind::structure:
+        require_valid(layout.fields.size() <= max_fields, "a type has too many fields");
+        layout.least_size = layout.fields.empty() ? 1 : 0;
+        for (const StoredField& field : layout.fields) {
+          layout.least_size += inner(field.layout, depth).least_size;
+          layout.has_fixed_size = layout.has_fixed_size && inner(field.layout, depth).has_fixed_size;
+        }
+        break;
+      case ValueKind::array:
+        layout.least_size = layout.count * inner(layout.element, depth).least_size;
+        layout.has_fixed_size = inner(layout.element, depth).has_fixed_size;
+        break;
+      case ValueKind::list: layout.has_fixed_size = false; [[fallthrough]];
+      case ValueKind::asset: inner(layout.element, depth); [[fallthrough]];
+      case ValueKind::custom: layout.least_size = sizeof(std::uint32_t); break;
+      default:
+        require_valid(layout.kind <= ValueKind::entity && is_size_of(layout.kind, layout.count),
+                      "a type is of no known kind");
+        layout.least_size = layout.count;
+    }
+    require_valid(layout.kind == ValueKind::structure || layout.fields.empty(), "a type that is no struct has fields");
+    require_valid(layout.least_size != 0 && layout.least_size <= max_list_length, "a type has an impossible size");
+    require_valid(depth <= max_type_depth, "its types are nested too deeply");
+    depths_.push_back(depth);
+  }
+
+  void check(const StoredType& type) const {
+    require_valid(type.layout == no_layout || type.layout < directory_.layouts.size(), "a type has no layout");
+  }
+
+  void check(const StoredValues& values) const {
+    require_valid(values.type < directory_.types.size(), "some values have no type");
+  }
+
+  void check(const StoredTable& table) {
+    const std::size_t rows = table.rows();
+    require_valid(rows != 0 && table.entities.size % sizeof(Entity) == 0, "an archetype's entities are cut short");
+    require_valid((directory_.entities += rows) <= max_entities, "it has too many entities");
+    const auto require_fit = [](const Section& section, std::size_t size) {
+      require_valid(section.size == 0 || section.size == size, "a column does not fit its archetype");
+    };
+    require_fit(table.ranks, chunks_in(rows) * sizeof(std::uint32_t));
+    for (const StoredColumn& column : table.columns) {
+      require_fit(column.off_bits, (rows + 7) / 8);
+      require_fit(column.ranks, chunks_in(rows) * sizeof(std::uint32_t));
+    }
+  }
+
+  static void check(const StoredQueue& queue) {
+    require_valid(
+        queue.count <= max_list_length && queue.first_recent <= queue.first_since_run &&
+            queue.first_since_run <= queue.count &&
+            std::ranges::all_of(queue.readers, [&](const StoredReader& reader) { return reader.next <= queue.count; }),
+        "a place among events is past their end");
+  }
+
+  ByteReader in_;
+  Directory directory_;
+  std::uint64_t next_offset_ = header_bytes;
+  std::vector<bool> is_claimed_;
+  std::vector<std::uint32_t> depths_;
+};
+
+}  // namespace
+
+std::vector<std::byte> encode_directory(Directory& directory) {
+  DirectoryEncoder encoder;
+  encoder.put(directory);
+  return std::move(encoder.bytes);
+}
+
+Directory decode_directory(Bytes bytes, std::uint64_t end_of_blocks) {
+  return DirectoryDecoder(bytes).decode(end_of_blocks);
+}
+
+std::uint64_t checksum_of(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+std::string name_of(const Directory& directory, const Layout& layout) {
+  if (!layout.name.empty()) return layout.name;
+  const auto element = [&] { return name_of(directory, directory.layouts[layout.element]); };
+  switch (layout.kind) {
+    case ValueKind::boolean: return "bool";
+    case ValueKind::signed_integer: return fmt::format("int{}", 8 * layout.count);
+    case ValueKind::unsigned_integer: return fmt::format("uint{}", 8 * layout.count);
+    case ValueKind::real: return fmt::format("float{}", 8 * layout.count);
+    case ValueKind::entity: return "Entity";
+    case ValueKind::array: return fmt::format("{}[{}]", element(), layout.count);
+    case ValueKind::list: return element() + "[]";
+    case ValueKind::asset: return fmt::format("Asset<{}>", element());
+    default: return "?";
+  }
+}
+
+}  // namespace throng::detail::save

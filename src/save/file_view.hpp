@@ -1,0 +1,72 @@
+#pragma once
+
+#include "save/save_file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace throng::detail::save {
+
+using Json = nlohmann::ordered_json;
+
+/// Any bytes that are not UTF-8 are replaced.
+[[nodiscard]] inline std::string json_text(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+/// A whole file in memory, whose values are read by its own layouts and given as JSON. What is wrong is a `Fault`.
+class FileView {
+ public:
+  struct ColumnView {
+    const StoredType* type;
+    std::vector<std::byte> bytes = {};
+
+    /// Where each value starts, and the last ends, if their sizes vary.
+    std::vector<std::uint64_t> starts = {};
+    std::vector<std::uint8_t> off_bits = {};
+
+    [[nodiscard]] bool is_on(std::size_t row) const {
+      return off_bits.empty() || ((off_bits[row / 8] >> (row % 8)) & 1) == 0;
+    }
+  };
+
+  struct TableView {
+    std::vector<Entity> entities;
+    std::vector<ColumnView> columns;
+  };
+
+  FileView(const SaveFile& file, std::uint64_t max_memory);
+
+  [[nodiscard]] const SaveFile& file() const { return file_; }
+  [[nodiscard]] const std::vector<TableView>& tables() const { return tables_; }
+
+  [[nodiscard]] Bytes bytes_at(const ColumnView& column, std::size_t row) const;
+
+  /// A tag is an empty object, and a derived value null.
+  [[nodiscard]] Json value_at(const ColumnView& column, std::size_t row) const;
+
+  // Objects by the name of the type, or of the system.
+  [[nodiscard]] Json resources() const;
+  [[nodiscard]] Json locals() const;
+  [[nodiscard]] Json events() const;
+
+ private:
+  [[nodiscard]] ColumnView read_column(const StoredValues& values, std::size_t count) const;
+  [[nodiscard]] Json read_value(SectionReader& in, const Layout& layout) const;
+  [[nodiscard]] Json read_elements(SectionReader& in, const Layout& layout) const;
+  [[nodiscard]] Json read_pooled(std::uint32_t number, const Layout& layout) const;
+
+  const SaveFile& file_;
+  const Directory& directory_;
+  std::map<const Layout*, StoredPool> pools_;
+  std::vector<TableView> tables_;
+};
+
+[[nodiscard]] Json entity_json(Entity entity);
+
+}  // namespace throng::detail::save

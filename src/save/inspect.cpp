@@ -1,0 +1,151 @@
+#include <throng/save/saved_world.hpp>
+
+#include "core/files.hpp"
+#include "ecs/value_text.hpp"
+#include "save/file_view.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ostream>
+
+namespace throng {
+namespace detail::save {
+namespace {
+
+/// A name from the file, safe for a terminal.
+std::string printable(std::string_view name) {
+  const std::string quoted = in_quotes(name);
+  return quoted.size() == name.size() + 2 ? std::string(name) : quoted;
+}
+
+/// The components, resources, locals and events, and then the named types inside them.
+Json types_json(const Directory& directory) {
+  Json types = Json::array();
+  std::vector<bool> is_listed(directory.layouts.size());
+  const auto add = [&](const std::string& name, const Layout& layout) {
+    Json& type =
+        types.emplace_back(Json{{"name", name}, {"kind", layout.kind == ValueKind::custom ? "custom" : "value"}});
+    if (layout.kind != ValueKind::structure) return;
+    type["kind"] = "struct";
+    type["fields"] = Json::array();
+    for (const StoredField& field : layout.fields) {
+      type["fields"].push_back({{"name", field.name}, {"type", name_of(directory, directory.layouts[field.layout])}});
+    }
+  };
+  for (const StoredType& type : directory.types) {
+    if (type.layout == no_layout) {
+      types.push_back({{"name", type.name}, {"kind", type.is_derived ? "derived" : "no values"}});
+      continue;
+    }
+    add(type.name, directory.layouts[type.layout]);
+    is_listed[type.layout] = true;
+  }
+  for (std::size_t index = 0; index < is_listed.size(); ++index) {
+    const Layout& layout = directory.layouts[index];
+    if (!is_listed[index] && (layout.kind == ValueKind::structure || layout.kind == ValueKind::custom))
+      add(layout.name, layout);
+  }
+  return types;
+}
+
+Json summary_json(const FileView& view) {
+  Json archetypes = Json::array();
+  for (const FileView::TableView& table : view.tables()) {
+    Json names = Json::array();
+    for (const FileView::ColumnView& column : table.columns) names.push_back(column.type->name);
+    archetypes.push_back({{"components", names}, {"entity_count", table.entities.size()}});
+  }
+  const SaveFile& file = view.file();
+  return {{"format", format_version},
+          {"bytes", file.size()},
+          {"entity_count", file.directory().entities},
+          {"notes", file.notes()},
+          {"types", types_json(file.directory())},
+          {"archetypes", archetypes},
+          {"resources", view.resources()},
+          {"locals", view.locals()},
+          {"events", view.events()}};
+}
+
+Json row_json(const FileView& view, const FileView::TableView& table, std::size_t row) {
+  Json entity{{"index", table.entities[row].index()},
+              {"generation", table.entities[row].generation()},
+              {"components", Json::object()}};
+  for (const FileView::ColumnView& column : table.columns) {
+    entity["components"][column.type->name] = view.value_at(column, row);
+    if (!column.is_on(row)) entity["off"].push_back(column.type->name);
+  }
+  return entity;
+}
+
+/// The entities are written one by one, since there may be millions.
+void write_json(std::ostream& out, const FileView& view, std::size_t most_entities) {
+  std::string summary = json_text(summary_json(view));
+  summary.pop_back();
+  out << summary << ",\"entities\":[";
+  const char* separator = "\n";
+  for (const FileView::TableView& table : view.tables()) {
+    for (std::size_t row = 0; row < std::min(table.entities.size(), most_entities) && out; ++row) {
+      out << std::exchange(separator, ",\n") << json_text(row_json(view, table, row));
+    }
+  }
+  out << "]}\n";
+}
+
+void write_types(std::ostream& out, const Json& types) {
+  out << "types:\n";
+  for (const Json& type : types) {
+    std::vector<std::string> fields;
+    for (const Json& field : type.value("fields", Json::array())) {
+      fields.push_back(printable(field["name"].get<std::string>()) + ": " +
+                       printable(field["type"].get<std::string>()));
+    }
+    out << "  " << printable(type["name"].get<std::string>())
+        << (type.contains("fields") ? fmt::format(" {{{}}}\n", fmt::join(fields, ", "))
+                                    : fmt::format(" ({})\n", type["kind"].get<std::string>()));
+  }
+}
+
+void write_table(std::ostream& out, const FileView& view, const FileView::TableView& table, std::size_t most_entities) {
+  std::vector<std::string> names(table.columns.size());
+  std::ranges::transform(table.columns, names.begin(), [](const auto& column) { return printable(column.type->name); });
+  out << fmt::format("{} with [{}]:\n", table.entities.size(), fmt::join(names, ", "));
+  const std::size_t shown = std::min(table.entities.size(), most_entities);
+  for (std::size_t row = 0; row < shown && out; ++row) {
+    out << "  " << entity_text(table.entities[row]) << '\n';
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const FileView::ColumnView& column = table.columns[i];
+      out << fmt::format("    {} {}{}\n", names[i], json_text(view.value_at(column, row)),
+                         column.is_on(row) ? "" : " (off)");
+    }
+  }
+  if (shown < table.entities.size()) out << fmt::format("  and {} more\n", table.entities.size() - shown);
+}
+
+void write_text(std::ostream& out, const FileView& view, std::size_t most_entities) {
+  const Json summary = summary_json(view);
+  out << fmt::format("format {}, {} bytes, {} entities\n", format_version, view.file().size(),
+                     view.file().directory().entities);
+  write_types(out, summary["types"]);
+  for (const char* part : {"notes", "resources", "locals", "events"}) {
+    if (!summary[part].empty()) out << part << ":\n";
+    for (const auto& [name, value] : summary[part].items())
+      out << "  " << printable(name) << ' ' << json_text(value) << '\n';
+  }
+  for (const FileView::TableView& table : view.tables()) write_table(out, view, table, most_entities);
+}
+
+}  // namespace
+}  // namespace detail::save
+
+Result<void> SavedWorld::inspect(std::ostream& out, const InspectOptions& options) const {
+  const Result<void> done = detail::catch_fault([&] {
+    const detail::save::FileView view(*file_, options.max_memory);
+    (options.json ? detail::save::write_json : detail::save::write_text)(out, view, options.most_entities);
+  });
+  return done ? done : detail::in_file(file_->name(), done.error());
+}
+
+}  // namespace throng

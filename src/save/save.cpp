@@ -1,0 +1,62 @@
+// The entry points.
+#include <throng/save/load.hpp>
+#include <throng/save/save.hpp>
+
+#include "core/files.hpp"
+#include "ecs/world_state.hpp"
+#include "save/contents.hpp"
+#include "save/world_writer.hpp"
+
+#include <utility>
+
+namespace throng {
+
+using detail::save::SaveFile;
+
+Result<SaveReport> save_world(const World& world, const std::string& path, const SaveOptions& options) {
+  SaveReport report;
+  const auto write = [&](std::ostream& out) {
+    const auto to_stream = [&](detail::Bytes bytes) { out << detail::as_text(bytes); };
+    return detail::save::write_world(world, options, to_stream).map([&](SaveReport written) {
+      report = std::move(written);
+    });
+  };
+  return detail::save_file(path, detail::Durability::only_copy, write).map([&] { return std::move(report); });
+}
+
+Result<SavedBytes> save_to_bytes(const World& world, const SaveOptions& options) {
+  std::vector<std::byte> file;
+  const auto to_memory = [&](detail::Bytes bytes) { detail::append_bytes(file, bytes); };
+  Result<SaveReport> report = detail::save::write_world(world, options, to_memory);
+  if (!report) return detail::in_file("cannot save the world", report.error());
+  return SavedBytes{std::move(*report), std::move(file)};
+}
+
+Result<SavedWorld> SavedWorld::open(const std::string& path) {
+  Result<detail::InputFile> file = detail::InputFile::open(path);
+  return file ? SaveFile::open(std::move(*file), path) : detail::in_file(path, file.error());
+}
+
+Result<SavedWorld> SavedWorld::from_bytes(std::vector<std::byte> bytes, const std::string& name) {
+  return SaveFile::open(std::move(bytes), name);
+}
+
+const SaveNotes& SavedWorld::notes() const { return file_->notes(); }
+std::size_t SavedWorld::entity_count() const { return file_->directory().entities; }
+
+Result<LoadReport> load_world(World& world, const std::string& path, const LoadOptions& options) {
+  return SavedWorld::open(path).and_then([&](const SavedWorld& saved) { return load_world(world, saved, options); });
+}
+
+Result<LoadReport> load_world(World& world, const SavedWorld& saved, const LoadOptions& options) {
+  detail::WorldState::of(world).lock.check_free("load a save");
+  const SaveFile& file = SaveFile::of(saved);
+  const Result<LoadReport> report = detail::catch_fault([&] {
+    detail::save::Contents contents = read_contents(world.scheduler(), file, options);
+    install(contents, world);
+    return LoadReport{std::move(contents.losses)};
+  });
+  return report ? report : detail::in_file(file.name(), report.error());
+}
+
+}  // namespace throng

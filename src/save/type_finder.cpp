@@ -1,0 +1,42 @@
+#include "save/type_finder.hpp"
+
+#include "core/nearest_name.hpp"
+#include "ecs/type_registry.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace throng::detail::save {
+
+TypeFinder::TypeFinder() {
+  for (const TypeInfo* type : registered_types()) {
+    if (type->description != nullptr || type->is_tag) types_[type->name].push_back(type);
+  }
+}
+
+std::vector<const TypeInfo*> TypeFinder::named(std::string_view name, std::string_view spelling) const {
+  const auto found = types_.find(name);
+  if (found == types_.end()) return {};
+  std::vector<const TypeInfo*> types = found->second;
+  if (std::ranges::count(types, spelling, &TypeInfo::spelling) != 0) {
+    std::erase_if(types, [&](const TypeInfo* type) { return type->spelling != spelling; });
+  }
+  return types;
+}
+
+std::vector<std::string_view> TypeFinder::names() const {
+  std::vector<std::string_view> names;
+  names.reserve(types_.size());
+  for (const auto& [name, types] : types_) names.push_back(name);
+  return names;
+}
+
+std::string TypeFinder::complaint(std::string_view name) const {
+  const std::size_t count = named(name).size();
+  if (count != 0)
+    return fmt::format("this program has {} types named {:?}, and each needs a name of its own", count, name);
+  return fmt::format("this program describes no type {:?}{}", name, nearest_name_hint(name, names()));
+}
+
+}  // namespace throng::detail::save

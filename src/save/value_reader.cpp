@@ -1,0 +1,143 @@
+#include "save/value_reader.hpp"
+
+#include <throng/ecs/asset.hpp>
+
+#include "ecs/described_parts.hpp"
+#include "ecs/type_registry.hpp"
+#include "ecs/values.hpp"
+#include "save/numbers.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace throng::detail::save {
+namespace {
+
+/// One step of a flat plan, for `count` values. `from` and `to` are its places in the first.
+void run_flat_step(const ReadStep& step, const ReadPlan& plan, const std::byte* from, std::byte* to,
+                   std::size_t count) {
+  const auto for_each_value = [=, from_stride = plan.stored_size, to_stride = plan.size](const auto& take) {
+    for (std::size_t i = 0; i < count; ++i) take(to + i * to_stride, from + i * from_stride);
+  };
+  if (step.kind == ReadStep::Kind::copy) {
+    with_copier_for(step.size, [&, size = step.size](auto copy) {
+      for_each_value([=](std::byte* place, const std::byte* stored) { copy(place, stored, size); });
+    });
+  } else if (step.kind == ReadStep::Kind::boolean) {
+    for_each_value(
+        [](std::byte* place, const std::byte* stored) { *reinterpret_cast<bool*>(place) = *stored != std::byte{0}; });
+  } else if (step.kind == ReadStep::Kind::number) {
+    for_each_value([&](std::byte* place, const std::byte* stored) {
+      const Number number = number_at(step.from->kind, step.size, stored);
+      if (store_exactly(number, *step.to, place)) return;
+      fault("{} was saved as {}, which does not fit its new type {}. Declare a conversion", step.place,
+            number_text(number), described_name(*step.to));
+    });
+  }
+}
+
+}  // namespace
+
+void ValueReader::charge(std::uint64_t count, std::size_t size) {
+  if (size != 0 && count > (max_memory_ - charged_) / size)
+    fault("it would take more than the limit on memory, {} bytes", max_memory_);
+  charged_ += count * size;
+}
+
+// Step by step over a batch that stays in the first-level cache, so that each step is one tight loop.
+void ValueReader::read_flat(SectionReader& in, const ReadPlan& plan, std::byte* values, std::size_t count) {
+  if (plan.is_verbatim()) return in.read_into({values, count * plan.size});
+  constexpr std::size_t batch_bytes = 8192;
+  const std::size_t longest_batch = 1 + batch_bytes / plan.size;
+  for (std::size_t done = 0; done < count; done += longest_batch) {
+    const std::size_t batch = std::min(count - done, longest_batch);
+    const std::byte* stored = in.take(batch * plan.stored_size).data();
+    for (const ReadStep& step : plan.steps) {
+      run_flat_step(step, plan, std::exchange(stored, stored + step.size), values + done * plan.size + step.offset,
+                    batch);
+    }
+  }
+}
+
+void ValueReader::read(SectionReader& in, const ReadPlan& plan, std::byte* values, std::size_t count) {
+  if (plan.is_flat) return read_flat(in, plan, values, count);
+  for (; count != 0; --count, values += plan.size) {
+    for (const ReadStep& step : plan.steps) read_step(in, step, values + step.offset);
+  }
+}
+
+void ValueReader::read_step(SectionReader& in, const ReadStep& step, std::byte* place) {
+  switch (step.kind) {
+    case ReadStep::Kind::skip_value: return skip_values(in, file_.directory(), *step.from, 1);
+    case ReadStep::Kind::elements: return read_elements(in, step, place);
+    case ReadStep::Kind::custom: return read_custom(in.read<std::uint32_t>(), step, place);
+    case ReadStep::Kind::asset:
+      *reinterpret_cast<AssetHandle*>(place) = read_asset(in.read<std::uint32_t>(), step);
+      return;
+    case ReadStep::Kind::convert: {
+      const Conversion& conversion = *step.conversion;
+      const BoxedValue old(*conversion.from);
+      conversion.from->construct(old.get());
+      read(in, *step.inner, static_cast<std::byte*>(old.get()), 1);
+      return conversion.apply(conversion.function, old.get(), place);
+    }
+    default: return run_flat_step(step, {}, in.take(step.size).data(), place, 1);
+  }
+}
+
+void ValueReader::read_elements(SectionReader& in, const ReadStep& step, std::byte* place) {
+  const Description& type = *step.to;
+  const ReadPlan& element = *step.inner;
+  const bool was_list = step.from->kind == ValueKind::list;
+  const std::uint32_t count = was_list ? in.read<std::uint32_t>() : step.from->count;
+  in.require_left(std::uint64_t{count} * element.stored_size);
+  require_valid(count <= max_list_length, "a list is too long");
+  if (type.kind == ValueKind::list) {
+    charge(count, element.size);
+    type.resize_list(place, count);
+  }
+
+  // The value is not const. Descriptions only offer a const view of lists.
+  const Bytes room = element_bytes(type, place);
+  const std::size_t kept =
+      type.kind == ValueKind::list ? count : std::min<std::size_t>(count, room.size() / element.size);
+  if (was_list && kept < count) {
+    fault("{} was saved with {} elements, and now has room for {}. Declare a conversion", step.place, count, kept);
+  }
+  read(in, element, const_cast<std::byte*>(room.data()), kept);
+  if (kept < count) skip_values(in, file_.directory(), file_.directory().layouts[step.from->element], count - kept);
+}
+
+ValueReader::OpenPool& ValueReader::pool_of(const ReadStep& step) {
+  return pools_.try_emplace({step.from, step.to}, file_, *step.from).first->second;
+}
+
+void ValueReader::read_custom(std::uint32_t number, const ReadStep& step, std::byte* place) {
+  OpenPool& pool = pool_of(step);
+  const Bytes bytes = pool.stored.entry(number).bytes;
+  charge(1, bytes.size());
+  std::shared_ptr<void>& original = pool.customs[number - 1];
+  if (original == nullptr || !step.to->custom_copies) {
+    Result<std::shared_ptr<void>> made = step.to->custom_read(bytes);
+    if (!made) fault("{} cannot be read: {}", step.place, made.error().message);
+    original = std::move(*made);
+  }
+  step.to->custom_assign(place, original.get());
+}
+
+AssetHandle ValueReader::read_asset(std::uint32_t number, const ReadStep& step) {
+  if (number == 0) return {};
+  OpenPool& pool = pool_of(step);
+  SectionReader in(pool.stored.entry(number).bytes);
+  AssetHandle& asset = pool.assets[number - 1];
+  if (asset.content == nullptr) {
+    charge(1, step.inner->size);
+    const std::shared_ptr<void> content = step.to->new_content();
+    read(in, *step.inner, static_cast<std::byte*>(content.get()), 1);
+    in.require_end();
+    asset = make_asset(*step.to->content, content);
+  }
+  return asset;
+}
+
+}  // namespace throng::detail::save

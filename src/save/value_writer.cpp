@@ -1,0 +1,135 @@
+#include "save/value_writer.hpp"
+
+#include "ecs/field_bytes.hpp"
+#include "ecs/type_registry.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace throng::detail::save {
+namespace {
+
+template <class Sink, class Number>
+void add_number(Sink& sink, Number number) {
+  sink.add_bytes(&number, sizeof number);
+}
+
+}  // namespace
+
+void ValueWriter::lay_out_fields(Packer& packer, Layout& layout) {
+  const Description& type = *packer.type;
+  if (type.omits_fields) losses_.insert(fmt::format("{} has fields that its description leaves out", type.name));
+  std::size_t end = 0;
+  packer.is_verbatim = true;
+  for (const Field& field : type.fields) {
+    if (field.role == Role::derived) continue;
+    Packer& part = packer_for(*field.type);
+    packer.fields.emplace_back(field.offset, &part);
+    packer.depth = std::max(packer.depth, part.depth + 1);
+    packer.is_verbatim = packer.is_verbatim && part.is_verbatim && field.offset == end;
+    end = field.offset + field.type->size;
+    layout.fields.push_back({std::string(field.name), part.layout});
+  }
+  packer.is_verbatim = packer.is_verbatim && end == type.size;
+}
+
+ValueWriter::Packer& ValueWriter::packer_for(const Description& type) {
+  const auto [entry, is_new] = packers_.try_emplace(&type, Packer{&type});
+  Packer& packer = entry->second;
+  if (!is_new) return packer;
+
+  // Compilers spell an enum's name in different ways.
+  Layout layout{.kind = type.kind, .name = std::string(type.is_declared || type.name == "char" ? type.name : "")};
+  if (const Description* inner = type.kind == ValueKind::asset ? type.content : type.element) {
+    packer.element = &packer_for(*inner);
+    packer.depth = packer.element->depth + 1;
+    layout.element = packer.element->layout;
+  }
+  if (type.kind == ValueKind::structure) {
+    lay_out_fields(packer, layout);
+  } else if (type.kind == ValueKind::array) {
+    layout.count = static_cast<std::uint32_t>(type.size / type.element->size);
+    packer.is_verbatim = packer.element->is_verbatim;
+  } else if (type.kind == ValueKind::list && type.resize_list == nullptr) {
+    fault("a list of {} could not be loaded again. Give that type a default constructor",
+          described_name(*type.element));
+  } else if (type.kind <= ValueKind::entity) {
+    if (type.size > sizeof(std::uint64_t))
+      fault("{} cannot be saved: numbers have at most 64 bits", described_name(type));
+    layout.count = static_cast<std::uint32_t>(type.size);
+    packer.is_verbatim = type.kind != ValueKind::entity;
+  }
+  if (packer.depth > max_type_depth) fault("{} is nested more than {} deep", described_name(type), max_type_depth);
+
+  packer.layout = static_cast<std::uint32_t>(directory_.layouts.size());
+  directory_.layouts.push_back(std::move(layout));
+  in_order_.push_back(&packer);
+  return packer;
+}
+
+template <class Sink>
+void ValueWriter::pack(Sink& sink, Packer& packer, Bytes values) {
+  if (packer.is_verbatim) return sink.add_bytes(values.data(), values.size());
+  const Description& type = *packer.type;
+  for (std::size_t at = 0; at < values.size(); at += type.size) {
+    const std::byte* value = &values[at];
+    if (type.kind == ValueKind::structure) {
+      if (packer.fields.empty()) add_number(sink, std::uint8_t{0});
+      for (const auto& [offset, field] : packer.fields) pack(sink, *field, {value + offset, field->type->size});
+    } else if (type.kind == ValueKind::entity) {
+      add_number(sink, lasting_bits(*reinterpret_cast<const Entity*>(value)));
+    } else if (type.element == nullptr) {
+      add_number(sink, number_in_pool(packer, value));
+    } else {
+      const Bytes elements = element_bytes(type, value);
+      const std::size_t count = elements.size() / type.element->size;
+      if (count > max_list_length) fault("a list has {} elements, and the limit is {}", count, max_list_length);
+      if (type.kind == ValueKind::list) add_number(sink, static_cast<std::uint32_t>(count));
+      pack(sink, *packer.element, elements);
+    }
+  }
+}
+
+/// From 1. An empty asset is 0.
+std::uint32_t ValueWriter::number_in_pool(Packer& packer, const std::byte* value) {
+  Pool& pool = packer.pool;
+  const auto add = [&](std::string bytes, std::uint64_t hash) {
+    const auto [entry, is_new] = pool.by_bytes.try_emplace(std::move(bytes), pool.entries.size() + 1);
+    if (is_new) pool.entries.push_back({hash, &entry->first});
+    return entry->second;
+  };
+  const Description& type = *packer.type;
+  if (type.kind == ValueKind::custom)
+    return add(std::string(as_text(type.custom_bytes(value))), type.custom_hash(value));
+
+  const AssetHandle& asset = asset_at(value);
+  if (asset.content == nullptr) return 0;
+  std::uint32_t& number = pool.by_address[asset.content.get()];
+  if (number == 0) {
+    ByteString content;
+    pack(content, *packer.element, {static_cast<const std::byte*>(asset.content.get()), type.content->size});
+    number = add(std::move(content.text), asset.hash());
+  }
+  return number;
+}
+
+Section ValueWriter::write(const Description& type, Bytes values) {
+  pack(blocks_, packer_for(type), values);
+  return blocks_.end_section();
+}
+
+void ValueWriter::write_pools() {
+  for (const Packer* packer : in_order_) {
+    if (packer->pool.entries.empty()) continue;
+    for (const auto [hash, bytes] : packer->pool.entries) {
+      add_number(blocks_, hash);
+      add_number(blocks_, std::uint64_t{bytes->size()});
+      blocks_.add_bytes(bytes->data(), bytes->size());
+    }
+    Layout& layout = directory_.layouts[packer->layout];
+    layout.count = static_cast<std::uint32_t>(packer->pool.entries.size());
+    layout.pool = blocks_.end_section();
+  }
+}
+
+}  // namespace throng::detail::save

@@ -1,0 +1,188 @@
+#include "save/world_writer.hpp"
+
+#include "ecs/world_state.hpp"
+#include "save/value_writer.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace throng::detail::save {
+namespace {
+
+class WorldWriter {
+ public:
+  WorldWriter(WorldState& world, const SaveOptions& options, ByteSink sink)
+      : world_(world), options_(options), blocks_(directory_, std::move(sink), options.compress) {
+    for (const auto& [name, system] : world.systems) {
+      if (system.last_run != 0) last_runs_.push_back(system.last_run);
+    }
+    std::ranges::sort(last_runs_);
+  }
+
+  SaveReport write() {
+    for (const auto& [key, text] : options_.notes) directory_.notes.push_back({key, text});
+    for (const QueryState::Match& match : world_.queries.everything()) {
+      if (match.archetype->size() != 0) write_table(*match.archetype);
+    }
+    EntityTable& ids = world_.storage.entities();
+    directory_.free_ids = blocks_.section_of(ids.free_ids().as<Entity>());
+    directory_.retired_indices = blocks_.section_of(std::span(ids.retired()));
+    write_resources();
+    write_systems();
+    write_queues();
+    write_additions();
+    if (!losses_.empty() && !options_.allow_losses) {
+      fault("it would lose data: {}. Describe what is missing, mark it as derived, or allow losses",
+            fmt::join(losses_, "; "));
+    }
+    values_.write_pools();
+    blocks_.end_file();
+    return {{losses_.begin(), losses_.end()}};
+  }
+
+ private:
+  /// Run-time indices differ between runs, so what is kept by type is written in this order.
+  template <class T>
+  using ByName = std::multimap<std::string_view, T>;
+
+  [[nodiscard]] std::uint32_t rank_of(Version version) const {
+    return static_cast<std::uint32_t>(std::ranges::lower_bound(last_runs_, version) - last_runs_.begin());
+  }
+
+  std::uint32_t number_of(const TypeInfo& type) {
+    const auto [entry, is_new] = numbers_.try_emplace(&type, numbers_.size());
+    if (!is_new) return entry->second;
+    const bool has_own_name = type.description != nullptr && type.description->is_declared;
+    if (has_own_name && !own_names_.insert(type.name).second) {
+      fault("two types in the world are described as {:?}. Rename one", type.name);
+    }
+    directory_.types.push_back({std::string(type.name), std::string(has_own_name ? "" : type.spelling), no_layout,
+                                type.is_shared, role_of(type) == Role::derived});
+    return entry->second;
+  }
+
+  /// An undescribed tag has no value to lose.
+  bool can_save(const TypeInfo& type) {
+    if (type.is_tag || type.description != nullptr) return true;
+    losses_.insert(fmt::format("{} has no description", type.name));
+    return false;
+  }
+
+  StoredValues write_values(const TypeInfo& type, const void* values, std::size_t count) {
+    const std::uint32_t number = number_of(type);
+    if (type.is_tag || role_of(type) == Role::derived || count == 0) return {number, {}};
+    if (type.construct == nullptr && type.move != nullptr) {
+      fault("{} could not be loaded again. Give it a default constructor", type.name);
+    }
+    directory_.types[number].layout = values_.layout_of(*type.description);
+    return {number, values_.write(*type.description, {static_cast<const std::byte*>(values), count * type.size})};
+  }
+
+  template <class T>
+  Section unless_all_zero(std::span<T> values) {
+    return std::ranges::all_of(values, [](T value) { return value == T{}; }) ? Section{} : blocks_.section_of(values);
+  }
+
+  Section write_ranks(const Archetype& archetype, const Column& column) {
+    std::vector<std::uint32_t> ranks(chunks_in(archetype.size()));
+    for (std::size_t chunk = 0; chunk < ranks.size(); ++chunk)
+      ranks[chunk] = rank_of(archetype.version_of(column, chunk));
+    return unless_all_zero(std::span(ranks));
+  }
+
+  void write_table(const Archetype& archetype) {
+    StoredTable table{blocks_.section_of(archetype.entities()), write_ranks(archetype, archetype.entity_column()), {}};
+    for (const Column& column : archetype.columns()) {
+      const TypeInfo& type = column.type();
+      if (!can_save(type)) continue;
+      StoredColumn& stored = table.columns.emplace_back();
+      stored.values = write_values(type, column.data, type.is_shared ? 1 : archetype.size());
+      if (type.switchable) {
+        stored.off_bits =
+            unless_all_zero(std::span(reinterpret_cast<const std::byte*>(column.off_bits), (archetype.size() + 7) / 8));
+      }
+      stored.ranks = write_ranks(archetype, column);
+    }
+    directory_.tables.push_back(std::move(table));
+  }
+
+  void write_box(const BoxedValue& box, std::vector<StoredValues>& into) {
+    if (can_save(box.type())) into.push_back(write_values(box.type(), box.get(), 1));
+  }
+
+  void write_resources() {
+    ByName<const BoxedValue*> resources;
+    for (const BoxedValue& box : world_.resources) {
+      if (box.get() != nullptr) resources.emplace(box.type().name, &box);
+    }
+    for (const auto& [name, box] : resources) write_box(*box, directory_.resources);
+  }
+
+  void write_systems() {
+    for (const auto& [name, system] : world_.systems) {
+      if (system.last_run == 0 && system.locals.empty()) continue;
+      StoredSystem stored{name, system.last_run != 0 ? rank_of(system.last_run) + 1 : 0, {}};
+      for (const BoxedValue& local : system.locals) write_box(local, stored.locals);
+      directory_.systems.push_back(std::move(stored));
+    }
+  }
+
+  void write_queues() {
+    ByName<const EventQueue*> queues;
+    for (const auto& [index, queue] : world_.events) queues.emplace(queue.events().type().name, &queue);
+    for (const auto& [name, queue] : queues) {
+      // Even an empty queue must go on keeping events for its readers.
+      const ValueList& events = queue->events();
+      if (events.size() == 0 ? queue->readers().empty() : !can_save(events.type())) continue;
+      StoredQueue stored{write_values(events.type(), events.at(0), events.size()),
+                         events.size(),
+                         queue->first_recent(),
+                         queue->first_since_run(),
+                         {}};
+      for (const auto& [system, reader] : queue->readers())
+        stored.readers.push_back({system, reader.next, reader.runs_away});
+      directory_.queues.push_back(std::move(stored));
+    }
+  }
+
+  void write_additions() {
+    ByName<std::pair<const TypeInfo*, const AddedLog*>> logs;
+    for (const Watchers::Watch& watch : world_.storage.watchers().by_type()) {
+      if (watch.is_queried) logs.insert({watch.type->name, {watch.type, watch.added.get()}});
+    }
+    for (const auto& [name, entry] : logs) {
+      const auto [type, log] = entry;
+      std::vector<std::uint32_t> ranks(world_.storage.entities().slots().size());
+      for (const QueryState::Match& match : world_.queries.everything()) {
+        if (match.archetype->find(*type) == nullptr) continue;
+        for (const Entity entity : match.archetype->entities())
+          ranks[entity.index()] = rank_of(log->version_of(entity));
+      }
+      directory_.additions.push_back({number_of(*type), unless_all_zero(std::span(ranks))});
+    }
+  }
+
+  WorldState& world_;
+  const SaveOptions& options_;
+  std::vector<Version> last_runs_;
+  Directory directory_;
+  BlockWriter blocks_;
+  std::set<std::string> losses_;
+  ValueWriter values_{directory_, blocks_, losses_};
+  std::map<const TypeInfo*, std::uint32_t> numbers_;
+  std::set<std::string_view> own_names_;
+};
+
+}  // namespace
+
+Result<SaveReport> write_world(const World& world, const SaveOptions& options, ByteSink sink) {
+  WorldState& state = WorldState::of(world);
+  state.lock.check_no_systems("save the world");
+  return catch_fault([&] { return WorldWriter(state, options, std::move(sink)).write(); });
+}
+
+}  // namespace throng::detail::save
