@@ -172,3 +172,25 @@ throng_module(save
 set_target_properties(throng_save PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(throng_save PUBLIC throng::ecs PRIVATE nlohmann_json::nlohmann_json PkgConfig::throng_codecs)
 target_include_directories(throng_save SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+
+throng_module(scene
+  scene/bake.cpp
+  scene/bakers.cpp
+  scene/baking.cpp
+  scene/entity_index.cpp
+  scene/gltf_accessor.cpp
+  scene/gltf_mesh.cpp
+  scene/live_scene.cpp
+  scene/outline.cpp
+  scene/propagation.cpp
+  scene/scene.cpp
+  scene/schema.cpp
+  scene/source_json.cpp
+  scene/sources.cpp
+  scene/streaming.cpp
+  scene/value_parser.cpp
+  scene/voxels.cpp)
+set_target_properties(throng_scene PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(scene/propagation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(throng_scene PUBLIC throng::save throng::spatial throng::voxel
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::throng_codecs)

@@ -87,8 +87,8 @@ class FileComparison {
 
   void report(const std::string& field, std::string first, std::string second) {
     if (!full())
-      found_.push_back(
-          {entity_, entity_ ? entity_text(entity_) : owner_, component_, field, std::move(first), std::move(second)});
+      found_.push_back({entity_, entity_ ? entity_text(entity_) : owner_, printable(component_), printable(field),
+                        std::move(first), std::move(second)});
   }
 
   void report_presence(bool first_has, const char* present) {

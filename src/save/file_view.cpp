@@ -41,10 +41,15 @@ Json text_json(Bytes bytes) {
   return numbers;
 }
 
-}  // namespace
-
 Json entity_json(Entity entity) {
   return entity ? Json{{"index", entity.index()}, {"generation", entity.generation()}} : Json();
+}
+
+}  // namespace
+
+std::string printable(std::string_view name) {
+  const std::string quoted = fmt::format("{:?}", name);
+  return quoted.size() == name.size() + 2 ? std::string(name) : quoted;
 }
 
 FileView::FileView(const SaveFile& file, std::uint64_t max_memory) : file_(file), directory_(file.directory()) {

@@ -67,6 +67,7 @@ class FileView {
   std::vector<TableView> tables_;
 };
 
-[[nodiscard]] Json entity_json(Entity entity);
+/// A name from a file, safe for a terminal.
+[[nodiscard]] std::string printable(std::string_view name);
 
 }  // namespace throng::detail::save

@@ -14,12 +14,6 @@ namespace throng {
 namespace detail::save {
 namespace {
 
-/// A name from the file, safe for a terminal.
-std::string printable(std::string_view name) {
-  const std::string quoted = in_quotes(name);
-  return quoted.size() == name.size() + 2 ? std::string(name) : quoted;
-}
-
 /// The components, resources, locals and events, and then the named types inside them.
 Json types_json(const Directory& directory) {
   Json types = Json::array();

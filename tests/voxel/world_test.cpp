@@ -47,14 +47,16 @@ TEST(VoxelWorlds, RandomEditsMatchAPlainMapAndLeaveCopiesAlone) {
   }
 }
 
-TEST(VoxelWorlds, EqualityIgnoresHistory) {
+TEST(VoxelWorlds, EqualityAndTheHashIgnoreHistory) {
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     RandomEdits edits(seed);
     VoxelWorld direct;
     for (const auto& [cell, block] : edits.edit(200).model.blocks) direct.set(cell, block);
     EXPECT_TRUE(direct == edits.world);
+    EXPECT_EQ(direct.hash(), edits.world.hash());
     direct.set(edits.model.blocks.begin()->first, Block::cube(999));
     EXPECT_FALSE(direct == edits.world);
+    EXPECT_NE(direct.hash(), edits.world.hash());
   }
 }
 

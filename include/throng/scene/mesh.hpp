@@ -1,0 +1,65 @@
+#pragma once
+
+#include <throng/core/error.hpp>
+#include <throng/core/math.hpp>
+#include <throng/ecs/asset.hpp>
+#include <throng/ecs/describe.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace throng {
+
+inline constexpr std::size_t max_mesh_vertices = std::size_t{1} << 25U;
+inline constexpr std::size_t max_mesh_indices = std::size_t{1} << 27U;
+
+struct MeshVertex {
+  Vec3 position{0};
+  Vec3 normal{0, 1, 0};
+  Vec2 uv{0};
+
+  /// Linear, with straight alpha.
+  std::array<std::uint8_t, 4> colour{255, 255, 255, 255};
+};
+THRONG_DESCRIBE(MeshVertex, "throng.MeshVertex", position, normal, uv, colour);
+
+/// Consecutive triangles with one material.
+struct MeshPart {
+  std::uint32_t first_index = 0;
+  std::uint32_t index_count = 0;
+
+  /// Linear, with straight alpha. It tints the vertices and the texture.
+  Vec4 colour{1};
+
+  /// A place among the mesh's textures, or -1.
+  std::int32_t texture = -1;
+  bool transparent = false;
+};
+THRONG_DESCRIBE(MeshPart, "throng.MeshPart", first_index, index_count, colour, texture, transparent);
+
+struct Mesh {
+  std::vector<MeshVertex> vertices = {};
+
+  /// Three for each triangle, counter-clockwise as seen from the front.
+  std::vector<std::uint32_t> indices = {};
+  std::vector<MeshPart> parts = {};
+
+  /// Each is the bytes of a PNG or JPEG file.
+  std::vector<std::vector<std::uint8_t>> textures = {};
+};
+THRONG_DESCRIBE(Mesh, "throng.Mesh", vertices, indices, parts, textures);
+
+/// Gives an entity a shape, in its own space.
+struct Model {
+  Asset<Mesh> mesh = {};
+};
+THRONG_DESCRIBE(Model, "throng.Model", mesh);
+
+/// Joins all the triangles of a glTF file's default scene, as its nodes place them. It takes .gltf and .glb, whatever
+/// the file is called. Of a material it reads the base colour and its texture; skins and animations are not read.
+[[nodiscard]] Result<Mesh> load_mesh(const std::string& path);
+
+}  // namespace throng

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <throng/jobs/handle.hpp>
+#include <throng/scene/scene.hpp>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace throng {
+
+/// `Scene::load` as a background job. Copies share the result. Use none after the scheduler has gone.
+class SceneLoad {
+ public:
+  SceneLoad(Scheduler& scheduler, std::string path, SceneOptions options = {});
+
+  /// One that is ready.
+  SceneLoad(Scene scene);
+
+  /// The answer depends on timing, so to a simulation it is an input, like a key press.
+  [[nodiscard]] bool is_ready() const { return job_.is_complete(); }
+  [[nodiscard]] const Result<Scene>& wait() const;
+
+ private:
+  std::shared_ptr<std::optional<Result<Scene>>> result_ = std::make_shared<std::optional<Result<Scene>>>();
+  JobHandle job_;
+};
+
+/// Lets scenes enter and leave a world at the ticks that you name, however long they take to load. It keeps its
+/// orders, so that after a rewind the same happens again. The world must outlive it, and have no other streamer.
+class SceneStreamer {
+ public:
+  explicit SceneStreamer(World& world) : world_(&world) {}
+
+  // As `enter_scene` and `leave_scene`, before the run whose `Time::tick` this is. A tick that `update` has dealt
+  // with is misuse. A second order for one tick and name replaces the first.
+  void enter_at(std::uint64_t tick, std::string name, SceneLoad scene, const RigidTransform& placement = {});
+  void leave_at(std::uint64_t tick, std::string name);
+
+  /// Call it before every run. It carries out the orders that are due, by name, and waits for any scene that is late.
+  /// If one fails to load, that order changes nothing, the others go ahead, and the first error is returned.
+  [[nodiscard]] Result<void> update();
+
+  /// Frees the scenes of orders that no rewind will reach.
+  void forget_before(std::uint64_t tick);
+
+ private:
+  struct Order {
+    std::optional<SceneLoad> scene;
+    RigidTransform placement;
+  };
+
+  void give_order(std::uint64_t tick, std::string name, Order order);
+
+  World* world_;
+  std::map<std::pair<std::uint64_t, std::string>, Order> orders_;
+};
+
+}  // namespace throng

@@ -1,0 +1,61 @@
+#include <throng/scene/bakers.hpp>
+#include <throng/scene/mesh.hpp>
+#include <throng/scene/voxels.hpp>
+#include <throng/voxel/files.hpp>
+
+#include "scene/gltf_mesh.hpp"
+#include "scene/recipes.hpp"
+
+#include <array>
+
+namespace throng {
+
+Bakers::Bakers() {
+  use_transform<Model>(TransformUse::fixed);
+  use_transform<Voxels>(TransformUse::fixed);
+  use_transform<VoxelViewer>(TransformUse::moving);
+  discard<PartOfPrefab>();
+
+  add_loader([](const AssetFile& file) {
+    return detail::scene::load_gltf(file.path(), [&](const std::string& other) { file.depends_on(other); });
+  });
+  add_loader([](const AssetFile& file) { return BlockTable::load(file.path()); });
+  add_loader([](const AssetFile& file) {
+    return load_voxels(file.scheduler(), file.path()).map([](VoxelMap map) { return std::move(map.world); });
+  });
+  add_loader([](const AssetFile& file) {
+    return load_voxels(file.scheduler(), file.path()).map([](VoxelMap map) {
+      return Voxels{std::move(map.world), Asset(std::move(map.table))};
+    });
+  });
+}
+
+namespace detail::scene {
+
+std::string_view advice_against(std::string_view type) {
+  constexpr std::string_view internal = "only the library makes it";
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> advice{{
+      {"throng.Children", R"(write "children")"},
+      {"throng.Disabled", R"(write "disabled": true)"},
+      {"throng.Parent", R"(write "parent", or put the object among its parent's "children")"},
+      {"throng.Prefab", R"(put the object under "prefabs")"},
+      {"throng.WorldTransform", R"(write "position", "rotation" and "scale")"},
+      {"throng.FixedClock", internal},
+      {"throng.ObjectName", internal},
+      {"throng.ObjectNames", internal},
+      {"throng.PartOfPrefab", internal},
+      {"throng.SceneProgress", internal},
+      {"throng.Time", internal},
+  }};
+  const auto* found = std::ranges::find(advice, type, &std::pair<std::string_view, std::string_view>::first);
+  return found != advice.end() ? found->second : "";
+}
+
+const Field* only_field_of(const Description& type) {
+  const auto is_written = [](const Field& field) { return field.role != Role::derived; };
+  return std::ranges::count_if(type.fields, is_written) == 1 ? &*std::ranges::find_if(type.fields, is_written)
+                                                             : nullptr;
+}
+
+}  // namespace detail::scene
+}  // namespace throng

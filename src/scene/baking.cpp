@@ -1,0 +1,333 @@
+#include "scene/baking.hpp"
+
+#include <throng/ecs/time.hpp>
+#include <throng/scene/detail/object_names.hpp>
+
+#include "core/nearest_name.hpp"
+#include "ecs/world_state.hpp"
+#include "save/contents.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace throng {
+namespace detail::scene {
+namespace {
+
+TransformUse parse_use(const Node& node) {
+  const std::vector<std::string_view> words{"none", "static", "moving"};
+  const auto word = std::ranges::find(words, node.as(Node::Kind::string, "\"transform\"").text);
+  if (word == words.end())
+    node.refuse(R"("transform" must be "none", "static" or "moving", not {}{})", quote(node.text),
+                nearest_name_hint(node.text, words));
+  return static_cast<TransformUse>(word - words.begin());
+}
+
+/// As `World::add`, for types that are known only at run time.
+void add_values(World& world, Entity entity, const std::vector<const BoxedValue*>& values) {
+  std::vector<Term> terms;
+  std::vector<void*> places;
+  for (const BoxedValue* value : values) {
+    terms.push_back({&value->type()});
+    places.push_back(value->get());
+  }
+  WorldState& state = WorldState::of(world);
+  const StructuralChange change(state, "bake an object");
+  state.storage.add(entity, *state.storage.entities().find(entity), register_signature(terms), places.data());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!values[i]->type().is_shared) move_values(values[i]->type(), places[i], values[i]->get());
+  }
+}
+
+void discard(World& world, const TypeInfo& type) {
+  WorldState& state = WorldState::of(world);
+  const StructuralChange change(state, "bake a scene");
+  const Term term{&type};
+  for (std::size_t index = 0; index < state.storage.archetypes().size(); ++index) {
+    Archetype& archetype = state.storage.archetypes()[index];
+    if (archetype.size() != 0 && archetype.find(type) != nullptr)
+      state.storage.remove_from_all(archetype, register_signature({&term, 1}));
+  }
+  state.erase_resource(type);
+}
+
+/// Gives the tag to each entity that lies below one that has it.
+template <class Tag>
+void hand_down(World& world) {
+  std::vector<Entity> parents = world.query<With<Tag, Children>, Including<Prefab, Disabled>>().entities();
+  while (!parents.empty()) {
+    const auto children = world.get<Children>(parents.back()).entities;
+    parents.pop_back();
+    for (const Entity child : children) {
+      if (world.has<Tag>(child)) continue;
+      world.add(child, Tag{});
+      if (world.has<Children>(child)) parents.push_back(child);
+    }
+  }
+}
+
+}  // namespace
+
+Baking::Baking(Scheduler& scheduler, Sources& sources, const Bakers* bakers)
+    : sources_(sources), recipes_(bakers), outline_(sources), world_(scheduler) {
+  for (const Entity entity : world_.spawn_many(outline_.objects().size()))
+    objects_.push_back({.entity = entity, .origin = entity.index()});
+  for (std::uint32_t number = 0; number < objects_.size(); ++number) {
+    read_components(number);
+    read_placement(number);
+    read_switches(number);
+  }
+  read_resources();
+  order_by_depth();
+  run_bakers();
+  add_transforms();
+  run_systems();
+  finish();
+}
+
+const TypeInfo& Baking::type_named(const Node& node, std::string_view name) const {
+  const std::vector<const TypeInfo*> found = types_.named(name);
+  if (found.size() != 1) node.refuse("{}", types_.complaint(name.substr(0, 200)));
+  if (!advice_against(name).empty()) node.refuse("a scene cannot name {}: {}", name, advice_against(name));
+  if (!save::can_construct(*found.front())) node.refuse("{} needs a default constructor", name);
+  return *found.front();
+}
+
+void Baking::write_over(std::vector<BoxedValue>& values, const Node& member) {
+  const TypeInfo& type = type_named(member, member.key);
+  auto written = std::ranges::find(values, &type, [](const BoxedValue& other) { return &other.type(); });
+  if (member.kind == Node::Kind::null) {
+    if (written == values.end())
+      member.refuse("null removes {}, which is not there. To add it as it is by default, write {{}}", type.name);
+    values.erase(written);
+    return;
+  }
+  if (written == values.end()) {
+    written = values.insert(written, BoxedValue(type));
+    save::construct_values(type, static_cast<std::byte*>(written->get()), 1);
+  }
+  static constexpr Description bare_tag{.kind = ValueKind::structure, .size = 1, .name = "a tag"};
+  parser_.parse(member, type.description != nullptr ? *type.description : bare_tag, written->get(), member.key);
+}
+
+void Baking::read_components(std::uint32_t number) {
+  std::vector<BoxedValue> values;
+  for (const Layer& layer : outline_.objects()[number].layers) {
+    const Node* components = layer.node->find("components");
+    if (components == nullptr) continue;
+    parser_.look_from(number, layer);
+    for (const Node& member : components->as(Node::Kind::object, "\"components\"").parts()) write_over(values, member);
+  }
+
+  Object& object = objects_[number];
+  std::vector<const BoxedValue*> kept;
+  for (const BoxedValue& written : values) {
+    if (&written.type() == &type_of<LocalTransform>()) {
+      object.local = *static_cast<const LocalTransform*>(written.get());
+      ask_for(number, TransformUse::moving);
+    } else {
+      kept.push_back(&written);
+    }
+  }
+
+  // Each can add a few combinations on its way through the baking.
+  if (WorldState::of(world_).storage.archetypes().size() > max_archetypes / 10) {
+    refuse(number, "",
+           fmt::format("a scene has at most {} combinations of components and shared values", max_archetypes / 10));
+  }
+  add_values(world_, object.entity, kept);
+  if (outline_.objects()[number].is_in_prefab) world_.add(object.entity, PartOfPrefab{});
+}
+
+void Baking::read_placement(std::uint32_t number) {
+  const OutlinedObject& outlined = outline_.objects()[number];
+  Object& object = objects_[number];
+  const auto read = [&](std::string_view key, auto& value) {
+    const Node* node = outlined.find(key).second;
+    if (node == nullptr) return;
+    object.is_placed = true;
+    if (key == "scale" && node->kind == Node::Kind::number) {
+      parser_.parse(*node, object.local.scale.x);
+      object.local.scale = Vec3(object.local.scale.x);
+    } else {
+      parser_.parse(*node, value);
+    }
+  };
+  read("position", object.local.position);
+  read("rotation", object.local.rotation);
+  read("scale", object.local.scale);
+  if (const Node* use = outlined.find("transform").second) ask_for(number, parse_use(*use));
+
+  object.parent = outlined.container;
+  if (const auto [layer, name] = outlined.find("parent"); name != nullptr && name->kind != Node::Kind::null) {
+    object.parent = outline_.resolve(name->as(Node::Kind::string, "\"parent\""), no_object, *layer);
+    if (outline_.objects()[object.parent].is_in_prefab)
+      name->refuse("{} is part of a prefab, so it cannot be an object's parent", quote(name->text));
+  }
+}
+
+void Baking::read_switches(std::uint32_t number) {
+  const Node* names = outline_.objects()[number].find("off").second;
+  if (names == nullptr) return;
+  const Storage& storage = WorldState::of(world_).storage;
+  const EntitySlot slot = *storage.entities().find(objects_[number].entity);
+  for (const Node& name : names->as(Node::Kind::array, "\"off\"").parts()) {
+    const TypeInfo& type = type_named(name, name.as(Node::Kind::string, "a component's name").text);
+    if (!type.switchable) name.refuse("{} is not switchable", type.name);
+    const Column* column = storage.archetypes()[slot.archetype].find(type);
+    if (column == nullptr) name.refuse("{} has no {} to switch off", quote(outline_.path_of(number)), type.name);
+    column->put_switch(slot.row, false);
+  }
+}
+
+void Baking::read_resources() {
+  parser_.look_from(no_object, {});
+  for (const auto& [name, definitions] : sources_.resources()) {
+    std::vector<BoxedValue> values;
+    for (const Node* definition : definitions) write_over(values, *definition);
+    for (const BoxedValue& written : values) {
+      move_values(written.type(), WorldState::of(world_).place_resource(written.type()), written.get());
+    }
+  }
+}
+
+void Baking::order_by_depth() {
+  enum class Mark : std::uint8_t { unseen, on_the_way_up, ordered };
+  std::vector<Mark> marks(objects_.size());
+  std::vector<std::uint32_t> way_up;
+  for (std::uint32_t first = 0; first < objects_.size(); ++first) {
+    for (std::uint32_t number = first; number != no_object && marks[number] != Mark::ordered;
+         number = objects_[number].parent) {
+      if (std::exchange(marks[number], Mark::on_the_way_up) == Mark::on_the_way_up) {
+        refuse(number, "", "it would be its own ancestor");
+      }
+      way_up.push_back(number);
+    }
+    for (; !way_up.empty(); way_up.pop_back()) {
+      Object& object = objects_[way_up.back()];
+      marks[way_up.back()] = Mark::ordered;
+      top_down_.push_back(way_up.back());
+      object.world = WorldTransform::of(object.local);
+      if (object.parent != no_object) object.world = objects_[object.parent].world * object.world;
+    }
+  }
+  for (const Object& object : objects_) {
+    if (object.parent != no_object) world_.set_parent(object.entity, objects_[object.parent].entity);
+  }
+}
+
+void Baking::ask_for(std::size_t object, TransformUse use) {
+  objects_[object].use = std::max(objects_[object].use.value_or(use), use);
+}
+
+void Baking::run_bakers() {
+  const Storage& storage = WorldState::of(world_).storage;
+
+  // Plain needs come last, so that they cover what the bakers added.
+  for (const bool is_bakers_turn : {true, false}) {
+    for (const Recipe& recipe : recipes_.in_order()) {
+      if ((recipe.call != nullptr) != is_bakers_turn) continue;
+      for (std::size_t number = 0, count = objects_.size(); number < count; ++number) {
+        if (storage.find(objects_[number].entity, *recipe.type, false) == nullptr) continue;
+        ask_for(number, recipe.use);
+        Baker baker(*this, world_, number);
+        if (is_bakers_turn) recipe.call(recipe.function, baker);
+        if (bakers_complaint_) refuse(objects_[number].origin, recipe.type->name, *bakers_complaint_);
+      }
+    }
+  }
+}
+
+void Baking::add_transforms() {
+  using enum TransformUse;
+  std::vector<TransformUse> uses(objects_.size());
+  std::ranges::transform(objects_, uses.begin(),
+                         [](const Object& object) { return object.use.value_or(object.is_placed ? fixed : none); });
+
+  // What is part of a prefab, or below something that moves, must be able to follow.
+  std::vector<bool> must_follow(objects_.size());
+  for (const std::uint32_t number : top_down_) {
+    const Object& object = objects_[number];
+    must_follow[number] = outline_.objects()[object.origin].is_in_prefab ||
+                          (object.parent != no_object && (must_follow[object.parent] || uses[object.parent] == moving));
+  }
+  for (std::size_t place = top_down_.size(); place-- > 0;) {
+    const std::uint32_t number = top_down_[place];
+    if (uses[number] != none && must_follow[number]) uses[number] = moving;
+    if (const std::uint32_t parent = objects_[number].parent; uses[number] == moving && parent != no_object) {
+      uses[parent] = std::max(uses[parent], fixed);
+    }
+  }
+  for (std::size_t number = 0; number < objects_.size(); ++number) {
+    const Object& object = objects_[number];
+    if (uses[number] == fixed) world_.add(object.entity, object.world);
+    if (uses[number] == moving) world_.add(object.entity, object.world, object.local);
+  }
+}
+
+void Baking::run_systems() {
+  hand_down<PartOfPrefab>(world_);
+  recipes_.systems().run(world_, 0);
+  for (const BakeError& error : world_.events<BakeError>()) {
+    const auto object = std::ranges::find(objects_, error.entity, &Object::entity);
+    if (object != objects_.end()) refuse(object->origin, "", error.message);
+    fault("{}: {}", sources_.path(), error.message);
+  }
+  WorldState& state = WorldState::of(world_);
+  state.systems.clear();
+  state.events = {};
+  world_.set_resource(Time{});
+}
+
+void Baking::finish() {
+  ObjectNames names;
+  for (const OutlinedObject& outlined : outline_.objects()) {
+    const Entity entity = entity_of_object(names.objects.size());
+    names.objects.push_back({outlined.container + 1, std::string(outlined.name), !world_.alive(entity)});
+    bool is_disabled = false;
+    if (const Node* node = outlined.find("disabled").second) parser_.parse(*node, is_disabled);
+    if (is_disabled && world_.alive(entity)) world_.add(entity, Disabled{});
+  }
+  world_.set_resource(std::move(names));
+
+  hand_down<Disabled>(world_);
+  hand_down<PartOfPrefab>(world_);
+  world_.add(world_.query<With<PartOfPrefab>, Including<Disabled>>(), Prefab{});
+  for (const TypeInfo* type : recipes_.discarded()) discard(world_, *type);
+  update_transforms(world_);
+}
+
+void Baking::refuse(std::uint32_t object, std::string_view type, std::string_view message) const {
+  const std::vector<Layer>& layers = outline_.objects()[object].layers;
+  const Node* place = layers.back().node;
+  for (const Layer& layer : layers) {
+    const Node* components = layer.node->find("components");
+    if (components != nullptr && components->find(type) != nullptr) place = components->find(type);
+  }
+  place->refuse("{}: {}", quote(outline_.path_of(object)), message);
+}
+
+}  // namespace detail::scene
+
+Entity Baker::entity() const { return baking_.objects_[object_].entity; }
+LocalTransform Baker::local_transform() const { return baking_.objects_[object_].local; }
+WorldTransform Baker::world_transform() const { return baking_.objects_[object_].world; }
+void Baker::use_transform(TransformUse use) { baking_.ask_for(object_, use); }
+
+void Baker::fail(std::string message) {
+  if (!baking_.bakers_complaint_) baking_.bakers_complaint_ = std::move(message);
+}
+
+Entity Baker::adopt(Entity extra, const LocalTransform& place, TransformUse use) {
+  world_.set_parent(extra, entity());
+  baking_.top_down_.push_back(static_cast<std::uint32_t>(baking_.objects_.size()));
+  baking_.objects_.push_back({.entity = extra,
+                              .parent = static_cast<std::uint32_t>(object_),
+                              .origin = baking_.objects_[object_].origin,
+                              .local = place,
+                              .world = world_transform() * WorldTransform::of(place),
+                              .use = use});
+  return extra;
+}
+
+}  // namespace throng

@@ -1,0 +1,249 @@
+#include <throng/ecs/time.hpp>
+#include <throng/scene/scene.hpp>
+#include <throng/scene/transform.hpp>
+
+#include "core/files.hpp"
+#include "core/input_file.hpp"
+#include "core/misuse.hpp"
+#include "ecs/described_parts.hpp"
+#include "ecs/world_state.hpp"
+#include "scene/baking.hpp"
+#include "scene/scene_contents.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace throng {
+namespace detail::scene {
+namespace {
+
+/// What cannot be copied is derived, and starts anew.
+void copy_from_scene(const TypeInfo& type, void* to, const void* from, std::size_t count) {
+  if (type.is_tag) return;
+  type.copyable ? copy_values(type, to, from, count) : save::construct_values(type, static_cast<std::byte*>(to), count);
+}
+
+void require_copyable(const TypeInfo& type) {
+  if (!type.copyable && role_of(type) != Role::derived)
+    fault("{} cannot be copied, so no scene can hold it", type.name);
+}
+
+/// Leaves only what is to be copied into worlds.
+void prepare(SceneContents& scene) {
+  save::Contents& saved = scene.saved;
+  scene.entities.resize(saved.indices());
+  for (const auto& table : saved.tables) {
+    for (const Entity entity : table->entities()) scene.entities[entity.index()] = entity;
+    for (const Column& column : table->value_columns()) require_copyable(column.type());
+  }
+  std::erase_if(saved.resources, [&](const BoxedValue& resource) {
+    const TypeInfo* type = &resource.type();
+    if (type == &type_of<ObjectNames>()) scene.names = Asset(std::move(*static_cast<ObjectNames*>(resource.get())));
+    require_copyable(*type);
+    return type == &type_of<ObjectNames>() || type == &type_of<Time>() || type == &type_of<SceneProgress>();
+  });
+  if (!saved.systems.empty() || saved.events.begin() != saved.events.end()) {
+    saved.losses.emplace_back("a scene leaves out the events and the systems' state that a save has");
+  }
+}
+
+/// One copy of a scene, on its way into a world.
+class Arrival {
+ public:
+  Arrival(const SceneContents& scene, WorldState& world, const RigidTransform& placement)
+      : scene_(scene), world_(world), placement_(placement) {}
+
+  std::vector<Entity> arrive() && {
+    const StructuralChange change(world_, "spawn a scene");
+    allot_ids();
+    for (const auto& table : scene_.saved.tables) copy_table(*table);
+    for (const BoxedValue& resource : scene_.saved.resources) {
+      void* const place = world_.place_resource(resource.type());
+      copy_from_scene(resource.type(), place, resource.get(), 1);
+      remap(resource.type(), place, 1);
+    }
+    return std::move(copies_);
+  }
+
+ private:
+  /// In the order of the scene's own ids, whatever their archetypes.
+  void allot_ids() {
+    EntityTable& ids = world_.storage.entities();
+    if (scene_.saved.entities > max_entities - ids.live())
+      misuse("cannot spawn a scene: a world holds at most {} entities.", max_entities);
+    for (const auto& table : scene_.saved.tables)
+      static_cast<void>(world_.storage.archetypes().archetype_with(save::keys_of(*table)));
+
+    copies_.resize(scene_.entities.size());
+    std::size_t left = scene_.saved.entities;
+    ids.allot(std::span(copies_).first(left), 0, 0);
+    for (std::size_t index = copies_.size(); index-- > 0;)
+      copies_[index] = scene_.entities[index] ? copies_[--left] : Entity{};
+  }
+
+  void remap(const TypeInfo& type, void* values, std::size_t count) const {
+    replace_entities(type.description, values, count, [this](Entity original) {
+      const bool is_in_scene = original.index() < copies_.size() && scene_.entities[original.index()] == original;
+      return is_in_scene ? copies_[original.index()] : Entity{};
+    });
+  }
+
+  void copy_table(const Archetype& table) {
+    Storage& storage = world_.storage;
+    Archetype& archetype = storage.archetypes().archetype_with(save::keys_of(table));
+    const IndexRange rows{archetype.size(), archetype.size() + table.size()};
+    archetype.append_rows(rows.size(), storage.now());
+    const std::span<Entity> entities = archetype.entities().subspan(rows.begin);
+    std::ranges::transform(table.entities(), entities.begin(),
+                           [this](Entity original) { return copies_[original.index()]; });
+    storage.entities().set_places(entities, archetype.index(), rows.begin);
+
+    for (const Column& original : table.columns()) {
+      const TypeInfo& type = original.type();
+      const Column& column = *archetype.find(type);
+      for (std::size_t row = 0; type.switchable && row < rows.size(); ++row)
+        column.put_switch(rows.begin + row, original.is_on(row));
+      if (!column.has_row_values()) continue;
+      copy_from_scene(type, column.at(rows.begin), original.data, rows.size());
+      remap(type, column.at(rows.begin), rows.size());
+    }
+    if (!archetype.is_prefab()) move_into_place(archetype, rows);
+    if (storage.watchers().any()) storage.watchers().note_arrival(archetype, rows, nullptr, storage.now());
+  }
+
+  void move_into_place(const Archetype& archetype, IndexRange rows) const {
+    if (placement_.position == RigidTransform().position && placement_.rotation == RigidTransform().rotation) return;
+    const auto values_of = [&]<class T>(std::type_identity<T> /*type*/) {
+      const Column* column = archetype.find(type_of<T>());
+      return column != nullptr ? std::span(reinterpret_cast<T*>(column->at(rows.begin)), rows.size()) : std::span<T>();
+    };
+    const WorldTransform whole = WorldTransform::of({placement_.position, placement_.rotation});
+    for (WorldTransform& world : values_of(std::type_identity<WorldTransform>())) world = whole * world;
+    if (archetype.parents() != nullptr) return;
+    for (LocalTransform& local : values_of(std::type_identity<LocalTransform>())) {
+      local = {whole.transform_point(local.position), placement_.rotation * local.rotation, local.scale};
+    }
+  }
+
+  const SceneContents& scene_;
+  WorldState& world_;
+  const RigidTransform& placement_;
+
+  /// By the original's index.
+  std::vector<Entity> copies_;
+};
+
+Result<Scene> scene_from_bytes(Scheduler& scheduler, std::vector<std::byte> bytes, const std::string& path,
+                               const LoadOptions& options) {
+  return SavedWorld::from_bytes(std::move(bytes), path).and_then([&](const SavedWorld& saved) {
+    return SceneContents::from_saved(scheduler, saved, options);
+  });
+}
+
+// What was baked a moment ago is in today's types, and must not be migrated.
+Result<Scene> scene_from_text(Scheduler& scheduler, std::string text, const std::string& path,
+                              const SceneOptions& options, const BeforeReading& before_reading) {
+  return bake_text(scheduler, path, std::move(text), {.bakers = options.bakers}, before_reading)
+      .and_then([&](std::vector<std::byte> bytes) {
+        return scene_from_bytes(scheduler, std::move(bytes), path, {.max_memory = options.load.max_memory});
+      });
+}
+
+/// No JSON starts so, and a baked scene that is cut short or damaged should be told as one.
+bool may_be_baked(std::string_view start) { return start.starts_with(save::magic.front()); }
+
+Entity record_named(const World& world, std::string_view name) {
+  Entity found;
+  world.query<const SceneCopy, Including<Disabled>>().each([&](Entity record, const SceneCopy& copy) {
+    if (copy.name == name) found = record;
+  });
+  return found;
+}
+
+}  // namespace
+
+Result<Scene> SceneContents::from_saved(Scheduler& scheduler, const SavedWorld& saved, const LoadOptions& options) {
+  const save::SaveFile& file = save::SaveFile::of(saved);
+  const Result<Scene> scene = catch_fault([&] {
+    const auto contents =
+        std::make_shared<SceneContents>(SceneContents{read_contents(scheduler, file, options), {}, {}});
+    prepare(*contents);
+    return Scene(contents);
+  });
+  return scene ? scene : in_file(file.name(), scene.error());
+}
+
+Result<Scene> SceneContents::load(Scheduler& scheduler, const std::string& path, const SceneOptions& options,
+                                  const BeforeReading& before_reading) {
+  if (before_reading) before_reading(path);
+  Result<InputFile> file = InputFile::open(path);
+  if (!file) return in_file(path, file.error());
+  if (std::array<std::byte, 1> start{}; file->read(0, start) && may_be_baked(as_text(start))) {
+    return save::SaveFile::open(std::move(*file), path).and_then([&](const SavedWorld& saved) {
+      return from_saved(scheduler, saved, options.load);
+    });
+  }
+  Result<std::string> text = InputFile::read_whole(path, max_source_bytes);
+  return text ? scene_from_text(scheduler, std::move(*text), path, options, before_reading)
+              : in_file(path, text.error());
+}
+
+}  // namespace detail::scene
+
+Result<Scene> Scene::load(Scheduler& scheduler, const std::string& path, const SceneOptions& options) {
+  return detail::scene::SceneContents::load(scheduler, path, options, {});
+}
+
+Result<Scene> Scene::read(Scheduler& scheduler, std::string_view bytes, const std::string& path,
+                          const SceneOptions& options) {
+  if (!detail::scene::may_be_baked(bytes))
+    return detail::scene::scene_from_text(scheduler, std::string(bytes), path, options, {});
+  const detail::Bytes file = std::as_bytes(std::span(bytes));
+  return detail::scene::scene_from_bytes(scheduler, {file.begin(), file.end()}, path, options.load);
+}
+
+std::size_t Scene::entity_count() const { return contents_->saved.entities; }
+std::span<const std::string> Scene::losses() const { return contents_->saved.losses; }
+
+SceneCopy Scene::spawn(World& world, const RigidTransform& placement) const {
+  return {"", detail::scene::Arrival(*contents_, detail::WorldState::of(world), placement).arrive(), contents_->names};
+}
+
+Entity SceneCopy::find(std::string_view path) const {
+  if (!object_names) return {};
+  const std::vector<detail::scene::ObjectName>& objects = object_names->objects;
+  const auto key_of = [](const detail::scene::ObjectName& object) {
+    return std::pair<std::size_t, std::string_view>(object.parent, object.name);
+  };
+  if (path.starts_with('/')) path.remove_prefix(1);
+  for (std::size_t parent = 0;;) {
+    const std::pair key(parent, path.substr(0, path.find('/')));
+    const auto found = std::ranges::lower_bound(objects, key, {}, key_of);
+    const auto index = static_cast<std::size_t>(found - objects.begin());
+    if (found == objects.end() || key_of(*found) != key || index >= entities.size()) return {};
+    if (key.second.size() == path.size()) return found->is_gone ? Entity{} : entities[index];
+    path.remove_prefix(key.second.size() + 1);
+    parent = index + 1;
+  }
+}
+
+void enter_scene(World& world, std::string name, const Scene& scene, const RigidTransform& placement) {
+  leave_scene(world, name);
+  SceneCopy copy = scene.spawn(world, placement);
+  copy.name = std::move(name);
+  world.spawn(std::move(copy));
+}
+
+void leave_scene(World& world, std::string_view name) {
+  const Entity record = detail::scene::record_named(world, name);
+  if (!record) return;
+  world.destroy(world.get<const SceneCopy>(record).entities);
+  world.destroy(record);
+}
+
+const SceneCopy* find_scene(const World& world, std::string_view name) {
+  return world.try_get<SceneCopy>(detail::scene::record_named(world, name));
+}
+
+}  // namespace throng

@@ -1,0 +1,71 @@
+#include <throng/ecs/time.hpp>
+#include <throng/ecs/world.hpp>
+#include <throng/jobs/scheduler.hpp>
+#include <throng/scene/streaming.hpp>
+
+#include "core/misuse.hpp"
+#include "scene/scene_contents.hpp"
+
+namespace throng {
+namespace {
+
+std::uint64_t next_streamed_tick(const World& world) {
+  const auto* progress = world.try_resource<detail::scene::SceneProgress>();
+  return progress != nullptr ? progress->next_tick : 0;
+}
+
+}  // namespace
+
+SceneLoad::SceneLoad(Scheduler& scheduler, std::string path, SceneOptions options) {
+  auto load = [&scheduler, result = result_, path = std::move(path), options = std::move(options)] {
+    *result = Scene::load(scheduler, path, options);
+  };
+  job_ = scheduler.schedule({.name = "load scene", .background = true}, unchecked(std::move(load)));
+}
+
+SceneLoad::SceneLoad(Scene scene) { *result_ = std::move(scene); }
+
+const Result<Scene>& SceneLoad::wait() const {
+  job_.complete();
+  return **result_;
+}
+
+void SceneStreamer::enter_at(std::uint64_t tick, std::string name, SceneLoad scene, const RigidTransform& placement) {
+  give_order(tick, std::move(name), {std::move(scene), placement});
+}
+
+void SceneStreamer::leave_at(std::uint64_t tick, std::string name) { give_order(tick, std::move(name), {}); }
+
+void SceneStreamer::give_order(std::uint64_t tick, std::string name, Order order) {
+  const std::uint64_t earliest = std::max(next_streamed_tick(*world_), world_->resource<Time>().tick);
+  if (tick < earliest) {
+    detail::misuse("cannot give an order for scene \"{}\" at tick {}, which has passed. Name tick {} or a later one.",
+                   name, tick, earliest);
+  }
+  orders_.insert_or_assign({tick, std::move(name)}, std::move(order));
+}
+
+Result<void> SceneStreamer::update() {
+  const std::uint64_t first = next_streamed_tick(*world_);
+  const std::uint64_t now = world_->resource<Time>().tick;
+  Result<void> outcome;
+  for (auto due = orders_.lower_bound({first, ""}); due != orders_.end() && due->first.first <= now; ++due) {
+    const std::string& name = due->first.second;
+    const Order& order = due->second;
+    if (!order.scene) {
+      leave_scene(*world_, name);
+    } else if (const Result<Scene>& scene = order.scene->wait()) {
+      enter_scene(*world_, name, *scene, order.placement);
+    } else if (outcome) {
+      outcome = failure(scene.error().message);
+    }
+  }
+  world_->set_resource(detail::scene::SceneProgress{now + 1});
+  return outcome;
+}
+
+void SceneStreamer::forget_before(std::uint64_t tick) {
+  orders_.erase(orders_.begin(), orders_.lower_bound({tick, ""}));
+}
+
+}  // namespace throng

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "scene/outline.hpp"
+#include "scene/recipes.hpp"
+#include "scene/sources.hpp"
+
+#include <cstddef>
+#include <map>
+#include <string_view>
+
+namespace throng::detail::scene {
+
+/// In the world that is being baked.
+[[nodiscard]] inline Entity entity_of_object(std::size_t object) { return {static_cast<std::uint32_t>(object), 1}; }
+
+/// Writes JSON over described values. Fields that it leaves out keep their values, and a list is replaced whole.
+class ValueParser {
+ public:
+  ValueParser(Sources& sources, const Outline& outline, const Recipes& recipes)
+      : sources_(sources), outline_(outline), recipes_(recipes) {}
+
+  /// References are looked up from this layer of this object.
+  void look_from(std::uint32_t object, const Layer& layer) {
+    object_ = object;
+    layer_ = layer;
+  }
+
+  /// `what` is the value's name in messages.
+  void parse(const Node& node, const Description& type, void* value, std::string_view what);
+
+  template <class T>
+  void parse(const Node& node, T& value) {
+    parse(node, description_of<T>, &value, node.key);
+  }
+
+ private:
+  void parse_fields(const Node& node, const Description& type, std::byte* value, std::string_view what);
+  void parse_elements(const Node& node, const Description& type, std::byte* value, std::string_view what);
+  [[nodiscard]] Quat parse_rotation(const Node& node, std::string_view what);
+  [[nodiscard]] AssetHandle parse_asset(const Node& node, const Description& type, std::string_view what);
+
+  Sources& sources_;
+  const Outline& outline_;
+  const Recipes& recipes_;
+  std::uint32_t object_ = no_object;
+  Layer layer_;
+
+  /// By what was loaded, or by the JSON that spells one out, so that each is hashed once.
+  std::map<const void*, AssetHandle> assets_;
+};
+
+}  // namespace throng::detail::scene

@@ -1,0 +1,57 @@
+#include "scene/components.hpp"
+
+namespace throng::test {
+namespace {
+
+struct Hostiles : EntityIndex {};
+THRONG_DESCRIBE_DERIVED(Hostiles, "game.Hostiles");
+
+template <class Filter>
+void expect_the_index_to_follow(World& world) {
+  Schedule frame;
+  frame.add("index", keep_indexed<Hostiles, &Spot::value, Filter>);
+  world.set_resource(Hostiles{});
+  Random random(4);
+  std::vector<Entity> entities;
+  Snapshot earlier = world.snapshot();
+  for (int turn = 0; turn < 200 && !testing::Test::HasFailure(); ++turn) {
+    for (std::uint32_t changes = random.below(3); changes != 0; --changes) {
+      const Entity any =
+          entities.empty() ? Entity{} : entities[random.below(static_cast<std::uint32_t>(entities.size()))];
+      switch (world.alive(any) ? random.below(6) : 0) {
+        case 0: entities.push_back(world.spawn(Spot{random.in_sphere()}, Hostile{}, Armour{})); break;
+        case 1: world.get<Spot>(any).value = random.in_sphere(); break;
+        case 2: world.has<Hostile>(any) ? world.remove<Hostile>(any) : world.add(any, Hostile{}); break;
+        case 3: world.destroy(any); break;
+        default: world.set_switch<Armour>(any, !world.is_on<Armour>(any));
+      }
+    }
+    if (turn % 20 == 10) earlier = world.snapshot();
+    if (turn % 20 == 14) world.restore(earlier);
+    frame.run(world, 0);
+
+    const Vec3 from = random.in_sphere();
+    std::vector<std::pair<float, Entity>> by_distance;
+    std::vector<Entity> within;
+    world.query<const Spot, Filter>().each([&](Entity entity, const Spot& spot) {
+      by_distance.emplace_back(distance_squared(from, spot.value), entity);
+      if (by_distance.back().first <= 1) within.push_back(entity);
+    });
+    std::ranges::sort(by_distance);
+    by_distance.resize(by_distance.size() + 2);
+    const Hostiles& index = world.resource<Hostiles>();
+    std::vector<Entity> found(1);
+    index.nearest(world.scheduler(), std::span(&from, 1), found);
+    EXPECT_EQ(found[0], by_distance[0].second);
+    EXPECT_EQ(index.nearest(from, found[0]), by_distance[1].second);
+    EXPECT_EQ(index.nearest_within(from, 1), within.empty() ? Entity{} : found[0]);
+    index.all_within(from, 1, found);
+    EXPECT_EQ(found, within);
+  }
+}
+
+TEST_F(SceneTest, AnEntityIndexFollowsItsQuery) { expect_the_index_to_follow<With<Hostile>>(world); }
+TEST_F(SceneTest, AnEntityIndexFollowsSwitchesToo) { expect_the_index_to_follow<With<Armour>>(world); }
+
+}  // namespace
+}  // namespace throng::test
