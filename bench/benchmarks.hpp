@@ -19,5 +19,7 @@ void voxel_edits();
 void hash_maps();
 void entities();
 void snapshots();
+void loading();
+void transforms();
 
 }  // namespace bench

@@ -30,6 +30,8 @@ constexpr std::array benchmarks{
     Benchmark{"voxel-edits", bench::voxel_edits},
     Benchmark{"hash-map", bench::hash_maps},
     Benchmark{"snapshots", bench::snapshots},
+    Benchmark{"loading", bench::loading},
+    Benchmark{"transforms", bench::transforms},
 #ifdef THRONG_HAVE_TBB
     Benchmark{"jobs", bench::job_overheads},
     Benchmark{"background", bench::background_and_idle},

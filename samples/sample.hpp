@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -28,10 +29,30 @@ struct NumberSetting {
   Number most;
 };
 
-/// One of several words. The first is the default.
+/// A number that takes the place of the scene's, if it is given.
+template <class Number>
+struct OverrideSetting {
+  std::optional<Number>* value;
+  Number least;
+  Number most;
+};
+
+/// One of several words.
 struct ChoiceSetting {
   std::vector<std::string> words;
+  std::function<std::size_t()> chosen;
   std::function<void(std::size_t word)> choose;
+};
+
+/// There is a word for each of the enum's values, in order.
+template <class Enum>
+ChoiceSetting choice_of(Enum& value, std::vector<std::string> words) {
+  return {std::move(words), [&value] { return static_cast<std::size_t>(value); },
+          [&value](std::size_t word) { value = static_cast<Enum>(word); }};
+}
+
+struct FileSetting {
+  std::optional<std::string>* value;
 };
 
 /// Off unless it is named.
@@ -39,11 +60,15 @@ struct FlagSetting {
   bool* value;
 };
 
+using Setting =
+    std::variant<NumberSetting<std::uint32_t>, NumberSetting<std::uint64_t>, NumberSetting<float>,
+                 OverrideSetting<std::uint32_t>, OverrideSetting<float>, ChoiceSetting, FileSetting, FlagSetting>;
+
 /// A setting that a front end offers to the user. It points into its sample.
 struct Option {
   std::string name;
   std::string help;
-  std::variant<NumberSetting<std::uint32_t>, NumberSetting<float>, ChoiceSetting, FlagSetting> setting;
+  Setting setting;
 };
 
 struct Stat {
@@ -59,6 +84,10 @@ class Sample {
   [[nodiscard]] virtual std::string summary() const = 0;
   [[nodiscard]] virtual std::vector<Option> options() = 0;
 
+  /// Reads any file that the settings name, and gives every number its value. If one is named, it must come before
+  /// `populate`.
+  [[nodiscard]] virtual throng::Result<void> prepare() { return {}; }
+
   /// Fills an empty world according to the settings.
   virtual void populate(throng::World& world, std::uint64_t seed) const = 0;
 
@@ -73,8 +102,10 @@ class Sample {
 
 /// A sample, ready to run.
 struct Simulation {
-  Simulation(const Sample& sample, throng::Scheduler& scheduler, std::uint64_t seed)
-      : world(scheduler), schedule(sample.schedule()) {
+  /// With an empty world, to load a save into.
+  Simulation(const Sample& sample, throng::Scheduler& scheduler) : world(scheduler), schedule(sample.schedule()) {}
+
+  Simulation(const Sample& sample, throng::Scheduler& scheduler, std::uint64_t seed) : Simulation(sample, scheduler) {
     sample.populate(world, seed);
   }
 

@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 add_library(throng_test_support STATIC support/misuse.cpp)
 throng_compile_options(throng_test_support)
 target_include_directories(throng_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(throng_test_support PUBLIC throng::core GTest::gtest_main)
+target_link_libraries(throng_test_support PUBLIC throng::core GTest::gmock GTest::gtest_main)
 
 # One program, and one CTest entry, for each folder.
 function(throng_tests name)
@@ -68,10 +68,15 @@ endforeach()
 
 throng_tests(save
   SOURCES damage_test.cpp fuzz_target.cpp migration_test.cpp save_test.cpp saved_world_test.cpp
-  LIBRARIES throng::save fmt::fmt GTest::gmock)
+  LIBRARIES throng::save fmt::fmt)
 target_compile_definitions(save_tests PRIVATE SAVE_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/save/files")
 set_target_properties(save_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 throng_fuzzer(save save/fuzz_target.cpp throng::save fmt::fmt)
+
+throng_tests(scene
+  SOURCES assets_test.cpp authoring_test.cpp entity_index_test.cpp streaming_test.cpp transform_test.cpp
+  LIBRARIES throng::scene)
+set_target_properties(scene_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 throng_tests(samples
   SOURCES boids_test.cpp bullets_test.cpp seekers_test.cpp
@@ -86,6 +91,13 @@ endif()
 
 if(TARGET throng_program)
   add_test(NAME command_line COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/command_line.sh $<TARGET_FILE:throng_program>)
+  find_program(JSONSCHEMA jsonschema)
+  if(JSONSCHEMA)
+    add_test(NAME scene_schema
+      COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/scene_schema.sh $<TARGET_FILE:throng_program> ${JSONSCHEMA}
+              ${PROJECT_SOURCE_DIR}/samples/bullets/storm.json)
+    set_tests_properties(scene_schema PROPERTIES LABELS project)
+  endif()
 endif()
 
 # Checks of the source tree and the package, which no sanitizer would add to.

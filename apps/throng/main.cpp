@@ -1,6 +1,7 @@
 #include <throng/core/misuse.hpp>
 #include <throng/core/replacing_file.hpp>
 #include <throng/core/simd.hpp>
+#include <throng/scene/bake.hpp>
 
 #include "options.hpp"
 #include "output.hpp"
@@ -12,6 +13,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <iostream>
 #include <new>
 #include <string>
 
@@ -28,13 +30,14 @@ throng::Result<RunReport> run_with_trace(const Request& request, const std::stri
   auto file = throng::ReplacingFile::open(path);
   if (!file) return throng::failure(file.error().message);
   TraceRecorder recorder;
-  RunReport report = run_sample(*request.sample, request.settings, &recorder);
+  throng::Result<RunReport> report = run_sample(*request.sample, request.settings, &recorder);
+  if (!report) return report;
   recorder.write_chrome_trace(file->stream());
   if (recorder.overflowed()) {
     std::fprintf(stderr, "throng: the trace holds only the first %zu zones; run fewer frames to see the end\n",
                  TraceRecorder::most_zones);
   }
-  return file->commit().map([&] { return report; });
+  return file->commit().and_then([&] { return report; });
 }
 
 int print(const std::string& text, int status = 0) {
@@ -50,10 +53,14 @@ int run_command(const Request& request) {
   const throng::Result<RunReport> report = request.trace_file ? run_with_trace(request, *request.trace_file)
                                                               : run_sample(*request.sample, request.settings, nullptr);
   if (!report) return fail(exit_bad_input, report.error().message.c_str());
+  for (const std::string& loss : report->losses)
+    std::fprintf(stderr, "throng: %s: %s\n", request.settings.load->c_str(), loss.c_str());
   return print(request.settings.json ? as_json(*report) : as_text(*report));
 }
 
 int verify_command(const Request& request) {
+  if (const throng::Result<void> ready = request.sample->prepare(); !ready)
+    return fail(exit_bad_input, ready.error().message.c_str());
   const VerifyReport report = verify_sample(*request.sample, request.settings);
   return print(request.settings.json ? as_json(report) : as_text(report),
                report.result.divergence ? exit_failed_check : 0);
@@ -62,6 +69,18 @@ int verify_command(const Request& request) {
 int voxel_command(const VoxelRequest& request) {
   const throng::Result<std::string> text = run_voxel_command(request);
   return text ? print(*text) : fail(exit_bad_input, text.error().message.c_str());
+}
+
+/// For a command that has written to `std::cout`.
+int finish(const throng::Result<void>& done, int status = 0) {
+  if (!done) return fail(exit_bad_input, done.error().message.c_str());
+  return std::cout.flush() ? status : fail(exit_bad_input, "cannot write to standard output");
+}
+
+int diff_command(const FileRequest& request) {
+  const throng::Result<bool> is_equal = compare(request, std::cout);
+  return is_equal ? finish({}, *is_equal ? 0 : exit_failed_check)
+                  : fail(exit_bad_input, is_equal.error().message.c_str());
 }
 
 int run_program(int argc, const char* const* argv) {
@@ -74,6 +93,10 @@ int run_program(int argc, const char* const* argv) {
     case Command::verify: return verify_command(request);
     case Command::graph: return print(request.sample->schedule().graphviz());
     case Command::voxel: return voxel_command(request.voxel);
+    case Command::bake: return finish(bake(request.files));
+    case Command::schema: return print(throng::scene_schema());
+    case Command::inspect: return finish(inspect(request.files, std::cout));
+    case Command::diff: return diff_command(request.files);
     default: return run_command(request);
   }
 }

@@ -3,54 +3,32 @@
 #include <throng/core/version.hpp>
 #include <throng/voxel/files.hpp>
 
+#include "settings.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 
-#include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
-#include <type_traits>
 
 namespace app {
 namespace {
 
-using samples::ChoiceSetting;
 using samples::NumberSetting;
 
-// CLI11's own conversion would read 010 as octal, and wrap -1 around to a huge count.
-template <class Number>
-void add_setting(CLI::App& command, const std::string& flag, const std::string& help, NumberSetting<Number> setting) {
+void add_setting(CLI::App& command, const std::string& flag, const std::string& help, const samples::Setting& setting) {
+  if (const auto* plain = std::get_if<samples::FlagSetting>(&setting)) {
+    command.add_flag(flag, *plain->value, help);
+    return;
+  }
   const auto parse = [flag, setting](const std::string& text) {
-    Number number{};
-    const char* last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, number);
-    if (error != std::errc() || end != last || !(number >= setting.least && number <= setting.most)) {
-      throw CLI::ValidationError(fmt::format("{} takes a {} from {} to {}, not \"{}\"", flag,
-                                             std::is_integral_v<Number> ? "whole number" : "number", setting.least,
-                                             setting.most, text));
-    }
-    *setting.value = number;
+    if (const throng::Result<void> done = assign(setting, text); !done)
+      throw CLI::ValidationError(flag + " " + done.error().message);
   };
   command.add_option_function<std::string>(flag, parse, help)
-      ->type_name(std::is_integral_v<Number> ? "N" : "NUMBER")
-      ->default_str(fmt::to_string(*setting.value));
-}
-
-void add_setting(CLI::App& command, const std::string& flag, const std::string& help, const ChoiceSetting& setting) {
-  const std::string words = fmt::to_string(fmt::join(setting.words, "|"));
-  const auto parse = [flag, setting, words](const std::string& text) {
-    const auto word = std::ranges::find(setting.words, text);
-    if (word == setting.words.end())
-      throw CLI::ValidationError(fmt::format("{} takes {}, not \"{}\"", flag, words, text));
-    setting.choose(static_cast<std::size_t>(word - setting.words.begin()));
-  };
-  command.add_option_function<std::string>(flag, parse, help)->type_name(words)->default_str(setting.words.front());
-}
-
-void add_setting(CLI::App& command, const std::string& flag, const std::string& help, samples::FlagSetting setting) {
-  command.add_flag(flag, *setting.value, help);
+      ->type_name(placeholder_of(setting))
+      ->default_str(text_of(setting).value_or(""));
 }
 
 void add_threads(CLI::App& command, std::uint32_t& threads) {
@@ -63,11 +41,13 @@ void add_run_options(CLI::App& command, Request& request) {
   command.add_option("--simd", request.simd, "SIMD target, such as AVX2; scalar forces the portable path")
       ->type_name("TARGET")
       ->capture_default_str();
-  command
-      .add_option_function<std::string>(
-          "--trace", [&](const std::string& file) { request.trace_file = file; },
-          "Write every job and system to a Chrome trace, which Perfetto opens")
-      ->type_name("FILE");
+  using samples::FileSetting;
+  add_setting(command, "--trace", "Write every job and system to a Chrome trace, which Perfetto opens",
+              FileSetting{&request.trace_file});
+  add_setting(command, "--load", "Go on from a save, with its seed and options, for --frames more",
+              FileSetting{&request.settings.load});
+  add_setting(command, "--save", "Save the world after the last frame", FileSetting{&request.settings.save});
+  command.add_flag("--compress", request.settings.compress, "Compress the save")->needs("--save");
 }
 
 void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request& request) {
@@ -78,6 +58,7 @@ void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request
   command.group("Samples")->callback([&, what] {
     request.command = what;
     request.sample = &sample;
+    for (const CLI::Option* option : command.parse_order()) request.settings.given.insert(option->get_name());
   });
   if (what != Command::graph) {
     RunSettings& settings = request.settings;
@@ -92,10 +73,40 @@ void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request
     add_setting(command, "--threads", "The most threads to try; 0 for 5",
                 NumberSetting<std::uint32_t>{&request.settings.threads, 0, throng::max_threads});
   }
-  for (const samples::Option& option : sample.options()) {
-    std::visit([&](const auto& setting) { add_setting(command, "--" + option.name, option.help, setting); },
-               option.setting);
-  }
+  for (const samples::Option& option : sample.options())
+    add_setting(command, "--" + option.name, option.help, option.setting);
+}
+
+void add_file_commands(CLI::App& program, Request& request) {
+  FileRequest& files = request.files;
+  const auto add_command = [&](Command what, const char* name, const char* summary) -> CLI::App& {
+    return *program.add_subcommand(name, summary)->callback([&request, what] { request.command = what; });
+  };
+  const auto add_file = [](CLI::App& command, const char* name, std::string& path, const char* help) {
+    command.add_option(name, path, help)->type_name("")->required();
+  };
+  const auto add_output_options = [&](CLI::App& command, const char* limit_help) {
+    command.add_flag("--json", files.json, "Print one JSON object");
+    add_setting(command, "--limit", limit_help,
+                samples::OverrideSetting<std::uint32_t>{&files.limit, 0, throng::max_entities});
+  };
+
+  CLI::App& bake = add_command(Command::bake, "bake", "Turn a scene's JSON into a file that loads fast");
+  add_file(bake, "SCENE", files.input, "The scene, in JSON");
+  bake.add_option("-o,--output", files.other, "The file to write")->type_name("OUT.throng")->required();
+  bake.add_flag("--compress", files.compress, "Compress it");
+
+  add_command(Command::schema, "schema", "Print a JSON Schema of scenes, for completion in editors");
+
+  CLI::App& inspect =
+      add_command(Command::inspect, "inspect", "Show the types and entities of any save or baked scene");
+  add_file(inspect, "FILE", files.input, "A save or a baked scene");
+  add_output_options(inspect, "Show so many entities of each archetype: by default 10, or with --json all");
+
+  CLI::App& diff = add_command(Command::diff, "diff", "Compare two saves or baked scenes; exits with 1 if they differ");
+  add_file(diff, "A", files.input, "The first");
+  add_file(diff, "B", files.other, "The second");
+  add_output_options(diff, "Show so many differences: by default 100");
 }
 
 CLI::App& add_voxel_commands(CLI::App& program, Request& request) {
@@ -149,7 +160,7 @@ CLI::App& add_voxel_commands(CLI::App& program, Request& request) {
   CLI::App& generate = add_command(VoxelCommand::generate, "generate", "Make island terrain with ramps");
   generate.add_option("-o,--output", voxel.output, output_help)->type_name("OUT")->required()->check(names_a_format);
   add_setting(generate, "--blocks", "Exactly so many blocks",
-              NumberSetting<std::size_t>{&voxel.island.blocks, 0, throng::max_island_blocks});
+              NumberSetting<std::uint64_t>{&voxel.island.blocks, 0, throng::max_island_blocks});
   add_setting(generate, "--seed", "Seed of the terrain",
               NumberSetting<std::uint64_t>{&voxel.island.seed, 0, std::numeric_limits<std::uint64_t>::max()});
   return parent;
@@ -172,7 +183,7 @@ void require_one_of_its_commands(CLI::App& parent, const std::string& noun) {
 std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv,
                                                std::span<const std::unique_ptr<samples::Sample>> all) {
   Request request;
-  CLI::App program("Runs Throng's sample simulations, and works with voxel files.", "throng");
+  CLI::App program("Runs Throng's sample simulations, and works with scenes, saves and voxel files.", "throng");
   program.option_defaults()->take_last();
   program.set_version_flag("--version", fmt::format("throng {}", throng::version()));
   program.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
@@ -187,6 +198,7 @@ std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv
       add_command(Command::run, "run", "Run a sample with no display, and print its times and its hash"),
       add_command(Command::verify, "verify", "Run a sample in several ways, and report where the runs first differ"),
       add_command(Command::graph, "graph", "Print a sample's systems and their order as Graphviz")};
+  add_file_commands(program, request);
   require_one_of_its_commands(add_voxel_commands(program, request), "voxel command");
   require_one_of_its_commands(program, "command");
   for (CLI::App* command : commands) require_one_of_its_commands(*command, "sample");

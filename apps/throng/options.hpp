@@ -1,5 +1,6 @@
 #pragma once
 
+#include "file_commands.hpp"
 #include "run.hpp"
 #include "samples/sample.hpp"
 #include "voxel_commands.hpp"
@@ -17,15 +18,16 @@ inline constexpr int exit_bad_input = 1;
 inline constexpr int exit_failed_check = 1;
 inline constexpr int exit_wrong_usage = 2;
 
-enum class Command : std::uint8_t { run, verify, graph, voxel };
+enum class Command : std::uint8_t { run, verify, graph, voxel, bake, schema, inspect, diff };
 
 struct Request {
   Command command = Command::run;
-  const samples::Sample* sample = nullptr;
+  samples::Sample* sample = nullptr;
   RunSettings settings = {};
   std::string simd = "auto";
   std::optional<std::string> trace_file = {};
   VoxelRequest voxel = {};
+  FileRequest files = {};
 };
 
 /// The command line asked for nothing to be run. Help, or what is wrong with it, has been printed.

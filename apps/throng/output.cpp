@@ -16,6 +16,10 @@ std::string hash_text(const RunReport& report) { return fmt::format("{:016x}", r
 /// To the nanosecond, so that no digits of noise are printed.
 double rounded(double milliseconds) { return std::round(milliseconds * 1e6) / 1e6; }
 
+Json entity_json(throng::Entity entity) {
+  return entity ? Json{{"index", entity.index()}, {"generation", entity.generation()}} : Json();
+}
+
 }  // namespace
 
 std::string as_text(const RunReport& report) {
@@ -62,13 +66,14 @@ std::string as_json(const VerifyReport& report) {
   Json divergence;
   if (const std::optional<throng::Divergence>& found = report.result.divergence) {
     const throng::Difference& difference = found->difference;
-    const Json entity = difference.entity
-                            ? Json{{"index", difference.entity.index()}, {"generation", difference.entity.generation()}}
-                            : Json();
-    divergence = {{"way", found->way},         {"tick", found->tick},
-                  {"system", found->system},   {"owner", difference.owner},
-                  {"entity", entity},          {"component", difference.component},
-                  {"field", difference.field}, {"expected", difference.first},
+    divergence = {{"way", found->way},
+                  {"tick", found->tick},
+                  {"system", found->system},
+                  {"owner", difference.owner},
+                  {"entity", entity_json(difference.entity)},
+                  {"component", difference.component},
+                  {"field", difference.field},
+                  {"expected", difference.first},
                   {"found", difference.second}};
   }
   const Json whole{{"sample", report.sample},
@@ -92,6 +97,26 @@ std::string as_json(const VoxelInfo& info) {
                    {"size", info.size},
                    {"exposed_faces", info.exposed_faces}};
   return whole.dump() + '\n';
+}
+
+std::string as_text(const DiffReport& report) {
+  std::string text = report.is_equal() ? "no differences\n" : "";
+  for (const throng::Difference& difference : report.differences) text += difference.text() + '\n';
+  return report.has_more ? text + "and more, which a higher --limit shows\n" : text;
+}
+
+std::string as_json(const DiffReport& report) {
+  Json differences = Json::array();
+  for (const throng::Difference& each : report.differences) {
+    differences.push_back({{"owner", each.owner},
+                           {"entity", entity_json(each.entity)},
+                           {"component", each.component},
+                           {"field", each.field},
+                           {"first", each.first},
+                           {"second", each.second}});
+  }
+  const Json whole{{"equal", report.is_equal()}, {"differences", differences}, {"more", report.has_more}};
+  return whole.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace app

@@ -1,8 +1,10 @@
 #include "run.hpp"
 
+#include <throng/core/replacing_file.hpp>
 #include <throng/core/simd.hpp>
 
 #include "progress_bar.hpp"
+#include "saved_run.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -31,20 +33,16 @@ class Durations {
   std::vector<float> milliseconds_;
 };
 
-}  // namespace
-
-RunReport run_sample(const samples::Sample& sample, const RunSettings& settings, throng::Tracer* tracer) {
-  throng::Scheduler scheduler({.threads = settings.threads, .tracer = tracer});
+RunReport measure(const samples::Sample& sample, samples::Simulation& simulation, const RunSettings& settings) {
+  const throng::Scheduler& scheduler = simulation.world.scheduler();
   ProgressBar progress(sample.name(), settings.frames);
-  samples::Simulation simulation(sample, scheduler, settings.seed);
-
   Durations frames(settings.frames);
   std::vector<Durations> systems;
   std::vector<throng::SystemTime> times;
   for (std::uint32_t frame = 0; frame < settings.frames; ++frame) {
     const auto start = std::chrono::steady_clock::now();
     {
-      const throng::TraceZone zone(tracer, "frame");
+      const throng::TraceZone zone(scheduler.tracer(), "frame");
       simulation.step({.times = &times});
     }
     frames.add(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
@@ -67,6 +65,48 @@ RunReport run_sample(const samples::Sample& sample, const RunSettings& settings,
     report.systems.push_back({std::string(times[i].name), systems[i].summarise()});
   }
   return report;
+}
+
+throng::Result<samples::Simulation> start(samples::Sample& sample, throng::Scheduler& scheduler, std::uint64_t seed) {
+  return sample.prepare().map([&] { return samples::Simulation(sample, scheduler, seed); });
+}
+
+throng::Result<samples::Simulation> resume(samples::Sample& sample, throng::Scheduler& scheduler, RunSettings& settings,
+                                           std::vector<std::string>& losses) {
+  return throng::SavedWorld::open(*settings.load)
+      .and_then([&](const throng::SavedWorld& saved) -> throng::Result<samples::Simulation> {
+        if (const throng::Result<void> adopted = adopt_notes(saved.notes(), settings.given, sample, settings.seed);
+            !adopted) {
+          return throng::failure(*settings.load + ": " + adopted.error().message);
+        }
+        samples::Simulation simulation(sample, scheduler);
+        return load_world(simulation.world, saved).map([&](throng::LoadReport report) {
+          losses = std::move(report.losses);
+          return std::move(simulation);
+        });
+      });
+}
+
+}  // namespace
+
+throng::Result<RunReport> run_sample(samples::Sample& sample, RunSettings settings, throng::Tracer* tracer) {
+  // So that a bad path is found before a long run.
+  if (settings.save) {
+    if (const auto trial = throng::ReplacingFile::open(*settings.save); !trial)
+      return throng::failure(trial.error().message);
+  }
+  throng::Scheduler scheduler({.threads = settings.threads, .tracer = tracer});
+  std::vector<std::string> losses;
+  auto simulation =
+      settings.load ? resume(sample, scheduler, settings, losses) : start(sample, scheduler, settings.seed);
+  if (!simulation) return throng::failure(simulation.error().message);
+
+  RunReport report = measure(sample, *simulation, settings);
+  report.losses = std::move(losses);
+  if (!settings.save) return report;
+  return save_world(simulation->world, *settings.save,
+                    {.notes = notes_of_run(sample, settings.seed), .compress = settings.compress})
+      .map([&](const throng::SaveReport& /*no_losses*/) { return report; });
 }
 
 }  // namespace app

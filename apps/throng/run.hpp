@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,12 @@ struct RunSettings {
   std::uint32_t threads = 0;
   std::uint64_t seed = 1;
   bool json = false;
+  std::optional<std::string> load = {};
+  std::optional<std::string> save = {};
+  bool compress = false;
+
+  /// The options that the command line has, such as `--seed`.
+  std::set<std::string> given = {};
 };
 
 /// In milliseconds. All are 0 for a run of no frames.
@@ -40,9 +48,13 @@ struct RunReport {
   Timing frame;
   std::vector<SystemTiming> systems;
   std::vector<samples::Stat> stats;
+
+  /// What a save held that this program has no place for.
+  std::vector<std::string> losses = {};
 };
 
 /// Runs a sample with no display, and measures it. `tracer` may be null.
-[[nodiscard]] RunReport run_sample(const samples::Sample& sample, const RunSettings& settings, throng::Tracer* tracer);
+[[nodiscard]] throng::Result<RunReport> run_sample(samples::Sample& sample, RunSettings settings,
+                                                   throng::Tracer* tracer);
 
 }  // namespace app

@@ -38,6 +38,7 @@ void Boids::populate(World& world, std::uint64_t seed) const {
     velocity.value = random.on_sphere() * rules.slowest;
   });
   world.set_resource(rules);
+  world.set_resource(Predators{});
   world.set_resource(Sightings{});
 }
 

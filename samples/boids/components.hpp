@@ -2,6 +2,7 @@
 #pragma once
 
 #include <throng/ecs.hpp>
+#include <throng/scene/entity_index.hpp>
 #include <throng/spatial.hpp>
 
 #include <cstdint>
@@ -62,12 +63,13 @@ struct Flocking {
   std::uint32_t neighbours;
 };
 
+struct Predators : throng::EntityIndex {};
+THRONG_DESCRIBE_DERIVED(Predators, "boids.Predators");
+
 /// What the systems pass on within a frame, in query order. It is made anew in each, so a snapshot needs none of it.
 struct Sightings {
   std::vector<Body> boids = {};
-  std::vector<throng::Vec3> predators = {};
   throng::SpatialIndex boid_index = {};
-  throng::SpatialIndex predator_index = {};
 
   // For each boid.
   std::vector<Flocking> flocking = {};

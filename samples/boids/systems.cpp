@@ -37,14 +37,10 @@ Flocking follow(const Body& self, std::span<const Body> boids, std::span<const s
           .neighbours = static_cast<std::uint32_t>(neighbours.size())};
 }
 
-void look(Query<const Position, const Velocity, With<Boid>> boids, Query<const Position, With<Predator>> predators,
-          Res<Sightings> seen, Scheduler& scheduler) {
+void look(Query<const Position, const Velocity, With<Boid>> boids, Res<Sightings> seen, Scheduler& scheduler) {
   seen->boids.clear();
   boids.each([&](const Position& at, const Velocity& velocity) { seen->boids.push_back({at.value, velocity.value}); });
-  seen->predators.clear();
-  predators.each([&](const Position& at) { seen->predators.push_back(at.value); });
   seen->boid_index.build(scheduler, field(seen->boids, &Body::position));
-  seen->predator_index.build(scheduler, seen->predators);
 }
 
 // Each list is used while it is still in the cache, and none is stored.
@@ -57,14 +53,14 @@ void flock(Res<const Rules> rules, Res<Sightings> seen, Scheduler& scheduler) {
   seen->boid_index.all_within(scheduler, field(boids, &Body::position), rules->sight, visit, {.exclude_self = true});
 }
 
-void watch(Res<const Rules> rules, Res<Sightings> seen, Scheduler& scheduler) {
+void watch(Res<const Rules> rules, Res<const Predators> predators, Res<Sightings> seen, Scheduler& scheduler) {
   seen->threats.resize(seen->boids.size());
-  seen->predator_index.nearest_within(scheduler, field(seen->boids, &Body::position), rules->alarm_distance,
-                                      seen->threats);
+  predators->points().nearest_within(scheduler, field(seen->boids, &Body::position), rules->alarm_distance,
+                                     seen->threats);
 }
 
 void steer(Query<const Position, Velocity, Boid> boids, Res<const Rules> rules, Res<const Sightings> seen,
-           Res<const Time> time) {
+           Res<const Predators> predators, Res<const Time> time) {
   boids.par_each_chunk([&](Rows rows, std::span<const Position> positions, std::span<Velocity> velocities,
                            std::span<Boid> states) {
     const std::span flocking = rows.of(seen->flocking);
@@ -73,7 +69,7 @@ void steer(Query<const Position, Velocity, Boid> boids, Res<const Rules> rules, 
       const Vec3 at = positions[i].value;
       states[i] = {.neighbours = flocking[i].neighbours, .fleeing = threats[i] != no_hit};
       Vec3 acceleration = flocking[i].acceleration;
-      if (states[i].fleeing) acceleration += direction_of(at - seen->predators[threats[i]]) * rules->flight;
+      if (states[i].fleeing) acceleration += direction_of(at - predators->positions()[threats[i]]) * rules->flight;
       if (length_squared(at) > rules->home_radius * rules->home_radius)
         acceleration -= direction_of(at) * rules->homing;
       velocities[i].value = at_speed(velocities[i].value + acceleration * time->delta, rules->slowest, rules->fastest);
@@ -98,6 +94,7 @@ constexpr auto move = [](Position& position, const Velocity& velocity, Res<const
 
 Schedule flock_frame() {
   Schedule frame;
+  frame.add("index predators", keep_indexed<Predators, &Position::value, With<Predator>>);
   frame.add("look", look).add("flock", flock).add("watch", watch).add("steer", steer);
   frame.add_each("hunt", hunt).add_each("move", move);
   return frame;

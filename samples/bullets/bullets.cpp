@@ -1,44 +1,93 @@
 #include "samples/bullets/bullets.hpp"
 
+#include "samples/bullets/storm_scene.hpp"
 #include "samples/bullets/systems.hpp"
 
 #include <limits>
 
 namespace samples::bullets {
+namespace {
+
+using namespace throng;
+
+template <class Spawner, class... Components>
+bool can_spawn(const World& world) {
+  const auto* spawner = world.try_resource<Spawner>();
+  return spawner != nullptr && spawner->population <= most_entities && world.has<Prefab>(spawner->prefab) &&
+         (world.has<Components>(spawner->prefab) && ...);
+}
+
+/// Why the systems could not run on what a scene brought, or null.
+const char* flaw_in(const World& world) {
+  if (world.try_resource<Arena>() == nullptr) return "it needs the resource bullets.Arena";
+  if (!can_spawn<BulletSpawner, Position, Velocity, Radius, Power>(world)) {
+    return "it needs a bullets.BulletSpawner with a population of at most 100000000, and a prefab that has "
+           "bullets.Position, bullets.Velocity, bullets.Radius and bullets.Power";
+  }
+  if (!can_spawn<EnemySpawner, Position, Health>(world)) {
+    return "it needs a bullets.EnemySpawner with a population of at most 100000000, and a prefab that has "
+           "bullets.Position and bullets.Health";
+  }
+  return nullptr;
+}
+
+/// A setting that was given replaces the scene's value, and one that was not takes it.
+void reconcile(Settings& settings, World& world) {
+  const auto agree = [](auto& setting, auto& value) { setting = value = setting.value_or(value); };
+  auto& bullets = world.resource<BulletSpawner>();
+  auto& enemies = world.resource<EnemySpawner>();
+  agree(settings.bullets, bullets.population);
+  agree(settings.enemies, enemies.population);
+  agree(settings.radius, world.get<Radius>(bullets.prefab).value);
+  agree(settings.health, world.get<Health>(enemies.prefab).value);
+}
+
+Scene built_in_scene(Scheduler& scheduler) { return Scene::read(scheduler, storm_scene, "storm.json").value(); }
+
+}  // namespace
 
 std::vector<Option> BulletStorm::options() {
-  using Count = NumberSetting<std::uint32_t>;
+  using Count = OverrideSetting<std::uint32_t>;
   return {
-      {"bullets", "Bullets in flight", Count{&settings_.bullets, 0, most_entities}},
-      {"enemies", "Enemies alive", Count{&settings_.enemies, 0, most_entities}},
-      {"radius", "A bullet's radius in metres",
-       NumberSetting<float>{&settings_.radius, 0, std::numeric_limits<float>::max()}},
-      {"health", "Hits that kill an enemy", Count{&settings_.health, 1, std::numeric_limits<std::uint32_t>::max()}},
+      {"scene", "An edited copy of storm.json, baked or not", FileSetting{&settings_.scene}},
+      {"bullets", "Bullets in flight: 100000 in the built-in scene", Count{&settings_.bullets, 0, most_entities}},
+      {"enemies", "Enemies alive: 2000 in the built-in scene", Count{&settings_.enemies, 0, most_entities}},
+      {"radius", "A bullet's radius in metres: 0.5 in the built-in scene",
+       OverrideSetting<float>{&settings_.radius, 0, std::numeric_limits<float>::max()}},
+      {"health", "Hits that kill an enemy: 1 in the built-in scene",
+       Count{&settings_.health, 1, std::numeric_limits<std::uint32_t>::max()}},
       {"swept", "Test each bullet's whole path through a frame, not only its end", FlagSetting{&settings_.swept}},
       {"method", "How bullets find enemies: the library's index, or a baseline",
-       ChoiceSetting{{"auto", "brute", "hash-grid", "bit-grid"},
-                     [this](std::size_t word) { settings_.method = static_cast<Method>(word); }}},
+       choice_of(settings_.method, {"auto", "brute", "hash-grid", "bit-grid"})},
   };
 }
 
-void BulletStorm::populate(throng::World& world, std::uint64_t seed) const {
-  using throng::Prefab;
-  const auto bullet = world.spawn(Prefab{}, Position{}, Velocity{}, Radius{settings_.radius}, Power{1});
-  const auto enemy = world.spawn(Prefab{}, Position{}, Wander{.speed = 10}, Health{settings_.health});
+Result<void> BulletStorm::prepare() {
+  Scheduler scheduler({.threads = 1});
+  const Result<Scene> scene = settings_.scene ? Scene::load(scheduler, *settings_.scene) : built_in_scene(scheduler);
+  if (!scene) return failure(scene.error().message);
+  if (!scene->losses().empty()) return failure(*settings_.scene + ": " + scene->losses().front());
+  World trial(scheduler);
+  scene->spawn(trial);
+  if (const char* flaw = flaw_in(trial)) return failure(*settings_.scene + ": " + flaw);
+  reconcile(settings_, trial);
+  scene_ = *scene;
+  return {};
+}
 
-  world.set_resource(Arena{.seed = seed, .radius = 1000});
-  world.set_resource(BulletSpawner{.prefab = bullet, .population = settings_.bullets, .slowest = 30, .fastest = 80});
-  world.set_resource(EnemySpawner{.prefab = enemy, .population = settings_.enemies, .furthest = 990});
+void BulletStorm::populate(World& world, std::uint64_t seed) const {
+  (scene_ ? *scene_ : built_in_scene(world.scheduler())).spawn(world);
+  Settings settings = settings_;
+  reconcile(settings, world);
+  world.resource<Arena>().seed = seed;
   world.set_resource(Score{});
-  world.set_resource(Targeting{settings_.method});
+  world.set_resource(Targeting{settings.method});
   world.set_resource(Collisions{});
   start_storm(world);
 }
 
-throng::Schedule BulletStorm::schedule() const { return storm_frame(settings_.swept); }
+Schedule BulletStorm::schedule() const { return storm_frame(settings_.swept); }
 
-std::vector<Stat> BulletStorm::stats(const throng::World& world) const {
-  return {{"kills", world.resource<Score>().kills}};
-}
+std::vector<Stat> BulletStorm::stats(const World& world) const { return {{"kills", world.resource<Score>().kills}}; }
 
 }  // namespace samples::bullets

@@ -1,34 +1,44 @@
 #pragma once
 
+#include <throng/scene/scene.hpp>
+
 #include "samples/bullets/target_finder.hpp"
 #include "samples/sample.hpp"
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace samples::bullets {
 
 struct Settings {
-  std::uint32_t bullets = 100'000;
-  std::uint32_t enemies = 2'000;
-  float radius = 0.5F;
-  std::uint32_t health = 1;
+  // Each of these four that is given replaces the scene's value.
+  std::optional<std::uint32_t> bullets = {};
+  std::optional<std::uint32_t> enemies = {};
+  std::optional<float> radius = {};
+  std::optional<std::uint32_t> health = {};
   bool swept = false;
   Method method = Method::automatic;
+
+  /// In place of the built-in storm.json.
+  std::optional<std::string> scene = {};
 };
 
 class BulletStorm final : public Sample {
  public:
-  explicit BulletStorm(const Settings& settings = {}) : settings_(settings) {}
+  explicit BulletStorm(Settings settings = {}) : settings_(std::move(settings)) {}
 
   [[nodiscard]] std::string name() const override { return "bullets"; }
   [[nodiscard]] std::string summary() const override { return "A storm of bullets against wandering enemies"; }
   [[nodiscard]] std::vector<Option> options() override;
+  [[nodiscard]] throng::Result<void> prepare() override;
   void populate(throng::World& world, std::uint64_t seed) const override;
   [[nodiscard]] throng::Schedule schedule() const override;
   [[nodiscard]] std::vector<Stat> stats(const throng::World& world) const override;
 
  private:
   Settings settings_;
+  std::optional<throng::Scene> scene_;
 };
 
 }  // namespace samples::bullets

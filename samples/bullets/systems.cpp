@@ -17,6 +17,10 @@ using namespace throng;
 // Random numbers are a function of (seed, tick, key, stream), so no system shares a generator with another.
 enum Stream : std::uint8_t { wandering, new_bullets, new_enemies, first_frame };
 
+// A scene can hold any mix of components, and systems that number the entities must agree on which they are.
+using IsBullet = With<Position, Velocity, Radius, Power>;
+using IsEnemy = With<Position, Health>;
+
 bool outside(const Arena& arena, const Position& position) {
   const Vec3& point = position.value;
   return point.x * point.x + point.z * point.z > arena.radius * arena.radius;
@@ -54,8 +58,8 @@ constexpr auto wander = [](Entity enemy, Position& position, const Wander& walk,
 
 // The rest are called once a frame, and loop over their queries themselves.
 
-void index_enemies(Query<const Position, With<Health>> enemies, Res<const Targeting> targeting,
-                   Res<Collisions> collisions, Scheduler& scheduler) {
+void index_enemies(Query<const Position, IsEnemy> enemies, Res<const Targeting> targeting, Res<Collisions> collisions,
+                   Scheduler& scheduler) {
   if (!collisions->finder) collisions->finder.emplace(targeting->method);
   collisions->enemy_positions.clear();
   enemies.each([&](const Position& position) { collisions->enemy_positions.push_back(position.value); });
@@ -63,7 +67,7 @@ void index_enemies(Query<const Position, With<Health>> enemies, Res<const Target
 }
 
 // A chunk loop hands whole columns to the index, which reads them in place.
-void collide(Query<const Position, const Radius> bullets, Res<Collisions> collisions, Scheduler& scheduler) {
+void collide(Query<const Position, const Radius, IsBullet> bullets, Res<Collisions> collisions, Scheduler& scheduler) {
   collisions->hits.resize(bullets.count());
   bullets.each_chunk([&](Rows rows, std::span<const Position> positions, std::span<const Radius> radii) {
     collisions->finder->nearest_within(scheduler, field(positions, &Position::value), field(radii, &Radius::value),
@@ -72,7 +76,7 @@ void collide(Query<const Position, const Radius> bullets, Res<Collisions> collis
 }
 
 // Tests the whole path that each bullet is about to fly, where `collide` tests only its end.
-void sweep(Query<const Position, const Velocity, const Radius> bullets, Res<const Time> time,
+void sweep(Query<const Position, const Velocity, const Radius, IsBullet> bullets, Res<const Time> time,
            Res<Collisions> collisions, Scheduler& scheduler) {
   collisions->hits.resize(bullets.count());
   bullets.each_chunk([&](Rows rows, std::span<const Position> positions, std::span<const Velocity> velocities,
@@ -82,7 +86,7 @@ void sweep(Query<const Position, const Velocity, const Radius> bullets, Res<cons
   });
 }
 
-void strike(Query<const Power> bullets, Res<Collisions> collisions, Commands& commands) {
+void strike(Query<const Power, IsBullet> bullets, Res<Collisions> collisions, Commands& commands) {
   collisions->damage.assign(collisions->enemy_positions.size(), 0);
   bullets.each_chunk([&](Rows rows, std::span<const Power> powers) {
     for_each_hit(rows.of(collisions->hits), [&](std::size_t bullet, std::uint32_t enemy) {
@@ -92,7 +96,7 @@ void strike(Query<const Power> bullets, Res<Collisions> collisions, Commands& co
   });
 }
 
-void die(Query<Health> enemies, Res<const Collisions> collisions, Res<Score> score, Commands& commands) {
+void die(Query<Health, IsEnemy> enemies, Res<const Collisions> collisions, Res<Score> score, Commands& commands) {
   std::size_t number = 0;
   enemies.each([&](Entity enemy, Health& health) {
     health.value -= std::min(health.value, collisions->damage[number++]);
@@ -102,7 +106,7 @@ void die(Query<Health> enemies, Res<const Collisions> collisions, Res<Score> sco
   });
 }
 
-void spawn_bullets(Query<With<Velocity>> bullets, Res<const BulletSpawner> spawner, Res<const Arena> arena,
+void spawn_bullets(Query<IsBullet> bullets, Res<const BulletSpawner> spawner, Res<const Arena> arena,
                    Res<const Time> time, Commands& commands) {
   Random random(arena->seed, time->tick, 0, new_bullets);
   for (std::size_t count = bullets.count(); count < spawner->population; ++count) {
@@ -111,7 +115,7 @@ void spawn_bullets(Query<With<Velocity>> bullets, Res<const BulletSpawner> spawn
   }
 }
 
-void spawn_enemies(Query<With<Health>> enemies, Res<const EnemySpawner> spawner, Res<const Arena> arena,
+void spawn_enemies(Query<IsEnemy> enemies, Res<const EnemySpawner> spawner, Res<const Arena> arena,
                    Res<const Time> time, Commands& commands) {
   Random random(arena->seed, time->tick, 0, new_enemies);
   for (std::size_t count = enemies.count(); count < spawner->population; ++count) {
@@ -139,16 +143,24 @@ void start_storm(World& world) {
   const Arena arena = world.resource<Arena>();
   const BulletSpawner bullets = world.resource<BulletSpawner>();
   const EnemySpawner enemies = world.resource<EnemySpawner>();
-  world.instantiate_many(bullets.population, bullets.prefab);
-  world.instantiate_many(enemies.population, enemies.prefab);
 
-  world.query<Position, Velocity>().par_each([&](Entity bullet, Position& position, Velocity& velocity) {
+  // Those that the scene put somewhere stay there. They have the first ids.
+  const std::size_t placed = world.entity_count();
+  const auto missing = [](std::size_t population, std::size_t count) {
+    return population - std::min(population, count);
+  };
+  world.instantiate_many(missing(bullets.population, world.query<IsBullet>().count()), bullets.prefab);
+  world.instantiate_many(missing(enemies.population, world.query<IsEnemy>().count()), enemies.prefab);
+
+  world.query<Position, Velocity, IsBullet>().par_each([&](Entity bullet, Position& position, Velocity& velocity) {
+    if (bullet.index() < placed) return;
     Random random(arena.seed, 0, bullet.bits(), first_frame);
     position = muzzle(random);
     velocity = launch(bullets, random);
     position.value += glm::normalize(velocity.value) * random.uniform(0, arena.radius - 1);
   });
-  world.query<Position, With<Health>>().par_each([&](Entity enemy, Position& position) {
+  world.query<Position, IsEnemy>().par_each([&](Entity enemy, Position& position) {
+    if (enemy.index() < placed) return;
     Random random(arena.seed, 0, enemy.bits(), first_frame);
     position = ambush(enemies, random);
   });

@@ -62,11 +62,9 @@ std::vector<Option> Seekers::options() {
       {"seekers", "Entities that seek", Population{&settings_.seekers, 0, most_entities}},
       {"targets", "Entities that are sought", Population{&settings_.targets, 0, most_entities}},
       {"method", "How seekers search: the library's index, or a lower rung of the ladder",
-       ChoiceSetting{{"auto", "brute", "brute-job", "brute-parallel", "sweep"},
-                     [this](std::size_t word) { settings_.method = static_cast<Method>(word); }}},
+       choice_of(settings_.method, {"auto", "brute", "brute-job", "brute-parallel", "sweep"})},
       {"fault", "Adds a system that is not deterministic, for verify to find",
-       ChoiceSetting{{"none", "global-counter", "thread-count"},
-                     [this](std::size_t word) { settings_.fault = static_cast<Fault>(word); }}},
+       choice_of(settings_.fault, {"none", "global-counter", "thread-count"})},
   };
 }
 

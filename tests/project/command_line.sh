@@ -127,4 +127,45 @@ expect 1 'absent.vox: cannot read it' voxel info "$work/absent.vox"
 expect 2 'must end in .json' voxel convert "$work/island.json" "$work/island.vox"
 expect 2 '--blocks takes a whole number' voxel generate --blocks -5 -o "$work/island.json"
 expect 2 'expected a voxel command \(info' voxel
+
+# A run that is saved and resumed ends as one that never stopped.
+save=$work/run.throng
+for run in 'seekers --seekers 200 --targets 100 --method sweep' 'boids --boids 300 --sight 4' \
+  'bullets --bullets 2000 --enemies 100 --radius 4 --health 2 --swept'; do
+  read -ra words <<<"$run --seed 7"
+  hash=$("$program" run "${words[@]}" --frames 12 | tail -n 1)
+  expect 0 hash run "${words[@]}" --frames 5 --threads 1 --save "$save"
+  expect 0 hash run "${words[@]}" --frames 3 --load "$save" --save "$save" --compress
+  expect 0 "4 frames.*$hash" run "${words[0]}" --frames 4 --threads 3 --load "$save"
+done
+expect 1 'run.throng: it was saved with --seed "7".*Leave out --seed' run bullets --load "$save" --seed 8
+expect 1 'a save of the sample "bullets"' run boids --load "$save"
+expect 1 'cannot write .*missing/a' run bullets --frames 10000000 --save "$work/missing/a"
+head -c 1000 "$save" >"$work/cut.throng"
+expect 1 'cut.throng: it is cut short' run bullets --load "$work/cut.throng"
+expect 1 'cut.throng: it is cut short' inspect "$work/cut.throng"
+expect 0 '2102 entities.*bullets.Health \{value: uint32\}.*"tick":8.*and 1990 more' inspect "$save"
+"$program" inspect "$save" --json --limit 2 >"$work/shown.json"
+cmake -DFILE="$work/shown.json" -P "$(dirname "$0")/check_inspection.cmake" || failed=1
+expect 0 '^no differences$' diff "$save" "$save"
+
+storm=$(dirname "$0")/../../samples/bullets/storm.json
+sed 's/100000/50/; s/"speed": 10/"speed": 3/' "$storm" >"$work/edited.json"
+expect 0 '^$' bake "$storm" -o "$work/storm.throng"
+expect 0 '^$' bake "$work/edited.json" -o "$work/edited.throng" --compress
+expect 0 "$("$program" "${small[@]}" | tail -n 1)" "${small[@]}" --scene "$work/storm.throng"
+expect 0 '2050 entities' run bullets --frames 2 --scene "$work/edited.json"
+expect 0 'all runs agree' verify bullets --frames 5 --enemies 9 --scene "$work/edited.throng"
+expect 1 'not the save of a run' run bullets --load "$work/storm.throng"
+status=0
+said=$("$program" diff "$work/storm.throng" "$work/edited.throng") || status=$?
+if ((status != 1)) || [[ $said != *'bullets.Wander, speed: 10.0 against 3.0'*'population: 100000 against 50' ]]; then
+  echo "diff gave $status and: $said"
+  failed=1
+fi
+sed -i 's/"speed"/"sped"/' "$work/edited.json"
+expect 1 'edited.json:15:28: .*nearest is "speed"' run bullets --scene "$work/edited.json"
+sed '/bullets.Health/s/bullets.Health/bullets.Power/' "$storm" >"$work/edited.json"
+expect 1 'edited.json: it needs a bullets.EnemySpawner' run bullets --scene "$work/edited.json"
+expect 2 'output is required' bake "$storm"
 exit "$failed"

@@ -26,8 +26,8 @@ Outcome play(const Settings& settings, std::size_t threads, int frames, std::uin
   Scheduler scheduler({.threads = threads});
   Simulation simulation(BulletStorm(settings), scheduler, seed);
   for (int frame = 0; frame < frames; ++frame) simulation.step();
-  EXPECT_EQ(simulation.world.query<With<Velocity>>().count(), settings.bullets);
-  EXPECT_EQ(simulation.world.query<With<Health>>().count(), settings.enemies);
+  EXPECT_EQ(simulation.world.query<With<Velocity>>().count(), settings.bullets.value_or(100'000));
+  EXPECT_EQ(simulation.world.query<With<Health>>().count(), settings.enemies.value_or(2000));
   return {simulation.world.hash(), simulation.world.resource<Score>().kills};
 }
 
