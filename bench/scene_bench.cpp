@@ -114,6 +114,12 @@ class Forest {
     return milliseconds_of([&] { frame_.run(world_, 0); });
   }
 
+  double move_every_tenth_chunk_of_roots() {
+    for (std::size_t root = 0; parents_[root] == no_parent; root += 10 * chunk_rows)
+      world_.add(entities_[root], locals_[root]);
+    return milliseconds_of([&] { frame_.run(world_, 0); });
+  }
+
   [[nodiscard]] bool agrees() const {
     return std::ranges::equal(entities_, worlds_, {},
                               [&](Entity entity) { return world_.get<WorldTransform>(entity); });
@@ -166,11 +172,12 @@ void race_propagation(const char* kind, std::size_t children, bool is_scattered)
   const Race race = Race::of_trials(
       {[&] { return milliseconds_of([&] { alone.run_plain_loop(); }); }, [&] { return alone.move_and_propagate<>(); },
        [&] { return alone.move_and_propagate<Without<Parent>>(); },
-       [&] { return alone.move_and_propagate<With<Prefab>>(); }, [&] { return paired.move_and_propagate<>(); }},
+       [&] { return alone.move_and_propagate<With<Prefab>>(); }, [&] { return paired.move_and_propagate<>(); },
+       [&] { return alone.move_every_tenth_chunk_of_roots(); }},
       21);
   require_agreement(alone.agrees(), "the world transforms");
   print_row({kind, figure(race.milliseconds(0)), figure(race.milliseconds(1)), figure(race.ratio(1, 0)),
-             figure(race.ratio(2, 0)), figure(race.ratio(3, 0)), figure(race.ratio(4, 0))});
+             figure(race.ratio(2, 0)), figure(race.ratio(5, 0)), figure(race.ratio(3, 0)), figure(race.ratio(4, 0))});
 }
 
 }  // namespace
@@ -186,7 +193,7 @@ void loading() {
 void transforms() {
   print_table_head("Propagating a million transforms, 4 deep",
                    {"trees", "plain loop, ms", "all moved, ms", "all moved / loop", "roots moved / loop",
-                    "none moved / loop", "all, on 2 threads / loop"});
+                    "a tenth of them / loop", "none moved / loop", "all, on 2 threads / loop"});
   race_propagation("chains", 1, false);
   race_propagation("3 children each", 3, false);
   race_propagation("10 children each", 10, false);

@@ -178,6 +178,8 @@ throng_module(scene
   scene/bakers.cpp
   scene/baking.cpp
   scene/entity_index.cpp
+  scene/forest_sweep.cpp
+  scene/forest_walk.cpp
   scene/gltf_accessor.cpp
   scene/gltf_mesh.cpp
   scene/live_scene.cpp
@@ -191,6 +193,6 @@ throng_module(scene
   scene/value_parser.cpp
   scene/voxels.cpp)
 set_target_properties(throng_scene PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(scene/propagation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(scene/forest_sweep.cpp scene/forest_walk.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(throng_scene PUBLIC throng::save throng::spatial throng::voxel
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::throng_codecs)

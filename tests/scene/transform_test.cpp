@@ -6,6 +6,7 @@ namespace throng::test {
 namespace {
 
 struct Painted {};
+struct Resting {};
 
 class TransformTest : public AnyThreads {
  protected:
@@ -25,7 +26,7 @@ class TransformTest : public AnyThreads {
   /// By the definition: each follows from its own parent's.
   void expect_all_in_place() {
     frame.run(world, 0);
-    world.query<const WorldTransform, const LocalTransform>().each(
+    world.query<const WorldTransform, const LocalTransform, Without<Resting>>().each(
         [&](Entity entity, const WorldTransform& found, const LocalTransform& local) {
           const auto* parent = world.try_get<const WorldTransform>(world.parent_of(entity));
           if (!HasFailure()) {
@@ -86,6 +87,15 @@ TEST_P(TransformTest, RandomChangesToARandomForestGiveWhatTheDefinitionDoes) {
     if (i > 300)
       world.set_parent(entities.back(), entities[random.chance(0.5F) ? entities.size() - 2 : random.below(300)]);
   }
+  for (int deep = 0; deep < 600; ++deep) {
+    const Entity above = world.spawn(any_transform(random), WorldTransform{});
+    world.set_parent(entities[deep == 0 ? 0 : entities.size() - 1], above);
+    entities.push_back(above);
+  }
+
+  // With enough at rest, a few changes are walked rather than swept.
+  const Entity statue = world.spawn(WorldTransform{}, Resting{});
+  for (int i = 0; i < 20'000; ++i) world.set_parent(world.spawn(LocalTransform{}, WorldTransform{}, Resting{}), statue);
   Snapshot earlier = world.snapshot();
   for (int turn = 0; turn < 60 && !HasFailure(); ++turn) {
     for (std::uint32_t changes = 1 + random.below(turn % 5 == 0 ? 100 : 3); changes != 0; --changes) {
