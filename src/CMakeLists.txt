@@ -183,6 +183,7 @@ throng_module(scene
   scene/gltf_accessor.cpp
   scene/gltf_mesh.cpp
   scene/live_scene.cpp
+  scene/mesh.cpp
   scene/outline.cpp
   scene/propagation.cpp
   scene/scene.cpp

@@ -10,9 +10,11 @@
 #include "verify.hpp"
 #include "voxel_commands.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
 #include <iostream>
 #include <new>
 #include <string>
@@ -46,7 +48,26 @@ int print(const std::string& text, int status = 0) {
   return status;
 }
 
+/// Whether the save or the trace would replace another of the run's files. A save may replace the one that was loaded.
+bool has_clashing_files(const Request& request) {
+  const auto are_one = [](const std::optional<std::string>& a, const std::optional<std::string>& b) {
+    std::error_code ignored;
+    const auto resolved = [&](const std::string& path) {
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+    };
+    return a && b && !resolved(*a).empty() && resolved(*a) == resolved(*b);
+  };
+  const auto is_written = [&](const samples::Option& option) {
+    const auto* file = std::get_if<samples::FileSetting>(&option.setting);
+    return file != nullptr &&
+           (are_one(*file->value, request.settings.save) || are_one(*file->value, request.trace_file));
+  };
+  return are_one(request.trace_file, request.settings.save) || are_one(request.trace_file, request.settings.load) ||
+         std::ranges::any_of(request.sample->options(), is_written);
+}
+
 int run_command(const Request& request) {
+  if (has_clashing_files(request)) return fail(exit_wrong_usage, "--save and --trace each need a file of their own");
   if (const auto forced = throng::force_simd_target(request.simd); !forced) {
     return fail(exit_wrong_usage, forced.error().message.c_str());
   }

@@ -80,10 +80,11 @@ throng::Result<samples::Simulation> resume(samples::Sample& sample, throng::Sche
           return throng::failure(*settings.load + ": " + adopted.error().message);
         }
         samples::Simulation simulation(sample, scheduler);
-        return load_world(simulation.world, saved).map([&](throng::LoadReport report) {
-          losses = std::move(report.losses);
-          return std::move(simulation);
-        });
+        return load_world(simulation.world, saved, {.schedules = {&simulation.schedule}})
+            .map([&](throng::LoadReport report) {
+              losses = std::move(report.losses);
+              return std::move(simulation);
+            });
       });
 }
 

@@ -42,9 +42,7 @@ throng::Result<void> adopt_notes(const throng::SaveNotes& notes, const std::set<
           "it was saved {}, and a run goes on with the options that it had. Leave out {}",
           saved != notes.end() ? fmt::format("with {} {:?}", flag, saved->second) : "without " + flag, flag));
     }
-
-    // A scene may give a number that the option would not take. The world has it already.
-    if (saved == notes.end() || assign(option.setting, saved->second) || !text_of(option.setting)) continue;
+    if (saved == notes.end() || assign(option.setting, saved->second)) continue;
     return throng::failure(
         fmt::format("it was saved with {} {:?}, which this program does not take", flag, saved->second));
   }

@@ -1,8 +1,11 @@
 #include "samples/bullets/bullets.hpp"
 
+#include <throng/scene/transform.hpp>
+
 #include "samples/bullets/storm_scene.hpp"
 #include "samples/bullets/systems.hpp"
 
+#include <cmath>
 #include <limits>
 
 namespace samples::bullets {
@@ -14,21 +17,25 @@ template <class Spawner, class... Components>
 bool can_spawn(const World& world) {
   const auto* spawner = world.try_resource<Spawner>();
   return spawner != nullptr && spawner->population <= most_entities && world.has<Prefab>(spawner->prefab) &&
-         (world.has<Components>(spawner->prefab) && ...);
+         !world.has<Disabled>(spawner->prefab) && (world.has<Components>(spawner->prefab) && ...);
 }
 
 /// Why the systems could not run on what a scene brought, or null.
 const char* flaw_in(const World& world) {
   if (world.try_resource<Arena>() == nullptr) return "it needs the resource bullets.Arena";
   if (!can_spawn<BulletSpawner, Position, Velocity, Radius, Power>(world)) {
-    return "it needs a bullets.BulletSpawner with a population of at most 100000000, and a prefab that has "
+    return "it needs a bullets.BulletSpawner with a population of at most 100000000, and an enabled prefab that has "
            "bullets.Position, bullets.Velocity, bullets.Radius and bullets.Power";
   }
   if (!can_spawn<EnemySpawner, Position, Health>(world)) {
-    return "it needs a bullets.EnemySpawner with a population of at most 100000000, and a prefab that has "
+    return "it needs a bullets.EnemySpawner with a population of at most 100000000, and an enabled prefab that has "
            "bullets.Position and bullets.Health";
   }
-  return nullptr;
+  const float radius = world.get<Radius>(world.resource<BulletSpawner>().prefab).value;
+  if (radius < 0 || !std::isfinite(radius) || world.get<Health>(world.resource<EnemySpawner>().prefab).value == 0) {
+    return "a bullet's radius must be finite and not negative, and an enemy's health at least 1";
+  }
+  return world.resource<Arena>().seed != 0 ? "the seed comes from --seed, not from bullets.Arena" : nullptr;
 }
 
 /// A setting that was given replaces the scene's value, and one that was not takes it.
@@ -80,7 +87,10 @@ void BulletStorm::populate(World& world, std::uint64_t seed) const {
   Settings settings = settings_;
   reconcile(settings, world);
   world.resource<Arena>().seed = seed;
-  world.set_resource(Score{});
+  if (world.try_resource<Score>() == nullptr) world.set_resource(Score{});
+  world.query<Position, const WorldTransform>().each([](Position& position, const WorldTransform& placed) {
+    position.value = placed.transform_point(position.value);
+  });
   world.set_resource(Targeting{settings.method});
   world.set_resource(Collisions{});
   start_storm(world);

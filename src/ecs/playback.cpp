@@ -146,8 +146,8 @@ void Playback::play_set_parents(const CommandRun& run) {
     const Entity child = resolve(run.target(command));
     const Entity named = *reinterpret_cast<const Entity*>(run.value(command, 0));
     const Entity parent = resolve(named);
-    if (entities.find(child) != nullptr && (!named || entities.find(parent) != nullptr))
-      storage_.set_parent(child, parent);
+    const bool are_alive = entities.find(child) != nullptr && (!named || entities.find(parent) != nullptr);
+    if (are_alive && !storage_.is_within(parent, child)) storage_.set_parent(child, parent);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <throng/ecs/detail/system_descriptor.hpp>
+#include <throng/ecs/schedule.hpp>
 
 #include <cstdint>
 #include <deque>
@@ -43,6 +44,8 @@ struct ScheduleNode {
 class ScheduleTree {
  public:
   ScheduleTree() { nodes_.push_back({this, nullptr, ScheduleNode::Kind::group}); }
+
+  [[nodiscard]] static const ScheduleTree& of(const Schedule& schedule) { return *schedule.tree_; }
 
   [[nodiscard]] ScheduleNode& root() { return nodes_.front(); }
   [[nodiscard]] const std::deque<ScheduleNode>& nodes() const { return nodes_; }

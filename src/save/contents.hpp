@@ -48,10 +48,8 @@ struct Contents {
 /// Every index has one place, and parents and children agree.
 void check_contents(const Contents& contents);
 
-void require_room_for(const Contents& contents, const ArchetypeGraph& graph);
-
 /// Changes nothing unless it succeeds.
-void install(Contents& contents, World& world);
+void install(Contents& contents, World& world, const Migrations& migrations);
 
 [[nodiscard]] inline std::vector<ColumnKey> keys_of(const Archetype& table) {
   std::vector<ColumnKey> keys(table.columns().size());

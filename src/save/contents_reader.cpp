@@ -1,5 +1,8 @@
 #include "ecs/field_bytes.hpp"
+#include "ecs/fixed_clock.hpp"
+#include "ecs/schedule_tree.hpp"
 #include "save/contents.hpp"
+#include "save/numbers.hpp"
 #include "save/type_finder.hpp"
 #include "save/value_reader.hpp"
 
@@ -30,6 +33,21 @@ struct FlatColumn {
   std::size_t count;
 };
 
+std::vector<const TypeInfo*> locals_of_system(std::span<const Schedule* const> schedules, std::string_view name) {
+  std::vector<const TypeInfo*> locals;
+  for (const Schedule* schedule : schedules) {
+    const auto& nodes = ScheduleTree::of(*schedule).nodes();
+    const auto node = std::ranges::find(nodes, name, &ScheduleNode::name);
+    if (node == nodes.end()) continue;
+    if (node->fixed_step != 0) locals.push_back(&type_of<FixedClock>());
+    for (const Need& need : node->system.needs) {
+      if (need.kind == Need::Kind::local) locals.push_back(need.type);
+    }
+    break;
+  }
+  return locals;
+}
+
 class ContentsReader {
  public:
   ContentsReader(const SaveFile& file, const LoadOptions& options)
@@ -44,11 +62,8 @@ class ContentsReader {
     contents_.retired_indices = read_section<std::uint32_t>(file_, directory_.retired_indices);
     values_.charge(contents_.indices(), sizeof(EntitySlot) + sizeof(Entity));
 
-    contents_.resources = read_boxes(directory_.resources);
-    require_different(contents_.resources, [](const BoxedValue& box) { return &box.type(); });
-    for (const StoredSystem& system : directory_.systems) {
-      contents_.systems[system.name] = {system.last_run, read_boxes(system.locals)};
-    }
+    read_resources();
+    for (const StoredSystem& system : directory_.systems) read_system(system);
     for (const StoredQueue& queue : directory_.queues) read_queue(queue);
     for (const StoredValues& additions : directory_.additions) read_additions(additions);
 
@@ -64,6 +79,8 @@ class ContentsReader {
     return found.size() == 1 && !history_.is_removed(stored.name) ? found.front() : nullptr;
   }
 
+  void note_left_out(const StoredType& type) { losses_.insert(fmt::format("the type {:?} was left out", type.name)); }
+
   Target choose_target(const StoredType& stored) {
     const TypeInfo* type = find_type(stored);
     if (type == nullptr || !can_construct(*type)) {
@@ -72,8 +89,11 @@ class ContentsReader {
         if (type != nullptr) fault("{} cannot be loaded. Give it a default constructor", type->name);
         fault("{}. Declare that the type was renamed or removed", finder_.complaint(history_.todays_name(stored.name)));
       }
-      losses_.insert(fmt::format("the type {:?} was left out", stored.name));
+      note_left_out(stored);
       return {};
+    }
+    if (stored.is_shared != type->is_shared) {
+      fault("{:?} cannot become {}. Load it as it was, and then change the entities", stored.name, type->name);
     }
     if (stored.is_derived) return {type};
     const bool keeps_values = type->description != nullptr && role_of(*type) != Role::derived;
@@ -103,29 +123,60 @@ class ContentsReader {
     }
   }
 
-  void read_values(const StoredValues& stored, std::byte* values, std::size_t count) {
-    const ReadPlan* plan = target_of(stored).plan;
+  void read_values(const StoredValues& stored, const ReadPlan* plan, std::byte* values, std::size_t count) {
     if (plan == nullptr) return;
     SectionReader in(file_, stored.bytes);
     values_.read(in, *plan, values, count);
     in.require_end();
   }
 
-  BoxedValue read_box(const StoredValues& stored) {
-    const TypeInfo& type = *target_of(stored).type;
-    values_.charge(1, type.size);
-    BoxedValue box(type);
-    construct_values(type, static_cast<std::byte*>(box.get()), 1);
-    read_values(stored, static_cast<std::byte*>(box.get()), 1);
+  BoxedValue read_box(const StoredValues& stored, const Target& target) {
+    values_.charge(1, target.type->size);
+    BoxedValue box(*target.type);
+    construct_values(*target.type, static_cast<std::byte*>(box.get()), 1);
+    read_values(stored, target.plan, static_cast<std::byte*>(box.get()), 1);
     return box;
   }
 
-  std::vector<BoxedValue> read_boxes(const std::vector<StoredValues>& all) {
-    std::vector<BoxedValue> boxes;
-    for (const StoredValues& stored : all) {
-      if (target_of(stored).type != nullptr) boxes.push_back(read_box(stored));
+  void read_resources() {
+    for (const StoredValues& stored : directory_.resources) {
+      if (const Target& target = target_of(stored); target.type != nullptr)
+        contents_.resources.push_back(read_box(stored, target));
     }
-    return boxes;
+    require_different(contents_.resources, [](const BoxedValue& box) { return &box.type(); });
+  }
+
+  /// The type that the local at this place is to have, among those that its system takes today. Null if there is none.
+  Target target_of_local(const StoredValues& stored, std::size_t place, std::vector<const TypeInfo*>& wanted) {
+    const StoredType& old = directory_.types[stored.type];
+    if (const auto same = std::ranges::find(wanted, find_type(old)); same != wanted.end() && *same != nullptr) {
+      *same = nullptr;
+      return target_of(stored);
+    }
+    const TypeInfo* type = place < wanted.size() ? wanted[place] : nullptr;
+    if (type == nullptr || type->description == nullptr || !is_number(type->description->kind) ||
+        old.layout == no_layout || !is_number(directory_.layouts[old.layout].kind)) {
+      return {};
+    }
+    wanted[place] = nullptr;
+    return {type, &planner_.plan(directory_.layouts[old.layout], *type->description, "a Local")};
+  }
+
+  void read_system(const StoredSystem& stored) {
+    const std::string name = history_.renamed_system(stored.name);
+    const auto [entry, is_new] = contents_.systems.try_emplace(name, Contents::System{stored.last_run, {}});
+    if (!is_new) fault("two saved systems would both become {:?}", name);
+    std::vector<const TypeInfo*> wanted = locals_of_system(options_.schedules, name);
+    for (std::size_t place = 0; place < stored.locals.size(); ++place) {
+      const StoredValues& local = stored.locals[place];
+      const StoredType& type = directory_.types[local.type];
+      const Target target = options_.schedules.empty() ? target_of(local) : target_of_local(local, place, wanted);
+      if (target.type != nullptr) {
+        entry->second.locals.push_back(read_box(local, target));
+      } else if (!options_.schedules.empty() && !type.is_derived) {
+        losses_.insert(fmt::format("no system {:?} takes a Local of {:?} any more", name, type.name));
+      }
+    }
   }
 
   Archetype& make_table(const StoredTable& stored) {
@@ -134,9 +185,12 @@ class ContentsReader {
     values_.charge(stored.rows(), sizeof(Entity));
     for (const StoredColumn& column : stored.columns) {
       const TypeInfo* type = target_of(column.values).type;
-      if (type == nullptr) continue;
+      if (type == nullptr) {
+        note_left_out(directory_.types[column.values.type]);
+        continue;
+      }
       if (type->is_shared) {
-        const void* value = shared_values.emplace_back(read_box(column.values)).get();
+        const void* value = shared_values.emplace_back(read_box(column.values, target_of(column.values))).get();
         keys.push_back({type, shared_fields_of(*type, value), value});
       } else {
         values_.charge(stored.rows(), type->size);
@@ -173,7 +227,7 @@ class ContentsReader {
         continue;
       }
       if (is_plain) construct_values(*type, column.data, table.size());
-      read_values(stored_column.values, column.data, table.size());
+      read_values(stored_column.values, plan, column.data, table.size());
     }
   }
 
@@ -209,10 +263,11 @@ class ContentsReader {
     ValueList events(*type);
     if (stored.count != 0) {
       construct_values(*type, events.append(stored.count), stored.count);
-      read_values(stored.events, events.at(0), stored.count);
+      read_values(stored.events, target_of(stored.events).plan, events.at(0), stored.count);
     }
     std::map<std::string, EventQueue::Reader> readers;
-    for (const StoredReader& reader : stored.readers) readers[reader.system] = {reader.next, reader.runs_away};
+    for (const StoredReader& reader : stored.readers)
+      readers[history_.renamed_system(reader.system)] = {reader.next, reader.runs_away};
     if (!contents_.events.add({std::move(events), stored.first_recent, stored.first_since_run, std::move(readers)})) {
       fault("two saved types of event would both become {}", type->name);
     }

@@ -29,7 +29,8 @@ struct Side {
         free_ids(read_section<Entity>(file, file.directory().free_ids)),
         resources(view.resources()),
         locals(view.locals()),
-        events(view.events()) {
+        events(view.events()),
+        history(view.history()) {
     for (std::uint32_t table = 0; table < view.tables().size(); ++table) {
       const std::vector<Entity>& entities = view.tables()[table].entities;
       for (std::uint32_t row = 0; row < entities.size(); ++row) rows.push_back({entities[row], table, row});
@@ -60,6 +61,7 @@ struct Side {
   Json resources;
   Json locals;
   Json events;
+  Json history;
   std::vector<ViewedRow> rows;
   std::vector<std::optional<std::uint64_t>> shapes;
 };
@@ -78,6 +80,7 @@ class FileComparison {
     // Most other differences change these too.
     if (found_.empty()) compare_order();
     if (found_.empty() && first_.free_ids != second_.free_ids) compare_free_ids();
+    if (found_.empty()) compare_named("what systems have yet to see", first_.history, second_.history);
     compare_named("note", first_.view.file().notes(), second_.view.file().notes());
     return std::move(found_);
   }

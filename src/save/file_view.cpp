@@ -150,6 +150,22 @@ Json FileView::locals() const {
   return systems;
 }
 
+Json FileView::history() const {
+  const auto digest_of = [this](const Section& ranks) {
+    return fmt::format("{:016x}", checksum_of(read_section<std::byte>(file_, ranks)));
+  };
+  Json history = Json::object();
+  for (const StoredSystem& system : directory_.systems) history["last runs"][system.name] = system.last_run;
+  for (const StoredValues& added : directory_.additions)
+    history["additions"][directory_.types[added.type].name] = digest_of(added.bytes);
+  for (const StoredTable& table : directory_.tables) {
+    history["arrivals"].push_back(digest_of(table.ranks));
+    for (const StoredColumn& column : table.columns)
+      history["changes"][directory_.types[column.values.type].name].push_back(digest_of(column.ranks));
+  }
+  return history;
+}
+
 Json FileView::events() const {
   Json queues = Json::object();
   for (const StoredQueue& stored : directory_.queues) {

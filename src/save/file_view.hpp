@@ -55,6 +55,9 @@ class FileView {
   [[nodiscard]] Json locals() const;
   [[nodiscard]] Json events() const;
 
+  /// The ranks that `Changed` and `Added` go by.
+  [[nodiscard]] Json history() const;
+
  private:
   [[nodiscard]] ColumnView read_column(const StoredValues& values, std::size_t count) const;
   [[nodiscard]] Json read_value(SectionReader& in, const Layout& layout) const;

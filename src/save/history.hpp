@@ -17,6 +17,8 @@ class History {
   /// After conversions too.
   [[nodiscard]] std::string todays_name(std::string_view stored_type) const;
   [[nodiscard]] std::string renamed_field(std::string_view type, std::string_view stored_field) const;
+  [[nodiscard]] std::string renamed_system(std::string name) const;
+  [[nodiscard]] bool is_added_resource(std::string_view type) const;
   [[nodiscard]] bool is_removed(std::string_view stored_type) const;
 
   /// The last conversion on the way from one type to another, or null.

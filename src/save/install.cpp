@@ -3,6 +3,7 @@
 
 #include "ecs/world_state.hpp"
 #include "save/contents.hpp"
+#include "save/history.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -13,7 +14,8 @@ namespace {
 class Installer {
  public:
   /// Ranks become readings of the clock that no snapshot has, so that none takes a loaded chunk for its own.
-  Installer(Contents& contents, WorldState& world) : contents_(contents), world_(world), storage_(world.storage) {
+  Installer(Contents& contents, WorldState& world, const Migrations& migrations)
+      : contents_(contents), history_(migrations), world_(world), storage_(world.storage) {
     for (const auto& [name, system] : contents.systems) top_rank_ = std::max<Version>(top_rank_, system.last_run);
     storage_.advance_clock();
     lowest_ = world.last_restore = storage_.now();
@@ -102,7 +104,7 @@ class Installer {
       const TypeInfo& type = box.type();
       const bool is_loaded =
           std::ranges::any_of(contents_.resources, [&](const BoxedValue& loaded) { return &loaded.type() == &type; });
-      if (is_loaded || (type.description == nullptr && !type.is_tag)) continue;
+      if (is_loaded || (type.description == nullptr && !type.is_tag) || history_.is_added_resource(type.name)) continue;
       if (role_of(type) != Role::derived && &type != &type_of<Time>()) {
         box = {};
       } else if (type.construct != nullptr) {
@@ -127,13 +129,12 @@ class Installer {
   }
 
   Contents& contents_;
+  History history_;
   WorldState& world_;
   Storage& storage_;
   Version lowest_ = 0;
   Version top_rank_ = 0;
 };
-
-}  // namespace
 
 void require_room_for(const Contents& contents, const ArchetypeGraph& graph) {
   if (graph.size() + contents.tables.size() <= max_archetypes) return;
@@ -143,12 +144,14 @@ void require_room_for(const Contents& contents, const ArchetypeGraph& graph) {
   }
 }
 
-void install(Contents& contents, World& world) {
+}  // namespace
+
+void install(Contents& contents, World& world, const Migrations& migrations) {
   WorldState& state = WorldState::of(world);
   {
     const StructuralChange change(state, "load a save");
     require_room_for(contents, state.storage.archetypes());
-    Installer(contents, state).install();
+    Installer(contents, state, migrations).install();
   }
   state.notify_observers();
 }

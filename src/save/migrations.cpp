@@ -17,6 +17,16 @@ Migrations& Migrations::rename_field(std::string type, std::string from, std::st
   return *this;
 }
 
+Migrations& Migrations::rename_system(std::string from, std::string to) {
+  system_renamings_.push_back({"", std::move(from), std::move(to)});
+  return *this;
+}
+
+Migrations& Migrations::add_resource(std::string type) {
+  added_resources_.push_back(std::move(type));
+  return *this;
+}
+
 Migrations& Migrations::remove_type(std::string name) {
   removed_.push_back(std::move(name));
   return *this;
@@ -59,9 +69,23 @@ std::string History::todays_name(std::string_view stored_type) const {
 
 std::string History::renamed_field(std::string_view type, std::string_view stored_field) const {
   for (const Renaming& renaming : migrations_.renamings_) {
-    if (renaming.type == type && renaming.from == stored_field) stored_field = renaming.to;
+    if (renaming.from == stored_field && !renaming.type.empty() && renamed(renaming.type) == type)
+      stored_field = renaming.to;
   }
   return std::string(stored_field);
+}
+
+std::string History::renamed_system(std::string name) const {
+  for (const Renaming& renaming : migrations_.system_renamings_) {
+    if (name == renaming.from || name.starts_with(renaming.from + " (condition "))
+      name.replace(0, renaming.from.size(), renaming.to);
+  }
+  return name;
+}
+
+bool History::is_added_resource(std::string_view type) const {
+  return std::ranges::any_of(migrations_.added_resources_,
+                             [&](std::string_view added) { return todays_name(added) == type; });
 }
 
 bool History::is_removed(std::string_view stored_type) const {

@@ -53,7 +53,7 @@ Result<LoadReport> load_world(World& world, const SavedWorld& saved, const LoadO
   const SaveFile& file = SaveFile::of(saved);
   const Result<LoadReport> report = detail::catch_fault([&] {
     detail::save::Contents contents = read_contents(world.scheduler(), file, options);
-    install(contents, world);
+    install(contents, world, options.migrations);
     return LoadReport{std::move(contents.losses)};
   });
   return report ? report : detail::in_file(file.name(), report.error());

@@ -9,6 +9,17 @@
 
 namespace throng::detail::save {
 
+namespace {
+
+/// How many elements lie in the column is no part of what is stored.
+std::string_view without_capacity(std::string_view name) {
+  if (!name.starts_with("DynamicBuffer<")) return name;
+  name.remove_suffix(1);
+  return name.ends_with('>') || name.rfind(", ") == std::string_view::npos ? name : name.substr(0, name.rfind(", "));
+}
+
+}  // namespace
+
 TypeFinder::TypeFinder() {
   for (const TypeInfo* type : registered_types()) {
     if (type->description != nullptr || type->is_tag) types_[type->name].push_back(type);
@@ -16,9 +27,14 @@ TypeFinder::TypeFinder() {
 }
 
 std::vector<const TypeInfo*> TypeFinder::named(std::string_view name, std::string_view spelling) const {
-  const auto found = types_.find(name);
-  if (found == types_.end()) return {};
-  std::vector<const TypeInfo*> types = found->second;
+  std::vector<const TypeInfo*> types;
+  if (const auto found = types_.find(name); found != types_.end()) {
+    types = found->second;
+  } else {
+    for (const auto& [other, alike] : types_) {
+      if (without_capacity(other) == without_capacity(name)) types.insert(types.end(), alike.begin(), alike.end());
+    }
+  }
   if (std::ranges::count(types, spelling, &TypeInfo::spelling) != 0) {
     std::erase_if(types, [&](const TypeInfo* type) { return type->spelling != spelling; });
   }

@@ -36,7 +36,7 @@ class WorldWriter {
     write_queues();
     write_additions();
     if (!losses_.empty() && !options_.allow_losses) {
-      fault("it would lose data: {}. Describe what is missing, mark it as derived, or allow losses",
+      fault("it would lose data: {}. Describe what is missing, or name it in SaveOptions::leave_out",
             fmt::join(losses_, "; "));
     }
     values_.write_pools();
@@ -68,7 +68,8 @@ class WorldWriter {
   /// An undescribed tag has no value to lose.
   bool can_save(const TypeInfo& type) {
     if (type.is_tag || type.description != nullptr) return true;
-    losses_.insert(fmt::format("{} has no description", type.name));
+    const bool is_intended = std::ranges::count(options_.leave_out, type.name) != 0;
+    if (!is_intended) losses_.insert(fmt::format("{} has no description", type.name));
     return false;
   }
 
@@ -89,8 +90,12 @@ class WorldWriter {
 
   Section write_ranks(const Archetype& archetype, const Column& column) {
     std::vector<std::uint32_t> ranks(chunks_in(archetype.size()));
-    for (std::size_t chunk = 0; chunk < ranks.size(); ++chunk)
-      ranks[chunk] = rank_of(archetype.version_of(column, chunk));
+
+    // Derived values are loaded as their defaults, which every system must see as a change.
+    const bool is_derived = role_of(column.type()) == Role::derived;
+    for (std::size_t chunk = 0; chunk < ranks.size(); ++chunk) {
+      ranks[chunk] = rank_of(is_derived ? world_.storage.now() : archetype.version_of(column, chunk));
+    }
     return unless_all_zero(std::span(ranks));
   }
 

@@ -7,6 +7,7 @@
 #include "scene/recipes.hpp"
 
 #include <array>
+#include <set>
 
 namespace throng {
 
@@ -15,6 +16,14 @@ Bakers::Bakers() {
   use_transform<Voxels>(TransformUse::fixed);
   use_transform<VoxelViewer>(TransformUse::moving);
   discard<PartOfPrefab>();
+  systems().add("check meshes", [](Query<const Model> models, Commands& commands) {
+    std::set<const Mesh*> checked;
+    models.each([&](Entity entity, const Model& model) {
+      if (!model.mesh || !checked.insert(model.mesh.get()).second) return;
+      if (const Result<void> sound = check_mesh(*model.mesh); !sound)
+        commands.send(BakeError{entity, sound.error().message});
+    });
+  });
 
   add_loader([](const AssetFile& file) {
     return detail::scene::load_gltf(file.path(), [&](const std::string& other) { file.depends_on(other); });
@@ -34,7 +43,7 @@ namespace detail::scene {
 
 std::string_view advice_against(std::string_view type) {
   constexpr std::string_view internal = "only the library makes it";
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> advice{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> advice{{
       {"throng.Children", R"(write "children")"},
       {"throng.Disabled", R"(write "disabled": true)"},
       {"throng.Parent", R"(write "parent", or put the object among its parent's "children")"},
@@ -44,6 +53,7 @@ std::string_view advice_against(std::string_view type) {
       {"throng.ObjectName", internal},
       {"throng.ObjectNames", internal},
       {"throng.PartOfPrefab", internal},
+      {"throng.SceneCopy", internal},
       {"throng.SceneProgress", internal},
       {"throng.Time", internal},
   }};

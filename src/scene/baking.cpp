@@ -8,6 +8,7 @@
 #include "save/contents.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace throng {
@@ -24,18 +25,18 @@ TransformUse parse_use(const Node& node) {
 }
 
 /// As `World::add`, for types that are known only at run time.
-void add_values(World& world, Entity entity, const std::vector<const BoxedValue*>& values) {
+void add_values(World& world, Entity entity, const std::vector<BoxedValue>& values) {
   std::vector<Term> terms;
   std::vector<void*> places;
-  for (const BoxedValue* value : values) {
-    terms.push_back({&value->type()});
-    places.push_back(value->get());
+  for (const BoxedValue& value : values) {
+    terms.push_back({&value.type()});
+    places.push_back(value.get());
   }
   WorldState& state = WorldState::of(world);
   const StructuralChange change(state, "bake an object");
   state.storage.add(entity, *state.storage.entities().find(entity), register_signature(terms), places.data());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!values[i]->type().is_shared) move_values(values[i]->type(), places[i], values[i]->get());
+    if (!values[i].type().is_shared) move_values(values[i].type(), places[i], values[i].get());
   }
 }
 
@@ -74,7 +75,7 @@ Baking::Baking(Scheduler& scheduler, Sources& sources, const Bakers* bakers)
     objects_.push_back({.entity = entity, .origin = entity.index()});
   for (std::uint32_t number = 0; number < objects_.size(); ++number) {
     read_components(number);
-    read_placement(number);
+    read_parent_and_use(number);
     read_switches(number);
   }
   read_resources();
@@ -113,37 +114,34 @@ void Baking::write_over(std::vector<BoxedValue>& values, const Node& member) {
 void Baking::read_components(std::uint32_t number) {
   std::vector<BoxedValue> values;
   for (const Layer& layer : outline_.objects()[number].layers) {
-    const Node* components = layer.node->find("components");
-    if (components == nullptr) continue;
     parser_.look_from(number, layer);
-    for (const Node& member : components->as(Node::Kind::object, "\"components\"").parts()) write_over(values, member);
-  }
-
-  Object& object = objects_[number];
-  std::vector<const BoxedValue*> kept;
-  for (const BoxedValue& written : values) {
-    if (&written.type() == &type_of<LocalTransform>()) {
-      object.local = *static_cast<const LocalTransform*>(written.get());
-      ask_for(number, TransformUse::moving);
-    } else {
-      kept.push_back(&written);
+    read_placement(number, *layer.node);
+    const Node* components = layer.node->find("components");
+    for (const Node& member : components != nullptr ? components->as(Node::Kind::object, "\"components\"").parts()
+                                                    : std::span<const Node>()) {
+      if (member.key == type_of<LocalTransform>().name) {
+        parser_.parse(member, objects_[number].local);
+        ask_for(number, TransformUse::moving);
+      } else {
+        write_over(values, member);
+      }
     }
   }
+  parser_.refuse_broken_references(values);
 
   // Each can add a few combinations on its way through the baking.
   if (WorldState::of(world_).storage.archetypes().size() > max_archetypes / 10) {
     refuse(number, "",
            fmt::format("a scene has at most {} combinations of components and shared values", max_archetypes / 10));
   }
-  add_values(world_, object.entity, kept);
-  if (outline_.objects()[number].is_in_prefab) world_.add(object.entity, PartOfPrefab{});
+  add_values(world_, objects_[number].entity, values);
+  if (outline_.objects()[number].is_in_prefab) world_.add(objects_[number].entity, PartOfPrefab{});
 }
 
-void Baking::read_placement(std::uint32_t number) {
-  const OutlinedObject& outlined = outline_.objects()[number];
+void Baking::read_placement(std::uint32_t number, const Node& layer) {
   Object& object = objects_[number];
   const auto read = [&](std::string_view key, auto& value) {
-    const Node* node = outlined.find(key).second;
+    const Node* node = layer.find(key);
     if (node == nullptr) return;
     object.is_placed = true;
     if (key == "scale" && node->kind == Node::Kind::number) {
@@ -156,11 +154,17 @@ void Baking::read_placement(std::uint32_t number) {
   read("position", object.local.position);
   read("rotation", object.local.rotation);
   read("scale", object.local.scale);
+}
+
+void Baking::read_parent_and_use(std::uint32_t number) {
+  const OutlinedObject& outlined = outline_.objects()[number];
+  Object& object = objects_[number];
   if (const Node* use = outlined.find("transform").second) ask_for(number, parse_use(*use));
 
   object.parent = outlined.container;
   if (const auto [layer, name] = outlined.find("parent"); name != nullptr && name->kind != Node::Kind::null) {
     object.parent = outline_.resolve(name->as(Node::Kind::string, "\"parent\""), no_object, *layer);
+    if (object.parent == removed_object) name->refuse("{} has been removed", quote(name->text));
     if (outline_.objects()[object.parent].is_in_prefab)
       name->refuse("{} is part of a prefab, so it cannot be an object's parent", quote(name->text));
   }
@@ -175,6 +179,11 @@ void Baking::read_switches(std::uint32_t number) {
     const TypeInfo& type = type_named(name, name.as(Node::Kind::string, "a component's name").text);
     if (!type.switchable) name.refuse("{} is not switchable", type.name);
     const Column* column = storage.archetypes()[slot.archetype].find(type);
+    const auto removes_it = [&](const Layer& layer) {
+      const Node* components = layer.node->find("components");
+      return components != nullptr && components->find(name.text) != nullptr;
+    };
+    if (column == nullptr && std::ranges::any_of(outline_.objects()[number].layers, removes_it)) continue;
     if (column == nullptr) name.refuse("{} has no {} to switch off", quote(outline_.path_of(number)), type.name);
     column->put_switch(slot.row, false);
   }
@@ -185,7 +194,13 @@ void Baking::read_resources() {
   for (const auto& [name, definitions] : sources_.resources()) {
     std::vector<BoxedValue> values;
     for (const Node* definition : definitions) write_over(values, *definition);
+    parser_.refuse_broken_references(values);
     for (const BoxedValue& written : values) {
+      const auto bakes_it = [&](const Recipe& recipe) {
+        return recipe.type == &written.type() && recipe.call != nullptr;
+      };
+      if (std::ranges::any_of(recipes_.in_order(), bakes_it))
+        definitions.back()->refuse("{} has a baker, so only an object can have it", name);
       move_values(written.type(), WorldState::of(world_).place_resource(written.type()), written.get());
     }
   }
@@ -220,20 +235,38 @@ void Baking::ask_for(std::size_t object, TransformUse use) {
   objects_[object].use = std::max(objects_[object].use.value_or(use), use);
 }
 
-void Baking::run_bakers() {
-  const Storage& storage = WorldState::of(world_).storage;
+bool Baking::has(std::size_t object, const TypeInfo& type) const {
+  return WorldState::of(world_).storage.find(objects_[object].entity, type, false) != nullptr;
+}
 
-  // Plain needs come last, so that they cover what the bakers added.
-  for (const bool is_bakers_turn : {true, false}) {
-    for (const Recipe& recipe : recipes_.in_order()) {
-      if ((recipe.call != nullptr) != is_bakers_turn) continue;
-      for (std::size_t number = 0, count = objects_.size(); number < count; ++number) {
-        if (storage.find(objects_[number].entity, *recipe.type, false) == nullptr) continue;
-        ask_for(number, recipe.use);
-        Baker baker(*this, world_, number);
-        if (is_bakers_turn) recipe.call(recipe.function, baker);
-        if (bakers_complaint_) refuse(objects_[number].origin, recipe.type->name, *bakers_complaint_);
-      }
+std::vector<bool> Baking::run_baker(const Recipe& recipe) {
+  std::vector<bool> was_baked(objects_.size());
+  for (std::size_t number = 0; number < was_baked.size(); ++number) {
+    if (!has(number, *recipe.type)) continue;
+    was_baked[number] = objects_[number].was_baked = true;
+    ask_for(number, recipe.use);
+    Baker baker(*this, world_, number);
+    recipe.call(recipe.function, baker);
+    if (bakers_complaint_) refuse(objects_[number].origin, recipe.type->name, *bakers_complaint_);
+  }
+  return was_baked;
+}
+
+void Baking::run_bakers() {
+  std::map<const TypeInfo*, std::vector<bool>> baked;
+  for (const Recipe& recipe : recipes_.in_order()) {
+    if (recipe.call != nullptr) baked[recipe.type] = run_baker(recipe);
+  }
+
+  // Last, so that this covers what the bakers added.
+  for (const Recipe& recipe : recipes_.in_order()) {
+    const std::vector<bool>& was_baked = baked[recipe.type];
+    for (std::size_t number = 0; number < objects_.size(); ++number) {
+      if (!has(number, *recipe.type)) continue;
+      ask_for(number, recipe.use);
+      if (recipe.call == nullptr || (number < was_baked.size() && was_baked[number])) continue;
+      refuse(objects_[number].origin, "",
+             fmt::format("a baker made a {0} too late to be baked. Add the baker of {0} after it", recipe.type->name));
     }
   }
 }
@@ -260,6 +293,9 @@ void Baking::add_transforms() {
   }
   for (std::size_t number = 0; number < objects_.size(); ++number) {
     const Object& object = objects_[number];
+    if (uses[number] == none && object.is_placed && !object.was_baked && !world_.has<Children>(object.entity)) {
+      refuse(object.origin, "", R"(with "transform": "none", nothing would keep its position, rotation or scale)");
+    }
     if (uses[number] == fixed) world_.add(object.entity, object.world);
     if (uses[number] == moving) world_.add(object.entity, object.world, object.local);
   }
@@ -289,6 +325,13 @@ void Baking::finish() {
     if (is_disabled && world_.alive(entity)) world_.add(entity, Disabled{});
   }
   world_.set_resource(std::move(names));
+
+  // An instance that a system made of a prefab has copied the stand-in.
+  std::vector<Entity> copies = world_.query<With<PartOfPrefab>, Including<Prefab, Disabled>>().entities();
+  std::erase_if(copies, [&](Entity entity) {
+    return entity.index() < objects_.size() && objects_[entity.index()].entity == entity;
+  });
+  for (const Entity copy : copies) world_.remove<PartOfPrefab>(copy);
 
   hand_down<Disabled>(world_);
   hand_down<PartOfPrefab>(world_);

@@ -36,6 +36,7 @@ class Baking {
     LocalTransform local = {};
     WorldTransform world = {};
     bool is_placed = false;
+    bool was_baked = false;
 
     /// The most that has been asked for, if anything has.
     std::optional<TransformUse> use = {};
@@ -43,16 +44,19 @@ class Baking {
 
   [[nodiscard]] const TypeInfo& type_named(const Node& node, std::string_view name) const;
   void write_over(std::vector<BoxedValue>& values, const Node& member);
-  void read_placement(std::uint32_t number);
+  void read_placement(std::uint32_t number, const Node& layer);
+  void read_parent_and_use(std::uint32_t number);
   void read_components(std::uint32_t number);
   void read_switches(std::uint32_t number);
   void read_resources();
   void order_by_depth();
+  std::vector<bool> run_baker(const Recipe& recipe);
   void run_bakers();
   void add_transforms();
   void run_systems();
   void finish();
 
+  [[nodiscard]] bool has(std::size_t object, const TypeInfo& type) const;
   void ask_for(std::size_t object, TransformUse use);
 
   /// It points at the component, if the object has that type in writing.

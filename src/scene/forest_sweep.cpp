@@ -87,6 +87,7 @@ class Sweep {
     const TransformTable table = forest_.tables[chunk.archetype];
     std::array<Follower, chunk_rows> followers;
     std::size_t count = 0;
+    chunk.for_each([&](std::size_t row) { __builtin_prefetch(&forest_.slots[table.parents[row].entity.index()]); });
     chunk.for_each([&, slots = forest_.slots, tables = forest_.tables.data(), marks = marks_.data()](std::size_t row) {
       const EntitySlot slot = slots[table.parents[row].entity.index()];
       const TransformTable& above = tables[slot.archetype];
@@ -99,9 +100,10 @@ class Sweep {
     ChunkRows left{chunk.archetype, chunk.first_row, {}};
     bool has_written = false;
     for (std::size_t i = 0; i < count; ++i) {
-      constexpr std::size_t lookahead = 12;
+      constexpr std::size_t lookahead = 16;
       const Follower& coming = followers[std::min(i + lookahead, count - 1)];
       __builtin_prefetch(coming.parent);
+      if (coming.parent != nullptr) __builtin_prefetch(&coming.parent->position.z);
       __builtin_prefetch(coming.parents_mark);
 
       // What this pass does to other chunks depends on timing, so it does not count yet.
@@ -115,7 +117,8 @@ class Sweep {
       const bool has_moved = has_changed || mark % 2 != 0;
       if (has_moved) place(table.worlds[row], parent, table.locals[row]);
       has_written = has_written || has_moved;
-      std::atomic_ref(own_marks[row % chunk_rows]).store(static_cast<Mark>(this_pass + (has_moved ? 1 : 0)), std::memory_order_relaxed);
+      std::atomic_ref(own_marks[row % chunk_rows])
+          .store(static_cast<Mark>(this_pass + (has_moved ? 1 : 0)), std::memory_order_relaxed);
     }
     if (has_written) table.world_column->note_write(chunk.first_row, forest_.now);
     chunk = left;

@@ -14,8 +14,7 @@
 #include <map>
 #include <numeric>
 
-namespace throng {
-namespace detail::scene {
+namespace throng::detail::scene {
 namespace {
 
 constexpr std::size_t max_gltf_bytes = std::size_t{2} << 30U;
@@ -96,6 +95,16 @@ Vec3 unit_or_up(Vec3 vector) {
   return length > 0 && std::isfinite(length) ? vector / length : Vec3(0, 1, 0);
 }
 
+/// Returns the vertices that are used, in order, and makes the indices places among those.
+std::vector<std::uint32_t> renumber(std::vector<std::uint32_t>& indices) {
+  std::vector<std::uint32_t> used = indices;
+  std::ranges::sort(used);
+  used.erase(std::ranges::unique(used).begin(), used.end());
+  for (std::uint32_t& index : indices)
+    index = static_cast<std::uint32_t>(std::ranges::lower_bound(used, index) - used.begin());
+  return used;
+}
+
 class MeshJoiner {
  public:
   explicit MeshJoiner(const tinygltf::Model& model) : model_(model) {}
@@ -106,7 +115,7 @@ class MeshJoiner {
     } else {
       add_nodes(gltf_element(model_.scenes, std::max(model_.defaultScene, 0), "scene").nodes);
     }
-    if (mesh_.indices.empty()) fault("it has no triangles");
+    or_fault(check_mesh(mesh_));
     return std::move(mesh_);
   }
 
@@ -133,8 +142,10 @@ class MeshJoiner {
 
   void add_mesh(const tinygltf::Mesh& mesh, const WorldTransform& transform) {
     for (const tinygltf::Primitive& primitive : mesh.primitives) {
-      std::vector<MeshVertex> vertices = vertices_of(primitive, transform);
-      std::vector<std::uint32_t> indices = triangles_of(primitive, vertices.size());
+      const auto positions = primitive.attributes.find("POSITION");
+      if (positions == primitive.attributes.end()) continue;
+      std::vector<std::uint32_t> indices = triangles_of(primitive, attribute(positions->second).count);
+      std::vector<MeshVertex> vertices = vertices_of(primitive, renumber(indices), transform);
       for (std::size_t i = 0; i < indices.size() && transform.determinant() < 0; i += 3)
         std::swap(indices[i + 1], indices[i + 2]);
       if (!primitive.attributes.contains("NORMAL")) shade_flat(vertices, indices);
@@ -161,21 +172,28 @@ class MeshJoiner {
     return primitive.material >= 0 ? &gltf_element(model_.materials, primitive.material, "material") : nullptr;
   }
 
-  [[nodiscard]] std::vector<MeshVertex> vertices_of(const tinygltf::Primitive& primitive,
-                                                    const WorldTransform& transform) const {
-    std::vector<MeshVertex> vertices;
-    const auto for_each_value = [&](const std::string& attribute, const auto& take) {
-      const auto found = primitive.attributes.find(attribute);
+  /// Many primitives may share one.
+  const AccessorValues& attribute(int accessor) {
+    if (const auto known = attributes_.find(accessor); known != attributes_.end()) return known->second;
+    const AccessorValues& values = attributes_[accessor] = read_accessor(model_, accessor, max_mesh_vertices);
+    if ((attribute_values_ += values.count) > 4 * max_mesh_vertices) require_room(attribute_values_, 0);
+    return values;
+  }
+
+  std::vector<MeshVertex> vertices_of(const tinygltf::Primitive& primitive, std::span<const std::uint32_t> used,
+                                      const WorldTransform& transform) {
+    std::vector<MeshVertex> vertices(used.size());
+    const auto for_each_value = [&](const std::string& name, const auto& take) {
+      const auto found = primitive.attributes.find(name);
       if (found == primitive.attributes.end()) return;
-      const AccessorValues values = read_accessor(model_, found->second, max_mesh_vertices);
-      if (attribute == "POSITION") vertices.resize(values.count);
-      if (values.count != vertices.size())
-        fault("a primitive has {} values of {} for {} positions", values.count, attribute, vertices.size());
-      for (std::size_t i = 0; i < values.count; ++i) {
+      const AccessorValues& values = attribute(found->second);
+      if (!used.empty() && used.back() >= values.count)
+        fault("a primitive has fewer values of {} than positions", name);
+      for (std::size_t i = 0; i < used.size(); ++i) {
         Vec4 value(0, 0, 0, 1);
         for (std::size_t k = 0; k < values.width; ++k)
-          value[static_cast<int>(k)] = static_cast<float>(values.numbers[i * values.width + k]);
-        if (!std::isfinite(value.x + value.y + value.z + value.w)) fault("a value of {} is not finite", attribute);
+          value[static_cast<int>(k)] = static_cast<float>(values.numbers[used[i] * values.width + k]);
+        if (!std::isfinite(value.x + value.y + value.z + value.w)) fault("a value of {} is not finite", name);
         take(vertices[i], value);
       }
     };
@@ -284,6 +302,8 @@ class MeshJoiner {
   Mesh mesh_;
   std::map<int, std::int32_t> textures_;
   std::size_t texture_bytes_ = 0;
+  std::map<int, AccessorValues> attributes_;
+  std::size_t attribute_values_ = 0;
 };
 
 }  // namespace
@@ -293,10 +313,4 @@ Result<Mesh> load_gltf(const std::string& path, const BeforeReading& before_read
   return mesh ? std::move(mesh) : in_file(path, mesh.error());
 }
 
-}  // namespace detail::scene
-
-Result<Mesh> load_mesh(const std::string& path) {
-  return detail::scene::load_gltf(path, [](const std::string& /*other*/) {});
-}
-
-}  // namespace throng
+}  // namespace throng::detail::scene

@@ -20,13 +20,16 @@ class WatchedFile {
 
   /// Saving a file unchanged does not count.
   [[nodiscard]] bool has_changed() {
-    if (is_settled_ && stamp() == stamp_) return false;
+    if (stamp() == stamp_ && (is_settled_ || (stamp_.second > most_bytes_to_read_each_time && is_recent())))
+      return false;
     const std::optional<std::uint64_t> before = checksum_;
     look();
     return checksum_ != before;
   }
 
  private:
+  static constexpr std::uintmax_t most_bytes_to_read_each_time = 1U << 18U;
+
   using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
 
   [[nodiscard]] Stamp stamp() const {
@@ -34,13 +37,17 @@ class WatchedFile {
     return {std::filesystem::last_write_time(path_, is_missing), std::filesystem::file_size(path_, is_missing)};
   }
 
-  void look() {
-    // File times are coarse, so one that was written a moment ago can be written again and keep its time.
+  /// File times are coarse, so one that was written a moment ago can be written again and keep its time.
+  [[nodiscard]] bool is_recent() const {
     constexpr std::chrono::seconds coarsest_time(2);
-    constexpr std::size_t most_bytes = std::size_t{1} << 32U;
     const auto now = std::filesystem::file_time_type::clock::now();
+    return stamp_.first > now - coarsest_time && stamp_.first < now + coarsest_time;
+  }
+
+  void look() {
+    constexpr std::size_t most_bytes = std::size_t{1} << 32U;
     stamp_ = stamp();
-    is_settled_ = stamp_.first < now - coarsest_time || stamp_.first > now + coarsest_time;
+    is_settled_ = !is_recent();
     const Result<std::string> bytes = InputFile::read_whole(path_, most_bytes);
     checksum_ = bytes ? std::optional(save::checksum_of(std::as_bytes(std::span(*bytes)))) : std::nullopt;
   }

@@ -18,6 +18,12 @@ void add_layer(std::vector<Layer>& layers, const Layer& layer, const Names& name
   layers.clear();
 }
 
+std::span<const Node* const> since_last_removal(const Sources::Definitions& definitions) {
+  const auto removal = std::find_if(definitions.rbegin(), definitions.rend(),
+                                    [](const Node* node) { return node->kind == Node::Kind::null; });
+  return {removal.base(), definitions.end()};
+}
+
 template <class Map>
 std::vector<std::string_view> keys_in(const Map& map, std::string_view except = {}) {
   std::vector<std::string_view> keys;
@@ -41,7 +47,8 @@ Outline::Outline(const Sources& sources) : sources_(sources) {
   Size size;
   for (const auto* section : {&sources.prefabs(), &sources.objects()}) {
     for (const auto& [name, definitions] : *section) {
-      for (const Node* definition : definitions) check(*definition, section == &sources.objects(), 0, size);
+      for (const Node* definition : since_last_removal(definitions))
+        check(*definition, section == &sources.objects(), 0, size);
     }
   }
   add_top_objects();
@@ -83,7 +90,7 @@ const Outline::Size& Outline::size_of_prefab(const Node& use, std::string_view n
   if (size.is_known) return size;
   if (!is_new) use.refuse("the prefab {} would contain itself", quote(name));
   if (depth > max_prefab_depth) use.refuse("prefabs are nested more than {} deep", max_prefab_depth);
-  for (const Node* definition : prefab_named(use)) check(*definition, false, depth, size);
+  for (const Node* definition : since_last_removal(prefab_named(use))) check(*definition, false, depth, size);
   size.is_known = true;
   return size;
 }
@@ -122,9 +129,8 @@ void Outline::put_prefab_first(std::vector<Layer>& layers, std::uint32_t instanc
   }
   if (name == nullptr) return;
   std::vector<Layer> inherited;
-  for (const Node* definition : prefab_named(*name)) {
-    definition->kind != Node::Kind::null ? inherited.push_back({definition, name->text, instance}) : inherited.clear();
-  }
+  for (const Node* definition : since_last_removal(prefab_named(*name)))
+    inherited.push_back({definition, name->text, instance});
   put_prefab_first(inherited, instance);
   layers.insert(layers.begin(), inherited.begin(), inherited.end());
 }
@@ -132,19 +138,25 @@ void Outline::put_prefab_first(std::vector<Layer>& layers, std::uint32_t instanc
 void Outline::expand(std::uint32_t number) {
   put_prefab_first(objects_[number].layers, number);
   std::map<std::string_view, std::vector<Layer>> children;
+  std::map<std::string_view, std::uint32_t> declared_in;
   for (const Layer& layer : objects_[number].layers) {
     const Node* written = layer.node->find("children");
     for (const Node& child : written != nullptr ? written->parts() : std::span<const Node>()) {
+      declared_in.try_emplace(child.key, layer.instance);
       add_layer(children[child.key], {&child, layer.prefab, layer.instance},
                 [&] { return keys_in(children, child.key); });
     }
   }
   objects_[number].first_child = static_cast<std::uint32_t>(objects_.size());
   for (auto& [name, layers] : children) {
-    if (layers.empty()) continue;
+    if (layers.empty()) {
+      removed_children_[{number, name}] = declared_in[name];
+      continue;
+    }
     objects_.push_back({.name = name,
                         .container = number,
                         .is_in_prefab = objects_[number].is_in_prefab,
+                        .declared_in = declared_in[name],
                         .layers = std::move(layers)});
     ++objects_[number].children;
   }
@@ -155,11 +167,18 @@ std::span<const OutlinedObject> Outline::children_of(std::uint32_t object) const
   return object != no_object ? all.subspan(all[object].first_child, all[object].children) : all.first(top_objects_);
 }
 
-std::uint32_t Outline::child_named(std::uint32_t object, std::string_view name) const {
+/// With an instance, it sees only what that prefab and those inside it declare. They have the higher numbers.
+std::uint32_t Outline::child_named(std::uint32_t object, std::string_view name, std::uint32_t instance) const {
+  const auto is_seen = [&](std::uint32_t declared_in) {
+    return instance == no_object || (declared_in != no_object && declared_in >= instance);
+  };
   const std::span<const OutlinedObject> children = children_of(object);
   const auto found = std::ranges::lower_bound(children, name, {}, &OutlinedObject::name);
-  return found != children.end() && found->name == name ? static_cast<std::uint32_t>(&*found - objects_.data())
-                                                        : no_object;
+  if (found != children.end() && found->name == name) {
+    return is_seen(found->declared_in) ? static_cast<std::uint32_t>(&*found - objects_.data()) : no_object;
+  }
+  const auto removed = removed_children_.find({object, name});
+  return removed != removed_children_.end() && is_seen(removed->second) ? removed_object : no_object;
 }
 
 // Outwards from the object, as in a programming language. What a prefab says cannot depend on where it is used, so
@@ -170,7 +189,7 @@ std::uint32_t Outline::find_in_scope(const Node& reference, std::string_view nam
     return scope == layer.instance ? no_object : objects_[scope].container;
   };
   for (std::uint32_t scope = from; scope != no_object; scope = outer(scope)) {
-    if (const std::uint32_t found = child_named(scope, name); found != no_object) return found;
+    if (const std::uint32_t found = child_named(scope, name, layer.instance); found != no_object) return found;
   }
   if (layer.instance != no_object && name == layer.prefab) return layer.instance;
   if (const std::uint32_t found = child_named(no_object, name); found != no_object) return found;
@@ -197,7 +216,7 @@ std::uint32_t Outline::resolve(const Node& reference, std::uint32_t from, const 
   } else if (const std::string_view first = rest.substr(0, rest.find('/')); first != "." && first != "..") {
     object = find_in_scope(reference, take_name(), from, layer);
   }
-  while (!rest.empty()) {
+  while (!rest.empty() && object != removed_object) {
     const std::string_view name = take_name();
     if (name == ".") continue;
     if (name == ".." && object != no_object) {

@@ -14,6 +14,7 @@ namespace throng::detail::scene {
 inline constexpr std::size_t max_scene_objects = 4'000'000;
 inline constexpr std::size_t max_prefab_depth = 64;
 inline constexpr std::uint32_t no_object = 0xFFFF'FFFF;
+inline constexpr std::uint32_t removed_object = no_object - 1;
 
 /// One piece of JSON that says something about an object.
 struct Layer {
@@ -33,6 +34,9 @@ struct OutlinedObject {
   std::uint32_t children = 0;
   bool is_in_prefab = false;
 
+  /// The `instance` of the layer that first named it.
+  std::uint32_t declared_in = no_object;
+
   /// Each overrides those before. There is at least one.
   std::vector<Layer> layers = {};
 
@@ -49,6 +53,7 @@ class Outline {
   [[nodiscard]] const std::vector<OutlinedObject>& objects() const { return objects_; }
 
   /// The object that a string names, as seen from a layer of `from`. Resources look from `no_object`.
+  /// It may be `removed_object`.
   [[nodiscard]] std::uint32_t resolve(const Node& reference, std::uint32_t from, const Layer& layer) const;
 
   /// Such as `tank/turret`.
@@ -71,7 +76,8 @@ class Outline {
   [[nodiscard]] const Size& size_of_prefab(const Node& use, std::string_view name, std::size_t depth);
 
   [[nodiscard]] std::span<const OutlinedObject> children_of(std::uint32_t object) const;
-  [[nodiscard]] std::uint32_t child_named(std::uint32_t object, std::string_view name) const;
+  [[nodiscard]] std::uint32_t child_named(std::uint32_t object, std::string_view name,
+                                          std::uint32_t instance = no_object) const;
   [[nodiscard]] std::uint32_t find_in_scope(const Node& reference, std::string_view name, std::uint32_t from,
                                             const Layer& layer) const;
 
@@ -79,6 +85,9 @@ class Outline {
   std::vector<OutlinedObject> objects_;
   std::size_t top_objects_ = 0;
   std::map<std::string_view, Size> prefab_sizes_;
+
+  /// From the container and the name to `declared_in`.
+  std::map<std::pair<std::uint32_t, std::string_view>, std::uint32_t> removed_children_;
 };
 
 }  // namespace throng::detail::scene

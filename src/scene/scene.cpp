@@ -33,6 +33,13 @@ void require_copyable(const TypeInfo& type) {
 void prepare(SceneContents& scene) {
   save::Contents& saved = scene.saved;
   scene.entities.resize(saved.indices());
+
+  // In a save, the scenes that had entered are just part of the whole.
+  for (const auto& table : saved.tables) {
+    const Column* records = table->find(type_of<SceneCopy>());
+    for (std::size_t row = 0; records != nullptr && row < table->size(); ++row)
+      *reinterpret_cast<SceneCopy*>(records->at(row)) = {};
+  }
   for (const auto& table : saved.tables) {
     for (const Entity entity : table->entities()) scene.entities[entity.index()] = entity;
     for (const Column& column : table->value_columns()) require_copyable(column.type());
@@ -51,14 +58,15 @@ void prepare(SceneContents& scene) {
 /// One copy of a scene, on its way into a world.
 class Arrival {
  public:
-  Arrival(const SceneContents& scene, WorldState& world, const RigidTransform& placement)
-      : scene_(scene), world_(world), placement_(placement) {}
+  Arrival(const SceneContents& scene, WorldState& world, const SpawnOptions& options)
+      : scene_(scene), world_(world), options_(options) {}
 
   std::vector<Entity> arrive() && {
     const StructuralChange change(world_, "spawn a scene");
     allot_ids();
     for (const auto& table : scene_.saved.tables) copy_table(*table);
     for (const BoxedValue& resource : scene_.saved.resources) {
+      if (options_.keep_resources && world_.find_resource(resource.type()) != nullptr) continue;
       void* const place = world_.place_resource(resource.type());
       copy_from_scene(resource.type(), place, resource.get(), 1);
       remap(resource.type(), place, 1);
@@ -113,22 +121,22 @@ class Arrival {
   }
 
   void move_into_place(const Archetype& archetype, IndexRange rows) const {
-    if (placement_.position == RigidTransform().position && placement_.rotation == RigidTransform().rotation) return;
+    if (options_.position == SpawnOptions().position && options_.rotation == SpawnOptions().rotation) return;
     const auto values_of = [&]<class T>(std::type_identity<T> /*type*/) {
       const Column* column = archetype.find(type_of<T>());
       return column != nullptr ? std::span(reinterpret_cast<T*>(column->at(rows.begin)), rows.size()) : std::span<T>();
     };
-    const WorldTransform whole = WorldTransform::of({placement_.position, placement_.rotation});
+    const WorldTransform whole = WorldTransform::of({options_.position, options_.rotation});
     for (WorldTransform& world : values_of(std::type_identity<WorldTransform>())) world = whole * world;
     if (archetype.parents() != nullptr) return;
     for (LocalTransform& local : values_of(std::type_identity<LocalTransform>())) {
-      local = {whole.transform_point(local.position), placement_.rotation * local.rotation, local.scale};
+      local = {whole.transform_point(local.position), options_.rotation * local.rotation, local.scale};
     }
   }
 
   const SceneContents& scene_;
   WorldState& world_;
-  const RigidTransform& placement_;
+  const SpawnOptions& options_;
 
   /// By the original's index.
   std::vector<Entity> copies_;
@@ -206,8 +214,8 @@ Result<Scene> Scene::read(Scheduler& scheduler, std::string_view bytes, const st
 std::size_t Scene::entity_count() const { return contents_->saved.entities; }
 std::span<const std::string> Scene::losses() const { return contents_->saved.losses; }
 
-SceneCopy Scene::spawn(World& world, const RigidTransform& placement) const {
-  return {"", detail::scene::Arrival(*contents_, detail::WorldState::of(world), placement).arrive(), contents_->names};
+SceneCopy Scene::spawn(World& world, const SpawnOptions& options) const {
+  return {"", detail::scene::Arrival(*contents_, detail::WorldState::of(world), options).arrive(), contents_->names};
 }
 
 Entity SceneCopy::find(std::string_view path) const {
@@ -228,9 +236,9 @@ Entity SceneCopy::find(std::string_view path) const {
   }
 }
 
-void enter_scene(World& world, std::string name, const Scene& scene, const RigidTransform& placement) {
+void enter_scene(World& world, std::string name, const Scene& scene, const SpawnOptions& options) {
   leave_scene(world, name);
-  SceneCopy copy = scene.spawn(world, placement);
+  SceneCopy copy = scene.spawn(world, options);
   copy.name = std::move(name);
   world.spawn(std::move(copy));
 }

@@ -49,6 +49,7 @@ class SchemaWriter {
       const std::vector<const TypeInfo*> found = finder.named(name);
       if (found.size() != 1 || !advice_against(name).empty() || !save::can_construct(*found.front())) continue;
       const Description* type = found.front()->description;
+      if (type != nullptr && !type->is_declared && type->kind <= ValueKind::entity) continue;
       types[std::string(name)] =
           either(type != nullptr ? schema_of(*type) : fields_schema({ValueKind::structure, 1}), of_type("null"));
       if (found.front()->switchable) switchable.push_back(name);

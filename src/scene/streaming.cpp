@@ -30,15 +30,14 @@ const Result<Scene>& SceneLoad::wait() const {
   return **result_;
 }
 
-void SceneStreamer::enter_at(std::uint64_t tick, std::string name, SceneLoad scene, const RigidTransform& placement) {
-  give_order(tick, std::move(name), {std::move(scene), placement});
+void SceneStreamer::enter_at(std::uint64_t tick, std::string name, SceneLoad scene, const SpawnOptions& options) {
+  give_order(tick, std::move(name), {std::move(scene), options});
 }
 
 void SceneStreamer::leave_at(std::uint64_t tick, std::string name) { give_order(tick, std::move(name), {}); }
 
 void SceneStreamer::give_order(std::uint64_t tick, std::string name, Order order) {
-  const std::uint64_t earliest = std::max(next_streamed_tick(*world_), world_->resource<Time>().tick);
-  if (tick < earliest) {
+  if (const std::uint64_t earliest = earliest_tick(); tick < earliest) {
     detail::misuse("cannot give an order for scene \"{}\" at tick {}, which has passed. Name tick {} or a later one.",
                    name, tick, earliest);
   }
@@ -55,7 +54,7 @@ Result<void> SceneStreamer::update() {
     if (!order.scene) {
       leave_scene(*world_, name);
     } else if (const Result<Scene>& scene = order.scene->wait()) {
-      enter_scene(*world_, name, *scene, order.placement);
+      enter_scene(*world_, name, *scene, order.options);
     } else if (outcome) {
       outcome = failure(scene.error().message);
     }
@@ -63,6 +62,12 @@ Result<void> SceneStreamer::update() {
   world_->set_resource(detail::scene::SceneProgress{now + 1});
   return outcome;
 }
+
+std::uint64_t SceneStreamer::earliest_tick() const {
+  return std::max(next_streamed_tick(*world_), world_->resource<Time>().tick);
+}
+
+void SceneStreamer::forget_from(std::uint64_t tick) { orders_.erase(orders_.lower_bound({tick, ""}), orders_.end()); }
 
 void SceneStreamer::forget_before(std::uint64_t tick) {
   orders_.erase(orders_.begin(), orders_.lower_bound({tick, ""}));

@@ -66,12 +66,7 @@ void ValueParser::parse(const Node& node, const Description& type, void* value, 
     case ValueKind::signed_integer:
     case ValueKind::unsigned_integer: return parse_integer(node, type, bytes, what);
     case ValueKind::real: return parse_real(node, type, bytes, what);
-    case ValueKind::entity:
-      if (node.kind != Kind::null && node.kind != Kind::string)
-        node.refuse_kind(quote(what), "an object's name, or null");
-      *static_cast<Entity*>(value) =
-          node.kind == Kind::string ? entity_of_object(outline_.resolve(node, object_, layer_)) : Entity{};
-      return;
+    case ValueKind::entity: *static_cast<Entity*>(value) = parse_reference(node, what); return;
     case ValueKind::array:
     case ValueKind::list: return parse_elements(node, type, bytes, what);
     case ValueKind::asset: *static_cast<AssetHandle*>(value) = parse_asset(node, type, what); return;
@@ -80,6 +75,27 @@ void ValueParser::parse(const Node& node, const Description& type, void* value, 
       node.refuse_kind(quote(what), loader != nullptr ? "a file's name" : "{}, since its type has no loader");
     default: return parse_fields(node, type, bytes, what);
   }
+}
+
+Entity ValueParser::parse_reference(const Node& node, std::string_view what) {
+  if (node.kind == Kind::null) return {};
+  if (node.kind != Kind::string) node.refuse_kind(quote(what), "an object's name, or null");
+  if (const std::uint32_t object = outline_.resolve(node, object_, layer_); object != removed_object)
+    return entity_of_object(object);
+  broken_references_.push_back(&node);
+  return {static_cast<std::uint32_t>(broken_references_.size() - 1), last_generation + 1};
+}
+
+void ValueParser::refuse_broken_references(std::span<const BoxedValue> values) {
+  for (std::size_t i = 0; i < values.size() && !broken_references_.empty(); ++i) {
+    replace_entities(values[i].type().description, values[i].get(), 1, [&](Entity entity) {
+      if (!is_placeholder(entity)) return entity;
+      const Node& reference = *broken_references_.at(entity.index());
+      reference.refuse("{} has been removed. Override this reference{}", quote(reference.text),
+                       object_ != no_object ? " in " + quote(outline_.path_of(object_)) : "");
+    });
+  }
+  broken_references_.clear();
 }
 
 void ValueParser::parse_fields(const Node& node, const Description& type, std::byte* value, std::string_view what) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ecs/values.hpp"
 #include "scene/outline.hpp"
 #include "scene/recipes.hpp"
 #include "scene/sources.hpp"
@@ -33,7 +34,11 @@ class ValueParser {
     parse(node, description_of<T>, &value, node.key);
   }
 
+  /// Once all the layers are in, since a later one may replace a reference to a child that it removes.
+  void refuse_broken_references(std::span<const BoxedValue> values);
+
  private:
+  [[nodiscard]] Entity parse_reference(const Node& node, std::string_view what);
   void parse_fields(const Node& node, const Description& type, std::byte* value, std::string_view what);
   void parse_elements(const Node& node, const Description& type, std::byte* value, std::string_view what);
   [[nodiscard]] Quat parse_rotation(const Node& node, std::string_view what);
@@ -44,6 +49,9 @@ class ValueParser {
   const Recipes& recipes_;
   std::uint32_t object_ = no_object;
   Layer layer_;
+
+  /// For each placeholder, the reference to a removed object that it stands for.
+  std::vector<const Node*> broken_references_;
 
   /// By what was loaded, or by the JSON that spells one out, so that each is hashed once.
   std::map<const void*, AssetHandle> assets_;

@@ -138,7 +138,7 @@ TEST_F(HierarchyTest, ACycleIsRefusedAndChangesNothing) {
   EXPECT_EQ(world.hash(), before);
 }
 
-TEST_F(HierarchyTest, CommandsTakePendingEntitiesAndSkipTheDead) {
+TEST_F(HierarchyTest, CommandsTakePendingEntitiesAndSkipTheDeadAndCycles) {
   const Entity dying = world.spawn();
   const Entity orphan = world.spawn();
   CommandBuffer commands(world);
@@ -148,6 +148,7 @@ TEST_F(HierarchyTest, CommandsTakePendingEntitiesAndSkipTheDead) {
   commands.destroy(dying);
   commands.set_parent(orphan, dying);
   commands.set_parent(dying, parent);
+  commands.set_parent(parent, orphan);
   commands.play();
   EXPECT_EQ(children_in(world, world.query<Tag>().single()), (std::vector{world.query<Number>().single(), orphan}));
 

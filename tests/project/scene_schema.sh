@@ -21,7 +21,7 @@ expect() {
 
 expect right "$(grep -v '^//' "$3")"
 expect right '{"objects": {"a": {"rotation": [0, 90, 0], "scale": 2, "transform": "static", "children": {"b": {"components":
-  {"boids.Predator": true, "seekers.Seeker": "a", "throng.Model": {"mesh": {"indices": [1]}}}}}}}}'
+  {"boids.Predator": true, "seekers.Seeker": "a", "throng.Model": {"mesh": null}}}}}}}'
 expect wrong '{"object": {}}'
 expect wrong '{"objects": {"a": {"children": {"b": {"position": [1, 2]}}}}}'
 expect wrong '{"objects": {"a": {"components": {"bullets.Helth": 1}}}}'

@@ -91,9 +91,9 @@ TEST_F(MigrationTest, FieldsAreAddedRemovedReorderedWidenedAndRenamed) {
       before.spawn(old::Hero{-300, 0.1F, {"a", "bc"}, {1, 2, 3}, {4, 5}, {{200, "axe"}, {7, ""}}, true});
   before.set_switch<old::Hero>(entity, false);
   const Result<LoadReport> report = load(Migrations()
+                                             .rename_field("old.Hero", "hp", "health")
                                              .rename_type("old.Hero", "new.Hero")
-                                             .rename_type("old.Item", "new.Item")
-                                             .rename_field("new.Hero", "hp", "health"));
+                                             .rename_type("old.Item", "new.Item"));
   ASSERT_TRUE(succeeds(report));
   EXPECT_THAT(report->losses, ElementsAre(HasSubstr("no longer be switched off"), HasSubstr("\"titles\""),
                                           HasSubstr("new.Hero.slots has only 2 of its 3"), HasSubstr("\"label\"")));
@@ -150,6 +150,18 @@ TEST_F(MigrationTest, AnUnknownTypeIsRefusedUnlessItsLossIsAccepted) {
   before.remove<old::Degrees>(with);
   for (const Difference& difference : diff(before, world)) EXPECT_EQ(difference.field, "(order)");
   EXPECT_EQ(world.get<Side>(without).name, "without");
+}
+
+TEST_F(MigrationTest, ABufferIsFoundWhateverItsCapacity) {
+  const Entity entity = before.spawn(DynamicBuffer<old::Item, 3>{{9, "axe"}});
+  ASSERT_TRUE(succeeds(load(Migrations().rename_type("old.Item", "new.Item"))));
+  EXPECT_EQ((world.get<DynamicBuffer<Item, 5>>(entity)[0].weight), 9);
+}
+
+TEST_F(MigrationTest, ASharedValueDoesNotBecomeAPlainOneByItself) {
+  before.spawn(Shared{Side{}});
+  EXPECT_TRUE(
+      fails_with(load(Migrations().rename_type("Shared<save.Side>", "save.Side")), {"cannot become save.Side"}));
 }
 
 TEST_F(MigrationTest, TwoTypesCannotBecomeOne) {

@@ -186,6 +186,39 @@ TEST_F(SaveTest, ASystemThatTakesOtherLocalsNowKeepsThoseThatItStillHas) {
   EXPECT_EQ(world.resource<Place>().value, Vec3(0, 101, 0));
 }
 
+TEST_F(SaveTest, WithTheScheduleALocalIsWidenedOrItsLossReported) {
+  Schedule newer;
+  newer.add("tally", [](Local<Rebuilt> /*index*/, Local<double> seen, Events<Ping> /*pings*/, Commands& commands) {
+    commands.set_resource(Place{{*seen, 0, 0}});
+  });
+  EXPECT_THAT(load_bytes(world, bytes_of(sample), {.schedules = {&newer}}).value().losses,
+              ElementsAre(HasSubstr("\"count\""), HasSubstr("\"steps\"")));
+  newer.add_group("steps", {.fixed_step = 1});
+  const LoadOptions options{.migrations = Migrations().rename_system("count", "tally"), .schedules = {&newer}};
+  EXPECT_TRUE(load_bytes(world, bytes_of(sample), options).value().losses.empty());
+  newer.run(world, 0);
+  EXPECT_EQ(world.resource<Place>().value.x, 101);
+}
+
+TEST_F(SaveTest, ADerivedComponentCountsAsChangedSoThatItIsRebuilt) {
+  Schedule frame;
+  frame.add_each("rebuild", [](Rebuilt& rebuilt, Changed<Nothing, Rebuilt>) { rebuilt.values = {7}; });
+  frame.run(sample, 0);
+  ASSERT_TRUE(succeeds(load_bytes(world, bytes_of(sample))));
+  frame.run(world, 0);
+  EXPECT_THAT(world.get<Rebuilt>(world.query<Rebuilt>().single()).values, ElementsAre(7));
+}
+
+TEST_F(SaveTest, ResourcesThatAreLeftOutOrNewerThanTheFileStay) {
+  sample.set_resource(Secret{1});
+  world.set_resource(Secret{2});
+  world.set_resource(Place{Vec3(3)});
+  const std::vector<std::byte> bytes = bytes_of(sample, {.leave_out = {"throng::test::Secret"}});
+  ASSERT_TRUE(succeeds(load_bytes(world, bytes, {.migrations = Migrations().add_resource("save.Place")})));
+  EXPECT_EQ(world.resource<Secret>().value, 2);
+  EXPECT_EQ(world.resource<Place>().value, Vec3(3));
+}
+
 TEST_F(SaveTest, LoadingWhileAQueryIteratesIsMisuse) {
   sample.query<Place>().each([&](Place& /*place*/) {
     EXPECT_TRUE(reports([&] { static_cast<void>(load_bytes(sample, bytes_of(world))); }, {"load a save"}));

@@ -70,6 +70,8 @@ TEST_F(SavedWorldTest, DiffNamesEachDifference) {
 }
 
 TEST_F(SavedWorldTest, DiffSeesTheOrderAndTheIdsThatComeNext) {
+  static_cast<void>(other.get<Padded>(other.query<Shared<Side>>().single()));
+  EXPECT_THAT(differences(), ElementsAre(HasSubstr("what systems have yet to see, changes, save.Padded")));
   other.destroy(other.spawn());
   EXPECT_THAT(differences(), ElementsAre(HasSubstr("the ids that come next")));
   other = sample_world(scheduler);

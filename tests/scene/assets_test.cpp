@@ -64,6 +64,9 @@ TEST_F(Assets, AMeshIsItsTrianglesAsTheNodesPlaceThem) {
     "indices": {"bufferView": 1, "byteOffset": 3, "componentType": 5121}, "values": {"bufferView": 0, "byteOffset": 12}})");
   EXPECT_EQ(area_and_agreement(sparse.value()).first, 1);
 
+  const Result<Mesh> shared = square_with(R"("count": 4, "type": "SCALAR")", R"("count": 3, "type": "SCALAR")");
+  EXPECT_EQ(shared.value().vertices.size(), 3);
+
   VoxelMesh blocks{BlockTable()};
   blocks.update(scheduler, slab());
   ASSERT_TRUE(succeeds(save_glb(scheduler, folder / "slab.glb", blocks)));
@@ -78,6 +81,7 @@ TEST_F(Assets, AWrongMeshIsRefusedWithItsCause) {
   EXPECT_TRUE(fails_with(square_with(R"("mesh": 0,)", R"("mesh": 0, "children": [0],)"), {"own ancestor"}));
   EXPECT_TRUE(fails_with(square_with(R"("mesh": 0)", R"("mesh": 7)"), {"no mesh 7"}));
   EXPECT_TRUE(fails_with(square_with(R"("mode": 5)", R"("mode": 1)"), {"points or lines"}));
+  EXPECT_TRUE(fails_with(square_with("[-2, 1, 1]", "[1e39, 1, 1]"), {"not finite"}));
   EXPECT_TRUE(fails_with(square_with("skin.png", "lost.png"), {"lost.png", "missing"}));
   EXPECT_TRUE(fails_with(square_with("a%20b.bin", "lost.bin"), {"lost.bin"}));
   EXPECT_TRUE(fails_with(square_with("{", R"({"extensionsRequired": ["KHR_draco_mesh_compression"], )"), {"draco"}));

@@ -97,6 +97,23 @@ TEST_F(Authoring, AReferenceInAPrefabMeansTheSameWhereverThatIsUsed) {
   EXPECT_EQ(world.get<WorldTransform>(world.get<Aim>(another).target).position, Vec3(0, 1, 102));
 }
 
+TEST_F(Authoring, AnInstanceCanRemoveAChildButNotRedirectItsPrefabsReferencesByAccident) {
+  const auto with_instance = [](const std::string& instance) {
+    return R"({"prefabs": {"tank": {"position": [1, 0, 0], "off": ["game.Armour"], "components": {"game.Aim": "gun", "game.Armour": {}},
+      "children": {"gun": {"components": {"game.Aim": "flag"}}}}},
+      "objects": {"gun": {}, "flag": {}, "a": {"prefab": "tank", )" +
+           instance + "}}}";
+  };
+  EXPECT_TRUE(
+      fails_with(read(with_instance(R"("children": {"gun": null})")), {"\"gun\" has been removed", "in \"a\""}));
+  EXPECT_TRUE(succeeds(
+      read(with_instance(R"("children": {"gun": null}, "components": {"game.Aim": "flag", "game.Armour": null})"))));
+  ASSERT_NO_FATAL_FAILURE(spawn(
+      with_instance(R"("children": {"flag": {}}, "components": {"throng.LocalTransform": {"position": [50, 0, 0]}})")));
+  EXPECT_EQ(get<Aim>("a/gun").target, copy.find("flag"));
+  EXPECT_EQ(get<WorldTransform>("a").position.x, 50);
+}
+
 TEST_F(Authoring, AFileOverridesWhatItIncludes) {
   folder.write("lib/tanks.json", tanks);
   folder.write("lib/more.json",
@@ -108,6 +125,8 @@ TEST_F(Authoring, AFileOverridesWhatItIncludes) {
   EXPECT_FALSE(copy.find("rider"));
   EXPECT_EQ(world.resource<Armour>().front, 7);
   EXPECT_EQ(world.resource<Armour>().rear, 8);
+
+  EXPECT_TRUE(succeeds(read(R"({"include": "lib/more.json", "prefabs": {"heavy": null}, "objects": {"ours": null}})")));
 
   folder.write("other.json", R"({"objects": {"flag": {}}})");
   EXPECT_TRUE(fails_with(read(R"({"include": ["lib/tanks.json", "other.json"]})"),
@@ -162,6 +181,8 @@ TEST_F(Authoring, AMistakeIsReportedWithItsPlaceAndTheNearestName) {
       {R"("components": {"game.Aim": "tank/gum"})", "3:18", R"("tank" has no "gum"; the nearest is "gun")"},
       {R"("components": {"throng.Parent": {}})", "3:18", R"(write "parent")"},
       {R"("components": {"throng.Model": "absent.glb"})", "3:18", "absent.glb: cannot read it"},
+      {R"("components": {"throng.Model": {"mesh": {"indices": [0, 1, 9], "parts": [{}]}}})", "2:14", "the index 9"},
+      {R"("transform": "none", "scale": 2)", "2:14", "nothing would keep"},
       {R"("off": ["game.Armour"])", "3:11", "has no game.Armour"},
       {R"("scale": 1, "scale": 2)", "3:15", "written twice"},
       {R"("scale": 1 "disabled": true)", "3:23", "not JSON"},
@@ -257,6 +278,22 @@ TEST_F(Baking, BakersMakeComponentsAndEntitiesAndSystemsSeeThemAll) {
                          {"a.json:1:35: \"f\": a fence needs posts"}));
   EXPECT_TRUE(
       fails_with(read(R"({"objects": {"f": {"components": {"game.Fence": 101}}}})"), {"a.json:1:14: \"f\": too long"}));
+}
+
+TEST_F(Baking, WhatNoBakerWouldSeeIsRefused) {
+  bakers.add(TransformUse::none, [](const Census& /*census*/, Baker& baker) { baker.spawn(Speck{}); });
+  EXPECT_TRUE(fails_with(read(R"({"objects": {"a": {"components": {"game.Census": 1}}}})"), {"game.Speck too late"}));
+  EXPECT_TRUE(fails_with(read(R"({"resources": {"game.Fence": 1}})"), {"only an object"}));
+}
+
+TEST_F(Baking, ASystemCanScatterInstancesOfAPrefab) {
+  bakers.systems().add_each("plant", [](Entity tree, With<Spot, PartOfPrefab>, Commands& commands) {
+    for (int i = 0; i < 5; ++i) commands.instantiate(tree);
+  });
+  ASSERT_NO_FATAL_FAILURE(
+      spawn(R"({"prefabs": {"tree": {"components": {"game.Spot": {}}, "children": {"leaf": {}}}}})"));
+  EXPECT_EQ(world.query<>().count(), 10);
+  EXPECT_EQ(world.query<With<Prefab>>().count(), 2);
 }
 
 TEST_F(Baking, AnObjectGetsTheLeastTransformThatServes) {

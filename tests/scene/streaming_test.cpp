@@ -71,6 +71,25 @@ TEST_F(Streaming, NamedCopiesArePlacedFoundReplacedAndUnloaded) {
   EXPECT_EQ(loaded.entity_count(), 0);
 }
 
+TEST_F(Streaming, ResourcesReplaceTheWorldsUnlessThoseAreKept) {
+  const Scene scene = read(R"({"resources": {"game.Armour": {"front": 3}, "game.Spot": [1, 1, 1]}})").value();
+  world.set_resource(Armour{40});
+  scene.spawn(world, {.keep_resources = true});
+  EXPECT_EQ(world.resource<Armour>().front, 40);
+  EXPECT_EQ(world.resource<Spot>().value, Vec3(1));
+  scene.spawn(world);
+  EXPECT_EQ(world.resource<Armour>().front, 3);
+}
+
+TEST_F(Streaming, ASaveUsedAsASceneBringsNoNamedCopies) {
+  enter_scene(world, "room", read(duel).value());
+  ASSERT_TRUE(succeeds(save_world(world, folder / "a.throng")));
+  World other(scheduler);
+  enter_scene(other, "whole", Scene::load(scheduler, folder / "a.throng").value());
+  EXPECT_EQ(find_scene(other, "room"), nullptr);
+  EXPECT_EQ(other.query<Aim>().count(), 2);
+}
+
 TEST_F(Streaming, ScenesEnterAndLeaveAtTheTicksNamedAndAgainAfterARewind) {
   ASSERT_TRUE(succeeds(bake_scene(scheduler, folder.write("a.json", duel), folder / "a.throng")));
   const SceneLoad baked(scheduler, folder / "a.throng");
@@ -98,6 +117,9 @@ TEST_F(Streaming, ScenesEnterAndLeaveAtTheTicksNamedAndAgainAfterARewind) {
   world.restore(snapshots[0]);
   EXPECT_EQ(play_to_the_end(), "26644");
   EXPECT_EQ(world.hash(), hash);
+  world.restore(snapshots[2]);
+  streamer.forget_from(streamer.earliest_tick());
+  EXPECT_EQ(play_to_the_end(), "666");
 
   EXPECT_TRUE(reports([&] { streamer.leave_at(5, "two"); }, {"tick 5", "has passed"}));
   streamer.forget_before(6);

@@ -92,7 +92,7 @@ class Commands {
   void enable(detail::CommandTarget target) { record_target(detail::CommandKind::enable, target.entity, nullptr); }
   void disable(detail::CommandTarget target) { record_target(detail::CommandKind::disable, target.entity, nullptr); }
 
-  /// As `World::set_parent`. It is skipped if either has died.
+  /// As `World::set_parent`. It is skipped if either has died, or if by then it would make a cycle.
   void set_parent(detail::CommandTarget child, detail::CommandTarget parent) {
     record_values(detail::CommandKind::set_parent, child.entity, parent.entity);
   }

@@ -11,7 +11,7 @@
 /// List up to 64 public fields. Each may be a number, a bool, an enum, an `Entity`, a vector or `Quat`,
 /// a `std::string`, an `Asset`, a described struct, or an array, `std::vector` or `DynamicBuffer` of those.
 /// An `unhashed` field is a setting that does not affect the simulation. A `derived` one, of any type, is rebuilt
-/// from other state.
+/// from other state, and is loaded with its default value, which must mean that it is to be rebuilt.
 #define THRONG_DESCRIBE(Type, name, ...) \
   THRONG_DETAIL_DECLARE(Type, struct_fields(name, ::throng::detail::Role::hashed THRONG_DETAIL_FIELDS(__VA_ARGS__)))
 
@@ -19,8 +19,9 @@
 #define THRONG_DESCRIBE_UNHASHED(Type, name, ...) \
   THRONG_DETAIL_DECLARE(Type, struct_fields(name, ::throng::detail::Role::unhashed THRONG_DETAIL_FIELDS(__VA_ARGS__)))
 
-/// For a type that is rebuilt from other state, such as an index. It is never hashed, and is loaded as `Type()`.
-/// As a resource or a `Local` it need not be copyable: `World::restore` then replaces it with `Type()` too.
+/// For a type that is rebuilt from other state, such as an index. It is never hashed. It is loaded as `Type()`, and as
+/// a component then counts as `Changed`. As a resource or a `Local` it need not be copyable: `World::restore` then
+/// replaces it with `Type()` too.
 #define THRONG_DESCRIBE_DERIVED(Type, name) \
   THRONG_DETAIL_DECLARE(Type, describe_opaque(sizeof(Type), ::throng::detail::Role::derived, name))
 

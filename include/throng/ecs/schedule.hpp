@@ -47,6 +47,8 @@ class Schedule : public SystemGroup {
   [[nodiscard]] std::string graphviz() const;
 
  private:
+  friend class detail::ScheduleTree;
+
   explicit Schedule(std::unique_ptr<detail::ScheduleTree> tree);
 
   std::unique_ptr<detail::ScheduleTree> tree_;

@@ -10,10 +10,15 @@
 
 namespace throng {
 
+class Schedule;
 class World;
 
 struct LoadOptions {
   Migrations migrations = {};
+
+  /// All that are to run on the world. With them, a `Local` can change its type of number, and one that no system takes
+  /// any more is reported. Without, such a one stays in the world unused.
+  std::vector<const Schedule*> schedules = {};
 
   /// A type that this program does not describe fails the load, unless this is set or a migration removes it.
   bool allow_losses = false;
@@ -28,7 +33,7 @@ struct LoadReport {
 };
 
 /// Replaces all of the world's state, as `World::restore` does. If it fails, the world is as it was.
-/// Resources without a description stay, and derived ones become `Type()`.
+/// Resources that cannot be saved stay, derived ones become `Type()`, and others that the file lacks are removed.
 [[nodiscard]] Result<LoadReport> load_world(World& world, const std::string& path, const LoadOptions& options = {});
 [[nodiscard]] Result<LoadReport> load_world(World& world, const SavedWorld& saved, const LoadOptions& options = {});
 

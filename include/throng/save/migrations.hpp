@@ -12,7 +12,7 @@ namespace throng {
 namespace detail::save {
 
 struct Renaming {
-  /// Empty if a type itself is renamed.
+  /// Empty unless a field is renamed.
   std::string type;
   std::string from;
   std::string to;
@@ -35,11 +35,17 @@ class Migrations {
  public:
   Migrations& rename_type(std::string from, std::string to);
 
-  /// `type` is today's name of the struct.
+  /// `type` is any name that the struct has had.
   Migrations& rename_field(std::string type, std::string from, std::string to);
 
   /// Lets files that hold this type load without it.
   Migrations& remove_type(std::string name);
+
+  /// Keeps the locals, the unread events and the last run of a system, or the clock of a fixed-step group.
+  Migrations& rename_system(std::string from, std::string to);
+
+  /// For a resource that is newer than some files. Loading one of those leaves it as the world has it.
+  Migrations& add_resource(std::string type);
 
   /// For a change of meaning. Keep the old struct and its description, describe the new one under another name, and
   /// pass a function, or a lambda that captures nothing, like `New upgrade(const Old&)`.
@@ -67,7 +73,9 @@ class Migrations {
   }
 
   std::vector<detail::save::Renaming> renamings_;
+  std::vector<detail::save::Renaming> system_renamings_;
   std::vector<std::string> removed_;
+  std::vector<std::string> added_resources_;
   std::vector<detail::save::Conversion> conversions_;
 };
 

@@ -21,7 +21,11 @@ struct SaveOptions {
   bool compress = false;
 
   /// Values and fields without a description cannot be saved. That fails the save, unless this is set.
+  /// The compiler cannot see a small field that lies where padding could, in a struct with a constructor or a base.
   bool allow_losses = false;
+
+  /// Types without a description that are known not to belong in a save, by their names in C++.
+  std::vector<std::string> leave_out = {};
 };
 
 struct SaveReport {

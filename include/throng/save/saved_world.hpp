@@ -52,7 +52,8 @@ class SavedWorld {
   std::shared_ptr<const detail::save::SaveFile> file_;
 };
 
-/// As `diff` of two worlds, but it covers unhashed values and the notes too. Types and fields are matched by name.
+/// As `diff` of two worlds, but it covers unhashed values, the notes, and what `Changed` and `Added` would see.
+/// Types and fields are matched by name.
 [[nodiscard]] Result<std::vector<Difference>> diff(const SavedWorld& first, const SavedWorld& second,
                                                    const DiffOptions& options = {});
 

@@ -58,7 +58,19 @@ class Baker {
 
   template <class... Components>
   void add(Components... components) {
-    world_.add(entity(), std::move(components)...);
+    add_to(entity(), std::move(components)...);
+  }
+
+  /// To an extra entity, or to another object's.
+  template <class... Components>
+  void add_to(Entity other, Components... components) {
+    require_no_transform<Components...>();
+    world_.add(other, std::move(components)...);
+  }
+
+  template <class Resource>
+  void set_resource(Resource value) {
+    world_.set_resource(std::move(value));
   }
 
   /// Makes an extra entity, as a child of this one.
@@ -68,6 +80,7 @@ class Baker {
   }
   template <class... Components>
   Entity spawn_at(const LocalTransform& place, TransformUse use, Components... components) {
+    require_no_transform<Components...>();
     return adopt(world_.spawn(std::move(components)...), place, use);
   }
 
@@ -81,6 +94,12 @@ class Baker {
   friend class detail::scene::Baking;
   Baker(detail::scene::Baking& baking, World& world, std::size_t object)
       : baking_(baking), world_(world), object_(object) {}
+
+  template <class... Components>
+  static void require_no_transform() {
+    static_assert(!((std::is_same_v<Components, LocalTransform> || std::is_same_v<Components, WorldTransform>) || ...),
+                  "the baking gives out the transforms: call use_transform, or spawn_at");
+  }
 
   Entity adopt(Entity extra, const LocalTransform& place, TransformUse use);
 
@@ -167,7 +186,8 @@ class Bakers {
     return add_loader_of(+load);
   }
 
-  /// They run once over the whole result, after the bakers, with the transforms in place.
+  /// They run once over the whole result, after the bakers, with the transforms in place. From then on a static
+  /// object no longer follows its parent.
   [[nodiscard]] SystemGroup systems() { return systems_; }
 
  private:

@@ -58,6 +58,10 @@ struct Model {
 };
 THRONG_DESCRIBE(Model, "throng.Model", mesh);
 
+/// Fails unless it has triangles, all its positions are finite, and every number in it is in range. Baking checks each
+/// `Model`; check any other before drawing it.
+[[nodiscard]] Result<void> check_mesh(const Mesh& mesh);
+
 /// Joins all the triangles of a glTF file's default scene, as its nodes place them. It takes .gltf and .glb, whatever
 /// the file is called. Of a material it reads the base colour and its texture; skins and animations are not read.
 [[nodiscard]] Result<Mesh> load_mesh(const std::string& path);

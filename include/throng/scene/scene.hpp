@@ -1,7 +1,7 @@
 #pragma once
 
 #include <throng/core/error.hpp>
-#include <throng/core/geometry.hpp>
+#include <throng/core/math.hpp>
 #include <throng/ecs/asset.hpp>
 #include <throng/ecs/entity.hpp>
 #include <throng/save/load.hpp>
@@ -29,6 +29,15 @@ struct SceneOptions {
 
   /// For a baked one.
   LoadOptions load = {};
+};
+
+struct SpawnOptions {
+  // These move the transforms of all but prefabs.
+  Vec3 position{0};
+  Quat rotation{1, Vec3(0)};
+
+  /// A scene's resources replace the world's, unless this is set. It suits parts of a level that include one file.
+  bool keep_resources = false;
 };
 
 /// The entities that one copy of a scene brought into a world.
@@ -63,8 +72,8 @@ class Scene {
   [[nodiscard]] std::span<const std::string> losses() const;
 
   /// Adds a copy of the entities, and sets the scene's resources. It is a structural change. Described references
-  /// point into the copy, and any that left the scene are null. `placement` moves the transforms of all but prefabs.
-  SceneCopy spawn(World& world, const RigidTransform& placement = {}) const;  // NOLINT(modernize-use-nodiscard)
+  /// point into the copy, and any that left the scene are null.
+  SceneCopy spawn(World& world, const SpawnOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard)
 
  private:
   friend struct detail::scene::SceneContents;
@@ -76,9 +85,10 @@ class Scene {
 // Copies by name. Each is kept as the `SceneCopy` of an entity of its own, so snapshots and saves hold it too.
 
 /// Replaces any copy of that name.
-void enter_scene(World& world, std::string name, const Scene& scene, const RigidTransform& placement = {});
+void enter_scene(World& world, std::string name, const Scene& scene, const SpawnOptions& options = {});
 
-/// Destroys its entities, and leaves its resources. Does nothing if there is no such copy.
+/// Destroys its entities, with any children that they have gained, and leaves its resources.
+/// Does nothing if there is no such copy.
 void leave_scene(World& world, std::string_view name);
 
 /// Null if there is none. It lasts as long as a reference to a component.

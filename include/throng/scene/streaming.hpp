@@ -29,28 +29,35 @@ class SceneLoad {
   JobHandle job_;
 };
 
-/// Lets scenes enter and leave a world at the ticks that you name, however long they take to load. It keeps its
-/// orders, so that after a rewind the same happens again. The world must outlive it, and have no other streamer.
+/// Lets scenes enter and leave a world at the ticks that you name, however long they take to load. The world must
+/// outlive it, and have no other streamer.
+///
+/// Orders are inputs, so no snapshot or save holds them. After a rewind they are carried out again, unless
+/// `forget_from` withdraws them. After a load, give those from `earliest_tick` on.
 class SceneStreamer {
  public:
   explicit SceneStreamer(World& world) : world_(&world) {}
 
-  // As `enter_scene` and `leave_scene`, before the run whose `Time::tick` this is. A tick that `update` has dealt
-  // with is misuse. A second order for one tick and name replaces the first.
-  void enter_at(std::uint64_t tick, std::string name, SceneLoad scene, const RigidTransform& placement = {});
+  // As `enter_scene` and `leave_scene`, before the run whose `Time::tick` this is. A tick before
+  // `earliest_tick` is misuse. A second order for one tick and name replaces the first.
+  void enter_at(std::uint64_t tick, std::string name, SceneLoad scene, const SpawnOptions& options = {});
   void leave_at(std::uint64_t tick, std::string name);
 
   /// Call it before every run. It carries out the orders that are due, by name, and waits for any scene that is late.
   /// If one fails to load, that order changes nothing, the others go ahead, and the first error is returned.
   [[nodiscard]] Result<void> update();
 
+  /// The first that has not passed, and that `update` has not dealt with.
+  [[nodiscard]] std::uint64_t earliest_tick() const;
+
   /// Frees the scenes of orders that no rewind will reach.
   void forget_before(std::uint64_t tick);
+  void forget_from(std::uint64_t tick);
 
  private:
   struct Order {
     std::optional<SceneLoad> scene;
-    RigidTransform placement;
+    SpawnOptions options;
   };
 
   void give_order(std::uint64_t tick, std::string name, Order order);
