@@ -75,7 +75,7 @@ throng_fuzzer(save save/fuzz_target.cpp throng::save fmt::fmt)
 
 throng_tests(scene
   SOURCES assets_test.cpp authoring_test.cpp entity_index_test.cpp streaming_test.cpp transform_test.cpp
-  LIBRARIES throng::scene)
+  LIBRARIES throng::scene fmt::fmt)
 set_target_properties(scene_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 throng_tests(samples

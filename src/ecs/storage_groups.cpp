@@ -12,6 +12,18 @@
 #include <optional>
 
 namespace throng::detail {
+namespace {
+
+void move_row_between_worlds(const Archetype& from, std::uint32_t from_row, Archetype& to, std::uint32_t to_row) {
+  for (const Column& old : from.columns()) {
+    const TypeInfo& type = old.type();
+    const Column& column = *to.find(type);
+    if (type.switchable) column.put_switch(to_row, old.is_on(from_row));
+    if (old.has_row_values()) move_values(type, column.at(to_row), old.at(from_row));
+  }
+}
+
+}  // namespace
 
 /// Some live entities, and then every live one that their `Linked` and `Children` components lead to, each once.
 class Storage::Group {
@@ -158,12 +170,7 @@ std::vector<Entity> Storage::move_from(Storage& source, const World& source_worl
     }
     const std::uint32_t row = append_entities(*to, 1);
     arrived.push_back(to->entities()[row]);
-    for (const Column& old : from.columns()) {
-      const TypeInfo& type = old.type();
-      const Column& column = *to->find(type);
-      if (type.switchable) column.put_switch(row, old.is_on(slot.row));
-      if (old.has_row_values()) move_values(type, column.at(row), old.at(slot.row));
-    }
+    move_row_between_worlds(from, slot.row, *to, row);
   }
 
   const auto new_handle = [&](Entity old) {

@@ -194,8 +194,8 @@ class FileComparison {
   }
 
   void compare_free_ids() {
-    const auto [first, second] = std::mismatch(first_.free_ids.rbegin(), first_.free_ids.rend(),
-                                               second_.free_ids.rbegin(), second_.free_ids.rend());
+    const auto [first, second] = std::ranges::mismatch(first_.free_ids.rbegin(), first_.free_ids.rend(),
+                                                       second_.free_ids.rbegin(), second_.free_ids.rend());
     entity_ = {};
     owner_ = "the ids that come next";
     component_.clear();

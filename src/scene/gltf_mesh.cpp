@@ -48,7 +48,7 @@ tinygltf::Model parse_gltf(const std::string& path, const BeforeReading& before_
   const bool is_binary = bytes.starts_with("glTF");
   ByteReader header(std::as_bytes(std::span(bytes)));
   header.take(12);
-  const std::uint32_t json_size = header.read<std::uint32_t>();
+  const auto json_size = header.read<std::uint32_t>();
   header.take(4);
 
   // TinyGLTF recurses as deep as the text is nested.
@@ -176,7 +176,8 @@ class MeshJoiner {
   const AccessorValues& attribute(int accessor) {
     if (const auto known = attributes_.find(accessor); known != attributes_.end()) return known->second;
     const AccessorValues& values = attributes_[accessor] = read_accessor(model_, accessor, max_mesh_vertices);
-    if ((attribute_values_ += values.count) > 4 * max_mesh_vertices) require_room(attribute_values_, 0);
+    attribute_values_ += values.count;
+    if (attribute_values_ > 4 * max_mesh_vertices) require_room(attribute_values_, 0);
     return values;
   }
 
@@ -293,7 +294,8 @@ class MeshJoiner {
       bytes = bytes.subspan(fits ? view.byteOffset : 0, fits ? view.byteLength : 0);
     }
     if (bytes.empty()) fault("its image {} {:?} is missing", image_number, image.uri);
-    if ((texture_bytes_ += bytes.size()) > max_gltf_bytes) fault("its images take more than {} bytes", max_gltf_bytes);
+    texture_bytes_ += bytes.size();
+    if (texture_bytes_ > max_gltf_bytes) fault("its images take more than {} bytes", max_gltf_bytes);
     mesh_.textures.emplace_back(bytes.begin(), bytes.end());
     return entry->second;
   }

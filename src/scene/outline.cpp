@@ -19,8 +19,8 @@ void add_layer(std::vector<Layer>& layers, const Layer& layer, const Names& name
 }
 
 std::span<const Node* const> since_last_removal(const Sources::Definitions& definitions) {
-  const auto removal = std::find_if(definitions.rbegin(), definitions.rend(),
-                                    [](const Node* node) { return node->kind == Node::Kind::null; });
+  const auto removal = std::ranges::find_if(definitions.rbegin(), definitions.rend(),
+                                            [](const Node* node) { return node->kind == Node::Kind::null; });
   return {removal.base(), definitions.end()};
 }
 

@@ -24,17 +24,20 @@ std::size_t closing_quote(std::string_view text, std::size_t first) {
   return at;
 }
 
+void blank_any_comment(std::string& text, std::size_t at, const SourceFile& file) {
+  const std::string_view rest = std::string_view(text).substr(at);
+  if (!rest.starts_with("//") && !rest.starts_with("/*")) return;
+  const std::size_t end = rest[1] == '/' ? std::min(rest.find_first_of("\r\n"), rest.size()) : rest.find("*/", 2);
+  if (end == std::string::npos) fault("{}: this comment never ends", file.place_of(at));
+  std::fill_n(&text[at], rest[1] == '/' ? end : end + 2, ' ');
+}
+
 /// Gives strict JSON, with everything else in its place.
 std::string without_comments_and_trailing_commas(std::string text, const SourceFile& file) {
   std::size_t comma = std::string::npos;
   char previous = '[';
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::string_view rest = std::string_view(text).substr(at);
-    if (rest.starts_with("//") || rest.starts_with("/*")) {
-      const std::size_t end = rest[1] == '/' ? std::min(rest.find_first_of("\r\n"), rest.size()) : rest.find("*/", 2);
-      if (end == std::string::npos) fault("{}: this comment never ends", file.place_of(at));
-      std::fill_n(&text[at], rest[1] == '/' ? end : end + 2, ' ');
-    }
+    blank_any_comment(text, at, file);
     const char letter = text[at];
     if (letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n') continue;
     if (letter == '\0') fault("{}: a scene is text in UTF-8, and this is not", file.place_of(at));
@@ -71,8 +74,8 @@ class NodeBuilder final : public nlohmann::json_sax<nlohmann::json> {
       : file_(file), text_(text), memory_(memory), reached_(text.data()) {}
 
   Node build() {
-    nlohmann::json::sax_parse(CountingIterator{text_.data(), &reached_},
-                              CountingIterator{text_.data() + text_.size(), &reached_}, this);
+    nlohmann::json::sax_parse(CountingIterator{std::to_address(text_.begin()), &reached_},
+                              CountingIterator{std::to_address(text_.end()), &reached_}, this);
     return pending_.front();
   }
 
@@ -150,7 +153,7 @@ class NodeBuilder final : public nlohmann::json_sax<nlohmann::json> {
     }
     for (const Node& part : parts) whole.values += part.values;
     auto* const copies = static_cast<Node*>(memory_.allocate(parts.size_bytes() + 1, alignof(Node)));
-    std::uninitialized_copy(parts.begin(), parts.end(), copies);
+    std::ranges::uninitialized_copy(parts, std::span(copies, parts.size()));
     whole.first_part = copies;
     whole.part_count = parts.size();
     pending_.resize(open_.back());

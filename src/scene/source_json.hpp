@@ -59,8 +59,8 @@ struct Node {
   [[noreturn]] void refuse_kind(std::string_view what, std::string_view expected) const;
 
   /// Returns the node, if it is of that kind.
-  const Node& as(Kind wanted,
-                 std::string_view what) const;  // NOLINT(modernize-use-nodiscard): it is also called only to check
+  // NOLINTNEXTLINE(modernize-use-nodiscard): it is also called only to check
+  const Node& as(Kind wanted, std::string_view what) const;
   void require_keys(std::string_view what, std::initializer_list<std::string_view> keys) const;
 };
 

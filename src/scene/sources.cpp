@@ -38,7 +38,8 @@ std::size_t Sources::add_file(const std::string& path, std::string text, std::si
   numbers_by_path_[identity_of(path)] = numbers_[&file.source] = number;
   const Node& root = file.source.root();
   root.require_keys("a scene", {"$schema", "include", "prefabs", "objects", "resources"});
-  if ((values_ += root.values) > max_scene_values) root.refuse("a scene has at most {} values", max_scene_values);
+  values_ += root.values;
+  if (values_ > max_scene_values) root.refuse("a scene has at most {} values", max_scene_values);
 
   if (const Node* names = root.find("include")) {
     for (const Node& name : names->kind == Node::Kind::array ? names->parts() : std::span(names, 1)) {

@@ -22,9 +22,9 @@ class SavedWorldTest : public testing::Test {
   }
 
   [[nodiscard]] std::vector<std::string> differences() const {
-    std::vector<std::string> lines;
     const std::vector<Difference> found = diff(saved(sample), saved(other)).value();
-    for (const Difference& difference : found) lines.push_back(difference.text());
+    std::vector<std::string> lines(found.size());
+    std::ranges::transform(found, lines.begin(), &Difference::text);
     return lines;
   }
 

@@ -1,5 +1,6 @@
 #include "scene/components.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace throng::test {
@@ -207,7 +208,7 @@ TEST_F(Authoring, CyclesAndExplosionsAreRefusedAtOnceAndLongChainsAreNot) {
   std::string chain = R"({"objects": {"o0": {"position": [1, 0, 0]})";
   for (int i = 1; i < 3000; ++i) {
     const std::string use = R"({"prefab": "p)" + std::to_string(i - 1) + "\"}";
-    if (i < 40) doubling += ", \"p" + std::to_string(i) + R"(": {"children": {"l": )" + use + ", \"r\": " + use + "}}";
+    if (i < 40) doubling += fmt::format(R"(, "p{0}": {{"children": {{"l": {1}, "r": {1}}}}})", i, use);
     nesting += ", \"p" + std::to_string(i) + "\": " + use;
     chain += ", \"o" + std::to_string(i) + R"(": {"position": [1, 0, 0], "parent": "o)" + std::to_string(i - 1) + "\"}";
   }

@@ -47,6 +47,19 @@ LocalTransform any_transform(Random& random) {
           Vec3(1) + random.in_sphere() * 0.1F};
 }
 
+void change_somehow(World& world, Entity one, Entity other, Random& random) {
+  if (!world.alive(one) || !world.alive(other)) return;
+  switch (random.below(9)) {
+    case 0: world.set_parent(one, world.is_within(other, one) ? Entity{} : other); break;
+    case 1: world.add(one, WorldTransform::of(any_transform(random))); break;
+    case 2: world.remove<WorldTransform>(one); break;
+    case 3: world.remove<LocalTransform>(one); break;
+    case 4: world.add(one, Painted{}); break;
+    case 5: world.has<Children>(one) ? world.set_parent(one, {}) : world.destroy(one); break;
+    default: world.add(one, any_transform(random));
+  }
+}
+
 TEST(WorldTransforms, ScaleThenRotateThenMove) {
   Random random(1);
   for (int i = 0; i < 100; ++i) {
@@ -100,17 +113,7 @@ TEST_P(TransformTest, RandomChangesToARandomForestGiveWhatTheDefinitionDoes) {
   for (int turn = 0; turn < 60 && !HasFailure(); ++turn) {
     for (std::uint32_t changes = 1 + random.below(turn % 5 == 0 ? 100 : 3); changes != 0; --changes) {
       const Entity one = any();
-      const Entity other = any();
-      if (!world.alive(one) || !world.alive(other)) continue;
-      switch (random.below(9)) {
-        case 0: world.set_parent(one, world.is_within(other, one) ? Entity{} : other); break;
-        case 1: world.add(one, WorldTransform::of(any_transform(random))); break;
-        case 2: world.remove<WorldTransform>(one); break;
-        case 3: world.remove<LocalTransform>(one); break;
-        case 4: world.add(one, Painted{}); break;
-        case 5: world.has<Children>(one) ? world.set_parent(one, {}) : world.destroy(one); break;
-        default: world.add(one, any_transform(random));
-      }
+      change_somehow(world, one, any(), random);
     }
     if (turn % 7 == 3) earlier = world.snapshot();
     if (turn % 7 == 6) world.restore(earlier);
