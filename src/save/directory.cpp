@@ -24,7 +24,7 @@ class DirectoryEncoder {
   template <class T>
   void put(T& value) {
     if constexpr (HasParts<T>) {
-      std::apply([this](auto&... parts) { (put(parts), ...); }, value.parts());
+      std::apply([&](auto&... parts) { (put(parts), ...); }, value.parts());
     } else if constexpr (std::is_scalar_v<T>) {
       append_value(bytes, value);
     } else {
@@ -57,7 +57,7 @@ class DirectoryDecoder {
   template <class T>
   void get(T& value) {
     if constexpr (HasParts<T>) {
-      std::apply([this](auto&... parts) { (get(parts), ...); }, value.parts());
+      std::apply([&](auto&... parts) { (get(parts), ...); }, value.parts());
       if constexpr (requires { this->check(value); }) check(value);
     } else if constexpr (std::is_same_v<T, bool>) {
       value = in_.read<std::uint8_t>() != 0;
