@@ -1,5 +1,6 @@
 throng_module(core
   core/arena.cpp
+  core/colour.cpp
   core/geometry.cpp
   core/input_file.cpp
   core/memory.cpp
@@ -54,6 +55,7 @@ throng_module(ecs
   ecs/dynamic_query.cpp
   ecs/events.cpp
   ecs/graphviz.cpp
+  ecs/inspect.cpp
   ecs/loose_values.cpp
   ecs/observed_type.cpp
   ecs/playback.cpp
@@ -68,6 +70,7 @@ throng_module(ecs
   ecs/schedule_plan.cpp
   ecs/schedule_run.cpp
   ecs/schedule_tree.cpp
+  ecs/set_field.cpp
   ecs/snapshot.cpp
   ecs/storage.cpp
   ecs/storage_archetypes.cpp
@@ -177,6 +180,7 @@ throng_module(scene
   scene/bake.cpp
   scene/bakers.cpp
   scene/baking.cpp
+  scene/debug_draw.cpp
   scene/entity_index.cpp
   scene/forest_sweep.cpp
   scene/forest_walk.cpp

@@ -1,6 +1,7 @@
 // Errors, maths, random numbers, allocators, trace zones and output files.
 #pragma once
 
+#include <throng/core/colour.hpp>
 #include <throng/core/error.hpp>
 #include <throng/core/geometry.hpp>
 #include <throng/core/math.hpp>

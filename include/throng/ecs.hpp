@@ -14,6 +14,7 @@
 #include <throng/ecs/dynamic_buffer.hpp>
 #include <throng/ecs/dynamic_query.hpp>
 #include <throng/ecs/entity.hpp>
+#include <throng/ecs/inspect.hpp>
 #include <throng/ecs/lookup.hpp>
 #include <throng/ecs/query.hpp>
 #include <throng/ecs/schedule.hpp>

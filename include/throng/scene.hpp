@@ -4,6 +4,8 @@
 #include <throng/save.hpp>
 #include <throng/scene/bake.hpp>
 #include <throng/scene/bakers.hpp>
+#include <throng/scene/debug_draw.hpp>
+#include <throng/scene/drawable.hpp>
 #include <throng/scene/entity_index.hpp>
 #include <throng/scene/live_scene.hpp>
 #include <throng/scene/mesh.hpp>

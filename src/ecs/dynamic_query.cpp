@@ -41,36 +41,6 @@ Result<const TypeInfo*> type_named(WorldState& world, const std::string& name) {
 }  // namespace
 }  // namespace detail
 
-std::vector<std::string_view> ValueView::field_names() const {
-  if (type_ == nullptr) return {};
-  std::vector<std::string_view> names(type_->fields.size());
-  std::ranges::transform(type_->fields, names.begin(), &detail::Field::name);
-  return names;
-}
-
-ValueView ValueView::field(std::string_view name) const {
-  if (value_ == nullptr || type_ == nullptr) return {};
-  const auto found = std::ranges::find(type_->fields, name, &detail::Field::name);
-  return found != type_->fields.end() ? ValueView(static_cast<const std::byte*>(value_) + found->offset, found->type)
-                                      : ValueView();
-}
-
-std::string ValueView::text() const {
-  if (value_ == nullptr) return "missing";
-  return type_ != nullptr ? value_text(*type_, static_cast<const std::byte*>(value_)) : "?";
-}
-
-std::vector<NamedValue> components_of(const World& world, Entity entity) {
-  const detail::Storage& storage = detail::WorldState::of(world).storage;
-  const detail::EntitySlot* slot = storage.entities().find(entity);
-  if (slot == nullptr) return {};
-  std::vector<NamedValue> components;
-  for (const detail::Column& column : storage.archetypes()[slot->archetype].columns())
-    components.push_back({column.type().name, {column.at(slot->row), column.type().description}});
-  std::ranges::sort(components, {}, &NamedValue::name);
-  return components;
-}
-
 Result<DynamicQuery> DynamicQuery::build(const World& world, const QueryNames& names) {
   using detail::Test;
   if (const std::size_t passed = names.all.size() + names.optional.size(); passed > detail::max_query_columns) {

@@ -32,6 +32,15 @@ bool changes_the_world(const detail::Need& need) {
           std::ranges::count(need.query->terms, detail::Access::write, &detail::Term::access) != 0);
 }
 
+/// Null before the group's first run.
+const detail::FixedClock* clock_of(const detail::WorldState& world, std::string_view group) {
+  const auto found = world.systems.find(group);
+  if (found == world.systems.end() || found->second.locals.empty()) return nullptr;
+  const detail::BoxedValue& local = found->second.locals.front();
+  return &local.type() == &detail::type_of<detail::FixedClock>() ? static_cast<const detail::FixedClock*>(local.get())
+                                                                 : nullptr;
+}
+
 }  // namespace
 
 void SystemGroup::insert(std::string_view name, detail::SystemDescriptor system, const SystemOptions& options) {
@@ -88,12 +97,13 @@ void Schedule::run(World& world, float delta, const RunOptions& options) const {
 std::string Schedule::graphviz() const { return graphviz_of(*tree_->plan(), tree_->root()); }
 
 float World::step_progress(std::string_view group) const {
-  const auto found = state_->systems.find(group);
-  if (found == state_->systems.end() || found->second.locals.empty()) return 0;
-  const detail::BoxedValue& local = found->second.locals.front();
-  if (&local.type() != &info<detail::FixedClock>()) return 0;
-  const auto& clock = *static_cast<const detail::FixedClock*>(local.get());
-  return static_cast<float>(clock.remainder / clock.time.delta);
+  const detail::FixedClock* clock = clock_of(*state_, group);
+  return clock != nullptr ? static_cast<float>(clock->remainder / clock->time.delta) : 0;
+}
+
+std::uint64_t World::steps_taken(std::string_view group) const {
+  const detail::FixedClock* clock = clock_of(*state_, group);
+  return clock != nullptr ? clock->time.tick : 0;
 }
 
 }  // namespace throng

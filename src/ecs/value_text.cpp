@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -48,7 +49,25 @@ std::string in_quotes(std::string_view text) { return fmt::format("{:?}", text);
 
 bool is_text(const Description& type) { return type.element != nullptr && type.element->name == "char"; }
 
+std::vector<std::string_view> enumerator_names(const Description& type) {
+  std::vector<std::string_view> names(type.enumerators.size());
+  std::ranges::transform(type.enumerators, names.begin(), &Enumerator::name);
+  return names;
+}
+
+const Enumerator* enumerator_named(const Description& type, std::string_view name) {
+  const auto found = std::ranges::find(type.enumerators, name, &Enumerator::name);
+  return found != type.enumerators.end() ? &*found : nullptr;
+}
+
 std::string value_text(const Description& type, const std::byte* value) {
+  for (const Enumerator& named : type.enumerators) {
+    if (named.bits == bits_of(type, value)) return std::string(named.name);
+  }
+  if (is_colour(type)) {
+    const std::span channels(reinterpret_cast<const std::uint8_t*>(value), value[3] == std::byte{255} ? 3 : 4);
+    return fmt::format("#{:02x}", fmt::join(channels, ""));
+  }
   if (is_text(type)) {
     const std::span<const std::byte> bytes = element_bytes(type, value);
     return in_quotes({reinterpret_cast<const char*>(bytes.data()), bytes.size()});

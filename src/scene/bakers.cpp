@@ -1,5 +1,5 @@
 #include <throng/scene/bakers.hpp>
-#include <throng/scene/mesh.hpp>
+#include <throng/scene/drawable.hpp>
 #include <throng/scene/voxels.hpp>
 #include <throng/voxel/files.hpp>
 
@@ -10,24 +10,36 @@
 #include <set>
 
 namespace throng {
+namespace {
+
+Result<Mesh> load_mesh_asset(const AssetFile& file) {
+  return detail::scene::load_gltf(file.path(), [&](const std::string& other) { file.depends_on(other); });
+}
+
+void check_meshes(Query<const Model> models, Commands& commands) {
+  std::set<const Mesh*> checked;
+  models.each([&](Entity entity, const Model& model) {
+    if (!model.mesh || !checked.insert(model.mesh.get()).second) return;
+    if (const Result<void> sound = check_mesh(*model.mesh); !sound)
+      commands.send(BakeError{entity, sound.error().message});
+  });
+}
+
+}  // namespace
 
 Bakers::Bakers() {
   use_transform<Model>(TransformUse::fixed);
+  use_transform<Shared<Model>>(TransformUse::fixed);
   use_transform<Voxels>(TransformUse::fixed);
   use_transform<VoxelViewer>(TransformUse::moving);
   discard<PartOfPrefab>();
-  systems().add("check meshes", [](Query<const Model> models, Commands& commands) {
-    std::set<const Mesh*> checked;
-    models.each([&](Entity entity, const Model& model) {
-      if (!model.mesh || !checked.insert(model.mesh.get()).second) return;
-      if (const Result<void> sound = check_mesh(*model.mesh); !sound)
-        commands.send(BakeError{entity, sound.error().message});
-    });
-  });
+  systems().add("check meshes", check_meshes);
 
+  add_loader([](const AssetFile& file) { return load_mesh_asset(file); });
   add_loader([](const AssetFile& file) {
-    return detail::scene::load_gltf(file.path(), [&](const std::string& other) { file.depends_on(other); });
+    return load_mesh_asset(file).map([](Mesh mesh) { return Model{.mesh = Asset(std::move(mesh))}; });
   });
+  add_loader([](const AssetFile& file) { return load_texture(file.path()); });
   add_loader([](const AssetFile& file) { return BlockTable::load(file.path()); });
   add_loader([](const AssetFile& file) {
     return load_voxels(file.scheduler(), file.path()).map([](VoxelMap map) { return std::move(map.world); });
@@ -43,12 +55,15 @@ namespace detail::scene {
 
 std::string_view advice_against(std::string_view type) {
   constexpr std::string_view internal = "only the library makes it";
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> advice{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 15> advice{{
       {"throng.Children", R"(write "children")"},
       {"throng.Disabled", R"(write "disabled": true)"},
       {"throng.Parent", R"(write "parent", or put the object among its parent's "children")"},
       {"throng.Prefab", R"(put the object under "prefabs")"},
       {"throng.WorldTransform", R"(write "position", "rotation" and "scale")"},
+      {"Shared<throng.Model>", R"(write "throng.Model", which the baking shares)"},
+      {"Shared<throng.Material>", R"(write "throng.Material", which the baking shares)"},
+      {"throng.DebugDraw", internal},
       {"throng.FixedClock", internal},
       {"throng.ObjectName", internal},
       {"throng.ObjectNames", internal},

@@ -2,6 +2,7 @@
 
 #include <throng/ecs/time.hpp>
 #include <throng/scene/detail/object_names.hpp>
+#include <throng/scene/drawable.hpp>
 
 #include "core/nearest_name.hpp"
 #include "ecs/world_state.hpp"
@@ -65,6 +66,16 @@ void hand_down(World& world) {
       if (world.has<Children>(child)) parents.push_back(child);
     }
   }
+}
+
+/// Authors, bakers and baking systems work with plain values, which they can edit. Drawing wants them shared.
+template <class T, class Refuse>
+void share_all(World& world, const Refuse& refuse) {
+  for (const Entity entity : world.query<With<T>, Including<Prefab, Disabled>>().entities()) {
+    if (WorldState::of(world).storage.archetypes().size() > max_archetypes / 2) refuse();
+    world.add(entity, Shared{world.get<const T>(entity)});
+  }
+  discard(world, type_of<T>());
 }
 
 }  // namespace
@@ -337,6 +348,12 @@ void Baking::finish() {
   hand_down<PartOfPrefab>(world_);
   world_.add(world_.query<With<PartOfPrefab>, Including<Disabled>>(), Prefab{});
   for (const TypeInfo* type : recipes_.discarded()) discard(world_, *type);
+  const auto too_varied = [&] {
+    fault("{}: it has too many different models and materials. Vary objects by their scale and a throng.Tint",
+          sources_.path());
+  };
+  share_all<Model>(world_, too_varied);
+  share_all<Material>(world_, too_varied);
   update_transforms(world_);
 }
 

@@ -276,7 +276,9 @@ class MeshJoiner {
     const tinygltf::PbrMetallicRoughness& looks = material->pbrMetallicRoughness;
     if (const std::vector<double>& colour = looks.baseColorFactor; colour.size() == 4)
       part.colour = {colour[0], colour[1], colour[2], colour[3]};
-    part.transparent = material->alphaMode != "OPAQUE";
+    part.transparent = material->alphaMode == "BLEND";
+    if (material->alphaMode == "MASK") part.alpha_cutoff = static_cast<float>(material->alphaCutoff);
+    part.double_sided = material->doubleSided;
     if (looks.baseColorTexture.index >= 0)
       part.texture = texture_for(gltf_element(model_.textures, looks.baseColorTexture.index, "texture").source);
     return part;

@@ -96,7 +96,8 @@ class SchemaWriter {
     if (!type.is_declared) return unnamed_schema(type);
     const std::string name = definition_name(type.name);
     if (!definitions_.contains(name)) {
-      const Json schema = unnamed_schema(type);
+      Json schema = unnamed_schema(type);
+      if (!type.enumerators.empty()) schema = either({{"enum", enumerator_names(type)}}, schema);
       definitions_[name] =
           recipes_.loader_for(type) != nullptr ? either(explained(of_type("string"), "A file's name"), schema) : schema;
     }
@@ -125,6 +126,7 @@ class SchemaWriter {
     if (type.kind == ValueKind::array) schema["minItems"] = schema["maxItems"] = type.size / type.element->size;
     if (type.name == "Quat")
       schema.update({{"minItems", 3}, {"description", "Degrees about x, y and z, or a quaternion's x, y, z and w"}});
+    if (is_colour(type)) return either({{"type", "string"}, {"pattern", "^#([0-9a-fA-F]{2}){3,4}$"}}, schema);
     return schema;
   }
 

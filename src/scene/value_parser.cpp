@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace throng::detail::scene {
@@ -17,6 +18,16 @@ namespace {
 using Kind = Node::Kind;
 
 void parse_integer(const Node& node, const Description& type, std::byte* value, std::string_view what) {
+  if (node.kind == Kind::string && !type.enumerators.empty()) {
+    const Enumerator* named = enumerator_named(type, node.text);
+    if (named == nullptr) {
+      node.refuse("{} has no value {}{}", type.name, quote(node.text),
+                  nearest_name_hint(node.text, enumerator_names(type)));
+    }
+    std::memcpy(value, &named->bits, type.size);
+    return;
+  }
+
   // Past this, a number with a point or an exponent has been rounded already.
   const auto* real = std::get_if<double>(&node.number);
   if (node.kind == Kind::number && (real == nullptr || std::abs(*real) < 0x1p53) &&
@@ -122,6 +133,10 @@ void ValueParser::parse_elements(const Node& node, const Description& type, std:
   const std::size_t room = type.kind == ValueKind::array ? type.size / type.element->size : 0;
   if (type.name == "Quat") {
     *reinterpret_cast<Quat*>(value) = parse_rotation(node, what);
+  } else if (is_colour(type) && node.kind != Kind::array) {
+    const std::optional<Colour> colour = node.kind == Kind::string ? Colour::parse(node.text) : std::nullopt;
+    if (!colour) node.refuse_kind(quote(what), R"("#rrggbb", "#rrggbbaa" or four numbers up to 255)");
+    *reinterpret_cast<Colour*>(value) = *colour;
   } else if (is_text(type)) {
     if (node.kind != Kind::string) node.refuse_kind(quote(what), "a string");
     if (room != 0 && node.text.size() >= room) node.refuse("{} has room for only {} bytes", quote(what), room - 1);

@@ -101,16 +101,9 @@ class TableValue {
 };
 
 Colour read_colour(const TableValue& value) {
-  const std::string& text = value.text();
-  std::uint32_t bits = 0;
-  const char* last = text.data() + text.size();
-  if ((text.size() != 7 && text.size() != 9) || text[0] != '#' ||
-      std::from_chars(text.data() + 1, last, bits, 16).ptr != last) {
-    value.refuse(R"(must be "#rrggbb" or "#rrggbbaa")");
-  }
-  if (text.size() == 7) bits = bits << 8U | 0xFFU;
-  const auto channel = [bits](unsigned shift) { return static_cast<std::uint8_t>(bits >> shift); };
-  return {channel(24), channel(16), channel(8), channel(0)};
+  const std::optional<Colour> colour = Colour::parse(value.text());
+  if (!colour) value.refuse(R"(must be "#rrggbb" or "#rrggbbaa")");
+  return *colour;
 }
 
 std::array<std::uint16_t, 6> read_tiles(const TableValue& value, const BlockAtlas& atlas) {

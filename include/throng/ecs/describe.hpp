@@ -8,8 +8,8 @@
 ///
 ///     THRONG_DESCRIBE(Health, "game.Health", current, maximum, unhashed(bar_colour), derived(cache));
 ///
-/// List up to 64 public fields. Each may be a number, a bool, an enum, an `Entity`, a vector or `Quat`,
-/// a `std::string`, an `Asset`, a described struct, or an array, `std::vector` or `DynamicBuffer` of those.
+/// List up to 64 public fields. Each may be a number, a bool, an enum, an `Entity`, a vector, a `Quat`,
+/// a `Colour`, a `std::string`, an `Asset`, a described struct, or an array, `std::vector` or `DynamicBuffer` of those.
 /// An `unhashed` field is a setting that does not affect the simulation. A `derived` one, of any type, is rebuilt
 /// from other state, and is loaded with its default value, which must mean that it is to be rebuilt.
 #define THRONG_DESCRIBE(Type, name, ...) \
@@ -18,6 +18,10 @@
 /// The same, for a struct that is all settings.
 #define THRONG_DESCRIBE_UNHASHED(Type, name, ...) \
   THRONG_DETAIL_DECLARE(Type, struct_fields(name, ::throng::detail::Role::unhashed THRONG_DETAIL_FIELDS(__VA_ARGS__)))
+
+/// Names up to 64 values of an enum, so that scenes and tools can use the names. Files still hold the numbers.
+#define THRONG_DESCRIBE_ENUM(Type, name, ...) \
+  THRONG_DETAIL_DECLARE(Type, enum_values(name THRONG_DETAIL_VALUES(__VA_ARGS__)))
 
 /// For a type that is rebuilt from other state, such as an index. It is never hashed. It is loaded as `Type()`, and as
 /// a component then counts as `Changed`. As a resource or a `Local` it need not be copyable: `World::restore` then

@@ -4,45 +4,15 @@
 #include <throng/core/error.hpp>
 #include <throng/ecs/any_query.hpp>
 #include <throng/ecs/detail/erased_callable.hpp>
+#include <throng/ecs/inspect.hpp>
 
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace throng {
 
 class World;
-
-/// A read-only view of a component, or of a field of one. It lasts as long as a reference would.
-class ValueView {
- public:
-  ValueView() = default;
-  ValueView(const void* value, const detail::Description* type) : value_(value), type_(type) {}
-
-  /// False for a missing component or field.
-  explicit operator bool() const { return value_ != nullptr; }
-  [[nodiscard]] const void* data() const { return value_; }
-
-  /// The described fields, in order.
-  [[nodiscard]] std::vector<std::string_view> field_names() const;
-  [[nodiscard]] ValueView field(std::string_view name) const;
-
-  /// Such as `{current: 3, place: [1, 0, 2.5]}`. A value without a description is `?`.
-  [[nodiscard]] std::string text() const;
-
- private:
-  const void* value_ = nullptr;
-  const detail::Description* type_ = nullptr;
-};
-
-struct NamedValue {
-  std::string_view name;
-  ValueView value;
-};
-
-/// All of an entity's components, by name. A dead entity has none.
-[[nodiscard]] std::vector<NamedValue> components_of(const World& world, Entity entity);
 
 /// A type's name is the one in its description, or else the one in C++, with its namespace.
 struct QueryNames {

@@ -278,6 +278,9 @@ class World {
   /// run.
   [[nodiscard]] float step_progress(std::string_view group) const;
 
+  /// How many steps a fixed-step group has taken.
+  [[nodiscard]] std::uint64_t steps_taken(std::string_view group) const;
+
   /// Calls `observer([const World&,] Entity, const Component&)` now for each entity that has the component,
   /// and later for each that gains it. Observers are for keeping outside objects in step, so they may capture,
   /// but must leave the world alone.

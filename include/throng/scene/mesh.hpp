@@ -15,6 +15,7 @@ namespace throng {
 
 inline constexpr std::size_t max_mesh_vertices = std::size_t{1} << 25U;
 inline constexpr std::size_t max_mesh_indices = std::size_t{1} << 27U;
+inline constexpr int max_texture_side = 16384;
 
 struct MeshVertex {
   Vec3 position{0};
@@ -36,9 +37,18 @@ struct MeshPart {
 
   /// A place among the mesh's textures, or -1.
   std::int32_t texture = -1;
+
+  /// Whether alpha blends it with what lies behind.
   bool transparent = false;
+
+  /// Where alpha is below this, there is a hole.
+  float alpha_cutoff = 0;
+
+  /// Whether its triangles are seen from behind too.
+  bool double_sided = false;
 };
-THRONG_DESCRIBE(MeshPart, "throng.MeshPart", first_index, index_count, colour, texture, transparent);
+THRONG_DESCRIBE(MeshPart, "throng.MeshPart", first_index, index_count, colour, texture, transparent, alpha_cutoff,
+                double_sided);
 
 struct Mesh {
   std::vector<MeshVertex> vertices = {};
@@ -52,18 +62,21 @@ struct Mesh {
 };
 THRONG_DESCRIBE(Mesh, "throng.Mesh", vertices, indices, parts, textures);
 
-/// Gives an entity a shape, in its own space.
-struct Model {
-  Asset<Mesh> mesh = {};
+/// The bytes of a PNG or JPEG file.
+struct Texture {
+  std::vector<std::uint8_t> bytes = {};
 };
-THRONG_DESCRIBE(Model, "throng.Model", mesh);
+THRONG_DESCRIBE(Texture, "throng.Texture", bytes);
 
-/// Fails unless it has triangles, all its positions are finite, and every number in it is in range. Baking checks each
-/// `Model`; check any other before drawing it.
+/// Fails unless it has triangles, all its positions are finite, and every number in it is in range. Baking and
+/// drawing check each mesh.
 [[nodiscard]] Result<void> check_mesh(const Mesh& mesh);
 
 /// Joins all the triangles of a glTF file's default scene, as its nodes place them. It takes .gltf and .glb, whatever
 /// the file is called. Of a material it reads the base colour and its texture; skins and animations are not read.
 [[nodiscard]] Result<Mesh> load_mesh(const std::string& path);
+
+/// Fails unless the file is a PNG or JPEG image of at most `max_texture_side` pixels a side.
+[[nodiscard]] Result<Texture> load_texture(const std::string& path);
 
 }  // namespace throng

@@ -4,6 +4,7 @@
 #include <throng/ecs/asset.hpp>
 #include <throng/ecs/describe.hpp>
 #include <throng/ecs/system_group.hpp>
+#include <throng/scene/mesh.hpp>
 #include <throng/voxel/activation.hpp>
 #include <throng/voxel/block_table.hpp>
 #include <throng/voxel/world.hpp>
@@ -37,8 +38,11 @@ struct Voxels {
 
   /// Empty for the default looks.
   Asset<BlockTable> table = {};
+
+  /// The image of the table's atlas. Without it, blocks have only their colours.
+  Asset<Texture> atlas = {};
 };
-THRONG_DESCRIBE(Voxels, "throng.Voxels", world, table);
+THRONG_DESCRIBE(Voxels, "throng.Voxels", world, table, atlas);
 
 /// Chunks are active around the position in this entity's `WorldTransform`.
 struct VoxelViewer {};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <throng/core/colour.hpp>
 #include <throng/core/error.hpp>
 #include <throng/core/math.hpp>
 #include <throng/voxel/block.hpp>
@@ -15,16 +16,6 @@
 namespace throng {
 
 class VoxelWorld;
-
-/// In sRGB, with straight alpha.
-struct Colour {
-  std::uint8_t r = 255;
-  std::uint8_t g = 255;
-  std::uint8_t b = 255;
-  std::uint8_t a = 255;
-
-  friend bool operator==(Colour, Colour) = default;
-};
 
 inline constexpr std::uint16_t no_tile = 0xFFFF;
 

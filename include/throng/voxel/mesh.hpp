@@ -82,6 +82,9 @@ class VoxelMesh {
   /// Null if the chunk has none.
   [[nodiscard]] const ChunkMesh* find(Int3 chunk) const;
 
+  /// One for each of `chunks`. A chunk keeps its pointer until it is meshed again, so that is a key for caches.
+  [[nodiscard]] std::span<const std::shared_ptr<const ChunkMesh>> meshes() const { return meshes_; }
+
   /// The chunks that the last update meshed, and those whose meshes it dropped.
   [[nodiscard]] std::span<const Int3> remeshed() const { return remeshed_; }
   [[nodiscard]] std::span<const Int3> dropped() const { return dropped_; }

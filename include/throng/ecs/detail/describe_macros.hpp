@@ -34,6 +34,13 @@
 #define THRONG_DETAIL_MAKE_FIELD(unused, role, member, ...)                                 \
   ::throng::detail::field<decltype(ThrongSelf::member), ::throng::detail::Role::role>(#member, offsetof(ThrongSelf, member))
 
+// The same for the values of an enum.
+#define THRONG_DETAIL_VALUES(...) THRONG_DETAIL_SCAN_64(THRONG_DETAIL_VALUE(__VA_ARGS__))
+#define THRONG_DETAIL_VALUE(entry, ...)                                                     \
+  , ::throng::detail::enumerator(#entry, ThrongSelf::entry)                                 \
+  __VA_OPT__(THRONG_DETAIL_NEXT_VALUE THRONG_DETAIL_CALL(__VA_ARGS__))
+#define THRONG_DETAIL_NEXT_VALUE() THRONG_DETAIL_VALUE
+
 #define THRONG_DETAIL_SCAN_64(...) \
   THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(THRONG_DETAIL_SCAN_16(__VA_ARGS__))))
 #define THRONG_DETAIL_SCAN_16(...) \

@@ -1,6 +1,7 @@
 // The compile-time tables behind THRONG_DESCRIBE.
 #pragma once
 
+#include <throng/core/colour.hpp>
 #include <throng/core/error.hpp>
 #include <throng/core/math.hpp>
 #include <throng/ecs/detail/field_layout.hpp>
@@ -56,6 +57,13 @@ struct Field {
   Role role;
 };
 
+struct Enumerator {
+  std::string_view name;
+
+  /// The value's bytes, widened with zeros.
+  std::uint64_t bits;
+};
+
 struct Description {
   ValueKind kind;
   std::size_t size;
@@ -77,6 +85,7 @@ struct Description {
   /// Empty for numbers and arrays. A list has that of its template.
   std::string_view name = {};
   std::span<const Field> fields = {};
+  std::span<const Enumerator> enumerators = {};
 
   // For an array, whose elements fill its size, and for a list, which keeps them elsewhere.
   const Description* element = nullptr;
@@ -168,6 +177,23 @@ struct StructFields {
 template <class... Fields>
 constexpr auto struct_fields(std::string_view name, Role role, Fields... declared) {
   return StructFields<sizeof...(Fields)>{name, role, {declared.field...}, {declared.layout...}};
+}
+
+template <std::size_t Count>
+struct EnumValues {
+  std::string_view name;
+  Role role;
+  std::array<Enumerator, Count> enumerators;
+};
+
+template <class Enum>
+constexpr Enumerator enumerator(std::string_view name, Enum value) {
+  return {name, static_cast<std::make_unsigned_t<Enum>>(value)};
+}
+
+template <class... Enumerators>
+constexpr auto enum_values(std::string_view name, Enumerators... listed) {
+  return EnumValues<sizeof...(Enumerators)>{name, Role::hashed, {listed...}};
 }
 
 constexpr Description describe_struct(std::string_view name, std::span<const Field> fields, std::size_t size,
@@ -307,6 +333,8 @@ constexpr Description describe_built_in() {
     return {.kind = ValueKind::real, .size = sizeof(T)};
   } else if constexpr (std::is_same_v<T, Entity>) {
     return {.kind = ValueKind::entity, .size = sizeof(T), .holds_entities = true, .name = "Entity"};
+  } else if constexpr (std::is_same_v<T, Colour>) {
+    return named(describe_array(description_of<decltype(T::r)>, sizeof(T)), "Colour");
   } else if constexpr (has_elements_in_place<T>) {
     return named(describe_array(description_of<typename T::value_type>, sizeof(T)),
                  std::is_same_v<T, Quat> ? "Quat" : "");
@@ -329,6 +357,10 @@ constexpr Description describe_declared() {
   constexpr const auto& declared = declaration_of<T>;
   if constexpr (std::is_same_v<decltype(declared), const Description&>) {
     return declared;
+  } else if constexpr (requires { declared.enumerators; }) {
+    Description description = named(describe_built_in<T>(), declared.name);
+    description.enumerators = declared.enumerators;
+    return description;
   } else if constexpr (describe_built_in<T>().role != Role::undescribed) {
     return named(describe_built_in<T>(), declared.name);
   } else {

@@ -1,0 +1,83 @@
+// For tools: any world's entities and values, with no knowledge of their types.
+#pragma once
+
+#include <throng/core/error.hpp>
+#include <throng/ecs/detail/description.hpp>
+#include <throng/ecs/entity.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace throng {
+
+class World;
+
+/// A read-only view of a component, or of a part of one. It lasts as long as a reference would.
+class ValueView {
+ public:
+  /// A `choice` is an enum with described values. An asset, and a value with no description, is `opaque`.
+  enum class Kind : std::uint8_t { flag, number, choice, text, colour, entity, structure, list, opaque };
+
+  ValueView() = default;
+  ValueView(const void* value, const detail::Description* type) : value_(value), type_(type) {}
+
+  /// False for a missing component, field or element.
+  explicit operator bool() const { return value_ != nullptr; }
+  [[nodiscard]] const void* data() const { return value_; }
+  [[nodiscard]] Kind kind() const;
+
+  /// The described fields of a structure, in order.
+  [[nodiscard]] std::vector<std::string_view> field_names() const;
+  [[nodiscard]] ValueView field(std::string_view name) const;
+
+  /// The elements of a list, an array or a vector.
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] ValueView element(std::size_t index) const;
+
+  /// The names of a choice's values.
+  [[nodiscard]] std::vector<std::string_view> choices() const;
+
+  /// Such as `{current: 3, place: [1, 0, 2.5]}`. A value without a description is `?`.
+  [[nodiscard]] std::string text() const;
+
+  /// For a flag, number, choice, text or colour: what `set_field` takes to leave it as it is.
+  [[nodiscard]] std::string plain_text() const;
+
+ private:
+  const void* value_ = nullptr;
+  const detail::Description* type_ = nullptr;
+};
+
+struct NamedValue {
+  std::string_view name;
+  ValueView value;
+};
+
+/// All of an entity's components, by name. A dead entity has none.
+[[nodiscard]] std::vector<NamedValue> components_of(const World& world, Entity entity);
+
+/// Sets one flag, number, choice, text or colour of a component from what a user typed, such as `true`, `2.5`,
+/// `sphere` or `#ff8000`. `path` names fields and elements, as in `position.1`. A number must be finite and fit its
+/// type. For a shared component, only this entity gets the new value. It is a structural change.
+[[nodiscard]] Result<void> set_field(World& world, Entity entity, std::string_view component, std::string_view path,
+                                     std::string_view text);
+
+struct ArchetypeSummary {
+  /// By name. Archetypes that differ only in shared values have the same.
+  std::vector<std::string_view> components;
+  std::size_t entities = 0;
+
+  /// The room in its columns, used or not. What components keep on the heap is not counted.
+  std::size_t bytes = 0;
+
+  /// The entity in its first row.
+  Entity first;
+};
+
+/// Those that have entities, prefabs included, in the order of queries.
+[[nodiscard]] std::vector<ArchetypeSummary> archetypes_of(const World& world);
+
+}  // namespace throng
