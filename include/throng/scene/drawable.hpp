@@ -43,6 +43,11 @@ struct Material {
 };
 THRONG_DESCRIBE(Material, "throng.Material", colour, casts_shadows, receives_shadows, unlit);
 
+struct Look {
+  Model model = {};
+  Material material = {};
+};
+
 /// One entity's own colour, which multiplies its material's. Its alpha counts only if the material is transparent.
 struct Tint {
   Colour colour = {};

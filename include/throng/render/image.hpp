@@ -1,0 +1,34 @@
+#pragma once
+
+#include <throng/core/colour.hpp>
+#include <throng/core/error.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace throng {
+
+struct Image {
+  int width = 0;
+  int height = 0;
+
+  /// Row by row, from the top left.
+  std::vector<Colour> pixels = {};
+
+  /// From the bytes of a PNG or JPEG file of at most `max_texture_side` pixels a side.
+  [[nodiscard]] static Result<Image> decode(std::span<const std::uint8_t> bytes);
+
+  /// A failure leaves the old file whole.
+  [[nodiscard]] Result<void> save_png(const std::string& path) const;
+
+  [[nodiscard]] Colour at(int x, int y) const {
+    return pixels[static_cast<std::size_t>(y) * static_cast<std::size_t>(width) + static_cast<std::size_t>(x)];
+  }
+
+  friend bool operator==(const Image&, const Image&) = default;
+};
+
+}  // namespace throng
