@@ -1,0 +1,155 @@
+#include <throng/gl/screen.hpp>
+
+#include "gl/context.hpp"
+#include "gl/objects.hpp"
+
+#include <SDL_video.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+namespace throng {
+
+using namespace detail::gl;
+
+namespace {
+
+class Canvas {
+ public:
+  /// It is left bound.
+  Canvas(int width, int height, int samples, bool has_depth) : width_(width), height_(height) {
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
+    const auto attach = [&](GLuint buffer, GLenum format, GLenum attachment) {
+      glBindRenderbuffer(GL_RENDERBUFFER, buffer);
+      glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples > 1 ? samples : 0, format, width, height);
+      glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, buffer);
+    };
+    attach(colour_, GL_RGBA8, GL_COLOR_ATTACHMENT0);
+    if (has_depth) attach(depth_, GL_DEPTH_COMPONENT24, GL_DEPTH_ATTACHMENT);
+  }
+
+  [[nodiscard]] bool fits(const Camera& camera) const { return camera.width == width_ && camera.height == height_; }
+  [[nodiscard]] GLuint framebuffer() const { return framebuffer_; }
+
+  /// Leaves the target bound.
+  void copy_to(GLuint target) const {
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target);
+    glBlitFramebuffer(0, 0, width_, height_, 0, 0, width_, height_, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBindFramebuffer(GL_FRAMEBUFFER, target);
+  }
+
+  [[nodiscard]] Image read() const {
+    Image image{width_, height_};
+    image.pixels.resize(static_cast<std::size_t>(width_) * static_cast<std::size_t>(height_));
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_);
+    glReadPixels(0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
+
+    // OpenGL's rows go up.
+    const auto row = [&](int y) { return image.pixels.begin() + std::ptrdiff_t{y} * width_; };
+    for (int y = 0; y < height_ / 2; ++y) std::swap_ranges(row(y), row(y + 1), row(height_ - 1 - y));
+    return image;
+  }
+
+ private:
+  int width_;
+  int height_;
+  Object<Kind::framebuffer> framebuffer_;
+  Object<Kind::renderbuffer> colour_;
+  Object<Kind::renderbuffer> depth_;
+};
+
+}  // namespace
+
+struct GlScreen::State {
+  State(std::unique_ptr<Context> opened, GlRenderer made, int wanted_samples)
+      : context(std::move(opened)),
+        renderer(std::move(made)),
+        samples(std::min(wanted_samples, integer_of(GL_MAX_SAMPLES))) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() { context->make_current(); }
+
+  static Result<GlScreen> screen_in(Result<std::unique_ptr<Context>> context, const ScreenOptions& options) {
+    if (!context) return failure(context.error().message);
+    return GlRenderer::create().map([&](GlRenderer renderer) {
+      return GlScreen(std::make_unique<State>(std::move(*context), std::move(renderer), options.samples));
+    });
+  }
+
+  Result<void> fit_canvases(const Camera& camera);
+
+  std::unique_ptr<Context> context;
+  GlRenderer renderer;
+  int samples;
+  std::optional<Canvas> picture;
+
+  /// With antialiasing, frames are drawn here first.
+  std::optional<Canvas> sampled;
+};
+
+Result<void> GlScreen::State::fit_canvases(const Camera& camera) {
+  if (picture && picture->fits(camera)) return {};
+  picture.reset();
+  sampled.reset();
+  const int most = std::min(integer_of(GL_MAX_RENDERBUFFER_SIZE), max_texture_side);
+  if (std::max(camera.width, camera.height) > most) {
+    return failure(
+        fmt::format("the picture has {} x {} pixels, and the device takes {} a side", camera.width, camera.height, most));
+  }
+  const auto made = [&](std::optional<Canvas>& canvas, int count, bool has_depth) {
+    canvas.emplace(camera.width, camera.height, count, has_depth);
+    return glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE && glGetError() != GL_OUT_OF_MEMORY;
+  };
+  if (made(picture, 1, samples <= 1) && (samples <= 1 || made(sampled, samples, true))) return {};
+  picture.reset();
+  return failure(fmt::format("the device has too little memory for {} x {} pixels", camera.width, camera.height));
+}
+
+Result<GlScreen> GlScreen::headless(const ScreenOptions& options) {
+  return State::screen_in(open_headless_context(), options);
+}
+
+Result<GlScreen> GlScreen::window(const ScreenOptions& options) {
+  return State::screen_in(open_window_context(options), options);
+}
+
+GlScreen::GlScreen(std::unique_ptr<State> state) : state_(std::move(state)) {}
+GlScreen::GlScreen(GlScreen&& other) noexcept = default;
+GlScreen& GlScreen::operator=(GlScreen&& other) noexcept = default;
+GlScreen::~GlScreen() = default;
+
+Result<DrawCounts> GlScreen::draw(const Frame& frame) {
+  State& state = *state_;
+  state.context->make_current();
+  return state.fit_canvases(frame.camera).and_then([&] {
+    glBindFramebuffer(GL_FRAMEBUFFER, (state.sampled ? state.sampled : state.picture)->framebuffer());
+    Result<DrawCounts> counts = state.renderer.draw(frame);
+    if (state.sampled) state.sampled->copy_to(state.picture->framebuffer());
+    if (sdl_window() != nullptr) state.picture->copy_to(0);
+    return counts;
+  });
+}
+
+Image GlScreen::read() {
+  state_->context->make_current();
+  return state_->picture ? state_->picture->read() : Image{};
+}
+
+void GlScreen::present() {
+  state_->context->make_current();
+  sdl_window() != nullptr ? SDL_GL_SwapWindow(sdl_window()) : glFinish();
+}
+
+Camera GlScreen::fit(Camera camera) const {
+  if (sdl_window() != nullptr) SDL_GL_GetDrawableSize(sdl_window(), &camera.width, &camera.height);
+  camera.width = std::max(camera.width, 1);
+  camera.height = std::max(camera.height, 1);
+  return camera;
+}
+
+SDL_Window* GlScreen::sdl_window() const { return state_->context->window(); }
+const std::string& GlScreen::device() const { return state_->renderer.device(); }
+
+}  // namespace throng
