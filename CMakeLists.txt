@@ -4,6 +4,7 @@ project(throng VERSION 0.1.0 LANGUAGES CXX
 
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(THRONG_BUILD_PROGRAM "Build the samples and the throng program" ${PROJECT_IS_TOP_LEVEL})
+option(THRONG_BUILD_GL "Build the gl module, and the commands that draw" ON)
 option(THRONG_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(THRONG_EXPORT_FP_CONTRACT_OFF "Compile code that links Throng with -ffp-contract=off" ON)
 option(THRONG_WARNINGS_AS_ERRORS "Fail Throng's own build on a compiler warning" OFF)
@@ -23,9 +24,13 @@ find_package(fmt REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(meshoptimizer REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(throng_codecs REQUIRED IMPORTED_TARGET libzstd stb tinygltf)
 pkg_check_modules(xxhash REQUIRED libxxhash>=0.8)
+if(THRONG_BUILD_GL)
+  pkg_check_modules(throng_graphics REQUIRED IMPORTED_TARGET epoxy sdl2)
+endif()
 
 add_subdirectory(src)
 

@@ -1,13 +1,16 @@
-// A sample is defined once, and serves the command line, the tests and the benchmarks.
+// A sample is defined once, and serves the command line, the viewer, the tests and the benchmarks.
 #pragma once
 
 #include <throng/ecs.hpp>
+#include <throng/render/stage.hpp>
 
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -21,6 +24,19 @@ inline constexpr float frame_step = 1.0F / 60;
 inline constexpr std::uint32_t most_entities = 100'000'000;
 
 inline throng::Vec3 on_ground(throng::Vec2 point) { return {point.x, 0, point.y}; }
+
+/// Destroys the last of a query's entities, or spawns more with `components`. Returns the new ones.
+template <class... Components>
+std::vector<throng::Entity> set_population(throng::World& world, const throng::AnyQuery& query, std::size_t count,
+                                           Components... components) {
+  const std::vector<throng::Entity> present = query.entities();
+  if (count <= present.size()) {
+    world.destroy(std::span(present).subspan(count));
+    return {};
+  }
+  const std::span<const throng::Entity> added = world.spawn_many(count - present.size(), components...);
+  return {added.begin(), added.end()};
+}
 
 template <class Number>
 struct NumberSetting {
@@ -95,6 +111,18 @@ class Sample {
   [[nodiscard]] virtual throng::Schedule schedule() const = 0;
 
   [[nodiscard]] virtual std::vector<Stat> stats(const throng::World& world) const = 0;
+
+  /// Carries the new value of an option into a running world. One that names a file takes a new start.
+  virtual void retune(throng::World& /*world*/, std::string_view /*option*/, std::uint64_t /*seed*/) const {}
+
+  /// Whether a file that `prepare` read has been edited, and read again. If it is wrong, the old contents stay.
+  [[nodiscard]] virtual throng::Result<bool> reload_if_changed() { return false; }
+
+  /// Says how the world looks, and returns a good first view of it.
+  virtual throng::Camera dress(throng::Stage& stage, const throng::World& world) const = 0;
+
+  /// Draws lines for one picture.
+  virtual void annotate(const throng::World& /*world*/, const throng::DebugDraw& /*draw*/) const {}
 };
 
 /// Every sample, with its default settings. The first is the headline.

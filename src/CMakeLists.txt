@@ -201,3 +201,39 @@ set_target_properties(throng_scene PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_S
 set_source_files_properties(scene/forest_sweep.cpp scene/forest_walk.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(throng_scene PUBLIC throng::save throng::spatial throng::voxel
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::throng_codecs)
+
+throng_module(render
+  render/built_in_shapes.cpp
+  render/camera.cpp
+  render/extents.cpp
+  render/frame.cpp
+  render/glass.cpp
+  render/group.cpp
+  render/history.cpp
+  render/image.cpp
+  render/mesh_shape.cpp
+  render/packer.cpp
+  render/shape.cpp
+  render/sift.cpp
+  render/stage.cpp
+  render/view.cpp
+  render/volume.cpp
+  render/voxel_packer.cpp)
+set_target_properties(throng_render PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(render/sift.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(throng_render PUBLIC throng::scene
+  PRIVATE hwy::hwy meshoptimizer::meshoptimizer PkgConfig::throng_codecs)
+
+if(THRONG_BUILD_GL)
+  throng_module(gl
+    gl/calls.cpp
+    gl/headless_context.cpp
+    gl/programs.cpp
+    gl/renderer.cpp
+    gl/screen.cpp
+    gl/uploads.cpp
+    gl/window_context.cpp)
+  set_target_properties(throng_gl PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(throng_gl PUBLIC throng::render PRIVATE PkgConfig::throng_graphics)
+  target_compile_definitions(throng_gl PRIVATE EGL_NO_X11)
+endif()

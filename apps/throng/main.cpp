@@ -5,9 +5,11 @@
 
 #include "options.hpp"
 #include "output.hpp"
+#include "progress_bar.hpp"
 #include "run.hpp"
 #include "trace_recorder.hpp"
 #include "verify.hpp"
+#include "viewer/viewer.hpp"
 #include "voxel_commands.hpp"
 
 #include <algorithm>
@@ -48,34 +50,40 @@ int print(const std::string& text, int status = 0) {
   return status;
 }
 
-/// Whether the save or the trace would replace another of the run's files. A save may replace the one that was loaded.
+/// Whether an output would replace another of the files. A save may replace the file that it goes on from.
 bool has_clashing_files(const Request& request) {
-  const auto are_one = [](const std::optional<std::string>& a, const std::optional<std::string>& b) {
+  using Path = std::optional<std::string>;
+  const auto are_one = [](const Path& a, const Path& b) {
     std::error_code ignored;
     const auto resolved = [&](const std::string& path) {
       return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
     };
     return a && b && !resolved(*a).empty() && resolved(*a) == resolved(*b);
   };
-  const auto is_written = [&](const samples::Option& option) {
-    const auto* file = std::get_if<samples::FileSetting>(&option.setting);
-    return file != nullptr &&
-           (are_one(*file->value, request.settings.save) || are_one(*file->value, request.trace_file));
+  std::vector<Path> files{request.shown.table};
+  if (request.sample != nullptr) {
+    for (const samples::Option& option : request.sample->options()) {
+      if (const auto* file = std::get_if<samples::FileSetting>(&option.setting)) files.push_back(*file->value);
+    }
+  }
+  const auto clashes = [&](const Path& output) {
+    const bool is_taken = std::ranges::any_of(files, [&](const Path& file) { return are_one(file, output); });
+    files.push_back(output);
+    return is_taken;
   };
-  return are_one(request.trace_file, request.settings.save) || are_one(request.trace_file, request.settings.load) ||
-         std::ranges::any_of(request.sample->options(), is_written);
+  if (clashes(request.settings.save)) return true;
+  files.insert(files.end(), {request.settings.load, request.shown.path});
+  return clashes(request.trace_file) || clashes(request.settings.screenshot);
 }
 
 int run_command(const Request& request) {
-  if (has_clashing_files(request)) return fail(exit_wrong_usage, "--save and --trace each need a file of their own");
   if (const auto forced = throng::force_simd_target(request.simd); !forced) {
     return fail(exit_wrong_usage, forced.error().message.c_str());
   }
   const throng::Result<RunReport> report = request.trace_file ? run_with_trace(request, *request.trace_file)
                                                               : run_sample(*request.sample, request.settings, nullptr);
   if (!report) return fail(exit_bad_input, report.error().message.c_str());
-  for (const std::string& loss : report->losses)
-    std::fprintf(stderr, "throng: %s: %s\n", request.settings.load->c_str(), loss.c_str());
+  for (const std::string& loss : report->losses) warn(*request.settings.load + ": " + loss);
   return print(request.settings.json ? as_json(*report) : as_text(*report));
 }
 
@@ -104,13 +112,47 @@ int diff_command(const FileRequest& request) {
                   : fail(exit_bad_input, is_equal.error().message.c_str());
 }
 
+int drawing_command(Request request, std::span<const std::unique_ptr<samples::Sample>> all) {
+  TraceRecorder recorder;
+  const bool is_viewed = request.command == Command::view;
+  throng::Scheduler scheduler({.threads = request.settings.threads, .tracer = is_viewed ? &recorder : nullptr});
+  throng::VoxelProgress progress;
+  std::unique_ptr<samples::Sample> own;
+  if (request.sample == nullptr) {
+    const std::optional<std::string> name = sample_saved_in(request.shown.path);
+    const auto saver = std::ranges::find(all, name, [](const auto& sample) { return sample->name(); });
+    if (saver != all.end()) {
+      request.sample = saver->get();
+      request.settings.load = request.shown.path;
+    } else {
+      own = sample_of_file(request.shown, scheduler, progress);
+      request.sample = own.get();
+    }
+  }
+  if (is_viewed) return finish(view(*request.sample, request.settings, scheduler, recorder, progress));
+
+  std::vector<std::string> losses;
+  const auto shoot = [&](const Photographer& photographer) {
+    std::jthread watcher = show_progress(progress);
+    return start_run(*request.sample, scheduler, request.settings, losses).and_then([&](samples::Simulation simulation) {
+      watcher = {};
+      for (const std::string& loss : losses) warn(request.shown.path + ": " + loss);
+      return photographer(*request.sample, simulation.world);
+    });
+  };
+  return finish(photographer_for(*request.settings.screenshot, request.settings.view).and_then(shoot));
+}
+
 int run_program(int argc, const char* const* argv) {
   const auto all = samples::catalogue();
   const std::variant<Request, Exit> parsed = parse_command_line(argc, argv, all);
   if (const Exit* exit = std::get_if<Exit>(&parsed)) return exit->status;
 
   const auto& request = std::get<Request>(parsed);
+  if (has_clashing_files(request)) return fail(exit_wrong_usage, "each output needs a file of its own");
   switch (request.command) {
+    case Command::view:
+    case Command::render: return drawing_command(request, all);
     case Command::verify: return verify_command(request);
     case Command::graph: return print(request.sample->schedule().graphviz());
     case Command::voxel: return voxel_command(request.voxel);

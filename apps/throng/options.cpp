@@ -10,6 +10,7 @@
 #include <CLI/CLI.hpp>
 
 #include <array>
+#include <filesystem>
 #include <limits>
 
 namespace app {
@@ -36,6 +37,51 @@ void add_threads(CLI::App& command, std::uint32_t& threads) {
               NumberSetting<std::uint32_t>{&threads, 0, throng::max_threads});
 }
 
+void add_view_options(CLI::App& command, ViewSettings& view) {
+  const auto parse_size = [&view](const std::string& text) {
+    const std::size_t cross = text.find_first_of("xX");
+    const auto width = parse_number(text.substr(0, cross), 1, throng::max_texture_side);
+    const auto height = parse_number(cross != std::string::npos ? text.substr(cross + 1) : "", 1, throng::max_texture_side);
+    if (!width || !height) {
+      throw CLI::ValidationError(
+          fmt::format("--size takes WIDTHxHEIGHT, each from 1 to {}, not \"{}\"", throng::max_texture_side, text));
+    }
+    view.width = *width;
+    view.height = *height;
+  };
+  command.add_option_function<std::string>("--size", parse_size, "The picture's size in pixels")
+      ->type_name("WxH")
+      ->default_str(fmt::format("{}x{}", view.width, view.height));
+  using Angle = samples::OverrideSetting<float>;
+  add_setting(command, "--yaw", "The camera's degrees about y: 0 looks from +z, 90 from +x", Angle{&view.yaw, -360, 360});
+  add_setting(command, "--pitch", "The camera's degrees above the horizon", Angle{&view.pitch, -90, 90});
+  add_setting(command, "--zoom", "How many times nearer the camera is", NumberSetting<float>{&view.zoom, 0.001F, 1000});
+}
+
+CLI::Option* add_picture_file(CLI::App& command, const char* flag, std::optional<std::string>& path, const char* help) {
+  return command.add_option_function<std::string>(flag, [&path](const std::string& text) { path = text; }, help)
+      ->type_name("OUT.png")
+      ->check([](const std::string& text) {
+        return CLI::ignore_case(text).ends_with(".png") ? "" : text + ": its name must end in .png";
+      });
+}
+
+void add_viewer_options(CLI::App& command, RunSettings& settings) {
+  add_threads(command, settings.threads);
+  add_view_options(command, settings.view);
+  command.add_flag("--paused", settings.view.paused, "Start paused");
+  add_setting(command, "--save", "Save on closing: the world, or as .tvox or .json a voxel file's blocks",
+              samples::FileSetting{&settings.save});
+}
+
+CLI::Option* add_shown_file(CLI::App& command, ShownFile& shown) {
+  command.add_option("--blocks", shown.table, "For a voxel file, a block table in JSON in place of its own")
+      ->type_name("TABLE");
+  add_setting(command, "--max-memory", "Refuse a voxel file whose blocks would take more MiB than this",
+              NumberSetting<std::uint64_t>{&shown.max_mebibytes, 1, std::uint64_t{1} << 24U});
+  return command.add_option("FILE", shown.path, "A voxel file, a scene, baked or not, or a save")->type_name("");
+}
+
 void add_run_options(CLI::App& command, Request& request) {
   add_threads(command, request.settings.threads);
   command.add_option("--simd", request.simd, "SIMD target, such as AVX2; scalar forces the portable path")
@@ -48,6 +94,9 @@ void add_run_options(CLI::App& command, Request& request) {
               FileSetting{&request.settings.load});
   add_setting(command, "--save", "Save the world after the last frame", FileSetting{&request.settings.save});
   command.add_flag("--compress", request.settings.compress, "Compress the save")->needs("--save");
+  add_picture_file(command, "--screenshot", request.settings.screenshot, "Draw the last frame; it needs no display");
+  add_view_options(command, request.settings.view);
+  for (const char* flag : {"--size", "--yaw", "--pitch", "--zoom"}) command.get_option(flag)->needs("--screenshot");
 }
 
 void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request& request) {
@@ -60,14 +109,17 @@ void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request
     request.sample = &sample;
     for (const CLI::Option* option : command.parse_order()) request.settings.given.insert(option->get_name());
   });
-  if (what != Command::graph) {
-    RunSettings& settings = request.settings;
+  RunSettings& settings = request.settings;
+  if (what == Command::run || what == Command::verify) {
     add_setting(command, "--frames", "Frames of 1/60 s to run",
                 NumberSetting<std::uint32_t>{&settings.frames, 0, most_frames});
-    add_setting(command, "--seed", "Seed of the random numbers",
-                NumberSetting<std::uint64_t>{&settings.seed, 0, std::numeric_limits<std::uint64_t>::max()});
     command.add_flag("--json", settings.json, "Print one JSON object");
   }
+  if (what != Command::graph) {
+    add_setting(command, "--seed", "Seed of the random numbers",
+                NumberSetting<std::uint64_t>{&settings.seed, 0, std::numeric_limits<std::uint64_t>::max()});
+  }
+  if (what == Command::view) add_viewer_options(command, settings);
   if (what == Command::run) add_run_options(command, request);
   if (what == Command::verify) {
     add_setting(command, "--threads", "The most threads to try; 0 for 5",
@@ -75,6 +127,33 @@ void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request
   }
   for (const samples::Option& option : sample.options())
     add_setting(command, "--" + option.name, option.help, option.setting);
+}
+
+void add_drawing_commands(CLI::App& program, Request& request, std::span<const std::unique_ptr<samples::Sample>> all) {
+  CLI::App& view = *program.add_subcommand("view", "Open a sample or a file in a window");
+  for (const std::unique_ptr<samples::Sample>& sample : all) add_sample(view, Command::view, *sample, request);
+  add_viewer_options(view, request.settings);
+  add_shown_file(view, request.shown);
+  view.require_subcommand(0, 1)->callback([&request, &view, all] {
+    request.command = Command::view;
+    const std::string& path = request.shown.path;
+    std::error_code ignored;
+    if (view.get_subcommands().empty() ? std::filesystem::exists(path, ignored) || path.find_first_of("./") != std::string::npos
+                                       : path.empty() && !request.shown.table) {
+      return;
+    }
+    std::vector<std::string> names;
+    for (const std::unique_ptr<samples::Sample>& sample : all) names.push_back(sample->name());
+    throw CLI::ValidationError(fmt::format("expected either a sample ({}) or a file{}", fmt::join(names, ", "),
+                                           path.empty() ? "" : fmt::format(", not \"{}\"", path)));
+  });
+
+  CLI::App& render = *program.add_subcommand("render", "Draw a file to a picture; it needs no display");
+  render.callback([&request] { request.command = Command::render; });
+  add_shown_file(render, request.shown)->required();
+  add_picture_file(render, "-o,--output", request.settings.screenshot, "The picture to write")->required();
+  add_view_options(render, request.settings.view);
+  add_threads(render, request.settings.threads);
 }
 
 void add_file_commands(CLI::App& program, Request& request) {
@@ -183,7 +262,7 @@ void require_one_of_its_commands(CLI::App& parent, const std::string& noun) {
 std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv,
                                                std::span<const std::unique_ptr<samples::Sample>> all) {
   Request request;
-  CLI::App program("Runs Throng's sample simulations, and works with scenes, saves and voxel files.", "throng");
+  CLI::App program("Runs and shows Throng's sample simulations, and works with scenes, saves and voxel files.", "throng");
   program.option_defaults()->take_last();
   program.set_version_flag("--version", fmt::format("throng {}", throng::version()));
   program.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
@@ -198,6 +277,7 @@ std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv
       add_command(Command::run, "run", "Run a sample with no display, and print its times and its hash"),
       add_command(Command::verify, "verify", "Run a sample in several ways, and report where the runs first differ"),
       add_command(Command::graph, "graph", "Print a sample's systems and their order as Graphviz")};
+  add_drawing_commands(program, request, all);
   add_file_commands(program, request);
   require_one_of_its_commands(add_voxel_commands(program, request), "voxel command");
   require_one_of_its_commands(program, "command");

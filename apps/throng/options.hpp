@@ -1,6 +1,7 @@
 #pragma once
 
 #include "file_commands.hpp"
+#include "file_samples.hpp"
 #include "run.hpp"
 #include "samples/sample.hpp"
 #include "voxel_commands.hpp"
@@ -18,7 +19,7 @@ inline constexpr int exit_bad_input = 1;
 inline constexpr int exit_failed_check = 1;
 inline constexpr int exit_wrong_usage = 2;
 
-enum class Command : std::uint8_t { run, verify, graph, voxel, bake, schema, inspect, diff };
+enum class Command : std::uint8_t { run, verify, graph, view, render, voxel, bake, schema, inspect, diff };
 
 struct Request {
   Command command = Command::run;
@@ -26,6 +27,9 @@ struct Request {
   RunSettings settings = {};
   std::string simd = "auto";
   std::optional<std::string> trace_file = {};
+
+  /// For `view` and `render`, in place of a sample.
+  ShownFile shown = {};
   VoxelRequest voxel = {};
   FileRequest files = {};
 };

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <condition_variable>
 #include <cstdio>
+#include <mutex>
 #include <utility>
 
 namespace app {
@@ -34,5 +36,22 @@ void ProgressBar::show(std::uint64_t done) {
   const std::uint64_t filled = width * done / total_;
   fmt::print(stderr, "\r{} [{:#<{}}{:.<{}}] {}/{}\x1b[K", label_, "", filled, "", width - filled, done, total_);
 }
+
+std::jthread show_progress(throng::VoxelProgress& progress) {
+  return std::jthread([&progress](const std::stop_token& stop) {
+    ProgressBar bar("", 100);
+    throng::VoxelReport latest;
+    std::mutex mutex;
+    std::unique_lock locked(mutex);
+    std::condition_variable_any wake;
+    while (!wake.wait_for(locked, stop, std::chrono::milliseconds(50), [&] { return stop.stop_requested(); })) {
+      latest = progress.poll().value_or(latest);
+      bar.set_label(name_of(latest.stage));
+      bar.show(static_cast<std::uint64_t>(100 * latest.fraction));
+    }
+  });
+}
+
+void warn(const std::string& message) { std::fprintf(stderr, "throng: %s\n", message.c_str()); }
 
 }  // namespace app

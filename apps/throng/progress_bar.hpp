@@ -1,9 +1,12 @@
 #pragma once
 
+#include <throng/voxel/progress.hpp>
+
 #include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <thread>
 
 namespace app {
 
@@ -25,5 +28,11 @@ class ProgressBar {
   bool drawn_ = false;
   std::chrono::steady_clock::time_point next_drawing_;
 };
+
+/// Shows a bar from a thread of its own, so that the work can have the others at their full priority.
+[[nodiscard]] std::jthread show_progress(throng::VoxelProgress& progress);
+
+/// A line on standard error.
+void warn(const std::string& message);
 
 }  // namespace app

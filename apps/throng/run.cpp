@@ -67,10 +67,6 @@ RunReport measure(const samples::Sample& sample, samples::Simulation& simulation
   return report;
 }
 
-throng::Result<samples::Simulation> start(samples::Sample& sample, throng::Scheduler& scheduler, std::uint64_t seed) {
-  return sample.prepare().map([&] { return samples::Simulation(sample, scheduler, seed); });
-}
-
 throng::Result<samples::Simulation> resume(samples::Sample& sample, throng::Scheduler& scheduler, RunSettings& settings,
                                            std::vector<std::string>& losses) {
   return throng::SavedWorld::open(*settings.load)
@@ -90,24 +86,35 @@ throng::Result<samples::Simulation> resume(samples::Sample& sample, throng::Sche
 
 }  // namespace
 
+throng::Result<samples::Simulation> start_run(samples::Sample& sample, throng::Scheduler& scheduler,
+                                              RunSettings& settings, std::vector<std::string>& losses) {
+  if (settings.load) return resume(sample, scheduler, settings, losses);
+  return sample.prepare().map([&] { return samples::Simulation(sample, scheduler, settings.seed); });
+}
+
 throng::Result<RunReport> run_sample(samples::Sample& sample, RunSettings settings, throng::Tracer* tracer) {
-  // So that a bad path is found before a long run.
+  // So that a bad path, or a missing driver, is found before a long run.
   if (settings.save) {
     if (const auto trial = throng::ReplacingFile::open(*settings.save); !trial)
       return throng::failure(trial.error().message);
   }
+  const throng::Result<Photographer> photographer =
+      settings.screenshot ? photographer_for(*settings.screenshot, settings.view) : Photographer();
+  if (!photographer) return throng::failure(photographer.error().message);
+
   throng::Scheduler scheduler({.threads = settings.threads, .tracer = tracer});
   std::vector<std::string> losses;
-  auto simulation =
-      settings.load ? resume(sample, scheduler, settings, losses) : start(sample, scheduler, settings.seed);
+  auto simulation = start_run(sample, scheduler, settings, losses);
   if (!simulation) return throng::failure(simulation.error().message);
-
   RunReport report = measure(sample, *simulation, settings);
   report.losses = std::move(losses);
-  if (!settings.save) return report;
-  return save_world(simulation->world, *settings.save,
-                    {.notes = notes_of_run(sample, settings.seed), .compress = settings.compress})
-      .map([&](const throng::SaveReport& /*no_losses*/) { return report; });
+  if (settings.save) {
+    const auto saved = save_world(simulation->world, *settings.save,
+                                  {.notes = notes_of_run(sample, settings.seed), .compress = settings.compress});
+    if (!saved) return throng::failure(saved.error().message);
+  }
+  if (!settings.screenshot) return report;
+  return (*photographer)(sample, simulation->world).map([&] { return report; });
 }
 
 }  // namespace app

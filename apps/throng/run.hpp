@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pictures.hpp"
 #include "samples/sample.hpp"
 
 #include <cstddef>
@@ -21,6 +22,8 @@ struct RunSettings {
   std::optional<std::string> load = {};
   std::optional<std::string> save = {};
   bool compress = false;
+  std::optional<std::string> screenshot = {};
+  ViewSettings view = {};
 
   /// The options that the command line has, such as `--seed`.
   std::set<std::string> given = {};
@@ -52,6 +55,10 @@ struct RunReport {
   /// What a save held that this program has no place for.
   std::vector<std::string> losses = {};
 };
+
+/// A new one, or the one that `settings.load` names, which sets the seed and the sample's options.
+[[nodiscard]] throng::Result<samples::Simulation> start_run(samples::Sample& sample, throng::Scheduler& scheduler,
+                                                            RunSettings& settings, std::vector<std::string>& losses);
 
 /// Runs a sample with no display, and measures it. `tracer` may be null.
 [[nodiscard]] throng::Result<RunReport> run_sample(samples::Sample& sample, RunSettings settings,

@@ -20,19 +20,34 @@ TraceRecorder::ThreadLog& TraceRecorder::own_log() {
 
 void TraceRecorder::begin_zone(std::string_view name) {
   ThreadLog& log = own_log();
+  const std::scoped_lock locked(log.mutex);
   if (zones_begun_.fetch_add(1, std::memory_order_relaxed) >= most_zones) {
     log.open.push_back(nullptr);
     return;
   }
   auto known = log.names.find(name);
   if (known == log.names.end()) known = log.names.emplace(name).first;
-  log.open.push_back(&log.zones.emplace_back(Zone{&*known, Clock::now(), {}}));
+  log.open.push_back(&log.zones.emplace_back(Zone{&*known, Clock::now(), {}, log.open.size()}));
 }
 
 void TraceRecorder::end_zone() {
   ThreadLog& log = own_log();
+  const std::scoped_lock locked(log.mutex);
   if (Zone* zone = log.open.back()) zone->end = Clock::now();
   log.open.pop_back();
+}
+
+std::vector<std::deque<TraceRecorder::Zone>> TraceRecorder::take() {
+  const std::scoped_lock all_locked(mutex_);
+  std::vector<std::deque<Zone>> threads;
+  for (ThreadLog& log : logs_) {
+    const std::scoped_lock locked(log.mutex);
+    std::ranges::fill(log.open, nullptr);
+    std::erase_if(log.zones, [](const Zone& zone) { return zone.end < zone.begin; });
+    threads.push_back(std::exchange(log.zones, {}));
+  }
+  zones_begun_ = 0;
+  return threads;
 }
 
 void TraceRecorder::write_chrome_trace(std::ostream& out) const {

@@ -19,6 +19,18 @@ namespace app {
 /// Keeps the zones of every thread in memory. Use at most one in a process.
 class TraceRecorder final : public throng::Tracer {
  public:
+  using Clock = std::chrono::steady_clock;
+
+  struct Zone {
+    /// It lasts as long as the recorder.
+    const std::string* name;
+    Clock::time_point begin;
+    Clock::time_point end;
+
+    /// How many zones of its thread it lies within.
+    std::size_t depth;
+  };
+
   /// About 400 MB of JSON, which is near the most that viewers open.
   static constexpr std::size_t most_zones = 5'000'000;
 
@@ -34,16 +46,12 @@ class TraceRecorder final : public throng::Tracer {
   /// No thread may be recording.
   void write_chrome_trace(std::ostream& out) const;
 
+  /// Hands over the zones that have ended, for each thread, and starts again with none.
+  std::vector<std::deque<Zone>> take();
+
  private:
-  using Clock = std::chrono::steady_clock;
-
-  struct Zone {
-    const std::string* name;
-    Clock::time_point begin;
-    Clock::time_point end;
-  };
-
   struct ThreadLog {
+    std::mutex mutex;
     std::set<std::string, std::less<>> names;
     std::deque<Zone> zones;
 

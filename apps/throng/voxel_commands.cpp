@@ -5,33 +5,15 @@
 #include "output.hpp"
 #include "progress_bar.hpp"
 
-#include <condition_variable>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
-#include <mutex>
 #include <thread>
 
 namespace app {
 namespace {
 
 using namespace throng;
-
-/// Shows progress from a thread of its own, so that the work can have the others at their full priority.
-std::jthread watch(VoxelProgress& progress) {
-  return std::jthread([&progress](const std::stop_token& stop) {
-    ProgressBar bar("", 100);
-    VoxelReport latest;
-    std::mutex mutex;
-    std::unique_lock locked(mutex);
-    std::condition_variable_any wake;
-    while (!wake.wait_for(locked, stop, std::chrono::milliseconds(50), [&] { return stop.stop_requested(); })) {
-      latest = progress.poll().value_or(latest);
-      bar.set_label(name_of(latest.stage));
-      bar.show(static_cast<std::uint64_t>(100 * latest.fraction));
-    }
-  });
-}
 
 VoxelInfo info_of(const VoxelWorld& world) {
   VoxelInfo info{.blocks = world.block_count(), .chunks = world.chunk_count(), .exposed_faces = world.exposed_faces()};
@@ -102,7 +84,7 @@ class VoxelTool {
   const VoxelRequest& request_;
   Scheduler scheduler_;
   VoxelProgress& progress_;
-  std::jthread watcher_ = watch(progress_);
+  std::jthread watcher_ = show_progress(progress_);
 };
 
 }  // namespace

@@ -17,6 +17,12 @@ float home_radius_for(std::uint32_t boids) {
   return radius;
 }
 
+void scatter(Entity entity, Position& position, Velocity& velocity, const Rules& rules, std::uint64_t seed) {
+  Random random(seed, 0, entity.bits());
+  position.value = random.in_sphere() * rules.home_radius;
+  velocity.value = random.on_sphere() * rules.slowest;
+}
+
 }  // namespace
 
 std::vector<Option> Boids::options() {
@@ -33,13 +39,23 @@ void Boids::populate(World& world, std::uint64_t seed) const {
   world.spawn_many(settings_.boids, Position{}, Velocity{}, Boid{});
   world.spawn_many(settings_.predators, Position{}, Velocity{}, Predator{});
   world.query<Position, Velocity>().par_each([&](Entity entity, Position& position, Velocity& velocity) {
-    Random random(seed, 0, entity.bits());
-    position.value = random.in_sphere() * rules.home_radius;
-    velocity.value = random.on_sphere() * rules.slowest;
+    scatter(entity, position, velocity, rules, seed);
   });
   world.set_resource(rules);
   world.set_resource(Predators{});
   world.set_resource(Sightings{});
+}
+
+void Boids::retune(World& world, std::string_view /*option*/, std::uint64_t seed) const {
+  auto& rules = world.resource<Rules>();
+  rules.home_radius = home_radius_for(settings_.boids);
+  rules.sight = settings_.sight;
+  const auto resize = [&]<class Kind>(std::size_t count, Kind kind) {
+    for (const Entity added : set_population(world, world.query<With<Kind>>(), count, Position{}, Velocity{}, kind))
+      scatter(added, world.get<Position>(added), world.get<Velocity>(added), rules, seed);
+  };
+  resize(settings_.boids, Boid{});
+  resize(settings_.predators, Predator{});
 }
 
 Schedule Boids::schedule() const { return flock_frame(); }

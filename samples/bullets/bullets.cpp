@@ -69,17 +69,58 @@ std::vector<Option> BulletStorm::options() {
   };
 }
 
-Result<void> BulletStorm::prepare() {
-  Scheduler scheduler({.threads = 1});
-  const Result<Scene> scene = settings_.scene ? Scene::load(scheduler, *settings_.scene) : built_in_scene(scheduler);
-  if (!scene) return failure(scene.error().message);
-  if (!scene->losses().empty()) return failure(*settings_.scene + ": " + scene->losses().front());
-  World trial(scheduler);
-  scene->spawn(trial);
+Result<void> BulletStorm::adopt(const Scene& scene) {
+  if (!scene.losses().empty()) return failure(*settings_.scene + ": " + scene.losses().front());
+  World trial(*loader_);
+  scene.spawn(trial);
   if (const char* flaw = flaw_in(trial)) return failure(*settings_.scene + ": " + flaw);
-  reconcile(settings_, trial);
-  scene_ = *scene;
+
+  // What came from an earlier scene follows this one.
+  const Settings before = std::exchange(from_scene_, {});
+  reconcile(from_scene_, trial);
+  const auto follow = [&](auto setting) {
+    if (settings_.*setting == before.*setting || !(settings_.*setting)) settings_.*setting = from_scene_.*setting;
+  };
+  follow(&Settings::bullets);
+  follow(&Settings::enemies);
+  follow(&Settings::radius);
+  follow(&Settings::health);
+  scene_ = scene;
   return {};
+}
+
+Result<void> BulletStorm::prepare() {
+  if (loader_ == nullptr) loader_ = std::make_unique<Scheduler>(SchedulerOptions{.threads = 1});
+  if (!settings_.scene) {
+    file_.reset();
+    return adopt(built_in_scene(*loader_));
+  }
+  return LiveScene::open(*loader_, *settings_.scene).and_then([&](LiveScene file) {
+    return adopt(file.scene()).map([&] { file_ = std::move(file); });
+  });
+}
+
+Result<bool> BulletStorm::reload_if_changed() {
+  if (!file_) return false;
+  return file_->reload_if_changed().and_then([&](bool has_changed) -> Result<bool> {
+    if (!has_changed) return false;
+    return adopt(file_->scene()).map([] { return true; });
+  });
+}
+
+void BulletStorm::retune(World& world, std::string_view option, std::uint64_t /*seed*/) const {
+  Settings settings = settings_;
+  reconcile(settings, world);
+  world.set_resource(Targeting{settings.method});
+  if (option == "radius") world.query<Radius>().each([&](Radius& radius) { radius.value = *settings.radius; });
+  if (option == "health") world.query<Health>().each([&](Health& health) { health.value = *settings.health; });
+
+  // The spawners make up for too few.
+  const auto cut_down = [&](const AnyQuery& query, std::size_t count) {
+    if (query.count() > count) set_population(world, query, count);
+  };
+  if (option == "bullets") cut_down(world.query<With<Velocity>>(), *settings.bullets);
+  if (option == "enemies") cut_down(world.query<With<Health>>(), *settings.enemies);
 }
 
 void BulletStorm::populate(World& world, std::uint64_t seed) const {

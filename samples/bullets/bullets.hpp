@@ -1,6 +1,6 @@
 #pragma once
 
-#include <throng/scene/scene.hpp>
+#include <throng/scene/live_scene.hpp>
 
 #include "samples/bullets/target_finder.hpp"
 #include "samples/sample.hpp"
@@ -35,10 +35,20 @@ class BulletStorm final : public Sample {
   void populate(throng::World& world, std::uint64_t seed) const override;
   [[nodiscard]] throng::Schedule schedule() const override;
   [[nodiscard]] std::vector<Stat> stats(const throng::World& world) const override;
+  void retune(throng::World& world, std::string_view option, std::uint64_t seed) const override;
+  throng::Camera dress(throng::Stage& stage, const throng::World& world) const override;
+  [[nodiscard]] throng::Result<bool> reload_if_changed() override;
 
  private:
+  [[nodiscard]] throng::Result<void> adopt(const throng::Scene& scene);
+
   Settings settings_;
   std::optional<throng::Scene> scene_;
+
+  /// What the scene itself says.
+  Settings from_scene_;
+  std::unique_ptr<throng::Scheduler> loader_;
+  std::optional<throng::LiveScene> file_;
 };
 
 }  // namespace samples::bullets

@@ -17,6 +17,8 @@ class TargetFinder {
  public:
   explicit TargetFinder(Method method) : method_(method) {}
 
+  [[nodiscard]] Method method() const { return method_; }
+
   /// `targets` must stay as they are until the last query.
   void build(throng::Scheduler& scheduler, std::span<const throng::Vec3> targets);
 

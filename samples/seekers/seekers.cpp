@@ -9,7 +9,11 @@ namespace {
 
 using namespace throng;
 
-constexpr float square_side = 500;
+void scatter(Entity entity, Position& position, Velocity& velocity, std::uint64_t seed) {
+  Random random(seed, 0, entity.bits());
+  position.value = {random.uniform(0, square_side), 0, random.uniform(0, square_side)};
+  velocity.value = on_ground(random.in_disc());
+}
 
 constexpr auto drift = [](Position& position, const Velocity& velocity, Res<const Time> time) {
   position.value += velocity.value * time->delta;
@@ -72,12 +76,20 @@ void Seekers::populate(World& world, std::uint64_t seed) const {
   world.spawn_many(settings_.seekers, Position{}, Velocity{}, Seeker{});
   world.spawn_many(settings_.targets, Position{}, Velocity{}, Target{});
   world.query<Position, Velocity>().par_each([seed](Entity entity, Position& position, Velocity& velocity) {
-    Random random(seed, 0, entity.bits());
-    position.value = {random.uniform(0, square_side), 0, random.uniform(0, square_side)};
-    velocity.value = on_ground(random.in_disc());
+    scatter(entity, position, velocity, seed);
   });
   world.set_resource(Strategy{settings_.method});
   world.set_resource(Search{});
+}
+
+void Seekers::retune(World& world, std::string_view /*option*/, std::uint64_t seed) const {
+  const auto resize = [&]<class Kind>(std::size_t count, Kind kind) {
+    for (const Entity added : set_population(world, world.query<With<Kind>>(), count, Position{}, Velocity{}, kind))
+      scatter(added, world.get<Position>(added), world.get<Velocity>(added), seed);
+  };
+  resize(settings_.seekers, Seeker{});
+  resize(settings_.targets, Target{});
+  world.set_resource(Strategy{settings_.method});
 }
 
 Schedule Seekers::schedule() const {

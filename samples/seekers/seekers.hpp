@@ -7,6 +7,9 @@
 
 namespace samples::seekers {
 
+/// They start on a square from the origin to this, in x and z.
+inline constexpr float square_side = 500;
+
 struct Position {
   throng::Vec3 value;
 };
@@ -55,6 +58,9 @@ class Seekers final : public Sample {
   void populate(throng::World& world, std::uint64_t seed) const override;
   [[nodiscard]] throng::Schedule schedule() const override;
   [[nodiscard]] std::vector<Stat> stats(const throng::World& world) const override;
+  void retune(throng::World& world, std::string_view option, std::uint64_t seed) const override;
+  throng::Camera dress(throng::Stage& stage, const throng::World& world) const override;
+  void annotate(const throng::World& world, const throng::DebugDraw& draw) const override;
 
  private:
   Settings settings_;

@@ -73,7 +73,7 @@ void VoxelPacker::collect(const World& world, const View& view, std::optional<Mo
       if (run.tinters != nullptr) copy_tints(run, row, {&instance.tint, 1});
 
       const auto& voxels = world.get<Voxels>(run.entities[row]);
-      const auto* active = world.try_get<ActiveChunks>(run.entities[row]);
+      const auto* active = options.only_active_chunks ? world.try_get<ActiveChunks>(run.entities[row]) : nullptr;
       Entry& entry = entry_for(run.entities[row], voxels, active != nullptr);
       if (entry.crowds.empty()) {
         const Vec3 eye = instance.transform.inverse().transform_point(view.eye);

@@ -12,6 +12,8 @@ declare -A may_include=(
   [ecs]='core|jobs|ecs'
   [save]='core|jobs|ecs|save'
   [scene]='core|jobs|ecs|save|spatial|voxel|scene'
+  [render]='core|jobs|ecs|save|spatial|voxel|scene|render'
+  [gl]='core|jobs|ecs|save|spatial|voxel|scene|render|gl'
 )
 
 failed=0

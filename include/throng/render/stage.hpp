@@ -30,6 +30,9 @@ struct StageOptions {
   /// What goes further than this in one step is shown to jump.
   float longest_move = std::numeric_limits<float>::infinity();
 
+  /// Whether an entity with `ActiveChunks` shows only those.
+  bool only_active_chunks = true;
+
   /// One frame meshes at most so many new voxel chunks, the nearest first. Edits are always shown at once.
   std::size_t chunk_budget = std::numeric_limits<std::size_t>::max();
 };

@@ -1,0 +1,159 @@
+#include "viewer/inspector.hpp"
+
+#include <throng/ecs/inspect.hpp>
+
+#include "viewer/ui.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace app {
+namespace {
+
+using Kind = throng::ValueView::Kind;
+
+/// Long lists and many archetypes are cut here, to keep a frame short.
+constexpr std::size_t most_rows = 256;
+
+class EntityForm {
+ public:
+  explicit EntityForm(throng::Entity& selected) : shown_(selected), selected_(selected) {}
+
+  void add(const throng::NamedValue& component) {
+    component_ = component.name;
+    ImGui::PushID(component_.c_str());
+    if (ImGui::CollapsingHeader(component_.c_str(), ImGuiTreeNodeFlags_DefaultOpen)) {
+      const bool has_fields = component.value.kind() == Kind::structure;
+      has_fields ? add_parts(component.value, "") : add(component.value, "value", "");
+    }
+    ImGui::PopID();
+  }
+
+  [[nodiscard]] const std::optional<FieldEdit>& edit() const { return edit_; }
+
+ private:
+  static std::string joined(const std::string& path, const std::string& part) {
+    return path.empty() ? part : path + "." + part;
+  }
+
+  void add_parts(const throng::ValueView& value, const std::string& path) {
+    for (const std::string_view name : value.field_names())
+      add(value.field(name), std::string(name), joined(path, std::string(name)));
+    for (std::size_t i = 0; i < std::min(value.size(), most_rows); ++i)
+      add(value.element(i), std::to_string(i), joined(path, std::to_string(i)));
+    if (value.size() > most_rows) show("and {} more", value.size() - most_rows);
+  }
+
+  /// A vector, on one line.
+  void add_numbers(const throng::ValueView& value, const std::string& label, const std::string& path) {
+    const float gap = ImGui::GetStyle().ItemInnerSpacing.x;
+    const float width = (ImGui::CalcItemWidth() + gap) / static_cast<float>(value.size()) - gap;
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      const std::string part = joined(path, std::to_string(i));
+      ImGui::SetNextItemWidth(width);
+      offer(part, text_field(("##" + part).c_str(), value.element(i).plain_text()));
+      ImGui::SameLine(0, gap);
+    }
+    show("{}", label);
+  }
+
+  static std::optional<std::string> colour_field(const std::string& label, throng::Colour colour) {
+    ImVec4 shares = ImColor(colour.r, colour.g, colour.b, colour.a);
+    if (!ImGui::ColorEdit4(label.c_str(), &shares.x, ImGuiColorEditFlags_DisplayHex)) return std::nullopt;
+    const auto byte = [](float share) { return std::lround(255 * std::clamp(share, 0.0F, 1.0F)); };
+    return fmt::format("#{:02x}{:02x}{:02x}{:02x}", byte(shares.x), byte(shares.y), byte(shares.z), byte(shares.w));
+  }
+
+  void add(const throng::ValueView& value, const std::string& label, const std::string& path) {
+    switch (value.kind()) {
+      case Kind::flag:
+        if (bool is_on = value.plain_text() == "true"; ImGui::Checkbox(label.c_str(), &is_on))
+          offer(path, fmt::to_string(is_on));
+        break;
+      case Kind::number:
+      case Kind::text: offer(path, text_field(label.c_str(), value.plain_text())); break;
+      case Kind::choice: {
+        const std::vector<std::string_view> words = value.choices();
+        offer(path, choice_field(label.c_str(), value.plain_text(), {words.begin(), words.end()}));
+        break;
+      }
+      case Kind::colour: offer(path, colour_field(label, *static_cast<const throng::Colour*>(value.data()))); break;
+      case Kind::entity: add_reference(*static_cast<const throng::Entity*>(value.data()), label); break;
+      case Kind::opaque: show("{}: {}", label, value.text()); break;
+      default:
+        if (value.size() >= 2 && value.size() <= 4 && value.element(0).kind() == Kind::number) {
+          add_numbers(value, label, path);
+        } else if (ImGui::TreeNodeEx(label.c_str(), value.size() <= 8 ? ImGuiTreeNodeFlags_DefaultOpen : 0)) {
+          add_parts(value, path);
+          ImGui::TreePop();
+        }
+    }
+  }
+
+  void add_reference(throng::Entity entity, const std::string& label) {
+    if (ImGui::Button((label_of(entity) + "##" + label).c_str(), {ImGui::CalcItemWidth(), 0}) && entity) selected_ = entity;
+    ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
+    show("{}", label);
+  }
+
+  void offer(const std::string& path, const std::optional<std::string>& text) {
+    if (text) edit_ = {shown_, component_, path, *text};
+  }
+
+  throng::Entity shown_;
+  throng::Entity& selected_;
+  std::string component_;
+  std::optional<FieldEdit> edit_;
+};
+
+std::string amount_of_memory(std::size_t bytes) {
+  const auto amount = static_cast<double>(bytes);
+  return amount < 1e6 ? fmt::format("{:.1f} kB", amount / 1e3) : fmt::format("{:.1f} MB", amount / 1e6);
+}
+
+}  // namespace
+
+std::string label_of(throng::Entity entity) {
+  return entity ? fmt::format("entity {}:{}", entity.index(), entity.generation()) : "no entity";
+}
+
+std::optional<FieldEdit> show_entity(const throng::World& world, throng::Entity& selected) {
+  if (!selected) {
+    show("Click an entity, or an archetype.");
+    return std::nullopt;
+  }
+  show("{}{}", label_of(selected), world.alive(selected) ? "" : " does not exist at this tick");
+  ImGui::PushID(label_of(selected).c_str());
+  ImGui::PushItemWidth(-100);
+  EntityForm form(selected);
+  for (const throng::NamedValue& component : components_of(world, selected)) form.add(component);
+  ImGui::PopItemWidth();
+  ImGui::PopID();
+  return form.edit();
+}
+
+void show_archetypes(const throng::World& world, throng::Entity& selected) {
+  if (!ImGui::BeginTable("archetypes", 3, ImGuiTableFlags_RowBg | ImGuiTableFlags_SizingFixedFit)) return;
+  ImGui::TableSetupColumn("entities");
+  ImGui::TableSetupColumn("memory");
+  ImGui::TableSetupColumn("components", ImGuiTableColumnFlags_WidthStretch);
+  ImGui::TableHeadersRow();
+  std::vector<throng::ArchetypeSummary> archetypes = archetypes_of(world);
+  const std::size_t left_out = archetypes.size() - std::min(archetypes.size(), most_rows);
+  if (left_out != 0) std::ranges::sort(archetypes, std::ranges::greater(), &throng::ArchetypeSummary::entities);
+  for (std::size_t row = 0; row + left_out < archetypes.size(); ++row) {
+    const throng::ArchetypeSummary& archetype = archetypes[row];
+    ImGui::TableNextColumn();
+    if (ImGui::Selectable(fmt::format("{0}###{1}", archetype.entities, row).c_str(), false, ImGuiSelectableFlags_SpanAllColumns))
+      selected = archetype.first;
+    ImGui::TableNextColumn();
+    show("{}", amount_of_memory(archetype.bytes));
+    ImGui::TableNextColumn();
+    show("{}", fmt::join(archetype.components, "\n"));
+  }
+  ImGui::EndTable();
+  if (left_out != 0) show("and {} smaller ones", left_out);
+}
+
+}  // namespace app

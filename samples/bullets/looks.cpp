@@ -1,0 +1,33 @@
+#include "samples/looks.hpp"
+
+#include "samples/bullets/bullets.hpp"
+#include "samples/bullets/components.hpp"
+
+namespace samples::bullets {
+
+using namespace throng;
+
+Camera BulletStorm::dress(Stage& stage, const World& world) const {
+  const BulletSpawner spawner = world.resource<BulletSpawner>();
+  const float width = std::max(2 * world.get<Radius>(spawner.prefab).value, 0.1F);
+  stage.add<&Position::value, &Velocity::value>(
+      {.model = {.shape = BuiltInShape::sphere, .size = Vec3(0.6F, 0.6F, 1.8F) * width},
+       .material = {.casts_shadows = false, .unlit = true}},
+      [spawner](const Velocity& velocity) {
+        const float haste = (glm::length(velocity.value) - spawner.slowest) / (spawner.fastest - spawner.slowest);
+        return colour_between({255, 84, 36}, {255, 236, 150}, haste);
+      });
+  stage.add<&Position::value, With<Health>>(
+      {.model = {.shape = BuiltInShape::capsule, .size = {2.4F, 6, 2.4F}}, .material = {.colour = {70, 226, 240}}});
+
+  const float radius = std::clamp(world.resource<Arena>().radius, 10.0F, 1e6F);
+  add_floor(stage, {0, -3, 0}, 8 * radius, {40, 46, 66});
+  stage.set_lighting({.sun_direction = {-0.6F, 0.55F, 0.3F},
+                      .sky = {12, 14, 32},
+                      .horizon = {52, 48, 76},
+                      .fog_start = 0.2F * radius,
+                      .fog_end = 2.5F * radius});
+  return {.eye = Vec3(0.05F, 0.075F, 0.36F) * radius, .target = Vec3(0.02F, 0, 0.15F) * radius};
+}
+
+}  // namespace samples::bullets
