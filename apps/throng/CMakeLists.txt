@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+set(CMAKE_INCLUDE_CURRENT_DIR ON)
 
 add_executable(throng_program file_commands.cpp file_samples.cpp main.cpp options.cpp output.cpp progress_bar.cpp run.cpp saved_run.cpp
   settings.cpp trace_recorder.cpp verify.cpp voxel_commands.cpp)
@@ -13,7 +14,6 @@ if(THRONG_BUILD_GL)
   # It only calls the library, so it is built for a short build.
   set_target_properties(throng_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(throng_viewer PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0>)
-  target_include_directories(throng_viewer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(throng_viewer PUBLIC throng_samples throng::gl PkgConfig::imgui PkgConfig::throng_graphics fmt::fmt)
   target_link_libraries(throng_program PRIVATE throng_viewer)
 else()

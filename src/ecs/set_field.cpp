@@ -141,7 +141,7 @@ void set_field_of(WorldState& world, Entity entity, std::string_view component, 
 
 Result<void> set_field(World& world, Entity entity, std::string_view component, std::string_view path,
                        std::string_view text) {
-  return detail::catch_fault([&] { set_field_of(detail::WorldState::of(world), entity, component, path, text); })
+  return detail::catch_fault([&] { detail::set_field_of(detail::WorldState::of(world), entity, component, path, text); })
       .map_error([&](const Error& error) {
         return Error{fmt::format("{}{}{}: {}", component, path.empty() ? "" : ".", path, error.message)};
       });

@@ -10,7 +10,7 @@ class Planner {
  public:
   Planner(const Frame& frame, Uploads& uploads, Passes& passes) : frame_(frame), uploads_(uploads), passes_(passes) {}
 
-  void add(const Batch& batch) {
+  void add(const ModelBatch& batch) {
     if (!is_needed(batch.instances, batch.material)) return;
     Call call = call_for(batch.instances, batch.material);
     call.features.blended = batch.material.colour.a < 255;
@@ -139,7 +139,7 @@ void Passes::plan(const Frame& frame, Uploads& uploads) {
 
   // Both lists go from far to near, and are merged.
   auto glass = frame.glass.begin();
-  for (const Batch& batch : frame.batches) {
+  for (const ModelBatch& batch : frame.batches) {
     while (batch.distance && glass != frame.glass.end() && glass->distance > *batch.distance) planner.add(*glass++);
     planner.add(batch);
   }

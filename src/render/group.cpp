@@ -264,11 +264,11 @@ float Group::sort_far_to_near(Scheduler& scheduler, Vec3 eye, std::size_t bin) {
   return static_cast<float>(sum / static_cast<double>(order.size()));
 }
 
-void Group::append_batches(Scheduler& scheduler, const View& view, std::vector<Batch>& batches) {
+void Group::append_batches(Scheduler& scheduler, const View& view, std::vector<ModelBatch>& batches) {
   for (std::size_t bin = 0; bin < bin_count; ++bin) {
     if (bins_[bin].count == 0) continue;
     const std::size_t kind = bin % first_mirrored_bin;
-    Batch batch{.scale = look_.scale, .material = material_, .instances = instances_in(bin)};
+    ModelBatch batch{.scale = look_.scale, .material = material_, .instances = instances_in(bin)};
     if (kind == point_bin) {
       batch.material.colour = tinted(material_.colour, shape().mean_colour);
       batch.material.casts_shadows = false;

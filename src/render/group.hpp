@@ -60,7 +60,7 @@ class Group {
 
   /// If a bin was too small, it grows, and all must start again.
   [[nodiscard]] bool make_room();
-  void append_batches(Scheduler& scheduler, const View& view, std::vector<Batch>& batches);
+  void append_batches(Scheduler& scheduler, const View& view, std::vector<ModelBatch>& batches);
 
   [[nodiscard]] const Shape& shape() const { return *look_.shape; }
 

@@ -190,8 +190,8 @@ const Frame& Stage::gather(const Camera& camera, std::optional<Moment> moment) {
   state.voxel_packer.pack(world, view, moment, state.options, frame);
   state.take_lines(moment ? moment->steps : world.resource<Time>().tick);
 
-  const auto blended = std::ranges::partition(frame.batches, [](const Batch& batch) { return !batch.distance; });
-  std::ranges::sort(blended, {}, [](const Batch& batch) { return -*batch.distance; });
+  const auto blended = std::ranges::partition(frame.batches, [](const ModelBatch& batch) { return !batch.distance; });
+  std::ranges::sort(blended, {}, [](const ModelBatch& batch) { return -*batch.distance; });
   frame.shadows = has_shadows(frame) ? view.shadows : std::nullopt;
   return frame;
 }

@@ -94,13 +94,13 @@ Instances VoxelPacker::kept(std::span<const Instance> instances) {
   return {.transforms = transforms, .tints = tints, .mirrored = transforms.front().determinant() < 0};
 }
 
-Batch VoxelPacker::kept_points(const Material& material) {
+ModelBatch VoxelPacker::kept_points(const Material& material) {
   const std::span positions = allot<Vec3>(points_.size());
   const std::span tints = allot<Colour>(points_.size());
   std::ranges::transform(points_, positions.begin(), [](const Instance& point) { return point.transform.position; });
   std::ranges::transform(points_, tints.begin(), &Instance::tint);
   points_.clear();
-  Batch batch{.material = material, .instances = {.positions = positions, .tints = tints}};
+  ModelBatch batch{.material = material, .instances = {.positions = positions, .tints = tints}};
   batch.material.colour.a = 255;
   batch.material.casts_shadows = false;
   return batch;

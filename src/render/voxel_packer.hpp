@@ -61,7 +61,7 @@ class VoxelPacker {
   void pack_chunk(const View& view, const Volume& volume, const MeshedChunk& chunk, const Crowd& crowd, Frame& frame);
   void add_glass(const View& view, const Glass& glass, GlassBatch batch, Frame& frame);
   [[nodiscard]] Instances kept(std::span<const Instance> instances);
-  [[nodiscard]] Batch kept_points(const Material& material);
+  [[nodiscard]] ModelBatch kept_points(const Material& material);
 
   template <class T>
   std::span<T> allot(std::size_t count) {

@@ -95,8 +95,8 @@ TEST_F(Assets, ObjectsShareOneCopyOfAFileAndALiveSceneWatchesItsParts) {
       R"({"objects": {"a": {"components": {"throng.Model": "square.gltf"}}, "b": {"components": {"throng.Model": "./square.gltf"}}}})");
   LiveScene live = LiveScene::open(scheduler, folder / "a.json").value();
   copy = live.scene().spawn(world);
-  EXPECT_EQ(get<Model>("a").mesh.get(), get<Model>("b").mesh.get());
-  EXPECT_EQ(get<Model>("a").mesh->indices.size(), 6);
+  EXPECT_EQ(get<Shared<Model>>("a").value.mesh.get(), get<Shared<Model>>("b").value.mesh.get());
+  EXPECT_EQ(get<Shared<Model>>("a").value.mesh->indices.size(), 6);
   EXPECT_TRUE(world.has<WorldTransform>(copy.find("a")));
   folder.write("skin.png", "others");
   EXPECT_TRUE(live.reload_if_changed().value());

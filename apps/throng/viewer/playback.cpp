@@ -80,7 +80,7 @@ void Playback::seek(std::uint64_t wanted) {
   if (mark.options != option_texts()) {
     const std::vector<samples::Option> options = sample_.options();
     for (std::size_t i = 0; i < options.size(); ++i) {
-      if (mark.options[i]) assign(options[i].setting, *mark.options[i]).value();
+      if (mark.options[i]) std::ignore = assign(options[i].setting, *mark.options[i]);
     }
     simulation_.schedule = sample_.schedule();
     ++setup_;

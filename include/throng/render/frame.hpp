@@ -86,7 +86,7 @@ struct Instances {
 /// Turns a model's +z toward `direction`, of any length, and keeps its x level. A zero direction does not turn it.
 [[nodiscard]] WorldTransform facing(Vec3 position, Vec3 direction);
 
-struct Batch {
+struct ModelBatch {
   /// Null for instances so small that each is a point of `Frame::point_size`.
   std::shared_ptr<const Geometry> geometry = {};
 
@@ -149,7 +149,7 @@ struct Frame {
   float point_size = 0;
 
   /// Those that have a distance come last, from far to near.
-  std::vector<Batch> batches = {};
+  std::vector<ModelBatch> batches = {};
 
   /// From near to far.
   std::vector<ChunkBatch> chunks = {};

@@ -77,8 +77,8 @@ class PositionSource final : public Source {
                       .offset = rows.offset,
                       .model = model != nullptr ? &model->value : &look_.model,
                       .material = material != nullptr ? &material->value : &look_.material,
-                      .positions = field(places, Position),
-                      .directions = HasDirection ? field(headings, Direction) : StridedSpan<Vec3>(),
+                      .positions = throng::field(places, Position),
+                      .directions = HasDirection ? throng::field(headings, Direction) : StridedSpan<Vec3>(),
                       .tinters = tinters.data(),
                       .source = this});
     });
