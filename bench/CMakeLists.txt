@@ -1,4 +1,4 @@
-add_executable(throng_bench main.cpp harness.cpp hash_map_bench.cpp point_sets.cpp proximity_bench.cpp
+add_executable(throng_bench main.cpp harness.cpp hash_map_bench.cpp packing_bench.cpp point_sets.cpp proximity_bench.cpp
   proximity_problem.cpp samples_bench.cpp scene_bench.cpp snapshot_bench.cpp voxel_baselines.cpp voxel_bench.cpp)
 throng_compile_options(throng_bench)
 # One and the same tight loop runs a third slower if it happens to cross a cache line.
@@ -9,6 +9,12 @@ if(TARGET throng_program)
 endif()
 target_compile_definitions(throng_bench PRIVATE THRONG_PROGRAM="${PROJECT_BINARY_DIR}/bin/throng")
 set_target_properties(throng_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(THRONG_BUILD_GL)
+  target_sources(throng_bench PRIVATE bare_draw.cpp drawing_bench.cpp)
+  target_link_libraries(throng_bench PRIVATE throng::gl PkgConfig::throng_graphics)
+  target_compile_definitions(throng_bench PRIVATE THRONG_HAVE_GL)
+endif()
 
 # A peer that is not installed is left out of the tables.
 find_package(nanoflann QUIET)

@@ -21,5 +21,7 @@ void entities();
 void snapshots();
 void loading();
 void transforms();
+void packing();
+void drawing();
 
 }  // namespace bench

@@ -32,6 +32,10 @@ constexpr std::array benchmarks{
     Benchmark{"snapshots", bench::snapshots},
     Benchmark{"loading", bench::loading},
     Benchmark{"transforms", bench::transforms},
+    Benchmark{"packing", bench::packing},
+#ifdef THRONG_HAVE_GL
+    Benchmark{"drawing", bench::drawing},
+#endif
 #ifdef THRONG_HAVE_TBB
     Benchmark{"jobs", bench::job_overheads},
     Benchmark{"background", bench::background_and_idle},

@@ -45,9 +45,9 @@ Camera Boids::dress(Stage& stage, const World& world) const {
   stage.set_lighting({.ambient_below = {150, 144, 150},
                       .sky = {6, 8, 22},
                       .horizon = {16, 22, 44},
-                      .fog_start = 0.9F * radius,
-                      .fog_end = 3.2F * radius});
-  return {.eye = Vec3(0, 0.3F, 1.9F) * radius};
+                      .fog_start = 1.4F * radius,
+                      .fog_end = 3.6F * radius});
+  return {.eye = Vec3(0, 0.3F, 2.2F) * radius};
 }
 
 }  // namespace samples::boids

@@ -13,12 +13,12 @@ class Planner {
   void add(const ModelBatch& batch) {
     if (!is_needed(batch.instances, batch.material)) return;
     Call call = call_for(batch.instances, batch.material);
+    call.scale = batch.scale;
     call.features.blended = batch.material.colour.a < 255;
     if (batch.geometry == nullptr) {
       call.features.points = true;
       return file(call, batch.instances, batch.material);
     }
-    call.scale = batch.scale;
     set_mesh(call, uploads_.of(batch.geometry));
     for (const Geometry::Part& part : batch.geometry->parts) file(for_part(call, part), batch.instances, batch.material);
   }

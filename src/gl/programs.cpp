@@ -43,8 +43,10 @@ struct FrameUniforms {
   float shadow_lift = 0;
   Vec3 sun{0};
   float shadow_pixel = 0;
-  Vec4 ambient_above{0};
-  Vec4 ambient_below{0};
+  Vec3 ambient_above{0};
+  float focal_length = 0;
+  Vec3 ambient_below{0};
+  float point_size = 0;
   Vec4 sky{0};
   Vec4 horizon{0};
   Vec4 picture_right{0};
@@ -116,7 +118,9 @@ void Programs::set_frame(const Frame& frame) {
                          .toward_sun = has_sun ? glm::normalize(lighting.sun_direction) : Vec3(0),
                          .sun = shares_of(lighting.sun),
                          .ambient_above = shares_of(lighting.ambient_above),
+.focal_length = camera.focal_length(),
                          .ambient_below = shares_of(lighting.ambient_below),
+.point_size = frame.point_size,
                          .sky = shares_of(lighting.sky),
                          .horizon = shares_of(lighting.horizon),
                          .picture_right = {axes.x_axis / projection[0][0], 0},

@@ -18,11 +18,12 @@ void bind_texture(TextureUnit unit, GLenum target, GLuint texture) {
 /// Whatever the context's other users have left.
 void reset_state() {
   for (const GLenum capability :
-       std::initializer_list<GLenum>{GL_SCISSOR_TEST, GL_STENCIL_TEST, GL_FRAMEBUFFER_SRGB, GL_PROGRAM_POINT_SIZE,
+       std::initializer_list<GLenum>{GL_SCISSOR_TEST, GL_STENCIL_TEST, GL_FRAMEBUFFER_SRGB,
                                      GL_PRIMITIVE_RESTART, GL_RASTERIZER_DISCARD, GL_SAMPLE_ALPHA_TO_COVERAGE,
                                      GL_POLYGON_OFFSET_FILL, GL_DEPTH_CLAMP, GL_BLEND})
     glDisable(capability);
   glEnable(GL_MULTISAMPLE);
+  glEnable(GL_PROGRAM_POINT_SIZE);
   glEnable(GL_DEPTH_TEST);
   glDepthFunc(GL_LEQUAL);
   glDepthMask(GL_TRUE);
@@ -147,7 +148,6 @@ void GlRenderer::State::draw(const Frame& frame, GLuint framebuffer) {
 
   if (frame.shadows) draw_shadows(frame.shadows->pixels, framebuffer);
   glViewport(0, 0, frame.camera.width, frame.camera.height);
-  if (frame.point_size > 0) glPointSize(frame.point_size);
   draw_sky(frame.lighting);
   for (const Call& call : passes.opaque) run(call);
   glDepthMask(GL_FALSE);

@@ -96,6 +96,9 @@ void main() {
   normal *= inversesqrt(max(dot(normal, normal), 1e-36));
 #endif
   gl_Position = (DEPTH_ONLY == 1 ? shadow_from_offset : clip_from_offset) * vec4(offset, 1);
+#if POINTS
+  gl_PointSize = clamp(scale.x * length(axes[0]) * focal_length / gl_Position.w, point_size / 2, point_size);
+#endif
 
 #if VOXELS
   base.rgb *= 1 - OCCLUSION_STEP * vertex_occlusion;
@@ -222,7 +225,9 @@ layout(std140) uniform Frame {
   vec3 sun;
   float shadow_pixel;
   vec3 ambient_above;
+  float focal_length;
   vec3 ambient_below;
+  float point_size;
   vec3 sky;
   vec3 horizon;
   vec3 picture_right;

@@ -83,7 +83,7 @@ struct Group::Block {
 };
 
 Group::Group(ScaledShape look, const Material& material, Layout layout)
-    : look_(std::move(look)), material_(material), layout_(layout) {
+    : look_(std::move(look)), point_width_(look_.mean_width()), material_(material), layout_(layout) {
   material_.casts_shadows = material.casts_shadows && material.colour.a == 255;
 }
 
@@ -270,6 +270,7 @@ void Group::append_batches(Scheduler& scheduler, const View& view, std::vector<M
     const std::size_t kind = bin % first_mirrored_bin;
     ModelBatch batch{.scale = look_.scale, .material = material_, .instances = instances_in(bin)};
     if (kind == point_bin) {
+      batch.scale = Vec3(point_width_);
       batch.material.colour = tinted(material_.colour, shape().mean_colour);
       batch.material.casts_shadows = false;
     } else {

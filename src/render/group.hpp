@@ -76,6 +76,7 @@ class Group {
   float sort_far_to_near(Scheduler& scheduler, Vec3 eye, std::size_t bin);
 
   ScaledShape look_;
+  float point_width_;
   Material material_;
   Layout layout_;
 

@@ -12,6 +12,17 @@ float ScaledShape::radius() const {
 
 Box ScaledShape::box() const { return placed_box(WorldTransform::of({.scale = scale}), shape->box); }
 
+// By Cauchy's formula, the mean silhouette of a convex body is a quarter of its surface.
+float ScaledShape::mean_width() const {
+  if (shape->levels.empty()) return 0;
+  const Geometry& coarsest = *shape->levels.back().geometry;
+  const auto corner = [&](std::size_t i) { return coarsest.vertices[coarsest.indices[i]].position * scale; };
+  float surface = 0;
+  for (std::size_t i = 0; i < coarsest.indices.size(); i += 3)
+    surface += glm::length(glm::cross(corner(i + 1) - corner(i), corner(i + 2) - corner(i))) / 2;
+  return std::sqrt(surface / 4);
+}
+
 ScaledShape ShapeCache::of(const Model& model) {
   Vec3 scale = model.size;
   float height = model.mesh || model.shape == BuiltInShape::cube ? 0 : 1;

@@ -44,6 +44,9 @@ struct ScaledShape {
   /// About the origin. NaN if the scale is not finite.
   [[nodiscard]] float radius() const;
   [[nodiscard]] Box box() const;
+
+  /// The side of a square that covers as much of a picture, on average.
+  [[nodiscard]] float mean_width() const;
 };
 
 /// Makes each shape once.

@@ -24,7 +24,7 @@ void check(const Camera& camera, const StageOptions& options) {
 /// It grows in steps, so that the edges of shadows keep still while the camera moves.
 float shadow_radius(const Camera& camera, const Lighting& lighting) {
   if (lighting.shadow_radius > 0 && std::isfinite(lighting.shadow_radius)) return lighting.shadow_radius;
-  return std::exp2(std::ceil(2 * std::log2(0.75F * glm::distance(camera.eye, camera.target))) / 2);
+  return std::exp2(std::ceil(2 * std::log2(glm::distance(camera.eye, camera.target))) / 2);
 }
 
 }  // namespace

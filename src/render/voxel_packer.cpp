@@ -100,7 +100,7 @@ ModelBatch VoxelPacker::kept_points(const Material& material) {
   std::ranges::transform(points_, positions.begin(), [](const Instance& point) { return point.transform.position; });
   std::ranges::transform(points_, tints.begin(), &Instance::tint);
   points_.clear();
-  ModelBatch batch{.material = material, .instances = {.positions = positions, .tints = tints}};
+  ModelBatch batch{.scale = Vec3(chunk_side / 2), .material = material, .instances = {.positions = positions, .tints = tints}};
   batch.material.colour.a = 255;
   batch.material.casts_shadows = false;
   return batch;

@@ -87,10 +87,11 @@ struct Instances {
 [[nodiscard]] WorldTransform facing(Vec3 position, Vec3 direction);
 
 struct ModelBatch {
-  /// Null for instances so small that each is a point of `Frame::point_size`.
+  /// Null for instances so small that each is a point.
   std::shared_ptr<const Geometry> geometry = {};
 
-  /// It applies to the geometry before an instance's transform does.
+  /// It applies to the geometry before an instance's transform does. For points, x is the side in metres of a square
+  /// that looks as large as the model.
   Vec3 scale{1};
 
   /// The colour of points includes that of their model. `casts_shadows` is off for points and transparent materials.
@@ -145,7 +146,7 @@ struct Frame {
   /// None if nothing casts a shadow, or nothing in view receives one.
   std::optional<ShadowBox> shadows = {};
 
-  /// In pixels.
+  /// A point has at most so many pixels a side, and at least half as many.
   float point_size = 0;
 
   /// Those that have a distance come last, from far to near.

@@ -21,7 +21,8 @@ struct StageOptions {
   /// A simpler level of detail is used where it is wrong by no more than this many pixels. 0 allows none.
   float detail_error = 1;
 
-  /// What would be about this many pixels wide, or less, is drawn as a point of this size. 0 makes no points.
+  /// What would be about this many pixels wide, or less, is a point, which never shrinks below half of this. 0
+  /// makes no points.
   float point_size = 2;
 
   /// The side of the shadow map in pixels. 0 turns shadows off.
