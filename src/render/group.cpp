@@ -3,6 +3,7 @@
 #include <throng/jobs/detail/sort.hpp>
 
 #include "render/history.hpp"
+#include "render/prefetch.hpp"
 #include "render/runs.hpp"
 
 #include <bit>
@@ -10,27 +11,24 @@
 namespace throng::detail::render {
 namespace {
 
-std::size_t count_of(const BlockMask& rows) {
-  std::size_t count = 0;
-  for (const std::uint64_t word : rows) count += word != 0 ? static_cast<std::size_t>(std::popcount(word)) : 0;
-  return count;
-}
-
 /// Writes `value_at(row)` for each of the rows.
 template <class T, class ValueAt>
 void copy_rows(const BlockMask& rows, T* __restrict to, const ValueAt& value_at) {
+  constexpr std::size_t bytes_ahead = 2048;
   for (std::size_t word = 0; word < rows.size(); ++word) {
-    if (rows[word] == ~std::uint64_t{0}) {
-      for (std::size_t row = 64 * word; row < 64 * word + 64; ++row) *to++ = value_at(row);
-    } else {
-      for (std::uint64_t bits = rows[word]; bits != 0; bits &= bits - 1)
-        *to++ = value_at(64 * word + static_cast<std::size_t>(std::countr_zero(bits)));
+    for (std::uint64_t bits = rows[word]; bits != 0; bits &= bits - 1) {
+      prefetch_beyond(to, bytes_ahead);
+      *to++ = value_at(64 * word + static_cast<std::size_t>(std::countr_zero(bits)));
     }
   }
 }
 
 template <class T>
 void copy_column(const BlockMask& rows, T* to, const T* from) {
+  if (std::ranges::all_of(rows, [](std::uint64_t word) { return word == ~std::uint64_t{0}; })) {
+    std::copy_n(from, block_rows, to);
+    return;
+  }
   copy_rows(rows, to, [from](std::size_t row) -> const T& { return from[row]; });
 }
 
@@ -40,13 +38,13 @@ void stage_tints(const Piece& piece, Colour* to) {
 }
 
 void stage_places(const Piece& piece, std::size_t at, Staging& staging) {
-  const Run& run = *piece.run;
-  if (run.transforms != nullptr) {
-    std::copy_n(run.transforms + piece.first, piece.size, &staging.transforms[at]);
-    if (run.history != nullptr) run.history->wind_back(run, piece.first, {&staging.transforms[at], piece.size});
+  const auto& [run, first, size] = piece;
+  if (run->transforms != nullptr) {
+    if (run->history != nullptr) return run->history->wind_back(*run, first, {&staging.transforms[at], size});
+    std::copy_n(run->transforms + first, size, &staging.transforms[at]);
   } else {
-    copy_strided(run.positions, piece.first, {&staging.positions[at], piece.size});
-    if (run.history != nullptr) run.history->wind_back(run, piece.first, {&staging.positions[at], piece.size});
+    if (run->history != nullptr) return run->history->wind_back(*run, first, {&staging.positions[at], size});
+    copy_strided(run->positions, first, {&staging.positions[at], size});
   }
 }
 
@@ -187,8 +185,7 @@ void Group::pack(const View& view, std::size_t block, Staging& staging) {
   } else {
     sift(view, *sieve_, opened.positions, opened.size, staging.sifted);
   }
-  std::array<std::size_t, bin_count> counts;
-  std::ranges::transform(staging.sifted, counts.begin(), count_of);
+  const std::array<std::size_t, bin_count>& counts = staging.sifted.counts;
 
   // Taking turns keeps the order of rows on any number of threads, with no second pass over memory.
   std::array<std::size_t, bin_count> starts;
@@ -199,13 +196,13 @@ void Group::pack(const View& view, std::size_t block, Staging& staging) {
   turn_.fetch_add(1);
   turn_.notify_all();
 
-  if (is_tinted_ && layout_ != Layout::residents && counts != decltype(counts){}) {
+  if (is_tinted_ && layout_ != Layout::residents && std::ranges::max(counts) != 0) {
     Colour* next = staging.tints.data();
     for (const Piece& piece : pieces_of(block)) stage_tints(piece, std::exchange(next, next + piece.size));
   }
   for (std::size_t bin = 0; bin < bin_count; ++bin) {
     if (counts[bin] != 0 && starts[bin] + counts[bin] <= bins_[bin].room)
-      copy(opened, staging.sifted[bin], bin, starts[bin]);
+      copy(opened, staging.sifted.rows[bin], bin, starts[bin]);
   }
 }
 

@@ -25,11 +25,35 @@ void visit_rows(Scheduler& scheduler, std::span<const Run> runs, std::size_t row
 
 /// Its length changes evenly, so that what turns fast does not shrink.
 Vec3 axis_between(Vec3 from, Vec3 to, float share) {
-  if (from == to) return from;
   const Vec3 chord = from + (to - from) * share;
   const float length = glm::length(chord);
   return length > 0 ? chord * (std::lerp(glm::length(from), glm::length(to), share) / length) : from;
 }
+
+Vec3 between(Vec3 from, Vec3 to, float share) { return from + (to - from) * share; }
+
+WorldTransform between(const WorldTransform& from, const WorldTransform& to, float share) {
+  return {axis_between(from.x_axis, to.x_axis, share), axis_between(from.y_axis, to.y_axis, share),
+          axis_between(from.z_axis, to.z_axis, share), between(from.position, to.position, share)};
+}
+
+template <class Place>
+void blend(const Place* from, const Place* to, float share, std::span<Place> blended) {
+  const auto* a = reinterpret_cast<const float*>(from);
+  const auto* b = reinterpret_cast<const float*>(to);
+  auto* __restrict out = reinterpret_cast<float*>(blended.data());
+  for (std::size_t i = 0; i < blended.size_bytes() / sizeof(float); ++i) out[i] = a[i] + (b[i] - a[i]) * share;
+}
+
+Vec3 position_of(Vec3 position) { return position; }
+Vec3 position_of(const WorldTransform& transform) { return transform.position; }
+
+/// By more than about 10 degrees, where `blend` would shrink it by more than 0.4%.
+bool turns_fast(const WorldTransform& from, const WorldTransform& to) {
+  const auto turns = [](Vec3 a, Vec3 b) { return glm::dot(a, b) < 0.985F * length_squared(a); };
+  return turns(from.x_axis, to.x_axis) || turns(from.y_axis, to.y_axis);
+}
+bool turns_fast(Vec3 /*from*/, Vec3 /*to*/) { return false; }
 
 }  // namespace
 
@@ -43,13 +67,14 @@ void History::Record::take(Scheduler& scheduler, std::span<const Run> runs) {
   // A row whose entity does not fit the table is left for a second pass.
   std::atomic<std::size_t> needed = 0;
   const auto take_entities = [&](const Run& run, std::size_t first, std::size_t size) {
+    Entity* const kept = &entities[run.offset];
     std::size_t highest = 0;
     for (std::size_t i = first; i < first + size; ++i) {
       const Entity entity = run.entities[i];
-      if (entities[run.offset + i] == entity) continue;
+      if (kept[i].bits() == entity.bits()) [[likely]] continue;
       highest = std::max<std::size_t>(highest, entity.index() + 1);
       if (entity.index() >= rows.size()) continue;
-      entities[run.offset + i] = entity;
+      kept[i] = entity;
       rows[entity.index()] = static_cast<std::uint32_t>(run.offset + i);
     }
     for (std::size_t known = needed; known < highest && !needed.compare_exchange_weak(known, highest);) continue;
@@ -88,28 +113,39 @@ void History::note(Scheduler& scheduler, std::span<const Run> runs, std::optiona
   // When frames are slower than steps, the record is several steps old.
   const auto steps = static_cast<float>(moment->steps - *earlier_.steps);
   lag_ = (1 - std::clamp(moment->progress, 0.0F, 1.0F)) / steps;
-  longest_squared_ = std::min(longest_move * steps * longest_move * steps, std::numeric_limits<float>::max());
+  longest_squared_ = longest_move * steps * longest_move * steps;
+}
+
+// All rows are first blended as if none had moved, which vectorises, and then the few others are mended.
+template <class Place>
+void History::wind_back(const Run& run, std::size_t first, const Buffer<Place>& before, StridedSpan<Place> now,
+                        std::span<Place> places) const {
+  const std::size_t first_row = run.offset + first;
+  const std::size_t aligned = now.contiguous() && first_row < before.size() ? std::min(places.size(), before.size() - first_row) : 0;
+  if (aligned != 0) blend(&now[first], &before[first_row], lag_, places.first(aligned));
+
+  const bool has_limit = longest_squared_ < std::numeric_limits<float>::infinity();
+  const auto jumps = [&](const Place& from, const Place& to) {
+    return has_limit && distance_squared(position_of(from), position_of(to)) > longest_squared_;
+  };
+  const Entity* entities = &run.entities[first];
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const Place& place = now[first + i];
+    if (i < aligned && earlier_.entities[first_row + i].bits() == entities[i].bits() &&
+        !jumps(before[first_row + i], place) && !turns_fast(before[first_row + i], place)) [[likely]] {
+      continue;
+    }
+    const std::size_t row = earlier_.row_of(entities[i], first_row + i);
+    places[i] = row == before.size() || jumps(before[row], place) ? place : between(place, before[row], lag_);
+  }
 }
 
 void History::wind_back(const Run& run, std::size_t first, std::span<Vec3> positions) const {
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    const std::size_t row = earlier_.row_of(run.entities[first + i], run.offset + first + i);
-    if (row == earlier_.entities.size()) continue;
-    const Vec3 back = earlier_.positions[row] - positions[i];
-    if (length_squared(back) <= longest_squared_) positions[i] += back * lag_;
-  }
+  wind_back(run, first, earlier_.positions, run.positions, positions);
 }
 
 void History::wind_back(const Run& run, std::size_t first, std::span<WorldTransform> transforms) const {
-  for (std::size_t i = 0; i < transforms.size(); ++i) {
-    const std::size_t row = earlier_.row_of(run.entities[first + i], run.offset + first + i);
-    if (row == earlier_.entities.size()) continue;
-    const WorldTransform& then = earlier_.transforms[row];
-    WorldTransform& now = transforms[i];
-    if (!(distance_squared(then.position, now.position) <= longest_squared_)) continue;
-    now = {axis_between(now.x_axis, then.x_axis, lag_), axis_between(now.y_axis, then.y_axis, lag_),
-           axis_between(now.z_axis, then.z_axis, lag_), now.position + (then.position - now.position) * lag_};
-  }
+  wind_back(run, first, earlier_.transforms, {run.transforms, run.size(), sizeof(WorldTransform)}, transforms);
 }
 
 }  // namespace throng::detail::render

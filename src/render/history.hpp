@@ -19,7 +19,7 @@ class History {
   /// Whether anything is to be shown elsewhere than it is.
   [[nodiscard]] bool lags() const { return lag_ > 0; }
 
-  // These move the places of a run's rows, from `first` on, back to the noted moment.
+  // These write the places that a run's rows, from `first` on, had at the noted moment.
   void wind_back(const Run& run, std::size_t first, std::span<Vec3> positions) const;
   void wind_back(const Run& run, std::size_t first, std::span<WorldTransform> transforms) const;
 
@@ -38,6 +38,10 @@ class History {
     /// By an entity's index. It is written only where a row's entity has changed.
     Buffer<std::uint32_t> rows;
   };
+
+  template <class Place>
+  void wind_back(const Run& run, std::size_t first, const Buffer<Place>& before, StridedSpan<Place> now,
+                 std::span<Place> places) const;
 
   Record earlier_;
   Record latest_;

@@ -1,6 +1,7 @@
 #include "render/sift.hpp"
 
 #include "core/highway.hpp"
+#include "render/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "render/sift.cpp"
@@ -9,6 +10,7 @@
 
 #include "spatial/lanes-inl.hpp"
 
+#include <bit>
 #include <numbers>
 
 HWY_BEFORE_NAMESPACE();
@@ -57,13 +59,14 @@ HWY_INLINE void judge_detail(const Sieve& sieve, Floats depth_at_unit_scale, std
     verdicts.beyond[level] |= bits_of_flags(hn::Gt(depth_at_unit_scale, splat(sieve.depths[level]))) << shift;
 }
 
+template <bool Casts>
 HWY_INLINE void judge(const View& view, const Sieve& sieve, const Vec3* positions, std::size_t shift,
                       Verdicts& verdicts) {
   const Vectors centre = load(positions);
   const Vectors offset = minus(centre, splat(view.eye));
   const Floats depth = along(offset, view.forward);
   verdicts.seen |= bits_of_flags(in_view(view, offset, depth, splat(sieve.radius))) << shift;
-  if (sieve.casts_shadows) verdicts.shading |= bits_of_flags(in_shadow_box(view, centre, splat(sieve.radius))) << shift;
+  if constexpr (Casts) verdicts.shading |= bits_of_flags(in_shadow_box(view, centre, splat(sieve.radius))) << shift;
   judge_detail(sieve, depth, shift, verdicts);
 }
 
@@ -98,6 +101,7 @@ HWY_INLINE Floats determinant(const Vectors& x, const Vectors& y, const Vectors&
                  hn::MulSub(y.x, z.y, hn::Mul(y.y, z.x))});
 }
 
+template <bool Casts>
 HWY_INLINE void judge(const View& view, const Sieve& sieve, const WorldTransform* transforms, std::size_t shift,
                       Verdicts& verdicts) {
   Vectors x;
@@ -116,33 +120,58 @@ HWY_INLINE void judge(const View& view, const Sieve& sieve, const WorldTransform
   const Floats depth = along(offset, view.forward);
   const Flags has_size = hn::Gt(scale, hn::Zero(floats));
   verdicts.seen |= bits_of_flags(hn::And(has_size, in_view(view, offset, depth, radius))) << shift;
-  if (sieve.casts_shadows) verdicts.shading |= bits_of_flags(in_shadow_box(view, centre, radius)) << shift;
+  if constexpr (Casts) verdicts.shading |= bits_of_flags(in_shadow_box(view, centre, radius)) << shift;
   verdicts.mirrored |= bits_of_flags(hn::Lt(volume, hn::Zero(floats))) << shift;
   judge_detail(sieve, hn::Div(depth, scale), shift, verdicts);
 }
 
 HWY_INLINE void file(const Verdicts& verdicts, std::uint64_t rows, std::size_t word, Sifted& sifted) {
-  const auto put = [&](std::size_t bin, std::uint64_t bits) {
-    sifted[bin][word] = bits & ~verdicts.mirrored;
-    sifted[first_mirrored_bin + bin][word] = bits & verdicts.mirrored;
+  const auto put_in = [&](std::size_t bin, std::uint64_t bits) HWY_ATTR {
+    sifted.rows[bin][word] = bits;
+    sifted.counts[bin] += static_cast<std::size_t>(std::popcount(bits));
+  };
+  const auto put = [&](std::size_t bin, std::uint64_t bits) HWY_ATTR {
+    put_in(bin, bits & ~verdicts.mirrored);
+    put_in(first_mirrored_bin + bin, bits & verdicts.mirrored);
   };
   std::uint64_t left = rows & verdicts.seen;
   for (std::size_t level = 0; level < most_levels; ++level) {
     put(level, left & ~verdicts.beyond[level]);
     left &= verdicts.beyond[level];
   }
-  sifted[point_bin][word] = left;
+  put_in(point_bin, left);
   put(shadow_bin, rows & verdicts.shading & ~verdicts.seen & ~verdicts.beyond.back());
+}
+
+template <bool Casts, class Place>
+HWY_INLINE Verdicts judge_64(const View& view, const Sieve& sieve, const Place* places) {
+  // Past the block's end too, since the next block most often follows it.
+  constexpr std::size_t bytes_ahead = 4096;
+  Verdicts verdicts;
+  for (std::size_t i = 0; i < 64; i += lanes) {
+    for (std::size_t line = 0; line < lanes * sizeof(Place); line += cache_line)
+      prefetch_beyond(places + i, bytes_ahead + line);
+    judge<Casts>(view, sieve, places + i, i, verdicts);
+  }
+  return verdicts;
 }
 
 template <class Place>
 HWY_INLINE void sift_places(const View view, const Sieve sieve, const Place* places, std::size_t count,
                             Sifted& sifted) {
-  sifted = {};
+  sifted.counts = {};
+  if (count < block_rows) sifted.rows = {};
+
+  // Only what is out of view needs the shadow box, and rows that are all in view tend to be followed by more.
+  bool were_all_seen = true;
   for (std::size_t first = 0; first < count; first += 64) {
+    const std::uint64_t rows = ~std::uint64_t{0} >> (64 - std::min<std::size_t>(count - first, 64));
+    const auto all_seen = [&](const Verdicts& found) { return (rows & ~found.seen) == 0; };
     Verdicts verdicts;
-    for (std::size_t i = 0; i < 64; i += lanes) judge(view, sieve, places + first + i, i, verdicts);
-    file(verdicts, ~std::uint64_t{0} >> (64 - std::min<std::size_t>(count - first, 64)), first / 64, sifted);
+    if (were_all_seen || !sieve.casts_shadows) verdicts = judge_64<false>(view, sieve, places + first);
+    if (sieve.casts_shadows && !all_seen(verdicts)) verdicts = judge_64<true>(view, sieve, places + first);
+    were_all_seen = all_seen(verdicts);
+    file(verdicts, rows, first / 64, sifted);
   }
 }
 

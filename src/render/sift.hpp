@@ -23,7 +23,10 @@ inline constexpr std::size_t first_mirrored_bin = shadow_bin + 1;
 inline constexpr std::size_t bin_count = 2 * first_mirrored_bin;
 
 /// The rows of a block that go to each bin.
-using Sifted = std::array<BlockMask, bin_count>;
+struct Sifted {
+  std::array<BlockMask, bin_count> rows{};
+  std::array<std::size_t, bin_count> counts{};
+};
 
 /// What is particular to one look, at a scale of 1.
 struct Sieve {
