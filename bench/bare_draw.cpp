@@ -74,8 +74,9 @@ BareDraw::BareDraw(const Camera& camera, int samples)
   glLinkProgram(program_);
   glUseProgram(program_);
   const WorldTransform view = camera.placement().inverse();
-  const glm::mat4 matrix = std::bit_cast<glm::mat4>(camera.projection()) *
-                           glm::mat4(Vec4(view.x_axis, 0), Vec4(view.y_axis, 0), Vec4(view.z_axis, 0), Vec4(view.position, 1));
+  const glm::mat4 matrix =
+      std::bit_cast<glm::mat4>(camera.projection()) *
+      glm::mat4(Vec4(view.x_axis, 0), Vec4(view.y_axis, 0), Vec4(view.z_axis, 0), Vec4(view.position, 1));
   glUniformMatrix4fv(glGetUniformLocation(program_, "clip_from_world"), 1, GL_FALSE, &matrix[0][0]);
 
   std::vector<Vec3> corners;
@@ -85,7 +86,8 @@ BareDraw::BareDraw(const Camera& camera, int samples)
     const Vec3 normal(normal_of(face));
     const Vec3 u(normal.z, normal.x, normal.y);
     const Vec3 v = glm::cross(normal, u);
-    for (const std::size_t corner : {0U, 1U, 2U, 0U, 2U, 3U}) indices.push_back(static_cast<std::uint16_t>(corners.size() + corner));
+    for (const std::size_t corner : {0U, 1U, 2U, 0U, 2U, 3U})
+      indices.push_back(static_cast<std::uint16_t>(corners.size() + corner));
     for (const Vec3 corner : {-u - v, u - v, u + v, v - u}) corners.push_back((normal + corner) / 2.0F);
     normals.resize(corners.size(), normal);
   }
@@ -115,7 +117,8 @@ void BareDraw::draw(std::span<const Vec3> positions) const {
   glDrawElementsInstanced(GL_TRIANGLES, 36, GL_UNSIGNED_SHORT, nullptr, static_cast<GLsizei>(positions.size()));
   if (resolved_ != drawn_) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, resolved_);
-    glBlitFramebuffer(0, 0, camera_.width, camera_.height, 0, 0, camera_.width, camera_.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBlitFramebuffer(0, 0, camera_.width, camera_.height, 0, 0, camera_.width, camera_.height, GL_COLOR_BUFFER_BIT,
+                      GL_NEAREST);
   }
   glFinish();
 }

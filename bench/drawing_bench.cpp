@@ -95,7 +95,8 @@ void time_storm(GlScreen& screen, std::uint32_t bullets) {
     std::ranges::sort(each);
     row.push_back(figure(each[each.size() / 2]));
   }
-  for (const std::size_t count : {counts.draw_calls, counts.triangles, counts.points}) row.push_back(std::to_string(count));
+  for (const std::size_t count : {counts.draw_calls, counts.triangles, counts.points})
+    row.push_back(std::to_string(count));
   print_row(row);
 }
 

@@ -70,7 +70,8 @@ class Field {
 void race_packing(const Crowd& crowd, const char* view, const Camera& camera) {
   // Interpolation also reads each entity's id, and its id and place at the step before.
   const std::size_t place = crowd.has_transforms ? sizeof(WorldTransform) : sizeof(Vec3);
-  const std::size_t row = (crowd.is_interpolated ? 2 * (place + sizeof(Entity)) : place) + (crowd.is_tinted ? sizeof(Tint) : 0);
+  const std::size_t row =
+      (crowd.is_interpolated ? 2 * (place + sizeof(Entity)) : place) + (crowd.is_tinted ? sizeof(Tint) : 0);
   const std::pmr::vector<std::byte> from(row * instances, std::byte{1}, persistent_memory());
   std::pmr::vector<std::byte> to(from.size(), persistent_memory());
   Field alone(crowd, 1);

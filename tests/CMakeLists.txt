@@ -36,11 +36,12 @@ throng_tests(jobs
   LIBRARIES throng::jobs)
 throng_tests(ecs
   SOURCES buffer_test.cpp change_test.cpp commands_test.cpp diff_test.cpp dynamic_query_test.cpp events_test.cpp
-          hash_test.cpp hierarchy_test.cpp linked_test.cpp lookup_test.cpp model_test.cpp observer_test.cpp ordering_test.cpp
+          hash_test.cpp hierarchy_test.cpp inspect_test.cpp linked_test.cpp lookup_test.cpp model_test.cpp
+          observer_test.cpp ordering_test.cpp
           query_changes_test.cpp query_test.cpp resources_test.cpp rewind_game_test.cpp rewind_model_test.cpp
           schedule_test.cpp shared_test.cpp snapshot_test.cpp switch_test.cpp verify_test.cpp world_test.cpp
   LIBRARIES throng::ecs)
-set_target_properties(ecs_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(ecs_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 
 # The plug-in finds Throng in its host, so that there is one registry of types.
 add_library(test_plugin MODULE plugin/plugin.cpp)
@@ -74,12 +75,27 @@ set_target_properties(save_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZ
 throng_fuzzer(save save/fuzz_target.cpp throng::save fmt::fmt)
 
 throng_tests(scene
-  SOURCES assets_test.cpp authoring_test.cpp entity_index_test.cpp streaming_test.cpp transform_test.cpp
+  SOURCES assets_test.cpp authoring_test.cpp debug_draw_test.cpp entity_index_test.cpp streaming_test.cpp
+          transform_test.cpp
   LIBRARIES throng::scene fmt::fmt)
 set_target_properties(scene_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+throng_tests(render
+  SOURCES camera_test.cpp culling_test.cpp motion_test.cpp shapes_test.cpp voxels_test.cpp
+  LIBRARIES throng::render)
+set_target_properties(render_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+# Mesa leaks a little.
+set(with_mesa ASAN_OPTIONS=detect_leaks=0)
+if(THRONG_BUILD_GL)
+  throng_tests(gl
+    SOURCES pixels_test.cpp
+    LIBRARIES throng::gl PkgConfig::throng_graphics)
+  set_tests_properties(gl PROPERTIES ENVIRONMENT ${with_mesa})
+endif()
+
 throng_tests(samples
-  SOURCES boids_test.cpp bullets_test.cpp seekers_test.cpp
+  SOURCES boids_test.cpp bullets_test.cpp live_test.cpp seekers_test.cpp
   LIBRARIES throng_samples)
 
 # Replaces operator new, which the sanitizers do too.
@@ -91,6 +107,12 @@ endif()
 
 if(TARGET throng_program)
   add_test(NAME command_line COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/command_line.sh $<TARGET_FILE:throng_program>)
+  if(THRONG_BUILD_GL)
+    foreach(script pictures viewer)
+      add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${script}.sh $<TARGET_FILE:throng_program>)
+      set_tests_properties(${script} PROPERTIES ENVIRONMENT ${with_mesa} SKIP_RETURN_CODE 77)
+    endforeach()
+  endif()
   find_program(JSONSCHEMA jsonschema)
   if(JSONSCHEMA)
     add_test(NAME scene_schema

@@ -118,7 +118,7 @@ bool is_scene(const std::string& path) {
   const auto look = [&](int depth, Json::parse_event_t event, const Json& key) {
     is_object = is_object || event == Json::parse_event_t::object_start;
     if (depth != 1 || event != Json::parse_event_t::key) return depth == 0;
-    if (key == "keys" || key == "values") throw Decided{false};  // NOLINT(bugprone-std-exception-baseclass)
+    if (key == "keys" || key == "values") throw Decided{false};     // NOLINT(bugprone-std-exception-baseclass)
     if (key == "objects" || key == "prefabs") throw Decided{true};  // NOLINT(bugprone-std-exception-baseclass)
     return false;
   };

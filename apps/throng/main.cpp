@@ -134,11 +134,12 @@ int drawing_command(Request request, std::span<const std::unique_ptr<samples::Sa
   std::vector<std::string> losses;
   const auto shoot = [&](const Photographer& photographer) {
     std::jthread watcher = show_progress(progress);
-    return start_run(*request.sample, scheduler, request.settings, losses).and_then([&](samples::Simulation simulation) {
-      watcher = {};
-      for (const std::string& loss : losses) warn(request.shown.path + ": " + loss);
-      return photographer(*request.sample, simulation.world);
-    });
+    return start_run(*request.sample, scheduler, request.settings, losses)
+        .and_then([&](samples::Simulation simulation) {
+          watcher = {};
+          for (const std::string& loss : losses) warn(request.shown.path + ": " + loss);
+          return photographer(*request.sample, simulation.world);
+        });
   };
   return finish(photographer_for(*request.settings.screenshot, request.settings.view).and_then(shoot));
 }

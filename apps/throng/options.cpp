@@ -41,7 +41,8 @@ void add_view_options(CLI::App& command, ViewSettings& view) {
   const auto parse_size = [&view](const std::string& text) {
     const std::size_t cross = text.find_first_of("xX");
     const auto width = parse_number(text.substr(0, cross), 1, throng::max_texture_side);
-    const auto height = parse_number(cross != std::string::npos ? text.substr(cross + 1) : "", 1, throng::max_texture_side);
+    const auto height =
+        parse_number(cross != std::string::npos ? text.substr(cross + 1) : "", 1, throng::max_texture_side);
     if (!width || !height) {
       throw CLI::ValidationError(
           fmt::format("--size takes WIDTHxHEIGHT, each from 1 to {}, not \"{}\"", throng::max_texture_side, text));
@@ -53,13 +54,15 @@ void add_view_options(CLI::App& command, ViewSettings& view) {
       ->type_name("WxH")
       ->default_str(fmt::format("{}x{}", view.width, view.height));
   using Angle = samples::OverrideSetting<float>;
-  add_setting(command, "--yaw", "The camera's degrees about y: 0 looks from +z, 90 from +x", Angle{&view.yaw, -360, 360});
+  add_setting(command, "--yaw", "The camera's degrees about y: 0 looks from +z, 90 from +x",
+              Angle{&view.yaw, -360, 360});
   add_setting(command, "--pitch", "The camera's degrees above the horizon", Angle{&view.pitch, -90, 90});
   add_setting(command, "--zoom", "How many times nearer the camera is", NumberSetting<float>{&view.zoom, 0.001F, 1000});
 }
 
 CLI::Option* add_picture_file(CLI::App& command, const char* flag, std::optional<std::string>& path, const char* help) {
-  return command.add_option_function<std::string>(flag, [&path](const std::string& text) { path = text; }, help)
+  return command.add_option_function<std::string>(
+                    flag, [&path](const std::string& text) { path = text; }, help)
       ->type_name("OUT.png")
       ->check([](const std::string& text) {
         return CLI::ignore_case(text).ends_with(".png") ? "" : text + ": its name must end in .png";
@@ -138,8 +141,9 @@ void add_drawing_commands(CLI::App& program, Request& request, std::span<const s
     request.command = Command::view;
     const std::string& path = request.shown.path;
     std::error_code ignored;
-    if (view.get_subcommands().empty() ? std::filesystem::exists(path, ignored) || path.find_first_of("./") != std::string::npos
-                                       : path.empty() && !request.shown.table) {
+    if (view.get_subcommands().empty()
+            ? std::filesystem::exists(path, ignored) || path.find_first_of("./") != std::string::npos
+            : path.empty() && !request.shown.table) {
       return;
     }
     std::vector<std::string> names;
@@ -262,7 +266,8 @@ void require_one_of_its_commands(CLI::App& parent, const std::string& noun) {
 std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv,
                                                std::span<const std::unique_ptr<samples::Sample>> all) {
   Request request;
-  CLI::App program("Runs and shows Throng's sample simulations, and works with scenes, saves and voxel files.", "throng");
+  CLI::App program("Runs and shows Throng's sample simulations, and works with scenes, saves and voxel files.",
+                   "throng");
   program.option_defaults()->take_last();
   program.set_version_flag("--version", fmt::format("throng {}", throng::version()));
   program.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {

@@ -38,9 +38,8 @@ void Boids::populate(World& world, std::uint64_t seed) const {
   const Rules rules{.home_radius = home_radius_for(settings_.boids), .sight = settings_.sight};
   world.spawn_many(settings_.boids, Position{}, Velocity{}, Boid{});
   world.spawn_many(settings_.predators, Position{}, Velocity{}, Predator{});
-  world.query<Position, Velocity>().par_each([&](Entity entity, Position& position, Velocity& velocity) {
-    scatter(entity, position, velocity, rules, seed);
-  });
+  world.query<Position, Velocity>().par_each(
+      [&](Entity entity, Position& position, Velocity& velocity) { scatter(entity, position, velocity, rules, seed); });
   world.set_resource(rules);
   world.set_resource(Predators{});
   world.set_resource(Sightings{});

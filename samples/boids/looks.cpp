@@ -15,7 +15,8 @@ Mesh dart() {
   const Vec3 right(-0.4F, 0.1F, -0.4F);
   const Vec3 keel(0, -0.15F, -0.25F);
   Mesh mesh;
-  for (const auto& [a, b, c] : {std::array{nose, left, right}, {nose, keel, left}, {nose, right, keel}, {left, keel, right}}) {
+  for (const auto& [a, b, c] :
+       {std::array{nose, left, right}, {nose, keel, left}, {nose, right, keel}, {left, keel, right}}) {
     for (const Vec3 corner : {a, b, c}) {
       mesh.indices.push_back(static_cast<std::uint32_t>(mesh.vertices.size()));
       mesh.vertices.push_back({.position = corner, .normal = Plane::through(a, b, c)->normal});
@@ -36,8 +37,9 @@ Colour by_heading(const Velocity& velocity) {
 
 Camera Boids::dress(Stage& stage, const World& world) const {
   const Asset<Mesh> mesh(dart());
-  stage.add<&Position::value, &Velocity::value, With<Boid>>({.model = {.mesh = mesh}, .material = {.casts_shadows = false}},
-                                                            [](const Velocity& velocity) { return by_heading(velocity); });
+  stage.add<&Position::value, &Velocity::value, With<Boid>>(
+      {.model = {.mesh = mesh}, .material = {.casts_shadows = false}},
+      [](const Velocity& velocity) { return by_heading(velocity); });
   stage.add<&Position::value, &Velocity::value, With<Predator>>(
       {.model = {.mesh = mesh, .size = Vec3(5)}, .material = {.colour = {255, 60, 40}, .casts_shadows = false}});
 

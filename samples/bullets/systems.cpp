@@ -60,7 +60,8 @@ constexpr auto wander = [](Entity enemy, Position& position, const Wander& walk,
 
 void index_enemies(Query<const Position, IsEnemy> enemies, Res<const Targeting> targeting, Res<Collisions> collisions,
                    Scheduler& scheduler) {
-  if (!collisions->finder || collisions->finder->method() != targeting->method) collisions->finder.emplace(targeting->method);
+  if (!collisions->finder || collisions->finder->method() != targeting->method)
+    collisions->finder.emplace(targeting->method);
   collisions->enemy_positions.clear();
   enemies.each([&](const Position& position) { collisions->enemy_positions.push_back(position.value); });
   collisions->finder->build(scheduler, collisions->enemy_positions);

@@ -9,7 +9,8 @@ namespace samples::seekers {
 using namespace throng;
 
 Camera Seekers::dress(Stage& stage, const World& world) const {
-  stage.add<&Position::value, With<Seeker>>({.model = {.shape = BuiltInShape::sphere}, .material = {.colour = {40, 120, 250}}});
+  stage.add<&Position::value, With<Seeker>>(
+      {.model = {.shape = BuiltInShape::sphere}, .material = {.colour = {40, 120, 250}}});
   stage.add<&Position::value, With<Target>>({.material = {.colour = {246, 84, 60}}});
   const Vec3 middle(square_side / 2, 0, square_side / 2);
   add_floor(stage, middle - Vec3(0, 0.5F, 0), 20 * square_side, {222, 222, 214});

@@ -75,9 +75,8 @@ std::vector<Option> Seekers::options() {
 void Seekers::populate(World& world, std::uint64_t seed) const {
   world.spawn_many(settings_.seekers, Position{}, Velocity{}, Seeker{});
   world.spawn_many(settings_.targets, Position{}, Velocity{}, Target{});
-  world.query<Position, Velocity>().par_each([seed](Entity entity, Position& position, Velocity& velocity) {
-    scatter(entity, position, velocity, seed);
-  });
+  world.query<Position, Velocity>().par_each(
+      [seed](Entity entity, Position& position, Velocity& velocity) { scatter(entity, position, velocity, seed); });
   world.set_resource(Strategy{settings_.method});
   world.set_resource(Search{});
 }

@@ -70,7 +70,8 @@ struct EditedPart {
   }
 
   void set_number(std::string_view text) const {
-    if (type->kind == ValueKind::real) return type->size == sizeof(float) ? set_real<float>(text) : set_real<double>(text);
+    if (type->kind == ValueKind::real)
+      return type->size == sizeof(float) ? set_real<float>(text) : set_real<double>(text);
     return type->kind == ValueKind::signed_integer ? set_integer<std::int64_t>(text) : set_integer<std::uint64_t>(text);
   }
 
@@ -141,7 +142,8 @@ void set_field_of(WorldState& world, Entity entity, std::string_view component, 
 
 Result<void> set_field(World& world, Entity entity, std::string_view component, std::string_view path,
                        std::string_view text) {
-  return detail::catch_fault([&] { detail::set_field_of(detail::WorldState::of(world), entity, component, path, text); })
+  return detail::catch_fault(
+             [&] { detail::set_field_of(detail::WorldState::of(world), entity, component, path, text); })
       .map_error([&](const Error& error) {
         return Error{fmt::format("{}{}{}: {}", component, path.empty() ? "" : ".", path, error.message)};
       });

@@ -20,7 +20,8 @@ class Planner {
       return file(call, batch.instances, batch.material);
     }
     set_mesh(call, uploads_.of(batch.geometry));
-    for (const Geometry::Part& part : batch.geometry->parts) file(for_part(call, part), batch.instances, batch.material);
+    for (const Geometry::Part& part : batch.geometry->parts)
+      file(for_part(call, part), batch.instances, batch.material);
   }
 
   void add(const ChunkBatch& batch) {

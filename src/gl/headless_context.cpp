@@ -33,9 +33,7 @@ class HeadlessContext final : public Context {
 };
 
 /// Epoxy would end the process if it found out by itself.
-bool has_gl_library() {
-  return SDL_LoadObject("libGL.so.1") != nullptr || SDL_LoadObject("libOpenGL.so.0") != nullptr;
-}
+bool has_gl_library() { return SDL_LoadObject("libGL.so.1") != nullptr || SDL_LoadObject("libOpenGL.so.0") != nullptr; }
 
 /// Graphics cards first.
 std::vector<EGLDeviceEXT> devices() {
@@ -54,8 +52,9 @@ std::vector<EGLDeviceEXT> devices() {
 std::unique_ptr<Context> context_on(EGLDeviceEXT device) {
   EGLDisplay display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
   if (eglInitialize(display, nullptr, nullptr) == EGL_FALSE || eglBindAPI(EGL_OPENGL_API) == EGL_FALSE) return nullptr;
-  constexpr std::array<EGLint, 7> version{EGL_CONTEXT_MAJOR_VERSION,       3, EGL_CONTEXT_MINOR_VERSION, 3,
-                                          EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+  constexpr std::array<EGLint, 7> version{
+      EGL_CONTEXT_MAJOR_VERSION,           3,       EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+      EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
   EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version.data());
   if (context == EGL_NO_CONTEXT) return nullptr;
   auto owner = std::make_unique<HeadlessContext>(display, context);

@@ -17,10 +17,9 @@ void bind_texture(TextureUnit unit, GLenum target, GLuint texture) {
 
 /// Whatever the context's other users have left.
 void reset_state() {
-  for (const GLenum capability :
-       std::initializer_list<GLenum>{GL_SCISSOR_TEST, GL_STENCIL_TEST, GL_FRAMEBUFFER_SRGB,
-                                     GL_PRIMITIVE_RESTART, GL_RASTERIZER_DISCARD, GL_SAMPLE_ALPHA_TO_COVERAGE,
-                                     GL_POLYGON_OFFSET_FILL, GL_DEPTH_CLAMP, GL_BLEND})
+  for (const GLenum capability : std::initializer_list<GLenum>{
+           GL_SCISSOR_TEST, GL_STENCIL_TEST, GL_FRAMEBUFFER_SRGB, GL_PRIMITIVE_RESTART, GL_RASTERIZER_DISCARD,
+           GL_SAMPLE_ALPHA_TO_COVERAGE, GL_POLYGON_OFFSET_FILL, GL_DEPTH_CLAMP, GL_BLEND})
     glDisable(capability);
   glEnable(GL_MULTISAMPLE);
   glEnable(GL_PROGRAM_POINT_SIZE);
@@ -35,7 +34,8 @@ void reset_state() {
   glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
   glPixelStorei(GL_UNPACK_ALIGNMENT, 4);
-  for (const GLenum skip : std::initializer_list<GLenum>{GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_PIXELS})
+  for (const GLenum skip :
+       std::initializer_list<GLenum>{GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_PIXELS})
     glPixelStorei(skip, 0);
   for (GLuint unit = 0; unit < unit_count; ++unit) glBindSampler(unit, 0);
 }

@@ -46,8 +46,8 @@ Result<void> GlScreen::State::fit_canvases(const Camera& camera) {
   sampled.reset();
   const int most = std::min(integer_of(GL_MAX_RENDERBUFFER_SIZE), max_texture_side);
   if (std::max(camera.width, camera.height) > most) {
-    return failure(
-        fmt::format("the picture has {} x {} pixels, and the device takes {} a side", camera.width, camera.height, most));
+    return failure(fmt::format("the picture has {} x {} pixels, and the device takes {} a side", camera.width,
+                               camera.height, most));
   }
   const auto made = [&](std::optional<Canvas>& canvas, int count, bool has_depth) {
     canvas.emplace(camera.width, camera.height, count, has_depth);

@@ -69,7 +69,8 @@ Object<Kind::texture> Uploads::texture_with_levels(const Image& image, int last_
     fault("a texture has {} x {} pixels, and the device takes {} a side", image.width, image.height, most);
   Object<Kind::texture> texture;
   glBindTexture(GL_TEXTURE_2D, texture);
-  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image.width, image.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image.width, image.height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+               image.pixels.data());
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, last_level);
   glGenerateMipmap(GL_TEXTURE_2D);
   bytes_ += std::span(image.pixels).size_bytes();

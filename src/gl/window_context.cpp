@@ -21,7 +21,8 @@ class WindowContext final : public Context {
   Result<void> open(const ScreenOptions& options) {
     // With no display, SDL falls back on a driver whose windows nobody sees.
     has_video_ = SDL_InitSubSystem(SDL_INIT_VIDEO) == 0;
-    if (!has_video_ || (SDL_GetCurrentVideoDriver() == std::string_view("offscreen") && SDL_getenv("SDL_VIDEODRIVER") == nullptr))
+    if (!has_video_ ||
+        (SDL_GetCurrentVideoDriver() == std::string_view("offscreen") && SDL_getenv("SDL_VIDEODRIVER") == nullptr))
       return failure("there is no display to open a window on. Check DISPLAY or WAYLAND_DISPLAY");
 
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);

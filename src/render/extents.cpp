@@ -68,7 +68,8 @@ class Picker {
   }
 
   void offer(Entity entity, const Voxels& voxels, const WorldTransform& transform) {
-    if (const std::optional<BlockHit> hit = voxels.world.cast(within(transform, ray_))) offer_solid(hit->time, entity, hit);
+    if (const std::optional<BlockHit> hit = voxels.world.cast(within(transform, ray_)))
+      offer_solid(hit->time, entity, hit);
   }
 
   [[nodiscard]] std::optional<Pick> result() {

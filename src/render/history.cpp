@@ -71,7 +71,8 @@ void History::Record::take(Scheduler& scheduler, std::span<const Run> runs) {
     std::size_t highest = 0;
     for (std::size_t i = first; i < first + size; ++i) {
       const Entity entity = run.entities[i];
-      if (kept[i].bits() == entity.bits()) [[likely]] continue;
+      if (kept[i].bits() == entity.bits()) [[likely]]
+        continue;
       highest = std::max<std::size_t>(highest, entity.index() + 1);
       if (entity.index() >= rows.size()) continue;
       kept[i] = entity;
@@ -121,7 +122,8 @@ template <class Place>
 void History::wind_back(const Run& run, std::size_t first, const Buffer<Place>& before, StridedSpan<Place> now,
                         std::span<Place> places) const {
   const std::size_t first_row = run.offset + first;
-  const std::size_t aligned = now.contiguous() && first_row < before.size() ? std::min(places.size(), before.size() - first_row) : 0;
+  const std::size_t aligned =
+      now.contiguous() && first_row < before.size() ? std::min(places.size(), before.size() - first_row) : 0;
   if (aligned != 0) blend(&now[first], &before[first_row], lag_, places.first(aligned));
 
   const bool has_limit = longest_squared_ < std::numeric_limits<float>::infinity();

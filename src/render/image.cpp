@@ -26,7 +26,8 @@ Result<Image> Image::decode(std::span<const std::uint8_t> bytes) {
 
 Result<void> Image::save_png(const std::string& path) const {
   return detail::save_file(path, detail::Durability::export_only, [&](std::ostream& out) -> Result<void> {
-    if (width <= 0 || height <= 0 || pixels.size() != static_cast<std::size_t>(width) * static_cast<std::size_t>(height))
+    if (width <= 0 || height <= 0 ||
+        pixels.size() != static_cast<std::size_t>(width) * static_cast<std::size_t>(height))
       return failure("the image is empty, or has not one colour for each pixel");
     const auto write = [](void* stream, void* data, int size) {
       static_cast<std::ostream*>(stream)->write(static_cast<const char*>(data), size);

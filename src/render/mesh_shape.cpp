@@ -114,7 +114,8 @@ std::shared_ptr<const Geometry> joined(std::span<const Surface> surfaces) {
 
 Colour texel_at(const Image& image, Vec2 uv) {
   const auto wrapped = [](float place, int size) {
-    return std::isfinite(place) ? std::min(static_cast<int>(glm::fract(place) * static_cast<float>(size)), size - 1) : 0;
+    return std::isfinite(place) ? std::min(static_cast<int>(glm::fract(place) * static_cast<float>(size)), size - 1)
+                                : 0;
   };
   return image.at(wrapped(uv.x, image.width), wrapped(uv.y, image.height));
 }

@@ -43,7 +43,8 @@ void Packer::sort_into_groups(std::span<const Run> runs) {
     if (last == nullptr || run.model != last->model || run.material != last->material || layout != layout_of(*last)) {
       const Key key(*run.model, *run.material, layout);
       auto found = entries_.find(key);
-      if (found == entries_.end()) found = entries_.try_emplace(key, shapes_.of(*run.model), *run.material, layout).first;
+      if (found == entries_.end())
+        found = entries_.try_emplace(key, shapes_.of(*run.model), *run.material, layout).first;
       group = &found->second.group;
       if (std::exchange(found->second.last_frame, frame_) != frame_) {
         group->clear();

@@ -24,9 +24,9 @@ inline std::array<Vec3, 8> corners_of(const Box& box) {
 
 inline Box placed_box(const WorldTransform& transform, const Box& box) {
   const Vec3 half = box.size() / 2.0F;
-  return Box::around(transform.transform_point(box.centre()), glm::abs(transform.x_axis) * half.x +
-                                                                  glm::abs(transform.y_axis) * half.y +
-                                                                  glm::abs(transform.z_axis) * half.z);
+  return Box::around(
+      transform.transform_point(box.centre()),
+      glm::abs(transform.x_axis) * half.x + glm::abs(transform.y_axis) * half.y + glm::abs(transform.z_axis) * half.z);
 }
 
 inline float largest_of(Vec3 v) { return std::max({v.x, v.y, v.z}); }

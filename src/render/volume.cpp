@@ -34,13 +34,15 @@ MeshedChunk described(Int3 chunk, std::shared_ptr<const ChunkMesh> mesh, const B
       add({quad.cell[0], quad.cell[1], quad.cell[2]}, {quad.size[0], quad.size[1], quad.size[2]},
           colour_of(quad.block, quad.face, looks));
     }
-    for (const PlacedBlock& placed : pass->shapes) add(placed.cell, Vec3(1), colour_of(placed.block, Face::plus_y, looks));
+    for (const PlacedBlock& placed : pass->shapes)
+      add(placed.cell, Vec3(1), colour_of(placed.block, Face::plus_y, looks));
   }
   const Vec3 corner(first_cell_of(chunk));
   const glm::u8vec3 mean(Vec3(sum) / sum.a + 0.5F);
   std::optional<Glass> glass;
   if (!mesh->transparent.empty()) glass.emplace(mesh->transparent, looks.table);
-  return {std::move(mesh), corner, corner + box.centre(), glm::length(box.size()) / 2, {mean.r, mean.g, mean.b}, std::move(glass)};
+  return {std::move(mesh),          corner,          corner + box.centre(), glm::length(box.size()) / 2,
+          {mean.r, mean.g, mean.b}, std::move(glass)};
 }
 
 }  // namespace

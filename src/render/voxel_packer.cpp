@@ -54,7 +54,8 @@ VoxelPacker::Entry& VoxelPacker::entry_for(Entity entity, const Voxels& voxels, 
 void VoxelPacker::collect(const World& world, const View& view, std::optional<Moment> moment,
                           const StageOptions& options, Frame& frame) {
   runs_.clear();
-  const auto query = world.query<const WorldTransform, Optional<const Tint>, Optional<const Shared<Material>>, With<Voxels>>();
+  const auto query =
+      world.query<const WorldTransform, Optional<const Tint>, Optional<const Shared<Material>>, With<Voxels>>();
   query.each_chunk([&](Rows rows, std::span<const WorldTransform> transforms, std::span<const Tint> tints,
                        const Shared<Material>* material) {
     runs_.push_back({.entities = rows.entities,
@@ -100,7 +101,8 @@ ModelBatch VoxelPacker::kept_points(const Material& material) {
   std::ranges::transform(points_, positions.begin(), [](const Instance& point) { return point.transform.position; });
   std::ranges::transform(points_, tints.begin(), &Instance::tint);
   points_.clear();
-  ModelBatch batch{.scale = Vec3(chunk_side / 2), .material = material, .instances = {.positions = positions, .tints = tints}};
+  ModelBatch batch{
+      .scale = Vec3(chunk_side / 2), .material = material, .instances = {.positions = positions, .tints = tints}};
   batch.material.colour.a = 255;
   batch.material.casts_shadows = false;
   return batch;
@@ -132,8 +134,8 @@ void VoxelPacker::pack_chunk(const View& view, const Volume& volume, const Meshe
       const Instance placed{transform * WorldTransform{.position = chunk.corner}, tint};
       bins_[(seen ? 1U : 0U) + (transform.determinant() < 0 ? 2U : 0U)].push_back(placed);
       if (seen && chunk.glass) {
-        add_glass(view, *chunk.glass, {.looks = volume.looks(), .material = crowd.material, .instances = kept({&placed, 1})},
-                  frame);
+        add_glass(view, *chunk.glass,
+                  {.looks = volume.looks(), .material = crowd.material, .instances = kept({&placed, 1})}, frame);
       }
     }
   }
@@ -165,11 +167,13 @@ void VoxelPacker::pack(const World& world, const View& view, std::optional<Momen
     }
   }
   world.scheduler().run_parallel({.name = "sort glass", .count = sortings_.size()}, [&](IndexRange range) {
-    for (const Sorting& job : std::span(sortings_).subspan(range.begin, range.size())) job.glass->sort(job.eye, job.indices);
+    for (const Sorting& job : std::span(sortings_).subspan(range.begin, range.size()))
+      job.glass->sort(job.eye, job.indices);
   });
   sortings_.clear();
-  std::ranges::sort(frame.chunks, {},
-                    [&](const ChunkBatch& batch) { return distance_to_chunk(view, batch.instances.transforms.front()); });
+  std::ranges::sort(frame.chunks, {}, [&](const ChunkBatch& batch) {
+    return distance_to_chunk(view, batch.instances.transforms.front());
+  });
   std::ranges::sort(frame.glass, {}, [](const GlassBatch& batch) { return -batch.distance; });
 }
 

@@ -2,27 +2,8 @@
 # Uses the program as a person or a script would.
 # Usage: command_line.sh PROGRAM
 set -euo pipefail
-program=$1
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-errors=$work/errors
-failed=0
-
-# expect STATUS PATTERN ARGUMENTS...: success prints only to standard output, and failure only to standard error.
-expect() {
-  local wanted=$1 pattern=$2 status=0 output said silent
-  shift 2
-  output=$("$program" "$@" 2>"$errors") || status=$?
-  if ((wanted == 0)); then
-    said=$output silent=$(<"$errors")
-  else
-    said=$(<"$errors") silent=$output
-  fi
-  if ((status != wanted)) || [[ ! $said =~ $pattern || -n $silent ]]; then
-    printf 'throng %s\nexpected status %s and /%s/, but got %s:\n%s\n%s\n\n' "$*" "$wanted" "$pattern" "$status" "$said" "$silent"
-    failed=1
-  fi
-}
+# shellcheck source=tests/project/expect.sh
+source "$(dirname "$0")/expect.sh"
 
 small=(run bullets --bullets 2000 --enemies 100 --radius 4 --frames 10)
 number='[0-9.e-]+'

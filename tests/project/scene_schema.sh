@@ -22,6 +22,9 @@ expect() {
 expect right "$(grep -v '^//' "$3")"
 expect right '{"objects": {"a": {"rotation": [0, 90, 0], "scale": 2, "transform": "static", "children": {"b": {"components":
   {"boids.Predator": true, "seekers.Seeker": "a", "throng.Model": {"mesh": null}}}}}}}'
+expect right '{"objects": {"a": {"components": {"throng.Model": {"shape": "sphere"}, "throng.Tint": "#ff8000"}}}}'
+expect wrong '{"objects": {"a": {"components": {"throng.Model": {"shape": "ball"}}}}}'
+expect wrong '{"objects": {"a": {"components": {"throng.Tint": "#ff80"}}}}'
 expect wrong '{"object": {}}'
 expect wrong '{"objects": {"a": {"children": {"b": {"position": [1, 2]}}}}}'
 expect wrong '{"objects": {"a": {"components": {"bullets.Helth": 1}}}}'

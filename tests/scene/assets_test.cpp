@@ -102,6 +102,16 @@ TEST_F(Assets, ObjectsShareOneCopyOfAFileAndALiveSceneWatchesItsParts) {
   EXPECT_TRUE(live.reload_if_changed().value());
 }
 
+TEST_F(Assets, LooksAreWrittenByNameAndSharedByTheBaking) {
+  ASSERT_NO_FATAL_FAILURE(spawn(R"({"objects": {"a": {"components": {"throng.Model": {"shape": "capsule"},
+    "throng.Material": {"colour": "#10203040", "unlit": true}, "throng.Tint": "#FF8000"}}}})"));
+  EXPECT_EQ(get<Shared<Model>>("a").value.shape, BuiltInShape::capsule);
+  EXPECT_EQ(get<Shared<Material>>("a").value, (Material{.colour = {16, 32, 48, 64}, .unlit = true}));
+  EXPECT_EQ(get<Tint>("a").colour, (Colour{255, 128, 0, 255}));
+  EXPECT_FALSE(world.has<Model>(copy.find("a")));
+  EXPECT_TRUE(fails_with(load_texture(folder.write("skin.png", "pixels")), {"skin.png", "not a PNG or JPEG"}));
+}
+
 TEST_F(Assets, AVoxelWorldIsAComponentThatIsHashedRewoundAndSaved) {
   BlockTable table;
   table.set_material(Block::cube(3), {.name = "slate"});

@@ -183,6 +183,8 @@ TEST_F(Authoring, AMistakeIsReportedWithItsPlaceAndTheNearestName) {
       {R"("components": {"throng.Parent": {}})", "3:18", R"(write "parent")"},
       {R"("components": {"throng.Model": "absent.glb"})", "3:18", "absent.glb: cannot read it"},
       {R"("components": {"throng.Model": {"mesh": {"indices": [0, 1, 9], "parts": [{}]}}})", "2:14", "the index 9"},
+      {R"("components": {"throng.Model": {"shape": "spere"}})", "3:35", "sphere"},
+      {R"("components": {"throng.Material": {"colour": "red"}})", "3:38", "#rrggbb"},
       {R"("transform": "none", "scale": 2)", "2:14", "nothing would keep"},
       {R"("off": ["game.Armour"])", "3:11", "has no game.Armour"},
       {R"("scale": 1, "scale": 2)", "3:15", "written twice"},

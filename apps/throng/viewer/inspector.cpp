@@ -92,7 +92,8 @@ class EntityForm {
   }
 
   void add_reference(throng::Entity entity, const std::string& label) {
-    if (ImGui::Button((label_of(entity) + "##" + label).c_str(), {ImGui::CalcItemWidth(), 0}) && entity) selected_ = entity;
+    if (ImGui::Button((label_of(entity) + "##" + label).c_str(), {ImGui::CalcItemWidth(), 0}) && entity)
+      selected_ = entity;
     ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
     show("{}", label);
   }
@@ -109,6 +110,7 @@ class EntityForm {
 
 std::string amount_of_memory(std::size_t bytes) {
   const auto amount = static_cast<double>(bytes);
+  if (amount < 1e3) return fmt::format("{} B", bytes);
   return amount < 1e6 ? fmt::format("{:.1f} kB", amount / 1e3) : fmt::format("{:.1f} MB", amount / 1e6);
 }
 
@@ -145,7 +147,8 @@ void show_archetypes(const throng::World& world, throng::Entity& selected) {
   for (std::size_t row = 0; row + left_out < archetypes.size(); ++row) {
     const throng::ArchetypeSummary& archetype = archetypes[row];
     ImGui::TableNextColumn();
-    if (ImGui::Selectable(fmt::format("{0}###{1}", archetype.entities, row).c_str(), false, ImGuiSelectableFlags_SpanAllColumns))
+    if (ImGui::Selectable(fmt::format("{0}###{1}", archetype.entities, row).c_str(), false,
+                          ImGuiSelectableFlags_SpanAllColumns))
       selected = archetype.first;
     ImGui::TableNextColumn();
     show("{}", amount_of_memory(archetype.bytes));

@@ -96,7 +96,9 @@ void Playback::note_edit() {
 throng::Result<void> Playback::set_option(const samples::Option& option, const std::string& text) {
   if (const auto* file = std::get_if<samples::FileSetting>(&option.setting)) {
     const auto before = std::exchange(*file->value, text.empty() ? std::nullopt : std::optional(text));
-    return sample_.prepare().map([&] { restart(); }).or_else([&](const throng::Error& /*why*/) { *file->value = before; });
+    return sample_.prepare().map([&] { restart(); }).or_else([&](const throng::Error& /*why*/) {
+      *file->value = before;
+    });
   }
   if (const throng::Result<void> done = assign(option.setting, text); !done)
     return throng::failure(option.name + " " + done.error().message);

@@ -42,7 +42,8 @@ void Profiler::note_frame(const FrameTimes& times, const throng::DrawCounts& cou
 
 void Profiler::show_frames() const {
   ImGui::PlotLines("##frames", recent_frames_.data(), static_cast<int>(recent_frames_.size()),
-                   static_cast<int>(frames_ % recent_frames_.size()), nullptr, 0, FLT_MAX, {-1, 36});
+                   static_cast<int>(frames_ % recent_frames_.size()), nullptr, 0, FLT_MAX,
+                   {ImGui::GetContentRegionAvail().x, 36});
   show("{:<16}{:.2f} ms", "frame", smoothed_.frame);
   show("{:<16}{:.2f} ms", "one step", smoothed_.step);
   show("{:<16}{:.2f} ms", "cull and pack", smoothed_.gather);

@@ -36,7 +36,9 @@ bool Ui::take(const SDL_Event& event) {
   ImGui_ImplSDL2_ProcessEvent(&event);
   switch (event.type) {
     case SDL_QUIT: is_open_ = false; return true;
-    case SDL_MOUSEMOTION: pointer_ = {static_cast<float>(event.motion.x), static_cast<float>(event.motion.y)}; return false;
+    case SDL_MOUSEMOTION:
+      pointer_ = {static_cast<float>(event.motion.x), static_cast<float>(event.motion.y)};
+      return false;
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP: {
       constexpr std::array<Uint8, 3> in_imgui_order{SDL_BUTTON_LEFT, SDL_BUTTON_RIGHT, SDL_BUTTON_MIDDLE};

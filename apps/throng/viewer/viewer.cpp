@@ -59,14 +59,15 @@ Result<void> view(samples::Sample& sample, RunSettings settings, Scheduler& sche
   Ui ui(*screen);
 
   std::vector<std::string> losses;
-  Result<samples::Simulation> simulation = load_behind_bar(
-      *screen, ui, progress, std::async(std::launch::async, [&] { return start_run(sample, scheduler, settings, losses); }));
+  Result<samples::Simulation> simulation =
+      load_behind_bar(*screen, ui, progress,
+                      std::async(std::launch::async, [&] { return start_run(sample, scheduler, settings, losses); }));
   if (progress.is_cancelled()) return {};
   if (!simulation) return failure(simulation.error().message);
   for (const std::string& loss : losses) warn(*settings.load + ": " + loss);
 
   Playback playback(sample, std::move(*simulation), settings.seed, recorder);
-  playback.paused = settings.view.paused;
+  playback.paused = settings.view.paused || is_file(sample);
   const Result<void> shown = Window(*screen, ui, playback, recorder, settings.view).run();
   const Result<void> saved = settings.save ? save_on_closing(playback, settings) : Result<void>();
   return saved ? shown : saved;

@@ -44,6 +44,8 @@ Vec2 in_pixels(ImVec2 units) {
 
 Window::Window(GlScreen& screen, Ui& ui, Playback& playback, TraceRecorder& recorder, const ViewSettings& settings)
     : screen_(screen), ui_(ui), playback_(playback), recorder_(recorder), settings_(settings) {
+  // A file is framed in the space between the panels.
+  settings_.width = std::max(settings.width - static_cast<int>(2 * right_width), settings.width / 3);
   follow_setup();
   rig_.camera = first_view_;
 }
@@ -51,13 +53,20 @@ Window::Window(GlScreen& screen, Ui& ui, Playback& playback, TraceRecorder& reco
 void Window::follow_setup() {
   if (stage_ && staged_setup_ == playback_.setup()) return;
   staged_setup_ = playback_.setup();
-  stage_.emplace(playback_.world(), StageOptions{.only_active_chunks = !is_file(playback_.sample()), .chunk_budget = 256});
+  stage_.emplace(playback_.world(),
+                 StageOptions{.only_active_chunks = !is_file(playback_.sample()), .chunk_budget = 256});
   first_view_ = set_scene(playback_.sample(), *stage_, playback_.world(), settings_);
 }
 
 void Window::report(const std::string& message) {
   message_ = message;
   if (!message.empty()) warn(message);
+}
+
+// Nothing moves in a file, so there each edit takes a tick, and rewinding undoes them one by one.
+void Window::note_edit() {
+  if (is_file(playback_.sample())) playback_.step();
+  playback_.note_edit();
 }
 
 void Window::follow_files() {
@@ -115,8 +124,9 @@ void Window::steer_camera(float seconds) {
 
 void Window::use_pointer() {
   const ImGuiIO& io = ImGui::GetIO();
-  const bool is_click = ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
-                        io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < io.MouseDragThreshold * io.MouseDragThreshold;
+  const bool is_click =
+      ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+      io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < io.MouseDragThreshold * io.MouseDragThreshold;
   if (io.WantCaptureMouse || (!is_click && block_tools_.tool == Tool::select)) return;
   const std::optional<Pick> pick = stage_->pick(rig_.camera, in_pixels(io.MousePos) + 0.5F);
   if (block_tools_.tool == Tool::select || (pick && !pick->block)) {
@@ -124,7 +134,7 @@ void Window::use_pointer() {
     if (is_click && pick && pick->block) block_tools_.take_up(pick->block->block);
   } else if (pick && is_click) {
     block_tools_.apply(playback_.world(), *pick);
-    playback_.note_edit();
+    note_edit();
   } else if (pick) {
     block_tools_.outline(playback_.world(), *pick, stage_->overlay());
   }
@@ -157,7 +167,8 @@ void Window::show_panels() {
   std::optional<FieldEdit> edit;
   if (begin_panel("Inspector", {right, 0}, {right_width, 0.6F * size.y})) edit = show_entity(world, selected_);
   ImGui::End();
-  if (begin_panel("Archetypes", {right, 0.6F * size.y}, {right_width, 0.4F * size.y})) show_archetypes(world, selected_);
+  if (begin_panel("Archetypes", {right, 0.6F * size.y}, {right_width, 0.4F * size.y}))
+    show_archetypes(world, selected_);
   ImGui::End();
   if (begin_panel("Timeline", {left_width, size.y - timeline_height}, {right - left_width, timeline_height}))
     profiler_.show_timeline();
@@ -168,13 +179,14 @@ void Window::show_panels() {
   report(done ? "" : done.error().message);
   if (!done) return;
   if (world.has<WorldTransform>(edit->entity)) update_transforms(world);
-  playback_.note_edit();
+  note_edit();
 }
 
 void Window::show_notices(const Frame& frame) {
   most_chunks_waiting_ = frame.chunks_waiting != 0 ? std::max(most_chunks_waiting_, frame.chunks_waiting) : 0;
   if (frame.chunks_waiting != 0)
-    show_progress_bar("meshing", 1 - static_cast<float>(frame.chunks_waiting) / static_cast<float>(most_chunks_waiting_));
+    show_progress_bar("meshing",
+                      1 - static_cast<float>(frame.chunks_waiting) / static_cast<float>(most_chunks_waiting_));
 
   const std::string& notice = message_.empty() && !frame.problems.empty() ? frame.problems.front() : message_;
   if (notice.empty()) return;

@@ -27,6 +27,7 @@ class Window {
   /// Makes a new stage if the playback's setup has changed.
   void follow_setup();
   void follow_files();
+  void note_edit();
   void press(const SDL_Keysym& key);
   void steer_camera(float seconds);
   void use_pointer();

@@ -72,7 +72,8 @@ class PositionSource final : public Source {
     const auto query = world.query<const Place, const Heading, Optional<const Tinter>, Optional<const Shared<Model>>,
                                    Optional<const Shared<Material>>, Filters...>();
     query.each_chunk([&](Rows rows, std::span<const Place> places, std::span<const Heading> headings,
-                         std::span<const Tinter> tinters, const Shared<Model>* model, const Shared<Material>* material) {
+                         std::span<const Tinter> tinters, const Shared<Model>* model,
+                         const Shared<Material>* material) {
       runs.push_back({.entities = rows.entities,
                       .offset = rows.offset,
                       .model = model != nullptr ? &model->value : &look_.model,

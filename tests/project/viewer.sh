@@ -1,0 +1,145 @@
+#!/usr/bin/env bash
+# Drives the viewer with real input events on a display of its own. It follows the window's title, and checks what the
+# viewer saves against headless runs.
+# Usage: viewer.sh PROGRAM
+set -euo pipefail
+if ! command -v Xvfb >/dev/null || ! command -v xdotool >/dev/null; then
+  echo 'This test needs Xvfb and xdotool.'
+  exit 77
+fi
+# shellcheck source=tests/project/expect.sh
+source "$(dirname "$0")/expect.sh"
+cd "$work"
+
+server='' viewer=''
+trap 'kill $viewer $server 2>/dev/null || true; rm -rf "$work"' EXIT
+mkfifo display
+timeout 280 Xvfb -displayfd 3 -screen 0 900x500x24 -nolisten tcp -noreset 3>display &>xvfb.log &
+server=$!
+read -r -t 60 number <display
+export DISPLAY=:$number SDL_VIDEODRIVER=x11
+
+# await COMMAND...: until it succeeds.
+await() {
+  local deadline=$((SECONDS + 60))
+  until "$@"; do
+    if ((SECONDS > deadline)); then
+      echo "Gave up waiting for: $*. The title is \"${title:-}\"."
+      cat viewer.log
+      exit 1
+    fi
+    sleep 0.05
+  done
+}
+
+# shellcheck disable=SC2317  # it is called through await
+titled() {
+  title=$(xdotool search --onlyvisible --name Throng getwindowname 2>/dev/null) && [[ $title =~ $1 ]]
+}
+
+open() {
+  timeout 120 "$program" view "$@" --size 900x500 2>viewer.log &
+  viewer=$!
+  await titled ' - Throng$'
+  xdotool mousemove 450 30 search --onlyvisible --name Throng windowfocus --sync
+}
+
+close() {
+  xdotool key ctrl+q
+  wait "$viewer" || { cat viewer.log && exit 1; }
+}
+
+click() { xdotool mousemove "$1" "$2" click 1; }
+enter() { click "$1" "$2" && xdotool type -- "$3" && xdotool key Return; }
+
+# differences PATTERN A B
+differences() {
+  local found
+  found=$("$program" diff "$2" "$3" || true)
+  [[ $found =~ $1 ]] || { printf '%s and %s should differ as /%s/:\n%s\n' "$2" "$3" "$1" "$found" && failed=1; }
+}
+
+# Places in the window.
+middle=(450 250)
+slider_start=(9 60)
+first_option=(60 152)
+first_field=(590 74)
+
+# The one enemy stands still where the camera looks, and no bullet harms it.
+cat >storm.json <<'END'
+{"prefabs": {
+  "b": {"components": {"bullets.Position": {}, "bullets.Velocity": {}, "bullets.Radius": 0.1, "bullets.Power": 0}},
+  "e": {"components": {"bullets.Position": {}, "bullets.Health": 5}}},
+ "objects": {"target": {"prefab": "e", "components": {"bullets.Position": [2, 0, 15]}}},
+ "resources": {"bullets.Arena": {"radius": 100}, "bullets.EnemySpawner": {"prefab": "e", "population": 1},
+  "bullets.BulletSpawner": {"prefab": "b", "population": 20, "slowest": 1, "fastest": 2}}}
+END
+storm=(bullets --scene storm.json)
+run_to() { expect 0 hash run "${storm[@]}" --frames "$1" --save "$2"; }
+
+echo 'Pause, pick and edit.'
+open "${storm[@]}" --save edited.throng
+xdotool key space
+await titled 'paused at tick ([0-9]+)'
+tick=${BASH_REMATCH[1]}
+click "${middle[@]}"
+await titled "paused at tick $tick, entity [0-9]+:1"
+enter "${first_field[@]}" 77
+close
+run_to "$tick" plain.throng
+differences 'bullets.Health.*5.*77' plain.throng edited.throng
+differences '^[^P]*$' plain.throng edited.throng
+
+echo 'Edit, rewind past the edit with the slider, and play on.'
+open "${storm[@]}" --paused --save rewound.throng
+xdotool key --repeat 9 Right
+click "${middle[@]}"
+await titled 'tick 9, entity'
+enter "${first_field[@]}" 77
+xdotool key Right
+await titled 'tick 10,'
+click "${slider_start[@]}"
+await titled 'tick 0,'
+xdotool key Right space
+await titled '^bullets, entity'
+sleep 0.5
+xdotool key space
+await titled 'paused at tick ([0-9]+)'
+tick=$((BASH_REMATCH[1] - 1))
+xdotool key Left
+await titled "tick $tick,"
+close
+run_to "$tick" plain.throng
+expect 0 '' diff plain.throng rewound.throng
+
+echo 'Change an option while it runs.'
+open seekers --seekers 10 --targets 10 --paused --save more.throng
+enter "${first_option[@]}" 25
+close
+expect 0 '"entities":35,' run seekers --load more.throng --frames 1 --json
+
+echo 'Dig twice, undo one, and place three.'
+expect 0 '' voxel generate --blocks 2000 -o island.tvox
+open island.tvox --pitch 90 --save dug.tvox
+xdotool key 2
+click "${middle[@]}" && click "${middle[@]}"
+await titled 'tick 2 '
+xdotool key Left 3
+click "${middle[@]}" && click "${middle[@]}" && click "${middle[@]}"
+await titled 'tick 4 '
+close
+expect 0 '"blocks":2002,' voxel info dug.tvox --json
+
+echo 'Reload an edited scene, and keep it when the next edit is wrong.'
+scene() { echo "{\"objects\": {\"a\": {\"components\": {\"throng.Model\": {\"shape\": \"$1\"}}}}}" >next.json && mv next.json scene.json; }
+scene cube
+open scene.json --save reloaded.throng
+xdotool key Right
+await titled 'tick 1 '
+scene capsule
+await titled 'tick 0 '
+scene cylinder
+await grep -q 'scene.json:1:.*cylinder' viewer.log
+close
+expect 0 '"shape":2' inspect reloaded.throng --json
+exit "$failed"

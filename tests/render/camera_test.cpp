@@ -1,0 +1,61 @@
+#include "render/fixture.hpp"
+#include "support/misuse.hpp"
+
+namespace throng::test {
+namespace {
+
+TEST(Cameras, RaysPixelsAndTheProjectionAgree) {
+  Random random(1);
+  for (int round = 0; round < 200; ++round) {
+    const Camera camera{
+        .eye = random.on_sphere() * 50.0F, .field_of_view = random.uniform(0.2F, 2.5F), .furthest = 900};
+    const Vec2 pixel(random.uniform(0, 1280), random.uniform(0, 720));
+    const Vec3 point = camera.ray_through(pixel).at(random.uniform(5, 500));
+    EXPECT_LT(glm::distance(camera.pixel_of(point).value(), pixel), 0.05F);
+    EXPECT_FALSE(camera.pixel_of(2.0F * camera.eye - point));
+
+    const Vec3 seen = camera.placement().inverse().transform_point(point);
+    const std::array<float, 16> m = camera.projection();
+    EXPECT_NEAR((m[0] * seen.x / -seen.z + 1) * 640, pixel.x, 0.05);
+    EXPECT_NEAR((1 - m[5] * seen.y / -seen.z) * 360, pixel.y, 0.05);
+    EXPECT_NEAR(m[14] / camera.near_depth() - m[10], -1, 1e-4);
+    EXPECT_NEAR(m[14] / 900 - m[10], 1, 1e-4);
+  }
+  const Camera overhead{.eye = {0, 10, 0}};
+  EXPECT_LT(overhead.pixel_of({0, 0, -1})->y, 360);
+  EXPECT_GT(overhead.pixel_of({1, 0, 0})->x, 640);
+}
+
+TEST(Cameras, AFramedBoxFillsThePictureOneWay) {
+  Random random(2);
+  for (int round = 0; round < 200; ++round) {
+    const Box box = Box::around(random.in_sphere() * 100.0F, glm::abs(random.in_sphere()) * 30.0F + 0.1F);
+    const Camera camera = Camera{.eye = random.on_sphere(), .width = 300 + 5 * round}.framing(box);
+    float reach = 0;
+    for (unsigned i = 0; i < 8; ++i) {
+      const Vec2 pixel = camera.pixel_of(glm::mix(box.min, box.max, glm::bvec3(i & 1U, i & 2U, i & 4U))).value();
+      const Vec2 share = glm::abs(2.0F * pixel / Vec2(camera.width, camera.height) - 1.0F);
+      reach = std::max({reach, share.x, share.y});
+    }
+    EXPECT_THAT(reach, testing::AllOf(testing::Gt(0.9F), testing::Lt(1)));
+  }
+}
+
+TEST_F(StageTest, ACameraThatMakesNoPictureIsMisuse) {
+  const auto gathering = [&](const Camera& wrong) { return [this, wrong] { std::ignore = stage.gather(wrong); }; };
+  EXPECT_TRUE(reports(gathering({.eye = Vec3(0)}), {"differ from its target"}));
+  EXPECT_TRUE(reports(gathering({.field_of_view = 60}), {"radians"}));
+  EXPECT_TRUE(reports(gathering({.width = 0}), {"0 x 720"}));
+}
+
+TEST(Images, SurviveAFile) {
+  const Image image{2, 1, {{1, 2, 3, 4}, {250, 0, 9, 255}}};
+  std::vector<std::uint8_t> bytes = png_of(image);
+  EXPECT_EQ(Image::decode(bytes).value(), image);
+  bytes.resize(40);
+  EXPECT_FALSE(Image::decode(bytes));
+  EXPECT_TRUE(fails_with(Image{2, 2, {}}.save_png(TemporaryFolder() / "a.png"), {"a.png", "each pixel"}));
+}
+
+}  // namespace
+}  // namespace throng::test

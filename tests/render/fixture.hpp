@@ -1,0 +1,63 @@
+#pragma once
+
+#include <throng/render.hpp>
+
+#include "support/files.hpp"
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+namespace throng::test {
+
+struct Spot {
+  Vec3 value;
+};
+THRONG_DESCRIBE(Spot, "drawn.Spot", value);
+
+/// A tint that says which entity an instance is.
+inline Tint tint_for(std::uint32_t number) { return {std::bit_cast<Colour>(number)}; }
+
+struct Drawn {
+  const ModelBatch* batch;
+  WorldTransform transform;
+};
+
+/// By the numbers in their tints.
+inline std::map<std::uint32_t, Drawn> instances_of(const Frame& frame) {
+  std::map<std::uint32_t, Drawn> all;
+  for (const ModelBatch& batch : frame.batches) {
+    for (std::size_t i = 0; i < batch.instances.size(); ++i) {
+      const auto number = std::bit_cast<std::uint32_t>(batch.instances.tint(i));
+      EXPECT_TRUE(all.emplace(number, Drawn{&batch, batch.instances.transform(i)}).second)
+          << number << " is there twice";
+    }
+  }
+  return all;
+}
+
+inline std::vector<std::uint8_t> png_of(const Image& image) {
+  const TemporaryFolder folder;
+  EXPECT_TRUE(succeeds(image.save_png(folder / "image.png")));
+  return load_texture(folder / "image.png").value().bytes;
+}
+
+/// Two metres wide, facing +z, with the top left of a texture at its top left.
+inline Mesh square_mesh(MeshPart part = {}) {
+  Mesh mesh{.indices = {0, 1, 2, 0, 2, 3}};
+  for (const Vec2 corner : {Vec2(-1, -1), Vec2(1, -1), Vec2(1, 1), Vec2(-1, 1)})
+    mesh.vertices.push_back({{corner, 0}, {0, 0, 1}, Vec2(1 + corner.x, 1 - corner.y) / 2.0F});
+  part.index_count = 6;
+  mesh.parts = {part};
+  return mesh;
+}
+
+class StageTest : public testing::Test {
+ protected:
+  Scheduler scheduler{{.threads = 3}};
+  World world{scheduler};
+  Stage stage{world};
+  Camera camera;
+};
+
+}  // namespace throng::test

@@ -1,0 +1,97 @@
+#include "render/fixture.hpp"
+
+namespace throng::test {
+namespace {
+
+using Motion = StageTest;
+
+struct Aside {};
+
+// Entities come, go and change archetypes all the time, so their rows do too.
+TEST_F(Motion, EachEntityIsShownOnItsOwnWay) {
+  stage.set_options({.point_size = 0});
+  stage.add<&Spot::value>();
+  camera.eye.z = 500;
+  Random random(1);
+  struct Track {
+    Entity entity;
+    Vec3 velocity;
+    bool is_new;
+  };
+  std::map<std::uint32_t, Track> tracks;
+  std::uint32_t next = 0;
+  std::uint64_t steps = 0;
+  const auto place_of = [&](Entity entity) -> Vec3& {
+    return world.has<Spot>(entity) ? world.get<Spot>(entity).value : world.get<WorldTransform>(entity).position;
+  };
+  for (int frame = 0; frame < 12; ++frame) {
+    const std::uint32_t taken = frame == 0 ? 1 : random.below(4);
+    steps += taken;
+    std::erase_if(tracks, [&](const auto& each) {
+      if (random.below(20) == 0) world.add(each.second.entity, Aside{});
+      if (random.below(20) == 0) world.destroy(each.second.entity);
+      return !world.alive(each.second.entity);
+    });
+    if (taken != 0) {
+      for (auto& [number, track] : tracks) {
+        place_of(track.entity) += track.velocity * static_cast<float>(taken);
+        track.is_new = false;
+      }
+      for (int i = 0; i < 500; ++i, ++next) {
+        const Entity entity = i % 2 == 0
+                                  ? world.spawn(Spot{}, tint_for(next))
+                                  : world.spawn(WorldTransform{}, LocalTransform{}, Shared{Model{}}, tint_for(next));
+        place_of(entity) = random.in_sphere() * 50.0F;
+        tracks[next] = {entity, random.in_sphere(), true};
+      }
+    }
+    const float progress = random.uniform(0, 1);
+    const std::map<std::uint32_t, Drawn> drawn = instances_of(stage.gather(camera, Moment{steps, progress}));
+    ASSERT_EQ(drawn.size(), tracks.size());
+    for (const auto& [number, track] : tracks) {
+      const Vec3 expected = place_of(track.entity) - track.velocity * (track.is_new ? 0 : 1 - progress);
+      ASSERT_LT(glm::distance(drawn.at(number).transform.position, expected), 1e-4F) << "frame " << frame;
+    }
+  }
+}
+
+TEST_F(Motion, JumpsAndRewindsAreNotSmoothed) {
+  stage.set_options({.longest_move = 2});
+  stage.add<&Spot::value>();
+  const Entity entity = world.spawn(Spot{});
+  const auto shown_x = [&](float x, std::optional<Moment> moment) {
+    world.get<Spot>(entity).value.x = x;
+    return stage.gather(camera, moment).batches.at(0).instances.positions[0].x;
+  };
+  EXPECT_EQ(shown_x(0, Moment{5, 0.5F}), 0);
+  EXPECT_EQ(shown_x(1, Moment{6, 0.5F}), 0.5F);
+  EXPECT_EQ(shown_x(4, Moment{7, 0.5F}), 4);
+  EXPECT_EQ(shown_x(3, Moment{2, 0.5F}), 3);
+  EXPECT_EQ(shown_x(2, std::nullopt), 2);
+}
+
+TEST_F(Motion, WhatTurnsFastKeepsItsSize) {
+  const Entity entity = world.spawn(WorldTransform::of({.scale = Vec3(2)}), LocalTransform{}, Shared{Model{}});
+  std::ignore = stage.gather(camera, Moment{0});
+  world.get<WorldTransform>(entity) = WorldTransform::of({Vec3(0), axis_angle({0, 0, 1}, pi / 2), Vec3(2)});
+  const WorldTransform shown = stage.gather(camera, Moment{1, 0.5F}).batches.at(0).instances.transform(0);
+  EXPECT_LT(glm::distance(shown.x_axis, Vec3(std::sqrt(2.0F), std::sqrt(2.0F), 0)), 1e-5F);
+}
+
+TEST_F(Motion, LinesOfAFixedStepStayUntilTheNext) {
+  Schedule frame;
+  frame.add_group("steps", {.fixed_step = 1}).add("mark", [](Local<int> steps, OptionalRes<const DebugDraw> draw) {
+    if (++*steps < 3) draw->line(Vec3(static_cast<float>(*steps)), Vec3(0));
+  });
+  std::vector<float> shown;
+  for (int i = 0; i < 6; ++i) {
+    frame.run(world, 0.5F);
+    stage.overlay().line(Vec3(-1), Vec3(0));
+    const std::vector<LineEnd>& ends = stage.gather(camera, Moment::of(world, "steps")).lines;
+    for (std::size_t end = 0; end < ends.size(); end += 2) shown.push_back(ends[end].position.x);
+  }
+  EXPECT_THAT(shown, testing::ElementsAre(-1, 1, -1, 1, -1, 2, -1, 2, -1, -1));
+}
+
+}  // namespace
+}  // namespace throng::test
