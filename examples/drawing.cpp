@@ -36,7 +36,8 @@ int main() {
   }
   if (!drawn) return std::puts(drawn.error().message.c_str());
 
+  if (!screen->read().save_png("sparks.png")) return 1;
+
   // One call is the sky's.
-  const Colour middle = screen->read().at(160, 90);
-  std::printf("%zu calls, red %d\n", drawn->draw_calls, middle.r);  // prints: 2 calls, red 255
+  std::printf("%zu calls\n", drawn->draw_calls);  // prints: 2 calls
 }

@@ -69,8 +69,8 @@ Shape capsule_shape_of(float height) {
   for (const std::uint32_t sides : {48U, 16U, 8U, 5U}) {
     // The corners stand out a little, so that a coarse level looks no smaller.
     const float sag = 0.5F * (1 - trig::cos(pi / static_cast<float>(sides)));
-    shape.levels.push_back({as_one_part(turned_capsule(sides, height - 1, 0.5F + sag)), 2 * sag});
-    shape.radius = height / 2 + sag;
+    shape.levels.push_back({as_one_part(turned_capsule(sides, height - 1, 0.5F + 1.25F * sag)), 2 * sag});
+    shape.radius = height / 2 + 1.25F * sag;
   }
   return shape;
 }

@@ -6,10 +6,12 @@
 namespace throng::detail::render {
 namespace {
 
-bool is_all_alike(const VoxelPass& pass) {
-  const Block first = pass.quads.empty() ? pass.shapes.front().block : pass.quads.front().block;
-  return std::ranges::all_of(pass.quads, [&](const VoxelQuad& quad) { return quad.block == first; }) &&
-         std::ranges::all_of(pass.shapes, [&](const PlacedBlock& placed) { return placed.block == first; });
+/// As the surface of a lake is.
+bool is_one_plane(const VoxelPass& pass) {
+  return pass.shapes.empty() && std::ranges::all_of(pass.quads, [&](const VoxelQuad& quad) {
+           const auto axis = static_cast<std::size_t>(axis_of(quad.face));
+           return quad.face == pass.quads.front().face && quad.cell[axis] == pass.quads.front().cell[axis];
+         });
 }
 
 /// Merged quads can overlap each other in a circle, but the faces of single cells always have an order.
@@ -35,7 +37,7 @@ Int3 nearest_cell(Vec3 point) { return glm::clamp(cell_of(point), 0, chunk_side 
 Glass::Glass(const VoxelPass& pass, const BlockTable& table) {
   const auto made = std::make_shared<VoxelTriangles>();
   triangles_ = made;
-  if (is_all_alike(pass)) {
+  if (is_one_plane(pass)) {
     triangulate(pass, table, *made);
     return;
   }

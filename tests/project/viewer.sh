@@ -52,13 +52,6 @@ close() {
 click() { xdotool mousemove "$1" "$2" click 1; }
 enter() { click "$1" "$2" && xdotool type -- "$3" && xdotool key Return; }
 
-# differences PATTERN A B
-differences() {
-  local found
-  found=$("$program" diff "$2" "$3" || true)
-  [[ $found =~ $1 ]] || { printf '%s and %s should differ as /%s/:\n%s\n' "$2" "$3" "$1" "$found" && failed=1; }
-}
-
 # Places in the window.
 middle=(450 250)
 slider_start=(9 60)
@@ -87,8 +80,11 @@ await titled "paused at tick $tick, entity [0-9]+:1"
 enter "${first_field[@]}" 77
 close
 run_to "$tick" plain.throng
-differences 'bullets.Health.*5.*77' plain.throng edited.throng
-differences '^[^P]*$' plain.throng edited.throng
+found=$("$program" diff plain.throng edited.throng || true)
+if [[ $found == *$'\n'* || ! $found =~ bullets.Health.*5.*77 ]]; then
+  echo "The edit should be the only difference from a headless run: $found"
+  failed=1
+fi
 
 echo 'Edit, rewind past the edit with the slider, and play on.'
 open "${storm[@]}" --paused --save rewound.throng

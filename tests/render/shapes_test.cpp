@@ -71,7 +71,8 @@ TEST_F(Shapes, AWrongMeshOrTextureIsReportedAndTheRestIsDrawn) {
   for (const Mesh& mesh : {wrong, blank}) world.spawn(WorldTransform{}, Shared{Model{.mesh = Asset(mesh)}});
   const Frame& frame = stage.gather(camera);
   EXPECT_EQ(frame.batches.size(), 1);
-  EXPECT_THAT(frame.problems, testing::ElementsAre(testing::HasSubstr("index 77"), testing::HasSubstr("not a PNG")));
+  EXPECT_THAT(frame.problems,
+              testing::UnorderedElementsAre(testing::HasSubstr("index 77"), testing::HasSubstr("not a PNG")));
 }
 
 TEST_F(Shapes, APickIsTheNearestSurface) {

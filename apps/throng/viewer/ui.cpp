@@ -48,10 +48,8 @@ bool Ui::take(const SDL_Event& event) {
       }
       return true;
     }
-    case SDL_KEYDOWN:
-      if (!ImGui::GetIO().WantTextInput) keys_.push_back(event.key.keysym);
-      [[fallthrough]];
-    case SDL_KEYUP: return event.key.repeat == 0;
+    case SDL_KEYDOWN: keys_.push_back(event.key.keysym); [[fallthrough]];
+    case SDL_KEYUP: modifiers_ = event.key.keysym.mod; return event.key.repeat == 0;
     default: return false;
   }
 }
@@ -64,8 +62,11 @@ bool Ui::begin_frame() {
 #if IMGUI_VERSION_NUM < 18700
   ImGui::GetIO().MousePos = pointer_;
   std::ranges::copy(buttons_, ImGui::GetIO().MouseDown);
+  ImGui::GetIO().KeyCtrl = (modifiers_ & KMOD_CTRL) != 0;
+  ImGui::GetIO().KeyShift = (modifiers_ & KMOD_SHIFT) != 0;
 #endif
   ImGui::NewFrame();
+  if (ImGui::GetIO().WantTextInput) keys_.clear();
   return is_open_;
 }
 

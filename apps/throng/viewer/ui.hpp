@@ -40,6 +40,7 @@ class Ui {
   std::vector<SDL_Keysym> keys_;
   ImVec2 pointer_{-1, -1};
   std::array<bool, 3> buttons_{};
+  unsigned modifiers_ = 0;
   bool is_open_ = true;
 };
 

@@ -121,7 +121,7 @@ struct ChunkBatch {
 struct GlassBatch {
   std::shared_ptr<const VoxelTriangles> triangles = {};
 
-  /// Their indices from far to near. Empty where all blocks are alike, so that their own order will do.
+  /// Their indices from far to near. Empty where they lie in one plane, so that their own order will do.
   std::span<const std::uint32_t> indices = {};
   std::shared_ptr<const BlockLooks> looks = {};
   Material material = {};
