@@ -29,7 +29,9 @@ struct Crowd {
 /// Scattered in random order over a flat disc, so that no two rows in turn need be alike.
 class Field {
  public:
-  Field(const Crowd& crowd, std::size_t threads) : crowd_(crowd), scheduler_({.threads = threads}) {
+  Field(const Crowd& crowd, const StageOptions& options, std::size_t threads)
+      : crowd_(crowd), scheduler_({.threads = threads}) {
+    stage_.set_options(options);
     const Look look{.model = {.shape = BuiltInShape::sphere}};
     if (!crowd.has_transforms) {
       world_.spawn_many(instances, Spot{});
@@ -67,15 +69,15 @@ class Field {
   std::uint64_t steps_ = 0;
 };
 
-void race_packing(const Crowd& crowd, const char* view, const Camera& camera) {
+void race_packing(const Crowd& crowd, const char* view, const Camera& camera, const StageOptions& options = {}) {
   // Interpolation also reads each entity's id, and its id and place at the step before.
   const std::size_t place = crowd.has_transforms ? sizeof(WorldTransform) : sizeof(Vec3);
   const std::size_t row =
       (crowd.is_interpolated ? 2 * (place + sizeof(Entity)) : place) + (crowd.is_tinted ? sizeof(Tint) : 0);
   const std::pmr::vector<std::byte> from(row * instances, std::byte{1}, persistent_memory());
   std::pmr::vector<std::byte> to(from.size(), persistent_memory());
-  Field alone(crowd, 1);
-  Field paired(crowd, 2);
+  Field alone(crowd, options, 1);
+  Field paired(crowd, options, 2);
   const std::size_t seen = alone.gather(camera);
   require_agreement(seen == paired.gather(camera), "the instances in view");
   const Race race({[&] { std::memcpy(to.data(), from.data(), from.size()); }, [&] { alone.gather(camera); },
@@ -99,6 +101,7 @@ void packing() {
         Crowd{.name = "positions, interpolated", .is_interpolated = true},
         Crowd{.name = "transforms, interpolated", .has_transforms = true, .is_interpolated = true}}) {
     race_packing(crowd, "above", above);
+    race_packing(crowd, "above, no points", above, {.point_size = 0});
     race_packing(crowd, "within", within);
   }
 }

@@ -211,6 +211,7 @@ throng_module(render
   render/group.cpp
   render/history.cpp
   render/image.cpp
+  render/line_board.cpp
   render/mesh_shape.cpp
   render/packer.cpp
   render/shape.cpp

@@ -8,8 +8,9 @@ target_compile_options(throng_program PRIVATE $<$<CONFIG:Sanitize>:-O0>)
 target_link_libraries(throng_program PRIVATE throng_samples throng::voxel CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
 if(THRONG_BUILD_GL)
   pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
-  add_library(throng_viewer OBJECT photographer.cpp viewer/block_tools.cpp viewer/camera_rig.cpp viewer/controls.cpp
-    viewer/inspector.cpp viewer/playback.cpp viewer/profiler.cpp viewer/ui.cpp viewer/viewer.cpp viewer/window.cpp)
+  add_library(throng_viewer OBJECT best_side.cpp photographer.cpp viewer/block_tools.cpp viewer/camera_rig.cpp
+    viewer/controls.cpp viewer/inspector.cpp viewer/playback.cpp viewer/profiler.cpp viewer/ui.cpp
+    viewer/viewer.cpp viewer/window.cpp)
   throng_compile_options(throng_viewer)
   # It only calls the library, so it is built for a short build.
   set_target_properties(throng_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -79,7 +79,7 @@ class VoxelFile final : public FileSample {
     if (!given) return failure(given.error().message);
     return load_voxels(scheduler, file.path, {.max_memory = file.max_mebibytes << 20U, .progress = &progress_})
         .and_then([&](VoxelMap map) {
-          voxels_ = {std::move(map.world), Asset(file.table ? *given : std::move(map.table))};
+          voxels_ = {std::move(map.world), Asset(file.table ? *given : map.table)};
           if (const Result<void> known = voxels_.table->check_shapes_of(voxels_.world); !known)
             warn(file.path + ": " + known.error().message + ", so it is drawn as a cube; give it one with --blocks");
           return load_atlas();

@@ -121,7 +121,7 @@ int drawing_command(Request request, std::span<const std::unique_ptr<samples::Sa
   if (request.sample == nullptr) {
     const std::optional<std::string> name = sample_saved_in(request.shown.path);
     const auto saver = std::ranges::find(all, name, [](const auto& sample) { return sample->name(); });
-    if (saver != all.end()) {
+    if (saver != all.end() && !request.shown.table) {
       request.sample = saver->get();
       request.settings.load = request.shown.path;
     } else {

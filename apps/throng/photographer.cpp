@@ -1,6 +1,7 @@
 #include <throng/core/replacing_file.hpp>
 #include <throng/gl/screen.hpp>
 
+#include "best_side.hpp"
 #include "file_samples.hpp"
 #include "pictures.hpp"
 #include "progress_bar.hpp"
@@ -18,7 +19,11 @@ Camera set_scene(const samples::Sample& sample, Stage& stage, const World& world
   if (settings.yaw) heading.yaw = glm::radians(*settings.yaw);
   if (settings.pitch) heading.pitch = glm::radians(*settings.pitch);
   camera.eye = camera.target + heading.toward_eye() * glm::distance(camera.eye, camera.target);
-  if (is_file(sample)) camera = camera.framing(stage.bounds());
+  if (is_file(sample)) {
+    const bool may_turn = is_voxel_file(sample) && !settings.yaw;
+    const Camera framed = may_turn ? from_best_side(stage, camera) : camera.framing(stage.bounds());
+    if (is_usable(framed)) camera = framed;
+  }
   set_distance(camera, glm::distance(camera.eye, camera.target) / settings.zoom);
   return camera;
 }

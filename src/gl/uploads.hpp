@@ -57,8 +57,9 @@ class Uploads {
    public:
     template <class Make>
     const Copy& find(const std::shared_ptr<const void>& original, const Make& make) {
-      auto found = entries_.find(original.get());
-      if (found == entries_.end()) found = entries_.emplace(original.get(), Entry{original, make()}).first;
+      const void* key = original.get();
+      auto found = entries_.find(key);
+      if (found == entries_.end()) found = entries_.emplace(key, Entry{original, make()}).first;
       return found->second.copy;
     }
 

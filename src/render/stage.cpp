@@ -3,6 +3,7 @@
 #include <throng/render/stage.hpp>
 
 #include "render/extents.hpp"
+#include "render/line_board.hpp"
 #include "render/packer.hpp"
 #include "render/runs.hpp"
 #include "render/voxel_packer.hpp"
@@ -55,6 +56,7 @@ struct Stage::State {
 
   State(World& shown, const StageOptions& given) : world(shown), options(given) {}
 
+  void follow_world();
   void list_runs();
   void note_histories(std::optional<Moment> moment);
   void note_static_changes();
@@ -75,10 +77,13 @@ struct Stage::State {
   std::vector<const Entity*> claimed_rows;
   ChangeMark last_frame;
 
-  DebugDraw system_lines = DebugDraw::create();
+  std::shared_ptr<LineBoard> board = LineBoard::of(world);
   DebugDraw overlay = DebugDraw::create();
-  std::size_t system_line_ends = 0;
-  std::optional<std::uint64_t> last_steps;
+  std::uint64_t era = board->era();
+  std::uint64_t edition = 0;
+
+  /// Those at which the board's lines were new.
+  std::uint64_t steps_of_lines = 0;
 
   Packer packer;
   VoxelPacker voxel_packer;
@@ -134,22 +139,20 @@ void Stage::State::note_static_changes() {
 }
 
 void Stage::State::take_lines(std::uint64_t steps) {
-  // Loading or restoring the world may have taken the resource away.
-  world.set_resource(system_lines);
-  std::vector<LineEnd>& lines = frame.lines;
-  lines.resize(system_line_ends);
-  system_lines.take(lines);
-  const bool has_stepped = std::exchange(last_steps, steps) != steps;
-  if (has_stepped || lines.size() > system_line_ends)
-    lines.erase(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(system_line_ends));
-  system_line_ends = lines.size();
-  overlay.take(lines);
+  if (std::exchange(edition, board->edition()) != board->edition()) steps_of_lines = steps;
+  frame.lines.clear();
+  if (steps == steps_of_lines) frame.lines = board->lines();
+  overlay.take(frame.lines);
 }
 
-Stage::Stage(World& world, const StageOptions& options) : state_(std::make_unique<State>(world, options)) {
-  world.set_resource(state_->system_lines);
+void Stage::State::follow_world() {
+  board->update(world);
+  if (std::exchange(era, board->era()) == board->era()) return;
+  last_frame = {};
+  for (History& history : histories) history = {};
 }
 
+Stage::Stage(World& world, const StageOptions& options) : state_(std::make_unique<State>(world, options)) {}
 Stage::Stage(Stage&& other) noexcept = default;
 Stage& Stage::operator=(Stage&& other) noexcept = default;
 Stage::~Stage() = default;
@@ -183,6 +186,11 @@ const Frame& Stage::gather(const Camera& camera, std::optional<Moment> moment) {
   frame.chunks_waiting = 0;
 
   const View view(camera, frame.lighting, state.options);
+  if (!world.query<With<Model>>().empty())
+    frame.problems.emplace_back("an entity with a plain Model is not drawn: give it Shared{model}");
+  if (!world.query<With<Material>>().empty())
+    frame.problems.emplace_back("a plain Material has no effect: give the entity Shared{material}");
+  state.follow_world();
   state.note_static_changes();
   state.list_runs();
   state.note_histories(moment);

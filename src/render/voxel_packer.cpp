@@ -102,7 +102,7 @@ ModelBatch VoxelPacker::kept_points(const Material& material) {
   std::ranges::transform(points_, tints.begin(), &Instance::tint);
   points_.clear();
   ModelBatch batch{
-      .scale = Vec3(chunk_side / 2), .material = material, .instances = {.positions = positions, .tints = tints}};
+      .scale = Vec3(chunk_side / 2.0F), .material = material, .instances = {.positions = positions, .tints = tints}};
   batch.material.colour.a = 255;
   batch.material.casts_shadows = false;
   return batch;
@@ -120,8 +120,8 @@ void VoxelPacker::add_glass(const View& view, const Glass& glass, GlassBatch bat
   frame.glass.push_back(std::move(batch));
 }
 
-void VoxelPacker::pack_chunk(const View& view, const Volume& volume, const MeshedChunk& chunk, const Crowd& crowd,
-                             Frame& frame) {
+void VoxelPacker::sort_into_bins(const View& view, const Volume& volume, const MeshedChunk& chunk, const Crowd& crowd,
+                                 Frame& frame) {
   for (const auto& [transform, tint] : crowd.instances) {
     const Vec3 centre = transform.transform_point(chunk.centre);
     const float radius = chunk.radius * longest_axis(transform);
@@ -139,6 +139,9 @@ void VoxelPacker::pack_chunk(const View& view, const Volume& volume, const Meshe
       }
     }
   }
+}
+
+void VoxelPacker::empty_bins(const Volume& volume, const MeshedChunk& chunk, const Crowd& crowd, Frame& frame) {
   for (std::size_t bin = 0; bin < bins_.size(); ++bin) {
     if (!bins_[bin].empty() && !chunk.mesh->opaque.empty()) {
       frame.chunks.push_back({chunk.mesh, volume.looks(), crowd.material, kept(bins_[bin])});
@@ -162,7 +165,10 @@ void VoxelPacker::pack(const World& world, const View& view, std::optional<Momen
 
   for (const auto& [key, entry] : entries_) {
     for (const Crowd& crowd : entry.crowds) {
-      for (const auto& chunk : entry.volume.chunks()) pack_chunk(view, entry.volume, *chunk, crowd, frame);
+      for (const auto& chunk : entry.volume.chunks()) {
+        sort_into_bins(view, entry.volume, *chunk, crowd, frame);
+        empty_bins(entry.volume, *chunk, crowd, frame);
+      }
       if (!points_.empty()) frame.batches.push_back(kept_points(crowd.material));
     }
   }

@@ -58,7 +58,9 @@ class VoxelPacker {
   void collect(const World& world, const View& view, std::optional<Moment> moment, const StageOptions& options,
                Frame& frame);
   Entry& entry_for(Entity entity, const Voxels& voxels, bool is_private);
-  void pack_chunk(const View& view, const Volume& volume, const MeshedChunk& chunk, const Crowd& crowd, Frame& frame);
+  void sort_into_bins(const View& view, const Volume& volume, const MeshedChunk& chunk, const Crowd& crowd,
+                      Frame& frame);
+  void empty_bins(const Volume& volume, const MeshedChunk& chunk, const Crowd& crowd, Frame& frame);
   void add_glass(const View& view, const Glass& glass, GlassBatch batch, Frame& frame);
   [[nodiscard]] Instances kept(std::span<const Instance> instances);
   [[nodiscard]] ModelBatch kept_points(const Material& material);

@@ -122,7 +122,9 @@ class WorldWriter {
   void write_resources() {
     ByName<const BoxedValue*> resources;
     for (const BoxedValue& box : world_.resources) {
-      if (box.get() != nullptr) resources.emplace(box.type().name, &box);
+      if (box.get() == nullptr) continue;
+      const Description* description = box.type().description;
+      if (description == nullptr || !description->is_onlooker) resources.emplace(box.type().name, &box);
     }
     for (const auto& [name, box] : resources) write_box(*box, directory_.resources);
   }

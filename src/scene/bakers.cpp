@@ -55,7 +55,7 @@ namespace detail::scene {
 
 std::string_view advice_against(std::string_view type) {
   constexpr std::string_view internal = "only the library makes it";
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 15> advice{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 16> advice{{
       {"throng.Children", R"(write "children")"},
       {"throng.Disabled", R"(write "disabled": true)"},
       {"throng.Parent", R"(write "parent", or put the object among its parent's "children")"},
@@ -63,6 +63,7 @@ std::string_view advice_against(std::string_view type) {
       {"throng.WorldTransform", R"(write "position", "rotation" and "scale")"},
       {"Shared<throng.Model>", R"(write "throng.Model", which the baking shares)"},
       {"Shared<throng.Material>", R"(write "throng.Material", which the baking shares)"},
+      {"throng.BoardLink", internal},
       {"throng.DebugDraw", internal},
       {"throng.FixedClock", internal},
       {"throng.ObjectName", internal},

@@ -74,6 +74,7 @@ struct DebugDraw::Sink {
 
   std::array<Shard, 61> shards;
   std::atomic<std::size_t> grants = 0;
+  std::atomic<bool> is_closed = false;
 };
 
 DebugDraw DebugDraw::create() {
@@ -83,8 +84,11 @@ DebugDraw DebugDraw::create() {
 }
 
 void DebugDraw::lines(std::span<const LineEnd> ends) const {
-  if (sink_ != nullptr) sink_->add(ends.first(ends.size() / 2 * 2));
+  if (sink_ != nullptr && !sink_->is_closed.load(std::memory_order_relaxed))
+    sink_->add(ends.first(ends.size() / 2 * 2));
 }
+
+void DebugDraw::close() const { sink_->is_closed.store(true, std::memory_order_relaxed); }
 
 void DebugDraw::take(std::vector<LineEnd>& ends) const {
   if (sink_ == nullptr) return;

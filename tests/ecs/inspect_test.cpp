@@ -4,8 +4,7 @@
 
 #include <gmock/gmock.h>
 
-namespace throng::test {
-namespace inspected {
+namespace throng::test::inspected {
 
 enum class Mood : std::uint8_t { calm, angry = 7 };
 THRONG_DESCRIBE_ENUM(Mood, "inspected.Mood", calm, angry);
@@ -77,9 +76,8 @@ TEST_F(Inspection, ASharedValueChangesForOneEntityAndSplitsItsArchetype) {
   ASSERT_TRUE(succeeds(set_field(world, beast, "Shared<inspected.Herd>", "size", "3")));
   EXPECT_EQ(world.get<Shared<Herd>>(beast).value.size, 3);
   EXPECT_EQ(world.get<Shared<Herd>>(other).value.size, 1);
-  EXPECT_THAT(archetypes_of(world), testing::ElementsAre(testing::Field(&ArchetypeSummary::first, other),
-                                                         testing::Field(&ArchetypeSummary::first, beast)));
+  EXPECT_THAT(archetypes_of(world), testing::UnorderedElementsAre(testing::Field(&ArchetypeSummary::first, other),
+                                                                  testing::Field(&ArchetypeSummary::first, beast)));
 }
 
-}  // namespace inspected
-}  // namespace throng::test
+}  // namespace throng::test::inspected

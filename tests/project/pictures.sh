@@ -62,6 +62,9 @@ expect 2 '--zoom requires --screenshot' run boids --zoom 2
 expect 2 'sample \(bullets, seekers, boids\) or a file, not "bulets"' view bulets
 expect 1 'no display' view island.tvox
 expect 1 'Name a .throng file' view scene.json --save scene.json
+expect 1 'saving over it would lose' view baked.bin --save ./baked.bin
+expect 1 'saving over it would lose' view island.json --save island.json
+expect 1 'takes no --blocks' render run.throng -o out.png --blocks "$files/blocks.json"
 __EGL_VENDOR_LIBRARY_FILENAMES=$work/none.json expect 1 'apt-get install .*libgl1-mesa-dri' render scene.json -o out.png
 [[ ! -e out.png ]] || { echo 'a failure left a picture' && failed=1; }
 exit "$failed"

@@ -57,6 +57,8 @@ middle=(450 250)
 slider_start=(9 60)
 first_option=(60 152)
 first_field=(590 74)
+second_component=(590 123)
+restart=(174 37)
 
 # The one enemy stands still where the camera looks, and no bullet harms it.
 cat >storm.json <<'END'
@@ -114,7 +116,19 @@ enter "${first_option[@]}" 25
 close
 expect 0 '"entities":35,' run seekers --load more.throng --frames 1 --json
 
-echo 'Dig twice, undo one, and place three.'
+echo 'Restart a save with its own scene, and outlive a camera that is sent too far.'
+open plain.throng --paused --save restarted.throng
+click "${restart[@]}"
+await titled 'tick 0 '
+click "${middle[@]}"
+enter "${second_component[@]}" 1e30
+xdotool key f Right
+await titled 'tick 1,'
+close
+expect 0 '"entities":21,' run bullets --load restarted.throng --frames 0 --json
+expect 0 '1e\+30' inspect restarted.throng
+
+echo 'Dig twice, undo one, place three, and undo a restart.'
 expect 0 '' voxel generate --blocks 2000 -o island.tvox
 open island.tvox --pitch 90 --save dug.tvox
 xdotool key 2
@@ -123,6 +137,10 @@ await titled 'tick 2 '
 xdotool key Left 3
 click "${middle[@]}" && click "${middle[@]}" && click "${middle[@]}"
 await titled 'tick 4 '
+click "${restart[@]}"
+await titled 'tick 5 '
+xdotool key space Left
+await titled 'tick 4 '
 close
 expect 0 '"blocks":2002,' voxel info dug.tvox --json
 
@@ -130,10 +148,8 @@ echo 'Reload an edited scene, and keep it when the next edit is wrong.'
 scene() { echo "{\"objects\": {\"a\": {\"components\": {\"throng.Model\": {\"shape\": \"$1\"}}}}}" >next.json && mv next.json scene.json; }
 scene cube
 open scene.json --save reloaded.throng
-xdotool key Right
-await titled 'tick 1 '
 scene capsule
-await titled 'tick 0 '
+await titled 'tick 1 '
 scene cylinder
 await grep -q 'scene.json:1:.*cylinder' viewer.log
 close

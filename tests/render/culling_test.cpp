@@ -81,8 +81,8 @@ void check_instance(const Camera& camera, const WorldTransform& truth, const Dra
     EXPECT_GT(pixels, 2);
     EXPECT_EQ(drawn->transform, truth);
     EXPECT_EQ(drawn->batch->instances.mirrored, truth.determinant() < 0);
-    EXPECT_TRUE(pixels > 10 || drawn->batch->geometry->indices.size() <= 3 * 48);
-    EXPECT_TRUE(pixels < 60 || drawn->batch->geometry->indices.size() > 3 * 1000);
+    EXPECT_TRUE(pixels > 10 || drawn->batch->geometry->indices.size() / 3 <= 48);
+    EXPECT_TRUE(pixels < 60 || drawn->batch->geometry->indices.size() / 3 > 1000);
   }
 }
 
@@ -167,9 +167,8 @@ TEST_F(StageTest, WhatIsNotFiniteIsLeftOut) {
 }
 
 TEST_F(StageTest, StaticInstancesAreSentAgainOnlyWhenTheyChange) {
-  std::vector<Entity> entities;
-  for (std::uint32_t i = 0; i < 300; ++i)
-    entities.push_back(world.spawn(WorldTransform{}, Shared{Model{}}, tint_for(i)));
+  std::vector<Entity> entities(300);
+  for (std::uint32_t i = 0; i < 300; ++i) entities[i] = world.spawn(WorldTransform{}, Shared{Model{}}, tint_for(i));
   const Entity ball = world.spawn(WorldTransform{}, Shared{Model{.shape = BuiltInShape::sphere}}, tint_for(999));
   std::shared_ptr<const Residents> last;
   const auto is_sent = [&] {
@@ -199,6 +198,20 @@ TEST_F(StageTest, StaticInstancesAreSentAgainOnlyWhenTheyChange) {
   world.restore(start);
   EXPECT_TRUE(is_sent());
   EXPECT_FALSE(is_sent());
+}
+
+TEST_F(StageTest, AWorldThatIsReplacedLeavesNothingStale) {
+  for (const float x : {1.0F, 4.0F}) {
+    world = World(scheduler);
+    world.spawn(WorldTransform{.position = {x, 0, 0}}, Shared{Model{}});
+    EXPECT_EQ(stage.gather(camera).batches.at(0).instances.transform(0).position.x, x);
+  }
+}
+
+TEST_F(StageTest, ALookThatIsNotSharedIsReported) {
+  world.spawn(WorldTransform{}, Model{}, Material{});
+  EXPECT_THAT(stage.gather(camera).problems,
+              testing::ElementsAre(testing::HasSubstr("Shared{model}"), testing::HasSubstr("Shared{material}")));
 }
 
 TEST_F(StageTest, TransparentInstancesComeLastAndFromFarToNear) {

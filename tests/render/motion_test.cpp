@@ -1,29 +1,49 @@
+#include <throng/save.hpp>
+
 #include "render/fixture.hpp"
 
 namespace throng::test {
 namespace {
 
-using Motion = StageTest;
-
 struct Aside {};
+
+class Motion : public StageTest {
+ protected:
+  struct Track {
+    Entity entity;
+    Vec3 velocity;
+    bool is_new;
+  };
+
+  Vec3& place_of(Entity entity) {
+    return world.has<Spot>(entity) ? world.get<Spot>(entity).value : world.get<WorldTransform>(entity).position;
+  }
+
+  void move_and_spawn(std::uint32_t steps) {
+    for (auto& [number, track] : tracks) {
+      place_of(track.entity) += track.velocity * static_cast<float>(steps);
+      track.is_new = false;
+    }
+    for (int i = 0; i < 500; ++i, ++next) {
+      const Entity entity = i % 2 == 0
+                                ? world.spawn(Spot{}, tint_for(next))
+                                : world.spawn(WorldTransform{}, LocalTransform{}, Shared{Model{}}, tint_for(next));
+      place_of(entity) = random.in_sphere() * 50.0F;
+      tracks[next] = {entity, random.in_sphere(), true};
+    }
+  }
+
+  Random random{1};
+  std::map<std::uint32_t, Track> tracks;
+  std::uint32_t next = 0;
+};
 
 // Entities come, go and change archetypes all the time, so their rows do too.
 TEST_F(Motion, EachEntityIsShownOnItsOwnWay) {
   stage.set_options({.point_size = 0});
   stage.add<&Spot::value>();
   camera.eye.z = 500;
-  Random random(1);
-  struct Track {
-    Entity entity;
-    Vec3 velocity;
-    bool is_new;
-  };
-  std::map<std::uint32_t, Track> tracks;
-  std::uint32_t next = 0;
   std::uint64_t steps = 0;
-  const auto place_of = [&](Entity entity) -> Vec3& {
-    return world.has<Spot>(entity) ? world.get<Spot>(entity).value : world.get<WorldTransform>(entity).position;
-  };
   for (int frame = 0; frame < 12; ++frame) {
     const std::uint32_t taken = frame == 0 ? 1 : random.below(4);
     steps += taken;
@@ -32,19 +52,7 @@ TEST_F(Motion, EachEntityIsShownOnItsOwnWay) {
       if (random.below(20) == 0) world.destroy(each.second.entity);
       return !world.alive(each.second.entity);
     });
-    if (taken != 0) {
-      for (auto& [number, track] : tracks) {
-        place_of(track.entity) += track.velocity * static_cast<float>(taken);
-        track.is_new = false;
-      }
-      for (int i = 0; i < 500; ++i, ++next) {
-        const Entity entity = i % 2 == 0
-                                  ? world.spawn(Spot{}, tint_for(next))
-                                  : world.spawn(WorldTransform{}, LocalTransform{}, Shared{Model{}}, tint_for(next));
-        place_of(entity) = random.in_sphere() * 50.0F;
-        tracks[next] = {entity, random.in_sphere(), true};
-      }
-    }
+    if (taken != 0) move_and_spawn(taken);
     const float progress = random.uniform(0, 1);
     const std::map<std::uint32_t, Drawn> drawn = instances_of(stage.gather(camera, Moment{steps, progress}));
     ASSERT_EQ(drawn.size(), tracks.size());
@@ -76,6 +84,23 @@ TEST_F(Motion, WhatTurnsFastKeepsItsSize) {
   world.get<WorldTransform>(entity) = WorldTransform::of({Vec3(0), axis_angle({0, 0, 1}, pi / 2), Vec3(2)});
   const WorldTransform shown = stage.gather(camera, Moment{1, 0.5F}).batches.at(0).instances.transform(0);
   EXPECT_LT(glm::distance(shown.x_axis, Vec3(std::sqrt(2.0F), std::sqrt(2.0F), 0)), 1e-5F);
+}
+
+TEST_F(Motion, StagesShareTheLinesAndLeaveNoTraceInASave) {
+  World watched(scheduler);
+  const std::vector<std::byte> headless = save_to_bytes(watched).value().bytes;
+  {
+    Stage first(watched);
+    Stage second(watched);
+    watched.resource<DebugDraw>().line(Vec3(0), Vec3(1));
+    EXPECT_EQ(first.gather(camera).lines.size(), 2);
+    EXPECT_EQ(second.gather(camera).lines.size(), 2);
+    EXPECT_EQ(save_to_bytes(watched).value().bytes, headless);
+  }
+  std::vector<LineEnd> unseen;
+  watched.resource<DebugDraw>().line(Vec3(0), Vec3(1));
+  watched.resource<DebugDraw>().take(unseen);
+  EXPECT_TRUE(unseen.empty());
 }
 
 TEST_F(Motion, LinesOfAFixedStepStayUntilTheNext) {

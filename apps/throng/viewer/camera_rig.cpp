@@ -24,6 +24,10 @@ void set_distance(Camera& camera, float distance) {
   camera.eye = camera.target + Heading::of(camera).toward_eye() * std::clamp(distance, least, furthest);
 }
 
+bool is_usable(const Camera& camera) {
+  return std::isnormal(distance_squared(camera.eye, camera.target)) && std::isfinite(length_squared(camera.target));
+}
+
 void CameraRig::turn(Vec2 pixels) {
   const float radians_per_pixel = flies ? 0.003F : 0.006F;
   Heading heading = Heading::of(camera);

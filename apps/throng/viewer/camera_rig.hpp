@@ -18,6 +18,9 @@ struct Heading {
 /// Moves the eye, but no nearer than floats can tell it from the target, and no further than they can square.
 void set_distance(throng::Camera& camera, float distance);
 
+/// False for one that has been sent beyond the reach of floats.
+[[nodiscard]] bool is_usable(const throng::Camera& camera);
+
 /// A camera under the user's hands.
 struct CameraRig {
   /// About the target, or when flying, about the eye.

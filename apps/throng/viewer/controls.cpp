@@ -20,15 +20,15 @@ std::optional<std::string> option_field(const samples::Option& option) {
 
 }  // namespace
 
-void show_transport(Playback& playback) {
+std::optional<std::string> show_transport(Playback& playback) {
+  std::optional<std::string> outcome;
+  ImGui::BeginDisabled(playback.is_still());
   if (ImGui::Button(playback.paused ? "Play" : "Pause", {60, 0})) playback.paused = !playback.paused;
+  ImGui::EndDisabled();
   ImGui::SameLine();
-  if (ImGui::Button("Step", {60, 0})) {
-    playback.paused = true;
-    playback.step();
-  }
+  if (ImGui::Button("Step", {60, 0})) playback.step_on();
   ImGui::SameLine();
-  if (ImGui::Button("Restart", {60, 0})) playback.restart();
+  if (ImGui::Button("Restart", {60, 0})) outcome = message_of(playback.restart());
 
   std::uint64_t tick = playback.tick();
   const std::uint64_t earliest = playback.earliest_tick();
@@ -37,15 +37,14 @@ void show_transport(Playback& playback) {
   if (ImGui::IsItemActive()) playback.paused = true;
   ImGui::SliderFloat("speed", &playback.speed, 0.02F, 8, "%.2f",
                      ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
+  return outcome;
 }
 
 std::optional<std::string> show_options(Playback& playback) {
   std::optional<std::string> outcome;
   for (const samples::Option& option : playback.sample().options()) {
-    if (const std::optional<std::string> text = option_field(option)) {
-      const throng::Result<void> done = playback.set_option(option, *text);
-      outcome = done ? "" : done.error().message;
-    }
+    if (const std::optional<std::string> text = option_field(option))
+      outcome = message_of(playback.set_option(option, *text));
     if (ImGui::IsItemHovered() && !ImGui::IsItemActive()) ImGui::SetTooltip("%s", option.help.c_str());
   }
   show("{:<16}{}", "entities", playback.world().entity_count());

@@ -5,10 +5,17 @@
 
 namespace app {
 
-/// Pause, step, speed, and the slider that rewinds.
-void show_transport(Playback& playback);
+/// Empty for a success.
+[[nodiscard]] inline std::string message_of(const throng::Result<void>& done) {
+  return done ? "" : done.error().message;
+}
 
-/// The sample's options and its statistics. It returns why a new value was refused, or an empty text if one was taken.
+// If these two have tried to change something, they return its message.
+
+/// Pause, step, speed, and the slider that rewinds.
+[[nodiscard]] std::optional<std::string> show_transport(Playback& playback);
+
+/// The sample's options and its statistics.
 [[nodiscard]] std::optional<std::string> show_options(Playback& playback);
 
 }  // namespace app

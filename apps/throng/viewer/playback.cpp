@@ -1,5 +1,6 @@
 #include "viewer/playback.hpp"
 
+#include "file_samples.hpp"
 #include "settings.hpp"
 
 #include <algorithm>
@@ -18,9 +19,17 @@ constexpr std::chrono::milliseconds longest_catching_up(30);
 
 }  // namespace
 
-Playback::Playback(samples::Sample& sample, samples::Simulation simulation, std::uint64_t seed, TraceRecorder& recorder)
-    : sample_(sample), simulation_(std::move(simulation)), seed_(seed), recorder_(recorder) {
-  note_edit();
+Playback::Playback(samples::Sample& sample, samples::Simulation simulation, const RunSettings& settings,
+                   TraceRecorder& recorder)
+    : sample_(sample),
+      simulation_(std::move(simulation)),
+      seed_(settings.seed),
+      recorder_(recorder),
+      is_still_(is_file(sample)),
+      is_prepared_(!settings.load) {
+  paused = settings.view.paused || is_still_;
+  latest_tick_ = tick();
+  add_mark();
 }
 
 Playback::OptionTexts Playback::option_texts() const {
@@ -63,7 +72,15 @@ void Playback::step() {
   if (tick() - marks_.back().tick >= ticks_between_marks) add_mark();
 }
 
+void Playback::step_on() {
+  paused = true;
+  if (tick() < latest_tick_) return seek(tick() + 1);
+  if (!is_still_) step();
+}
+
 void Playback::advance(double seconds) {
+  paused = paused || is_still_;
+
   // A paused world is shown as it is, which is where its next step starts.
   steps_due_ = paused ? 1 : steps_due_ + seconds * speed / samples::frame_step;
   const auto deadline = std::chrono::steady_clock::now() + longest_catching_up;
@@ -88,16 +105,19 @@ void Playback::seek(std::uint64_t wanted) {
   while (tick() < wanted) run_one_tick();
 }
 
-void Playback::note_edit() {
+void Playback::note_edit(bool goes_on_with_last) {
   forget_future();
+  if (is_still_ && !goes_on_with_last) step();
   add_mark();
 }
 
 throng::Result<void> Playback::set_option(const samples::Option& option, const std::string& text) {
   if (const auto* file = std::get_if<samples::FileSetting>(&option.setting)) {
     const auto before = std::exchange(*file->value, text.empty() ? std::nullopt : std::optional(text));
-    return sample_.prepare().map([&] { restart(); }).or_else([&](const throng::Error& /*why*/) {
+    const bool was_prepared = std::exchange(is_prepared_, false);
+    return restart().or_else([&](const throng::Error& /*why*/) {
       *file->value = before;
+      is_prepared_ = was_prepared;
     });
   }
   if (const throng::Result<void> done = assign(option.setting, text); !done)
@@ -109,11 +129,21 @@ throng::Result<void> Playback::set_option(const samples::Option& option, const s
   return {};
 }
 
-void Playback::restart() {
-  marks_.clear();
-  simulation_ = samples::Simulation(sample_, world().scheduler(), seed_);
-  ++setup_;
+throng::Result<void> Playback::restart() {
+  if (const throng::Result<void> ready = is_prepared_ ? throng::Result<void>() : sample_.prepare(); !ready)
+    return ready;
+  is_prepared_ = true;
+  if (is_still_) {
+    world().destroy(world().query<throng::Including<throng::Prefab, throng::Disabled>>());
+    world().remove_resource<throng::Lighting>();
+    sample_.populate(world(), seed_);
+  } else {
+    marks_.clear();
+    simulation_ = samples::Simulation(sample_, world().scheduler(), seed_);
+    ++setup_;
+  }
   note_edit();
+  return {};
 }
 
 }  // namespace app

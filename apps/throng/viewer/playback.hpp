@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run.hpp"
 #include "samples/sample.hpp"
 #include "trace_recorder.hpp"
 
@@ -14,31 +15,36 @@ namespace app {
 
 /// A simulation that can be paused, edited and rewound. It keeps a snapshot every few ticks and after each edit, and
 /// reaches the ticks between them by running on from one.
+///
+/// A file never plays. Each edit of it takes a tick, a restart too, so that rewinding undoes them one by one.
 class Playback {
  public:
-  Playback(samples::Sample& sample, samples::Simulation simulation, std::uint64_t seed, TraceRecorder& recorder);
+  /// `settings` are those that the simulation was started with.
+  Playback(samples::Sample& sample, samples::Simulation simulation, const RunSettings& settings,
+           TraceRecorder& recorder);
 
   /// Takes the steps that are due after so many real seconds.
   void advance(double seconds);
 
-  /// One tick on. What lay ahead is forgotten.
-  void step();
+  /// Pauses, and goes one tick on.
+  void step_on();
 
   /// To the nearest tick that is kept. What lies ahead stays, until the next step or edit.
   void seek(std::uint64_t wanted);
 
-  /// Call it after changing the world.
-  void note_edit();
+  /// Call it after changing the world. What lay ahead is forgotten.
+  void note_edit(bool goes_on_with_last = false);
 
-  /// If it fails, nothing has changed.
+  // If either of these fails, nothing has changed.
   [[nodiscard]] throng::Result<void> set_option(const samples::Option& option, const std::string& text);
-  void restart();
+  [[nodiscard]] throng::Result<void> restart();
 
   [[nodiscard]] std::uint64_t tick() const { return simulation_.world.resource<throng::Time>().tick; }
   [[nodiscard]] std::uint64_t earliest_tick() const { return marks_.front().tick; }
   [[nodiscard]] std::uint64_t latest_tick() const { return latest_tick_; }
   [[nodiscard]] throng::Moment moment() const { return {tick(), paused ? 1 : static_cast<float>(steps_due_)}; }
 
+  [[nodiscard]] bool is_still() const { return is_still_; }
   [[nodiscard]] samples::Sample& sample() const { return sample_; }
   [[nodiscard]] throng::World& world() { return simulation_.world; }
 
@@ -62,6 +68,7 @@ class Playback {
 
   [[nodiscard]] OptionTexts option_texts() const;
   void run_one_tick();
+  void step();
   void forget_future();
   void add_mark();
 
@@ -69,6 +76,10 @@ class Playback {
   samples::Simulation simulation_;
   std::uint64_t seed_;
   TraceRecorder& recorder_;
+  bool is_still_;
+
+  /// A loaded run needs its sample's files only to restart, and they may be gone.
+  bool is_prepared_;
   std::deque<Mark> marks_;
   std::uint64_t latest_tick_ = 0;
   std::uint64_t setup_ = 0;

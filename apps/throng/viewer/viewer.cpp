@@ -9,6 +9,7 @@
 #include "saved_run.hpp"
 #include "viewer/window.hpp"
 
+#include <filesystem>
 #include <future>
 
 namespace app {
@@ -30,10 +31,23 @@ Result<samples::Simulation> load_behind_bar(GlScreen& screen, Ui& ui, VoxelProgr
   return loading.get();
 }
 
+bool are_one_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(a, b, ignored);
+}
+
+auto refuse_to_replace(const std::string& path) {
+  return failure(path + ": saving over it would lose what the viewer does not read. Name another file");
+}
+
 /// Found before the work, and not after it.
 Result<void> check_save_path(const samples::Sample& sample, const std::string& path) {
   if (path.ends_with(".vox") || (voxel_format_for(path) && !is_voxel_file(sample)))
     return failure(path + ": only a voxel file's blocks are saved as .tvox or .json. Name a .throng file");
+
+  // Only a .tvox file holds nothing but what the viewer takes from it.
+  const bool stays_whole = is_voxel_file(sample) && voxel_format_for(path) == VoxelFormat::throng;
+  if (is_file(sample) && are_one_file(path, sample.name()) && !stays_whole) return refuse_to_replace(path);
   return ReplacingFile::open(path).map([](const ReplacingFile& /*trial*/) {});
 }
 
@@ -43,7 +57,6 @@ Result<void> save_on_closing(Playback& playback, const RunSettings& settings) {
     const auto& voxels = world.get<const Voxels>(world.query<With<Voxels>>().single());
     return save_voxels(world.scheduler(), *settings.save, {voxels.world, *voxels.table});
   }
-  world.remove_resource<DebugDraw>();
   const SaveNotes notes = is_file(playback.sample()) ? SaveNotes() : notes_of_run(playback.sample(), settings.seed);
   return save_world(world, *settings.save, {.notes = notes}).map([](const SaveReport& /*no_losses*/) {});
 }
@@ -65,9 +78,10 @@ Result<void> view(samples::Sample& sample, RunSettings settings, Scheduler& sche
   if (progress.is_cancelled()) return {};
   if (!simulation) return failure(simulation.error().message);
   for (const std::string& loss : losses) warn(*settings.load + ": " + loss);
+  if (!losses.empty() && are_one_file(*settings.load, settings.save.value_or("")))
+    return refuse_to_replace(*settings.save);
 
-  Playback playback(sample, std::move(*simulation), settings.seed, recorder);
-  playback.paused = settings.view.paused || is_file(sample);
+  Playback playback(sample, std::move(*simulation), settings, recorder);
   const Result<void> shown = Window(*screen, ui, playback, recorder, settings.view).run();
   const Result<void> saved = settings.save ? save_on_closing(playback, settings) : Result<void>();
   return saved ? shown : saved;

@@ -10,6 +10,7 @@
 
 #include <SDL_keyboard.h>
 
+#include <cmath>
 #include <thread>
 
 namespace app {
@@ -44,8 +45,6 @@ Vec2 in_pixels(ImVec2 units) {
 
 Window::Window(GlScreen& screen, Ui& ui, Playback& playback, TraceRecorder& recorder, const ViewSettings& settings)
     : screen_(screen), ui_(ui), playback_(playback), recorder_(recorder), settings_(settings) {
-  // A file is framed in the space between the panels.
-  settings_.width = std::max(settings.width - static_cast<int>(2 * right_width), settings.width / 3);
   follow_setup();
   rig_.camera = first_view_;
 }
@@ -55,18 +54,27 @@ void Window::follow_setup() {
   staged_setup_ = playback_.setup();
   stage_.emplace(playback_.world(),
                  StageOptions{.only_active_chunks = !is_file(playback_.sample()), .chunk_budget = 256});
-  first_view_ = set_scene(playback_.sample(), *stage_, playback_.world(), settings_);
+  if (!is_file(playback_.sample())) {
+    first_view_ = set_scene(playback_.sample(), *stage_, playback_.world(), settings_);
+    return;
+  }
+
+  // A file is framed in the space between the panels.
+  const Vec2 whole(settings_.width, settings_.height);
+  const Vec2 free = glm::max(whole - Vec2(left_width + right_width, timeline_height), whole / 4.0F + 1.0F);
+  ViewSettings between = settings_;
+  between.width = static_cast<int>(free.x);
+  between.height = static_cast<int>(free.y);
+  CameraRig rig{set_scene(playback_.sample(), *stage_, playback_.world(), between)};
+  rig.camera.field_of_view = 2 * std::atan(whole.y / 2 / rig.camera.focal_length());
+  rig.camera.height = settings_.height;
+  rig.pan(Vec2(left_width - right_width, -timeline_height) / 2.0F);
+  first_view_ = rig.camera;
 }
 
 void Window::report(const std::string& message) {
   message_ = message;
   if (!message.empty()) warn(message);
-}
-
-// Nothing moves in a file, so there each edit takes a tick, and rewinding undoes them one by one.
-void Window::note_edit() {
-  if (is_file(playback_.sample())) playback_.step();
-  playback_.note_edit();
 }
 
 void Window::follow_files() {
@@ -75,8 +83,7 @@ void Window::follow_files() {
   const Result<bool> reloaded = playback_.sample().reload_if_changed();
   if (!reloaded) return report(reloaded.error().message);
   if (!*reloaded) return;
-  playback_.restart();
-  report("");
+  report(message_of(playback_.restart()));
 }
 
 void Window::press(const SDL_Keysym& key) {
@@ -86,10 +93,7 @@ void Window::press(const SDL_Keysym& key) {
       playback_.paused = true;
       playback_.seek(std::max<std::uint64_t>(playback_.tick(), 1) - 1);
       break;
-    case SDLK_RIGHT:
-      playback_.paused = true;
-      playback_.tick() < playback_.latest_tick() ? playback_.seek(playback_.tick() + 1) : playback_.step();
-      break;
+    case SDLK_RIGHT: playback_.step_on(); break;
     case SDLK_1: block_tools_.tool = Tool::select; break;
     case SDLK_2: block_tools_.tool = Tool::dig; break;
     case SDLK_3: block_tools_.tool = Tool::place; break;
@@ -134,7 +138,7 @@ void Window::use_pointer() {
     if (is_click && pick && pick->block) block_tools_.take_up(pick->block->block);
   } else if (pick && is_click) {
     block_tools_.apply(playback_.world(), *pick);
-    note_edit();
+    playback_.note_edit();
   } else if (pick) {
     block_tools_.outline(playback_.world(), *pick, stage_->overlay());
   }
@@ -142,7 +146,7 @@ void Window::use_pointer() {
 
 void Window::show_left_panel() {
   constexpr ImGuiTreeNodeFlags open = ImGuiTreeNodeFlags_DefaultOpen;
-  show_transport(playback_);
+  if (const std::optional<std::string> outcome = show_transport(playback_)) report(*outcome);
   if (ImGui::RadioButton("orbit", !rig_.flies)) rig_.flies = false;
   ImGui::SameLine();
   if (ImGui::RadioButton("fly", rig_.flies)) rig_.flies = true;
@@ -174,12 +178,15 @@ void Window::show_panels() {
     profiler_.show_timeline();
   ImGui::End();
 
+  is_dragging_value_ = is_dragging_value_ && ImGui::IsMouseDown(ImGuiMouseButton_Left);
   if (!edit) return;
   const Result<void> done = set_field(world, edit->entity, edit->component, edit->path, edit->text);
-  report(done ? "" : done.error().message);
+  report(message_of(done));
   if (!done) return;
   if (world.has<WorldTransform>(edit->entity)) update_transforms(world);
-  note_edit();
+
+  // All of one drag is one edit.
+  playback_.note_edit(std::exchange(is_dragging_value_, ImGui::IsMouseDown(ImGuiMouseButton_Left)));
 }
 
 void Window::show_notices(const Frame& frame) {
@@ -211,11 +218,13 @@ Result<void> Window::run() {
   FrameTimes times;
   while (ui_.begin_frame() && !is_closing_) {
     const Clock::time_point start = Clock::now();
+    const Camera last_camera = rig_.camera;
     for (const SDL_Keysym& key : ui_.keys_pressed()) press(key);
     follow_files();
     if (shows_panels_) show_panels();
     follow_setup();
     steer_camera(static_cast<float>(times.frame / 1000));
+    if (!is_usable(rig_.camera)) rig_.camera = screen_.fit(last_camera);
     use_pointer();
     playback_.advance(times.frame / 1000);
 

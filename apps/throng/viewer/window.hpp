@@ -27,7 +27,6 @@ class Window {
   /// Makes a new stage if the playback's setup has changed.
   void follow_setup();
   void follow_files();
-  void note_edit();
   void press(const SDL_Keysym& key);
   void steer_camera(float seconds);
   void use_pointer();
@@ -52,6 +51,7 @@ class Window {
   throng::Entity selected_;
 
   bool shows_panels_ = true;
+  bool is_dragging_value_ = false;
   bool is_closing_ = false;
   std::string message_;
   std::size_t most_chunks_waiting_ = 0;

@@ -162,7 +162,7 @@ struct Frame {
   /// Chunks that are left for later frames by `StageOptions::chunk_budget`.
   std::size_t chunks_waiting = 0;
 
-  /// Why a mesh or a texture is left out.
+  /// Why something is left out, such as a wrong mesh or texture.
   std::vector<std::string> problems = {};
 };
 

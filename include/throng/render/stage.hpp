@@ -46,7 +46,7 @@ struct Moment {
   /// From 0, which shows things as they were before the last step, to 1, which shows them as they are.
   float progress = 1;
 
-  /// That of a fixed-step group.
+  /// That of a fixed-step group. Under any other name no step is ever taken, and so nothing is interpolated.
   [[nodiscard]] static Moment of(const World& world, std::string_view group) {
     return {world.steps_taken(group), world.step_progress(group)};
   }
@@ -69,7 +69,8 @@ struct Pick {
 /// runs of a schedule, on one thread at a time.
 class Stage {
  public:
-  /// Gives the world a `DebugDraw`. The world must outlive the stage, and stay at its address.
+  /// Gives the world a `DebugDraw`. The world must stay at its address while the stage is used. It may have several
+  /// stages, and be restored, loaded or assigned to.
   explicit Stage(World& world, const StageOptions& options = {});
   Stage(Stage&& other) noexcept;
   Stage& operator=(Stage&& other) noexcept;
@@ -77,6 +78,7 @@ class Stage {
 
   /// Draws the entities that have just a position, as in `add<&Position::value, With<Bullet>>(look)`. An entity's own
   /// `Shared<Model>` and `Shared<Material>` take the place of the look's, and any transform that it has is not used.
+  /// One that two calls name is drawn twice.
   ///
   /// `tint_of` takes one component by const reference and returns a `Colour`, in place of a `Tint`. It is called from
   /// many threads.
@@ -107,7 +109,8 @@ class Stage {
   /// With a moment, things are shown between where they are and where an earlier call saw them.
   [[nodiscard]] const Frame& gather(const Camera& camera, std::optional<Moment> moment = {});
 
-  /// The nearest thing under a pixel. What is smaller than a few pixels counts as that large.
+  /// The nearest thing under a pixel, where the world has it now. What is smaller than a few pixels counts as that
+  /// large.
   [[nodiscard]] std::optional<Pick> pick(const Camera& camera, Vec2 pixel);
 
   /// A box around all entities that it draws, or around one. It is empty if there are none.

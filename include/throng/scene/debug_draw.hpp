@@ -10,6 +10,9 @@
 #include <vector>
 
 namespace throng {
+namespace detail::render {
+class LineBoard;
+}
 
 /// Two in a row make a line.
 struct LineEnd {
@@ -23,8 +26,8 @@ inline constexpr std::size_t max_debug_lines = std::size_t{1} << 21U;
 /// Collects lines from any number of threads. It is a handle: copies add to the same lines, and the default one does
 /// nothing.
 ///
-/// A `Stage` gives its world one as a resource, and a headless world has none. So a system takes
-/// `OptionalRes<const DebugDraw>`, and must do the same to the world whether it is there or not.
+/// A `Stage` gives its world one as a resource, which is neither hashed nor saved, and a headless world has none. So a
+/// system takes `OptionalRes<const DebugDraw>`, and must do the same to the world whether it is there or not.
 class DebugDraw {
  public:
   DebugDraw() = default;
@@ -54,10 +57,14 @@ class DebugDraw {
   void take(std::vector<LineEnd>& ends) const;
 
  private:
+  friend class detail::render::LineBoard;
   struct Sink;
+
+  /// From now on, all copies drop their lines.
+  void close() const;
 
   std::shared_ptr<Sink> sink_;
 };
-THRONG_DESCRIBE_DERIVED(DebugDraw, "throng.DebugDraw");
+THRONG_DETAIL_DECLARE(DebugDraw, describe_onlooker(sizeof(DebugDraw), "throng.DebugDraw"));
 
 }  // namespace throng

@@ -82,6 +82,9 @@ struct Description {
   /// Whether a macro gave it its name, which no other type may then have.
   bool is_declared = false;
 
+  /// Whether it is a resource of something that only watches the world, so that a save has no trace of it.
+  bool is_onlooker = false;
+
   /// Empty for numbers and arrays. A list has that of its template.
   std::string_view name = {};
   std::span<const Field> fields = {};
@@ -144,6 +147,12 @@ inline constexpr auto declaration_of = throng_describe(ThrongDescribed<T>{});
 
 constexpr Description describe_opaque(std::size_t size, Role role, std::string_view name = {}) {
   return {.kind = ValueKind::opaque, .size = size, .role = role, .dense = false, .is_whole = false, .name = name};
+}
+
+constexpr Description describe_onlooker(std::size_t size, std::string_view name) {
+  Description description = describe_opaque(size, Role::derived, name);
+  description.is_onlooker = true;
+  return description;
 }
 
 template <class T>

@@ -1,0 +1,45 @@
+#include "best_side.hpp"
+
+#include <tuple>
+#include <utility>
+
+namespace app {
+namespace {
+
+using namespace throng;
+
+/// How often the block or the face changes, along rows of rays.
+int detail_in(Stage& stage, const Camera& camera) {
+  constexpr int rays = 48;
+  const Vec2 spacing = Vec2(camera.width, camera.height) / float{rays};
+  int changes = 0;
+  for (int row = 0; row < rays; ++row) {
+    std::optional<BlockHit> last;
+    for (int column = 0; column < rays; ++column) {
+      const std::optional<BlockHit> hit =
+          stage.pick(camera, (Vec2(column, row) + 0.5F) * spacing).value_or(Pick{}).block;
+      if (hit && last && (hit->block != last->block || hit->face != last->face)) ++changes;
+      last = hit;
+    }
+  }
+  return changes;
+}
+
+}  // namespace
+
+Camera from_best_side(Stage& stage, const Camera& front) {
+  const Box bounds = stage.bounds();
+  Camera best = front.framing(bounds);
+  int most = 2 * detail_in(stage, best);
+  Vec3 way = front.eye - front.target;
+  for (int quarter = 1; quarter < 4; ++quarter) {
+    way = {way.z, way.y, -way.x};
+    Camera turned = front;
+    turned.eye = front.target + way;
+    turned = turned.framing(bounds);
+    if (const int detail = detail_in(stage, turned); detail > most) std::tie(best, most) = std::pair(turned, detail);
+  }
+  return best;
+}
+
+}  // namespace app
