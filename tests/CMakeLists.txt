@@ -97,6 +97,7 @@ endif()
 throng_tests(samples
   SOURCES boids_test.cpp bullets_test.cpp live_test.cpp seekers_test.cpp
   LIBRARIES throng_samples)
+set_target_properties(samples_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # Replaces operator new, which the sanitizers do too.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)

@@ -22,6 +22,8 @@ else()
 endif()
 set_target_properties(throng_program PROPERTIES
   OUTPUT_NAME throng
+  UNITY_BUILD ON
+  UNITY_BUILD_BATCH_SIZE 0
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
 install(TARGETS throng_program)
