@@ -23,5 +23,6 @@ void loading();
 void transforms();
 void packing();
 void drawing();
+void rigid_bodies();
 
 }  // namespace bench

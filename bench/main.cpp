@@ -36,6 +36,9 @@ constexpr std::array benchmarks{
 #ifdef THRONG_HAVE_GL
     Benchmark{"drawing", bench::drawing},
 #endif
+#ifdef THRONG_HAVE_BULLET
+    Benchmark{"physics", bench::rigid_bodies},
+#endif
 #ifdef THRONG_HAVE_TBB
     Benchmark{"jobs", bench::job_overheads},
     Benchmark{"background", bench::background_and_idle},

@@ -1,5 +1,9 @@
 add_library(throng_samples STATIC
   catalogue.cpp
+  bodies/physics_sample.cpp
+  bodies/pile.cpp
+  bodies/playground.cpp
+  bodies/pyramid.cpp
   boids/boids.cpp
   boids/looks.cpp
   boids/systems.cpp
@@ -12,10 +16,14 @@ add_library(throng_samples STATIC
   seekers/looks.cpp
   seekers/seekers.cpp)
 throng_compile_options(throng_samples)
+set_target_properties(throng_samples PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(throng_samples PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(throng_samples PUBLIC throng::render)
+target_link_libraries(throng_samples PUBLIC throng::physics throng::render)
 
-file(READ bullets/storm.json storm_scene)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS bullets/storm.json)
-configure_file(bullets/storm_scene.hpp.in bullets/storm_scene.hpp @ONLY)
+foreach(scene bodies/playground bullets/storm)
+  cmake_path(GET scene FILENAME name)
+  file(READ ${scene}.json ${name}_scene)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scene}.json)
+  configure_file(${scene}_scene.hpp.in ${scene}_scene.hpp @ONLY)
+endforeach()
 target_include_directories(throng_samples PRIVATE ${PROJECT_BINARY_DIR})

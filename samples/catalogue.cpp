@@ -1,3 +1,6 @@
+#include "samples/bodies/pile.hpp"
+#include "samples/bodies/playground.hpp"
+#include "samples/bodies/pyramid.hpp"
 #include "samples/boids/boids.hpp"
 #include "samples/bullets/bullets.hpp"
 #include "samples/sample.hpp"
@@ -10,6 +13,9 @@ std::vector<std::unique_ptr<Sample>> catalogue() {
   all.push_back(std::make_unique<bullets::BulletStorm>());
   all.push_back(std::make_unique<seekers::Seekers>());
   all.push_back(std::make_unique<boids::Boids>());
+  all.push_back(std::make_unique<bodies::Pyramid>());
+  all.push_back(std::make_unique<bodies::Pile>());
+  all.push_back(std::make_unique<bodies::Playground>());
   return all;
 }
 

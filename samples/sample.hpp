@@ -89,7 +89,7 @@ struct Option {
 
 struct Stat {
   std::string name;
-  std::uint64_t value;
+  std::variant<std::uint64_t, float> value;
 };
 
 class Sample {

@@ -9,7 +9,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     libcli11-dev nlohmann-json3-dev libsimdjson-dev libzstd-dev libtinygltf-dev libstb-dev libmeshoptimizer-dev
     libepoxy-dev libegl-dev libgl1-mesa-dri libsdl2-dev libimgui-dev)
   test_packages=(libgtest-dev libgmock-dev python3-jsonschema xvfb xdotool)
-  bench_packages=(libnanoflann-dev libtbb-dev)
+  bench_packages=(libbullet-dev libnanoflann-dev libtbb-dev)
   sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
   lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 }

@@ -202,6 +202,45 @@ set_source_files_properties(scene/forest_sweep.cpp scene/forest_walk.cpp PROPERT
 target_link_libraries(throng_scene PUBLIC throng::save throng::spatial throng::voxel
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::throng_codecs)
 
+throng_module(physics
+  physics/authoring.cpp
+  physics/box_tree.cpp
+  physics/box_tree_search.cpp
+  physics/collider_index.cpp
+  physics/collision.cpp
+  physics/contact_rows.cpp
+  physics/distance.cpp
+  physics/fast_bodies.cpp
+  physics/form.cpp
+  physics/form_tests.cpp
+  physics/geometry.cpp
+  physics/hull.cpp
+  physics/hull_triangles.cpp
+  physics/inspect.cpp
+  physics/joint_rows.cpp
+  physics/mass.cpp
+  physics/mover.cpp
+  physics/pair_contacts.cpp
+  physics/proxy.cpp
+  physics/proxy_table.cpp
+  physics/regions.cpp
+  physics/reports.cpp
+  physics/separation.cpp
+  physics/shape.cpp
+  physics/sleep.cpp
+  physics/solid.cpp
+  physics/solver.cpp
+  physics/stepper.cpp
+  physics/surface.cpp
+  physics/systems.cpp
+  physics/ties.cpp
+  physics/touch.cpp
+  physics/voxel_surface.cpp
+  physics/walk.cpp)
+set_target_properties(throng_physics PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(physics/box_tree_search.cpp physics/contact_rows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(throng_physics PUBLIC throng::scene PRIVATE hwy::hwy_contrib)
+
 throng_module(render
   render/built_in_shapes.cpp
   render/camera.cpp

@@ -1,6 +1,6 @@
 #include "file_commands.hpp"
 
-#include <throng/scene.hpp>
+#include <throng/physics.hpp>
 
 #include "output.hpp"
 
@@ -10,9 +10,19 @@ namespace app {
 
 using namespace throng;
 
+const Bakers& library_bakers() {
+  static const Bakers all = [] {
+    Bakers bakers;
+    add_physics_bakers(bakers);
+    return bakers;
+  }();
+  return all;
+}
+
 Result<void> bake(const FileRequest& request) {
   Scheduler scheduler;
-  return bake_scene(scheduler, request.input, request.other, {.compress = request.compress});
+  return bake_scene(scheduler, request.input, request.other,
+                    {.bakers = &library_bakers(), .compress = request.compress});
 }
 
 Result<void> inspect(const FileRequest& request, std::ostream& out) {

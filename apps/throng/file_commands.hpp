@@ -10,7 +10,14 @@
 #include <string>
 #include <vector>
 
+namespace throng {
+class Bakers;
+}
+
 namespace app {
+
+/// Those of every module.
+[[nodiscard]] const throng::Bakers& library_bakers();
 
 struct FileRequest {
   std::string input;

@@ -1,8 +1,9 @@
 #include "file_samples.hpp"
 
+#include <throng/physics.hpp>
 #include <throng/save.hpp>
-#include <throng/scene.hpp>
 
+#include "file_commands.hpp"
 #include "progress_bar.hpp"
 
 #include <nlohmann/json.hpp>
@@ -35,6 +36,11 @@ class FileSample : public samples::Sample {
     return {{"blocks", blocks}};
   }
 
+  /// What has no looks of its own would otherwise be invisible.
+  void annotate(const World& world, const DebugDraw& draw) const override {
+    if (!world.query<With<Collider>, Without<Shared<Model>, Voxels>>().empty()) draw_physics(world, draw);
+  }
+
   Camera dress(Stage& stage, const World& /*world*/) const override {
     stage.set_lighting({.sun_direction = {-0.35F, 0.8F, 0.55F}});
     return {.eye = {5.5F, 5.2F, 8}, .field_of_view = pi / 6};
@@ -52,10 +58,11 @@ class SceneFile final : public FileSample {
   [[nodiscard]] Result<void> prepare() override {
     if (file.table) return failure(file.path + ": it is not a voxel file, so it takes no --blocks");
     // A game's own components have no bearing on how its scene looks.
-    return LiveScene::open(scheduler, file.path, {.load = {.allow_losses = true}}).map([&](LiveScene opened) {
-      for (const std::string& loss : opened.scene().losses()) warn(file.path + ": " + loss);
-      scene_ = std::move(opened);
-    });
+    return LiveScene::open(scheduler, file.path, {.bakers = &library_bakers(), .load = {.allow_losses = true}})
+        .map([&](LiveScene opened) {
+          for (const std::string& loss : opened.scene().losses()) warn(file.path + ": " + loss);
+          scene_ = std::move(opened);
+        });
   }
 
   void populate(World& world, std::uint64_t /*seed*/) const override {

@@ -158,7 +158,7 @@ int run_program(int argc, const char* const* argv) {
     case Command::graph: return print(request.sample->schedule().graphviz());
     case Command::voxel: return voxel_command(request.voxel);
     case Command::bake: return finish(bake(request.files));
-    case Command::schema: return print(throng::scene_schema());
+    case Command::schema: return print(throng::scene_schema(&app::library_bakers()));
     case Command::inspect: return finish(inspect(request.files, std::cout));
     case Command::diff: return diff_command(request.files);
     default: return run_command(request);

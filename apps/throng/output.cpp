@@ -22,6 +22,11 @@ Json entity_json(throng::Entity entity) {
 
 }  // namespace
 
+std::string text_of(const samples::Stat& stat) {
+  const auto* measure = std::get_if<float>(&stat.value);
+  return measure != nullptr ? fmt::format("{:.4f}", *measure) : std::to_string(std::get<std::uint64_t>(stat.value));
+}
+
 std::string as_text(const RunReport& report) {
   std::string text = fmt::format("{}: {} entities, {} frames, {} thread{}, {}\n\n", report.sample, report.entities,
                                  report.frames, report.threads, report.threads == 1 ? "" : "s", report.simd);
@@ -32,7 +37,7 @@ std::string as_text(const RunReport& report) {
   add_row("frame", report.frame);
   for (const SystemTiming& system : report.systems) add_row("  " + system.name, system.timing);
   text += '\n';
-  for (const samples::Stat& stat : report.stats) text += fmt::format("{}: {}\n", stat.name, stat.value);
+  for (const samples::Stat& stat : report.stats) text += fmt::format("{}: {}\n", stat.name, text_of(stat));
   return text + fmt::format("hash: {}\n", hash_text(report));
 }
 
@@ -42,7 +47,7 @@ std::string as_json(const RunReport& report) {
     systems.push_back({{"name", system.name}, {"median_ms", rounded(system.timing.median)}});
   }
   Json stats = Json::object();
-  for (const samples::Stat& stat : report.stats) stats[stat.name] = stat.value;
+  for (const samples::Stat& stat : report.stats) stats[stat.name] = Json::parse(text_of(stat), nullptr, false);
   const Json frame{{"median", rounded(report.frame.median)},
                    {"mean", rounded(report.frame.mean)},
                    {"p99", rounded(report.frame.p99)}};

@@ -9,6 +9,8 @@
 
 namespace app {
 
+[[nodiscard]] std::string text_of(const samples::Stat& stat);
+
 [[nodiscard]] std::string as_text(const RunReport& report);
 [[nodiscard]] std::string as_text(const VerifyReport& report);
 [[nodiscard]] std::string as_text(const VoxelInfo& info);

@@ -55,7 +55,7 @@ namespace detail::scene {
 
 std::string_view advice_against(std::string_view type) {
   constexpr std::string_view internal = "only the library makes it";
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 16> advice{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 17> advice{{
       {"throng.Children", R"(write "children")"},
       {"throng.Disabled", R"(write "disabled": true)"},
       {"throng.Parent", R"(write "parent", or put the object among its parent's "children")"},
@@ -69,6 +69,7 @@ std::string_view advice_against(std::string_view type) {
       {"throng.ObjectName", internal},
       {"throng.ObjectNames", internal},
       {"throng.PartOfPrefab", internal},
+      {"throng.PhysicsMemory", internal},
       {"throng.SceneCopy", internal},
       {"throng.SceneProgress", internal},
       {"throng.Time", internal},

@@ -12,6 +12,7 @@ declare -A may_include=(
   [ecs]='core|jobs|ecs'
   [save]='core|jobs|ecs|save'
   [scene]='core|jobs|ecs|save|spatial|voxel|scene'
+  [physics]='core|jobs|ecs|save|spatial|voxel|scene|physics'
   [render]='core|jobs|ecs|save|spatial|voxel|scene|render'
   [gl]='core|jobs|ecs|save|spatial|voxel|scene|render|gl'
 )

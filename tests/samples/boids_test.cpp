@@ -30,9 +30,9 @@ TEST(Boids, TheyClusterAndEachSeesItsRealNeighbours) {
   const Boids sample({.boids = 1000, .predators = 1});
   Simulation simulation(sample, scheduler, 1);
   simulation.step();
-  const std::uint64_t at_first = sample.stats(simulation.world).front().value;
+  const std::uint64_t at_first = std::get<std::uint64_t>(sample.stats(simulation.world).front().value);
   for (int frame = 0; frame < 300; ++frame) simulation.step();
-  EXPECT_GT(sample.stats(simulation.world).front().value, 3 * at_first);
+  EXPECT_GT(std::get<std::uint64_t>(sample.stats(simulation.world).front().value), 3 * at_first);
 
   std::vector<Vec3> before;
   simulation.world.query<const Position, With<Boid>>().each([&](const Position& at) { before.push_back(at.value); });

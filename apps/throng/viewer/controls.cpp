@@ -1,5 +1,6 @@
 #include "viewer/controls.hpp"
 
+#include "output.hpp"
 #include "settings.hpp"
 #include "viewer/ui.hpp"
 
@@ -48,7 +49,8 @@ std::optional<std::string> show_options(Playback& playback) {
     if (ImGui::IsItemHovered() && !ImGui::IsItemActive()) ImGui::SetTooltip("%s", option.help.c_str());
   }
   show("{:<16}{}", "entities", playback.world().entity_count());
-  for (const samples::Stat& stat : playback.sample().stats(playback.world())) show("{:<16}{}", stat.name, stat.value);
+  for (const samples::Stat& stat : playback.sample().stats(playback.world()))
+    show("{:<16}{}", stat.name, text_of(stat));
   return outcome;
 }
 

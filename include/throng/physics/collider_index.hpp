@@ -1,0 +1,119 @@
+#pragma once
+
+#include <throng/core/geometry.hpp>
+#include <throng/core/strided_span.hpp>
+#include <throng/ecs/describe.hpp>
+#include <throng/ecs/entity.hpp>
+#include <throng/ecs/system_group.hpp>
+#include <throng/physics/shape.hpp>
+#include <throng/spatial/options.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace throng {
+
+class Scheduler;
+class World;
+
+namespace detail::physics {
+struct Workspace;
+}
+
+/// Which colliders a query sees.
+struct ColliderFilter {
+  /// Those with any of these bits in their `layers`.
+  std::uint32_t layers = 0xFFFF'FFFF;
+  Entity exclude = {};
+  bool sees_triggers = false;
+};
+
+/// The points `origin + direction * t` for t from 0 to `duration`.
+struct RayCast {
+  Ray ray = {};
+  float duration = unlimited;
+  ColliderFilter filter = {};
+};
+
+/// A shape that moves by `direction * t` without turning. The shape of a query is not a mesh or voxels.
+struct ShapeCast {
+  Shape shape = {};
+  RigidTransform start = {};
+  Vec3 direction{0, 0, -1};
+  float duration = unlimited;
+  ColliderFilter filter = {};
+};
+
+struct OverlapQuery {
+  Shape shape = {};
+  RigidTransform placement = {};
+  ColliderFilter filter = {};
+};
+
+struct ClosestPointQuery {
+  Vec3 point{0};
+  float max_distance = unlimited;
+  ColliderFilter filter = {};
+};
+
+/// A point on a collider. A miss has the null entity.
+struct ColliderHit {
+  Entity entity = {};
+
+  /// The t of a cast, or the distance of a closest point. From inside it is 0.
+  float time = unlimited;
+  Vec3 point{0};
+
+  /// Out of the collider. From inside, it is against a cast's direction, and 0 for a closest point.
+  Vec3 normal{0};
+
+  explicit operator bool() const { return static_cast<bool>(entity); }
+  friend bool operator==(const ColliderHit&, const ColliderHit&) = default;
+};
+
+/// A resource that answers questions about the colliders, from any number of threads. It shows them as they were after
+/// the last step or indexing. A tie goes to the entity with the lowest index, and a query that is not finite finds
+/// nothing.
+///
+/// It is not part of a snapshot or a save. To ask it after a restore or a load, and before the next step or indexing,
+/// is misuse: put its readers after one of those.
+class ColliderIndex {
+ public:
+  ColliderIndex();
+  ColliderIndex(ColliderIndex&& other) noexcept;
+  ColliderIndex& operator=(ColliderIndex&& other) noexcept;
+  ~ColliderIndex();
+
+  /// The first thing that is hit.
+  [[nodiscard]] ColliderHit cast(const RayCast& ray) const;
+  [[nodiscard]] ColliderHit cast(const ShapeCast& shape) const;
+  [[nodiscard]] ColliderHit closest_point(const ClosestPointQuery& query) const;
+
+  /// Replaces `found` with the entities, by their index.
+  void overlaps(const OverlapQuery& query, std::vector<Entity>& found) const;
+
+  // The same for many, on all threads. There is one result for each query.
+  void cast(Scheduler& scheduler, StridedSpan<RayCast> rays, std::span<ColliderHit> hits) const;
+  void cast(Scheduler& scheduler, StridedSpan<ShapeCast> shapes, std::span<ColliderHit> hits) const;
+  void closest_point(Scheduler& scheduler, StridedSpan<ClosestPointQuery> queries, std::span<ColliderHit> hits) const;
+  void overlaps(Scheduler& scheduler, StridedSpan<OverlapQuery> queries, std::span<std::vector<Entity>> found) const;
+
+ private:
+  friend struct detail::physics::Workspace;
+
+  std::unique_ptr<detail::physics::Workspace> workspace_;
+};
+THRONG_DESCRIBE_DERIVED(ColliderIndex, "throng.ColliderIndex");
+
+/// Adds a group of this name that brings the `ColliderIndex` up to date without a step, for readers that come before
+/// `add_physics`, or outside its fixed-step group, or have none. It looks only at what has changed. Commands play
+/// before it.
+void add_collider_indexing(SystemGroup group, std::string_view name = "index colliders");
+
+/// The same now, outside a schedule.
+const ColliderIndex& index_colliders(World& world);
+
+}  // namespace throng

@@ -1,0 +1,38 @@
+// For looking at a simulation between runs.
+#pragma once
+
+#include <throng/scene/debug_draw.hpp>
+
+#include <cstddef>
+
+namespace throng {
+
+class World;
+
+/// As of the last step.
+struct PhysicsStats {
+  std::size_t awake_bodies = 0;
+  std::size_t sleeping_bodies = 0;
+
+  /// Patches of up to four points at which awake bodies touch, or nearly do.
+  std::size_t contacts = 0;
+
+  /// The deepest overlap among them, in metres.
+  float penetration = 0;
+};
+
+[[nodiscard]] PhysicsStats physics_stats(const World& world);
+
+struct PhysicsDrawing {
+  /// Static ones are grey, kinematic ones blue, dynamic ones green or, asleep, brown, and triggers yellow. Of voxels,
+  /// it draws only a box.
+  bool colliders = true;
+
+  /// Each point of awake bodies, with its normal.
+  bool contacts = true;
+  bool joints = true;
+};
+
+void draw_physics(const World& world, const DebugDraw& draw, const PhysicsDrawing& what = {});
+
+}  // namespace throng

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <throng/physics.hpp>
+
+#include "samples/sample.hpp"
+
+#include <vector>
+
+namespace samples::bodies {
+
+/// What the samples of rigid bodies have in common.
+class PhysicsSample : public Sample {
+ public:
+  explicit PhysicsSample(bool allows_sleep) : allows_sleep_(allows_sleep) {}
+
+  [[nodiscard]] std::vector<Option> options() override;
+  [[nodiscard]] throng::Schedule schedule() const override;
+  [[nodiscard]] std::vector<Stat> stats(const throng::World& world) const override;
+  void retune(throng::World& world, std::string_view option, std::uint64_t seed) const override;
+  void annotate(const throng::World& world, const throng::DebugDraw& draw) const override;
+
+ protected:
+  [[nodiscard]] throng::PhysicsSettings physics_settings() const {
+    return {.substeps = substeps_, .allows_sleep = allows_sleep_};
+  }
+
+  /// A square whose top is at y = 0.
+  static void spawn_floor(throng::World& world, float side);
+
+  /// A dynamic box or sphere that looks as it collides.
+  static throng::Entity spawn_body(throng::World& world, const throng::Shape& shape, throng::Vec3 position,
+                                   throng::Colour colour);
+
+ private:
+  std::uint32_t substeps_ = throng::PhysicsSettings().substeps;
+  bool allows_sleep_;
+  bool outlines_ = false;
+};
+
+}  // namespace samples::bodies

@@ -1,0 +1,20 @@
+#include "physics/form.hpp"
+
+#include "voxel/directory.hpp"
+
+namespace throng::detail::physics {
+
+Box Form::bounds() const {
+  if (kind == ShapeKind::mesh) return placed({geometry->bounds.min * size, geometry->bounds.max * size}, pose);
+  if (kind == ShapeKind::voxels) {
+    const CellBox chunks = voxel::WorldAccess::read(voxels->world).reach();
+    if (chunks.empty()) return {pose.position, pose.position};
+    const Vec3 side = size * float{chunk_side};
+    return placed({Vec3(chunks.min - 1) * side, Vec3(chunks.max + 2) * side}, pose);
+  }
+  Box all = piece(0).bounds();
+  for (std::uint32_t index = 1; index < piece_count(); ++index) all = box_between(all, piece(index).bounds());
+  return all;
+}
+
+}  // namespace throng::detail::physics

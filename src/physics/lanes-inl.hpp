@@ -1,0 +1,141 @@
+// Arithmetic on lanes that gives the same bits on every target: nothing is fused, estimated or reordered.
+// Highway includes this once for each SIMD target, hence the toggle in place of an include guard.
+#if defined(THRONG_PHYSICS_LANES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef THRONG_PHYSICS_LANES_INL
+#undef THRONG_PHYSICS_LANES_INL
+#else
+#define THRONG_PHYSICS_LANES_INL
+#endif
+
+#include "physics/contact_rows.hpp"
+#include "spatial/lanes-inl.hpp"
+
+#include <type_traits>
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::detail::HWY_NAMESPACE {
+
+HWY_INLINE Vectors operator+(const Vectors& a, const Vectors& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+HWY_INLINE Vectors operator-(const Vectors& a, const Vectors& b) { return minus(a, b); }
+HWY_INLINE Vectors operator*(const Vectors& v, Floats factor) { return {v.x * factor, v.y * factor, v.z * factor}; }
+
+HWY_INLINE Vectors cross(const Vectors& a, const Vectors& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// Targets differ in which zero their own minimum and maximum pick. That of x86 is the one written out here.
+HWY_INLINE Floats greater(Floats a, Floats b) {
+  return HWY_ARCH_X86 && lanes > 1 ? hn::Max(a, b) : hn::IfThenElse(a > b, a, b);
+}
+HWY_INLINE Floats lesser(Floats a, Floats b) {
+  return HWY_ARCH_X86 && lanes > 1 ? hn::Min(a, b) : hn::IfThenElse(a < b, a, b);
+}
+
+/// 0 where there is nothing to divide by.
+HWY_INLINE Floats inverse_or_zero(Floats value) {
+  return hn::IfThenElseZero(value > splat(1e-30F), splat(1.0F) / value);
+}
+
+/// The four floats that start so many bytes into a record.
+template <class Record>
+HWY_INLINE auto* floats_in(Record& record, std::size_t offset) {
+  return reinterpret_cast<std::conditional_t<std::is_const_v<Record>, const float, float>*>(&record) +
+         offset / sizeof(float);
+}
+
+/// Four floats of some record in each lane.
+struct Quads {
+  Vectors xyz;
+  Floats w;
+};
+
+#if HWY_TARGET == HWY_SCALAR
+
+template <class Address>
+HWY_INLINE Quads gather(const Address& address) {
+  const float* four = address(0);
+  return {{splat(four[0]), splat(four[1]), splat(four[2])}, splat(four[3])};
+}
+
+template <class Address>
+HWY_INLINE void scatter(const Quads& quads, const Address& address) {
+  float* four = address(0);
+  for (const Floats value : {quads.xyz.x, quads.xyz.y, quads.xyz.z, quads.w}) *four++ = hn::GetLane(value);
+}
+
+#else
+
+constexpr hn::Full128<float> quad;
+
+/// Within each 128 bits.
+HWY_INLINE Quads transposed(Floats a, Floats b, Floats c, Floats d) {
+  constexpr hn::Repartition<std::uint64_t, FloatTag> pairs;
+  const auto low_ab = hn::BitCast(pairs, hn::InterleaveLower(floats, a, b));
+  const auto high_ab = hn::BitCast(pairs, hn::InterleaveUpper(floats, a, b));
+  const auto low_cd = hn::BitCast(pairs, hn::InterleaveLower(floats, c, d));
+  const auto high_cd = hn::BitCast(pairs, hn::InterleaveUpper(floats, c, d));
+  return {{hn::BitCast(floats, hn::InterleaveLower(pairs, low_ab, low_cd)),
+           hn::BitCast(floats, hn::InterleaveUpper(pairs, low_ab, low_cd)),
+           hn::BitCast(floats, hn::InterleaveLower(pairs, high_ab, high_cd))},
+          hn::BitCast(floats, hn::InterleaveUpper(pairs, high_ab, high_cd))};
+}
+
+template <class Address>
+HWY_INLINE Floats load_records(const Address& address, std::size_t lane) {
+  const auto lower = hn::LoadU(quad, address(lane));
+#if HWY_MAX_BYTES > 16
+  return hn::Combine(floats, hn::LoadU(quad, address(lane + 4)), lower);
+#else
+  return lower;
+#endif
+}
+
+template <class Address>
+HWY_INLINE void store_records(Floats records, const Address& address, std::size_t lane) {
+#if HWY_MAX_BYTES > 16
+  hn::StoreU(hn::LowerHalf(quad, records), quad, address(lane));
+  hn::StoreU(hn::UpperHalf(quad, records), quad, address(lane + 4));
+#else
+  hn::StoreU(records, quad, address(lane));
+#endif
+}
+
+/// `address(lane)` points to the lane's four floats.
+template <class Address>
+HWY_INLINE Quads gather(const Address& address) {
+  return transposed(load_records(address, 0), load_records(address, 1), load_records(address, 2),
+                    load_records(address, 3));
+}
+
+template <class Address>
+HWY_INLINE void scatter(const Quads& quads, const Address& address) {
+  const Quads records = transposed(quads.xyz.x, quads.xyz.y, quads.xyz.z, quads.w);
+  store_records(records.xyz.x, address, 0);
+  store_records(records.xyz.y, address, 1);
+  store_records(records.xyz.z, address, 2);
+  store_records(records.w, address, 3);
+}
+
+#endif
+
+/// The lanes of a block that one vector covers.
+struct Slice {
+  std::size_t first;
+
+  HWY_INLINE Floats operator()(const physics::Lanes<float>& values) const { return hn::Load(floats, &values[first]); }
+  HWY_INLINE Vectors operator()(const physics::VectorLanes& v) const {
+    return {(*this)(v.x), (*this)(v.y), (*this)(v.z)};
+  }
+
+  HWY_INLINE void set(physics::Lanes<float>& values, Floats value) const { hn::Store(value, floats, &values[first]); }
+  HWY_INLINE void set(physics::VectorLanes& values, const Vectors& v) const {
+    set(values.x, v.x);
+    set(values.y, v.y);
+    set(values.z, v.z);
+  }
+};
+
+}  // namespace throng::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,116 @@
+#include "physics/proxy_table.hpp"
+
+#include "jobs/vqsort.hpp"
+
+#include <algorithm>
+
+namespace throng::detail::physics {
+
+void ProxyTable::refresh(Scheduler& scheduler, const ColliderSources& sources) {
+  const auto note_all = [&](const auto&... queries) { (queries.each([&](Entity entity) { note(entity); }), ...); };
+  if (was_refreshed_) {
+    note_all(sources.reshaped, sources.moved, sources.placed, sources.pushed, sources.steered, sources.edited,
+             sources.carried);
+  } else {
+    for (const Entity entity : sources.all.entities()) note(entity);
+  }
+  was_refreshed_ = true;
+
+  // All that came have been noted, so the count tells whether any went.
+  for (std::uint32_t slot = 0, count = static_cast<std::uint32_t>(sources.all.count());
+       proxies_.size() - free_slots_.size() > count; ++slot) {
+    if (proxies_[slot].entity && !sources.all.contains(proxies_[slot].entity)) drop(slot);
+  }
+  reread(scheduler, noted_, sources.lookups);
+  for (const std::uint32_t slot : noted_) is_noted_[slot] = 0;
+  noted_.clear();
+  update_layers();
+}
+
+void ProxyTable::note(Entity entity) {
+  if (entity.index() >= slots_by_index_.size()) slots_by_index_.resize(std::size_t{entity.index()} + 1, no_index);
+  std::uint32_t& slot = slots_by_index_[entity.index()];
+  if (slot != no_index && proxies_[slot].entity != entity) drop(slot);
+  if (slot == no_index) {
+    if (free_slots_.empty()) {
+      free_slots_.push_back(static_cast<std::uint32_t>(proxies_.size()));
+      proxies_.emplace_back();
+      groups_.push_back(Group::left_out);
+      is_noted_.push_back(0);
+    }
+    slot = free_slots_.back();
+    free_slots_.pop_back();
+    proxies_[slot].entity = entity;
+  }
+  if (std::exchange(is_noted_[slot], 1) == 0) noted_.push_back(slot);
+}
+
+void ProxyTable::drop(std::uint32_t slot) {
+  Proxy& proxy = proxies_[slot];
+  note_change(proxy.group, true);
+  faults_are_stale_ = faults_are_stale_ || proxy.fault;
+  slots_by_index_[proxy.entity.index()] = no_index;
+  proxy = {};
+  groups_[slot] = Group::left_out;
+  free_slots_.push_back(slot);
+}
+
+void ProxyTable::reread(Scheduler& scheduler, std::span<const std::uint32_t> slots, const ColliderLookups& lookups) {
+  before_.resize(slots.size());
+  scheduler.run_parallel({.name = "read colliders", .count = slots.size(), .batch = 128}, [&](IndexRange range) {
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      Proxy& proxy = proxies_[slots[i]];
+      Proxy fresh = Proxy::of(proxy.entity, lookups);
+      const bool blocks_differ = fresh.voxels != nullptr && proxy.voxels != nullptr &&
+                                 (fresh.bounds != proxy.bounds || fresh.voxels->world != proxy.voxels->world);
+      const bool differs =
+          fresh.group == Group::awake || fresh.stamp != proxy.stamp || fresh.sleep_key != proxy.sleep_key;
+      before_[i] = {proxy.group, differs || blocks_differ, fresh.fault != proxy.fault};
+      proxy = std::move(fresh);
+      groups_[slots[i]] = proxy.group;
+    }
+  });
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    const Group group = groups_[slots[i]];
+    const bool regrouped = group != before_[i].group;
+    if (regrouped) note_change(before_[i].group, true);
+    if (regrouped || before_[i].differs) note_change(group, regrouped);
+    faults_are_stale_ = faults_are_stale_ || before_[i].faults_differ;
+  }
+}
+
+void ProxyTable::note_change(Group group, bool of_members) {
+  Staleness& stale = stale_[index_of(group)];
+  stale = {stale.members || of_members, true};
+  ++versions_[index_of(group)];
+}
+
+void ProxyTable::list_members(Group group) {
+  keys_.clear();
+  for (std::uint32_t slot = 0; slot < groups_.size(); ++slot) {
+    if (groups_[slot] == group) keys_.push_back(std::uint64_t{proxies_[slot].entity.index()} << 32U | slot);
+  }
+  if (!std::ranges::is_sorted(keys_)) vqsort(std::span(keys_));
+  layer(group).slots.assign(keys_.begin(), keys_.end());
+}
+
+void ProxyTable::update_layers() {
+  for (const Group group : {Group::fixed, Group::asleep, Group::awake}) {
+    const Staleness stale = std::exchange(stale_[index_of(group)], {});
+    if (!stale.boxes) continue;
+    if (stale.members) list_members(group);
+    Layer& members = layer(group);
+    members.boxes.resize(members.slots.size());
+    std::ranges::transform(members.slots, members.boxes.begin(),
+                           [&](std::uint32_t slot) { return proxies_[slot].bounds; });
+    stale.members ? members.tree.build(members.boxes) : members.tree.move(members.boxes);
+  }
+  if (!std::exchange(faults_are_stale_, false)) return;
+  faults_.clear();
+  for (const Proxy& proxy : proxies_) {
+    if (proxy.fault) faults_.push_back({proxy.entity, *proxy.fault});
+  }
+  std::ranges::sort(faults_, {}, &PhysicsFault::entity);
+}
+
+}  // namespace throng::detail::physics

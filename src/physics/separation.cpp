@@ -1,0 +1,109 @@
+#include "physics/separation.hpp"
+
+#include <array>
+
+namespace throng::detail::physics {
+namespace {
+
+/// Edges that are more nearly parallel than this, as a squared sine, make no axis.
+constexpr float parallel_edges = 1e-6F;
+
+/// An edge, with the directions from it into its two faces.
+struct Ridge {
+  Vec3 from;
+  Vec3 along;
+  Vec3 left;
+  Vec3 right;
+  HullEdge edge;
+};
+
+using Ridges = std::array<Ridge, 3 * max_hull_corners>;
+
+std::span<const Ridge> ridges_near(const Solid& solid, const Solid& other, FaceGap of_other, float reach,
+                                   Ridges& room) {
+  const std::span<const Vec3> corners = solid.corners();
+  const bool takes_all = reach == infinite || other.face_count() == 0;
+  const auto is_near = [&](std::uint8_t corner) { return other.height_over(of_other.face, corners[corner]) <= reach; };
+  std::size_t count = 0;
+  for (const HullEdge edge : solid.edges()) {
+    if (!takes_all && !is_near(edge.from) && !is_near(edge.to)) continue;
+    const Vec3 from = corners[edge.from];
+    room[count++] = {from, corners[edge.to] - from, corners[edge.left] - from, corners[edge.right] - from, edge};
+  }
+  return {room.data(), count};
+}
+
+void widen(FaceGap& widest, Vec3 gaps, Vec3 side) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (gaps[axis] > widest.gap) widest = {gaps[axis], box_face(axis, side[axis] > 0)};
+  }
+}
+
+}  // namespace
+
+FaceGap widest_face_gap(const Solid& owner, const Solid& other, float enough) {
+  FaceGap widest;
+  for (std::size_t face = 0; face < owner.face_count() && widest.gap <= enough; ++face) {
+    float gap = infinite;
+    for (const Vec3 corner : other.corners()) gap = std::min(gap, owner.height_over(face, corner));
+    if (gap > widest.gap) widest = {gap, face};
+  }
+  return widest;
+}
+
+EdgeGap widest_edge_gap(const Solid& a, const Solid& b, FaceGap of_a, FaceGap of_b, float reach) {
+  Ridges room_of_a;
+  Ridges room_of_b;
+  const std::span<const Ridge> ridges_of_b = ridges_near(b, a, of_a, reach, room_of_b);
+  EdgeGap widest;
+  for (const Ridge& one : ridges_near(a, b, of_b, reach, room_of_a)) {
+    for (const Ridge& other : ridges_of_b) {
+      // The axis counts if each edge is the furthest that its solid reaches along it, toward the other.
+      const Vec3 axis = cross(one.along, other.along);
+      const Vec4 slopes(dot(axis, one.left), dot(axis, one.right), -dot(axis, other.left), -dot(axis, other.right));
+      const float highest = std::max(std::max(slopes.x, slopes.y), std::max(slopes.z, slopes.w));
+      const float lowest = std::min(std::min(slopes.x, slopes.y), std::min(slopes.z, slopes.w));
+      if (highest > 0 && lowest < 0) continue;
+
+      const float squared = length_squared(axis);
+      if (squared <= parallel_edges * length_squared(one.along) * length_squared(other.along)) continue;
+      const Vec3 normal = axis * ((highest > 0 ? -1.0F : 1.0F) / std::sqrt(squared));
+      if (const float gap = dot(normal, other.from - one.from); gap > widest.gap)
+        widest = {gap, normal, one.edge, other.edge};
+    }
+  }
+  return widest;
+}
+
+BoxGaps gaps_of_boxes(const Convex& a, const Convex& b, float enough) {
+  const RigidTransform relative = into(a.pose, b.pose);
+  const Matrix axes = Matrix::of(relative.rotation);
+  const Matrix extents = axes.absolute();
+  const Vec3 offset = relative.position;
+  const Vec3 offset_in_b = axes.transposed_times(offset);
+
+  BoxGaps gaps;
+  widen(gaps.of_a, glm::abs(offset) - a.half - extents * b.half, offset);
+  widen(gaps.of_b, glm::abs(offset_in_b) - b.half - extents.transposed_times(a.half), -offset_in_b);
+  if (std::max(gaps.of_a.gap, gaps.of_b.gap) > enough) return gaps;
+
+  // One edge of b against all three of a. `others` is how far its other two sides reach along each axis.
+  const auto try_edge = [&](Vec3 edge, Vec3 others) {
+    const Vec3 size = glm::abs(edge);
+    const Vec3 own(a.half.y * size.z + a.half.z * size.y, a.half.z * size.x + a.half.x * size.z,
+                   a.half.x * size.y + a.half.y * size.x);
+    const Vec3 scaled = glm::abs(cross(edge, offset)) - own - others;
+    const Vec3 squares = edge * edge;
+    const Vec3 squared(squares.y + squares.z, squares.z + squares.x, squares.x + squares.y);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (squared[axis] > parallel_edges)
+        gaps.of_edges = std::max(gaps.of_edges, scaled[axis] / std::sqrt(squared[axis]));
+    }
+  };
+  try_edge(axes.x, extents.z * b.half.y + extents.y * b.half.z);
+  try_edge(axes.y, extents.x * b.half.z + extents.z * b.half.x);
+  try_edge(axes.z, extents.y * b.half.x + extents.x * b.half.y);
+  return gaps;
+}
+
+}  // namespace throng::detail::physics

@@ -1,0 +1,85 @@
+#include "physics/systems.hpp"
+
+#include <throng/ecs/time.hpp>
+#include <throng/physics/step.hpp>
+
+#include "physics/stepper.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace throng {
+namespace detail::physics {
+namespace {
+
+template <class Resource>
+void provide(OptionalRes<const Resource> present, Commands& commands) {
+  if (!present) commands.set_resource(Resource());
+}
+
+void provide_both(OptionalRes<const ColliderIndex> index, OptionalRes<const Memory> memory, Commands& commands) {
+  provide(index, commands);
+  provide(memory, commands);
+}
+
+void index_sources(const ColliderSources& sources, Res<ColliderIndex> index, Scheduler& scheduler) {
+  Workspace::of(*index).table.refresh(scheduler, sources);
+}
+
+void step(const ColliderSources& sources, Query<const Joint> all_joints, Bodiless bodiless, Lookup<Joint> joints,
+          Lookup<RigidBody> bodies, Lookup<Character> characters, Lookup<LocalTransform> transforms,
+          Res<const Time> time, OptionalRes<const PhysicsSettings> settings, Res<Memory> memory,
+          Res<ColliderIndex> index, Commands& commands, Scheduler& scheduler) {
+  index_sources(sources, index, scheduler);
+  const StepRules rules = StepRules::of(settings ? *settings : PhysicsSettings(), time->delta);
+  if (rules.duration == 0) return;
+
+  Workspace& workspace = Workspace::of(*index);
+  std::vector<PhysicsFault> faults(workspace.table.faults().begin(), workspace.table.faults().end());
+  bodiless.each([&](Entity entity) { faults.push_back({entity, FaultKind::no_collider}); });
+  take_step(scheduler, rules, sources.lookups, {all_joints, joints, bodies, characters, transforms, *memory, commands},
+            workspace, faults);
+  std::ranges::sort(faults, {}, [](const PhysicsFault& fault) { return std::pair(fault.entity, fault.kind); });
+  for (const PhysicsFault& fault : faults) commands.send(fault);
+}
+
+template <class... Terms>
+Query<Terms...> query_like(World& world, Query<Terms...> ColliderSources::* /*member*/) {
+  return world.query<Terms...>();
+}
+
+}  // namespace
+
+ColliderLookups lookups_of(const World& world) {
+  return {world.lookup<const Collider>(),       world.lookup<const RigidBody>(),      world.lookup<const Character>(),
+          world.lookup<const LocalTransform>(), world.lookup<const WorldTransform>(), world.lookup<const Parent>(),
+          world.lookup<const Voxels>()};
+}
+
+}  // namespace detail::physics
+
+using namespace detail::physics;
+
+void add_physics(SystemGroup group) {
+  SystemGroup physics = group.add_group(physics_step);
+  physics.add("set up physics", provide_both).flush().add("step physics", system_with_sources<step>).flush();
+}
+
+void add_collider_indexing(SystemGroup group, std::string_view name) {
+  SystemGroup indexing = group.add_group(name);
+  indexing.add(std::string(name) + ": set up", provide<ColliderIndex>).flush();
+  indexing.add(std::string(name) + ": read", system_with_sources<index_sources>);
+}
+
+const ColliderIndex& index_colliders(World& world) {
+  if (world.try_resource<ColliderIndex>() == nullptr) world.set_resource(ColliderIndex());
+  using Sources = ColliderSources;
+  const Sources sources{
+      world.query<With<Collider>>(),       query_like(world, &Sources::reshaped), query_like(world, &Sources::moved),
+      query_like(world, &Sources::placed), query_like(world, &Sources::pushed),   query_like(world, &Sources::steered),
+      query_like(world, &Sources::edited), query_like(world, &Sources::carried),  lookups_of(world)};
+  index_sources(sources, Res(world.resource<ColliderIndex>()), world.scheduler());
+  return world.resource<ColliderIndex>();
+}
+
+}  // namespace throng
