@@ -80,6 +80,12 @@ throng_tests(scene
   LIBRARIES throng::scene fmt::fmt)
 set_target_properties(scene_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+throng_tests(physics
+  SOURCES authoring_test.cpp character_test.cpp events_test.cpp joint_test.cpp mechanics_test.cpp narrow_phase_test.cpp
+          query_test.cpp rewind_test.cpp shape_test.cpp sleep_test.cpp surface_test.cpp
+  LIBRARIES throng::physics)
+set_target_properties(physics_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
 throng_tests(render
   SOURCES camera_test.cpp culling_test.cpp motion_test.cpp shapes_test.cpp voxels_test.cpp
   LIBRARIES throng::render)
@@ -95,7 +101,7 @@ if(THRONG_BUILD_GL)
 endif()
 
 throng_tests(samples
-  SOURCES boids_test.cpp bullets_test.cpp live_test.cpp seekers_test.cpp
+  SOURCES bodies_test.cpp boids_test.cpp bullets_test.cpp live_test.cpp seekers_test.cpp
   LIBRARIES throng_samples)
 set_target_properties(samples_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

@@ -17,7 +17,7 @@ void stop_at_walls(const Surroundings& world, const Proxy& proxy, Arrival& arriv
   Form arrived = proxy.form;
   arrived.pose = arrival.pose;
   float earliest = 1;
-  Vec3 retreat(0);
+  float stop = 1;
   Vec3 stopping_normal(0);
   for (std::uint32_t index = 0; index < arrived.piece_count(); ++index) {
     Convex piece = arrived.piece(index);
@@ -36,17 +36,22 @@ void stop_at_walls(const Surroundings& world, const Proxy& proxy, Arrival& arriv
     if (const auto strike = sweep(piece.inset(inset))) {
       // Its speed is kept, so the contact of the next step bounces or stops it as any other.
       earliest = strike->time;
-      retreat =
-          move * (1 - std::max(earliest - 0.9F * inset / std::max(-dot(move, strike->normal), 1e-9F), earliest / 2));
+      stop = std::max(earliest - 0.9F * inset / std::max(-dot(move, strike->normal), 1e-9F), earliest / 2);
       stopping_normal = Vec3(0);
     }
     if (const auto strike = sweep(Convex::ball(start, half_thickness / 2))) {
-      earliest = strike->time;
-      retreat = move * (1 - earliest);
+      stop = earliest = strike->time;
       stopping_normal = strike->normal;
     }
   }
-  arrival.pose.position -= retreat;
+  if (stop == 1) return;
+
+  // One piece keeps the rotation that it was swept with. Several must each stay near their own way.
+  const RigidTransform& before = proxy.form.pose;
+  const Vec3 start = before.transform_point(proxy.centre);
+  const Vec3 centre = start + (arrival.pose.transform_point(proxy.centre) - start) * stop;
+  if (arrived.piece_count() > 1) arrival.pose.rotation = slerp(before.rotation, arrival.pose.rotation, stop);
+  arrival.pose.position = centre - turned(arrival.pose.rotation, proxy.centre);
   arrival.velocity -= stopping_normal * std::min(dot(arrival.velocity, stopping_normal), 0.0F);
 }
 

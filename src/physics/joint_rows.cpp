@@ -150,21 +150,21 @@ void JointRows::warm_start() {
   apply(free_, free_impulse());
 }
 
-/// `side` is the direction in which the limit pushes.
+/// `side` is the direction in which the limit pushes. Limits that coincide are one, which pulls as well.
 void JointRows::solve_limit(std::size_t limit, float side, float gap, Pass pass) {
   const bool is_spring = joint_->spring_frequency > 0;
+  const bool pulls = joint_->lower == joint_->upper;
   const float before = impulses_[limit];
   const float rate = side * speed(free_);
   float impulse = 0;
-  if (gap > 0 && !(is_spring && joint_->lower == joint_->upper)) {
+  if (gap == infinite || (gap > 0 && !pulls)) {
     impulse = is_spring || gap == infinite ? 0 : before - free_.mass * (rate + gap / substep_);
   } else if (pass == Pass::push) {
     impulse = (before - free_.mass * (rate + limit_softness_.rate * gap)) * limit_softness_.share;
   } else {
     impulse = is_spring ? before : before - free_.mass * rate;
   }
-  // Limits that coincide are one constraint, which pulls as well as pushes.
-  impulses_[limit] = joint_->lower == joint_->upper ? impulse : std::max(impulse, 0.0F);
+  impulses_[limit] = pulls ? impulse : std::max(impulse, 0.0F);
   apply(free_, side * (impulses_[limit] - before));
 }
 

@@ -108,7 +108,7 @@ class Walker {
 
     // However slowly it walks, it must get past its skin to come down on the ledge.
     const Vec3 inward = unit_or(-level(met[0].normal), Vec3(0));
-    const float nudge = met[0].normal.y < 0.1F ? std::max(3 * skin - dot(move, inward), 0.0F) : 0;
+    const float nudge = met[0].point.y > height + skin ? std::max(3 * skin - dot(move, inward), 0.0F) : 0;
     Vec3 rise = up * step_height_;
     advance(rise);
     stride(move + inward * nudge);

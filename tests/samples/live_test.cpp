@@ -15,6 +15,7 @@ std::vector<std::string> set_populations(Sample& sample, std::uint32_t count) {
   for (const Option& option : sample.options()) {
     const auto* plain = std::get_if<NumberSetting<std::uint32_t>>(&option.setting);
     const auto* overriding = std::get_if<OverrideSetting<std::uint32_t>>(&option.setting);
+    if (plain != nullptr && plain->most != most_entities) plain = nullptr;
     if (plain != nullptr) *plain->value = count;
     if (overriding != nullptr && overriding->most == most_entities) *overriding->value = count;
     if (plain != nullptr || (overriding != nullptr && overriding->most == most_entities)) names.push_back(option.name);
@@ -26,7 +27,7 @@ TEST(LiveSamples, DrawingChangesNoHashAndPopulationsFollowTheirOptions) {
   throng::Scheduler scheduler({.threads = 2});
   for (const std::unique_ptr<Sample>& sample : catalogue()) {
     SCOPED_TRACE(sample->name());
-    set_populations(*sample, 400);
+    const bool has_populations = !set_populations(*sample, 400).empty();
     Simulation headless(*sample, scheduler, 1);
     Simulation watched(*sample, scheduler, 1);
     throng::Stage stage(watched.world);
@@ -39,6 +40,7 @@ TEST(LiveSamples, DrawingChangesNoHashAndPopulationsFollowTheirOptions) {
       EXPECT_EQ(watched.world.hash(), headless.world.hash());
     }
 
+    if (!has_populations) continue;
     for (const std::uint32_t count : {100U, 700U}) {
       for (const std::string& name : set_populations(*sample, count)) sample->retune(watched.world, name, 1);
       watched.step();

@@ -1,0 +1,176 @@
+#include "physics/lab.hpp"
+#include "support/misuse.hpp"
+#include "support/simd.hpp"
+
+#include <algorithm>
+#include <deque>
+
+namespace throng::test {
+namespace {
+
+struct Queries {
+  explicit Queries(std::size_t count, float spread) {
+    Random random(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const RigidTransform pose{random.in_sphere() * spread, any_rotation(random)};
+      const Vec3 direction = i % 5 == 0 ? Vec3(0, -2, 0) : random.in_sphere() * 4.0F - pose.position;
+      const Shape shape = any_shape(random);
+      rays.push_back({{pose.position, direction}, i % 2 == 0 ? unlimited : 0.8F});
+      casts.push_back({shape, pose, direction, rays.back().duration});
+      overlaps.push_back({shape, pose});
+      points.push_back({pose.position, i % 2 == 0 ? unlimited : 2});
+    }
+  }
+
+  std::vector<RayCast> rays;
+  std::vector<ShapeCast> casts;
+  std::vector<OverlapQuery> overlaps;
+  std::vector<ClosestPointQuery> points;
+};
+
+/// Checks a batch against the best of the single answers of several indices.
+template <class Question, class Ask>
+void expect_best_of(const std::vector<Question>& questions, std::span<const ColliderHit> hits, std::deque<Lab>& alone, const Ask& ask) {
+  for (std::size_t i = 0; i < questions.size(); ++i) {
+    ColliderHit best;
+    for (std::uint32_t index = 0; index < alone.size(); ++index) {
+      ColliderHit hit = ask(alone[index].world.resource<ColliderIndex>(), questions[i]);
+      if (hit) hit.entity = Entity(index, 1);
+      if (hit.time < best.time) best = hit;
+    }
+    ASSERT_EQ(std::pair(hits[i].entity, hits[i].time), std::pair(best.entity, best.time)) << i;
+  }
+}
+
+TEST(ColliderQueries, BatchesEqualAskingEachColliderAlone) {
+  Lab lab({}, 2);
+  std::deque<Lab> alone;
+  Random random(1);
+  for (int i = 0; i < 30; ++i) {
+    const Collider collider{i == 0 ? grid_mesh(4, 1, [](float x, float z) { return 0.1F * x * z; }) : any_shape(random)};
+    const RigidTransform pose{random.in_sphere() * 6.0F, any_rotation(random)};
+    i % 2 == 0 ? lab.fixed(collider, pose.position, pose.rotation) : lab.body(collider, pose.position, {}, pose.rotation);
+    alone.emplace_back().fixed(collider, pose.position, pose.rotation);
+    index_colliders(alone.back().world);
+  }
+  const ColliderIndex& index = index_colliders(lab.world);
+  const Queries queries(100, 8);
+  on_every_simd_target([&] {
+    std::vector<ColliderHit> hits(100);
+    const auto cast = [](const ColliderIndex& one, const auto& question) { return one.cast(question); };
+    index.cast(lab.scheduler, queries.rays, hits);
+    expect_best_of(queries.rays, hits, alone, cast);
+    index.cast(lab.scheduler, queries.casts, hits);
+    expect_best_of(queries.casts, hits, alone, cast);
+    index.closest_point(lab.scheduler, queries.points, hits);
+    expect_best_of(queries.points, hits, alone, [](const ColliderIndex& one, const auto& question) { return one.closest_point(question); });
+  });
+
+  std::vector<std::vector<Entity>> found(100);
+  index.overlaps(lab.scheduler, queries.overlaps, found);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    std::vector<Entity> expected;
+    for (std::uint32_t each = 0; each < alone.size(); ++each) {
+      std::vector<Entity> own;
+      alone[each].world.resource<ColliderIndex>().overlaps(queries.overlaps[i], own);
+      if (!own.empty()) expected.emplace_back(each, 1);
+    }
+    EXPECT_EQ(found[i], expected);
+  }
+}
+
+TEST(ColliderQueries, VoxelsAnswerAsOneHullForEachBlock) {
+  const Shape wedge = Shape::hull(std::vector<Vec3>{{-0.5F, -0.5F, -0.5F}, {0.5F, -0.5F, -0.5F}, {-0.5F, -0.5F, 0.5F},
+                                                    {0.5F, -0.5F, 0.5F}, {-0.5F, 0.5F, 0.5F}, {0.5F, 0.5F, 0.5F}}).value();
+  const LocalTransform place{{1, 0, -1}, axis_angle({0, 1, 0}, 0.4F), Vec3(0.75F)};
+  Lab of_hulls;
+  VoxelWorld blocks;
+  Random random(2);
+  for (int i = 0; i < 1000; ++i) {
+    if (!random.chance(0.25F)) continue;
+    const Int3 cell = Int3(i % 10, i / 10 % 10, i / 100) - 5;
+    const std::uint32_t facing = random.below(6);
+    blocks.set(cell, facing < 4 ? Block::ramp(0, static_cast<Facing>(facing)) : Block::cube());
+    of_hulls.world.spawn(Collider{facing < 4 ? wedge : Shape()},
+                         LocalTransform{WorldTransform::of(place).transform_point(centre_of(cell)),
+                                        place.rotation * axis_angle({0, 1, 0}, pi / 2 * static_cast<float>(facing)), place.scale});
+  }
+  blocks.set({100'000, 77'777, 0}, Block::cube());
+  Lab of_voxels;
+  of_voxels.world.spawn(Voxels{blocks}, Collider{Shape::voxels()}, place);
+  const ColliderIndex& voxels = index_colliders(of_voxels.world);
+  const ColliderIndex& hulls = index_colliders(of_hulls.world);
+
+  const auto expect_alike = [](const ColliderHit& found, const ColliderHit& expected) {
+    ASSERT_EQ(static_cast<bool>(found), static_cast<bool>(expected));
+    if (!found) return;
+    EXPECT_NEAR(found.time, expected.time, 1e-3);
+  };
+  const Queries queries(400, 9);
+  int other_normals = 0;
+  for (std::size_t i = 0; i < queries.rays.size(); ++i) {
+    SCOPED_TRACE(i);
+    expect_alike(voxels.cast(queries.rays[i]), hulls.cast(queries.rays[i]));
+    other_normals += is_near(voxels.cast(queries.rays[i]).normal, hulls.cast(queries.rays[i]).normal, 1e-3F) ? 0 : 1;
+    expect_alike(voxels.cast(queries.casts[i]), hulls.cast(queries.casts[i]));
+    expect_alike(voxels.closest_point(queries.points[i]), hulls.closest_point(queries.points[i]));
+    std::array<std::vector<Entity>, 2> found;
+    voxels.overlaps(queries.overlaps[i], found[0]);
+    hulls.overlaps(queries.overlaps[i], found[1]);
+    EXPECT_EQ(found[0].empty(), found[1].empty());
+  }
+  EXPECT_LE(other_normals, 1) << "only a ray that meets an edge has a choice";
+}
+
+TEST(ColliderQueries, HitsAreWhereGeometrySays) {
+  Lab lab;
+  const Entity ball = lab.fixed({Shape::sphere(1)}, {5, 0, 0});
+  const Entity pill = lab.fixed({.shape = Shape::capsule(0.5F, 4), .layers = 2}, {10, 0, 0});
+  const Entity zone = lab.fixed({.is_trigger = true}, {2, 0, 0});
+  const Entity sheet = lab.fixed({grid_mesh(2, 1, [](float, float) { return 0.0F; })}, {0, -5, 0});
+  const ColliderIndex& index = index_colliders(lab.world);
+  const auto expect_hit = [](const ColliderHit& hit, Entity entity, float time, Vec3 point, Vec3 normal) {
+    EXPECT_EQ(hit.entity, entity);
+    EXPECT_NEAR(hit.time, time, 1e-3);
+    EXPECT_TRUE(is_near(hit.point, point, 1e-3F));
+    EXPECT_TRUE(is_near(hit.normal, normal, 1e-3F));
+  };
+  const Ray ray{Vec3(0), {2, 0, 0}};
+  expect_hit(index.cast(RayCast{ray}), ball, 2, {4, 0, 0}, {-1, 0, 0});
+  expect_hit(index.cast(RayCast{ray, 9, {.layers = 2}}), pill, 4.75F, {9.5F, 0, 0}, {-1, 0, 0});
+  expect_hit(index.cast(RayCast{ray, 9, {.exclude = ball}}), pill, 4.75F, {9.5F, 0, 0}, {-1, 0, 0});
+  expect_hit(index.cast(RayCast{ray, 9, {.sees_triggers = true}}), zone, 0.75F, {1.5F, 0, 0}, {-1, 0, 0});
+  expect_hit(index.cast(RayCast{{{5, 0, 0}, {0, 3, 0}}}), ball, 0, {5, 0, 0}, {0, -1, 0});
+  expect_hit(index.cast(RayCast{{{0, -9, 0}, {0, 1, 0}}}), sheet, 4, {0, -5, 0}, {0, -1, 0});
+  expect_hit(index.cast(ShapeCast{Shape::sphere(1.5F), {{0, 1.5F, 0}}, {1, 0, 0}}), ball, 3, {4.2F, 0.6F, 0}, {-0.8F, 0.6F, 0});
+  expect_hit(index.closest_point({{10, 6, 0}}), pill, 4, {10, 2, 0}, {0, 1, 0});
+  EXPECT_FALSE(index.cast(RayCast{ray, 1.9F}));
+  EXPECT_FALSE(index.cast(RayCast{{Vec3(0), Vec3(0)}}));
+  EXPECT_FALSE(index.cast(RayCast{{Vec3(0), Vec3(std::numeric_limits<float>::quiet_NaN())}}));
+  EXPECT_FALSE(index.closest_point({{10, 6, 0}, 3.9F}));
+}
+
+TEST(ColliderQueries, TheIndexFollowsStepsAndSaysWhenItIsEmpty) {
+  Lab lab;
+  const Entity box = lab.body({}, Vec3(0));
+  lab.run(30);
+  const auto top = [&] { return lab.world.resource<ColliderIndex>().cast(RayCast{{{0, 5, 0}, {0, -1, 0}}}).point.y; };
+  EXPECT_NEAR(top(), lab.position(box).y + 0.5F, 1e-5);
+  const Snapshot snapshot = lab.world.snapshot();
+  lab.world.restore(snapshot);
+  EXPECT_TRUE(reports([&] { top(); }, {"add_collider_indexing"}));
+
+  Schedule indexing;
+  add_collider_indexing(indexing);
+  for (const float height : {2.0F, 3.0F}) {
+    lab.world.get<LocalTransform>(box).position.y = height;
+    indexing.run(lab.world, tick);
+    EXPECT_NEAR(top(), height + 0.5F, 1e-5);
+  }
+  const ColliderIndex& index = lab.world.resource<ColliderIndex>();
+  EXPECT_TRUE(reports([&] { index.cast(lab.scheduler, std::vector<RayCast>(2), {}); }, {"2 queries", "0 results"}));
+  EXPECT_TRUE(reports([&] { std::ignore = index.cast(ShapeCast{Shape::voxels()}); }, {"mesh or voxels"}));
+}
+
+}  // namespace
+}  // namespace throng::test
