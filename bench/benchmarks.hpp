@@ -24,5 +24,6 @@ void transforms();
 void packing();
 void drawing();
 void rigid_bodies();
+void physics_kinds();
 
 }  // namespace bench

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <limits>
 
 namespace throng::detail::physics {
@@ -28,6 +29,19 @@ inline bool lies_within(Vec3 v, float least, float most) {
 /// Well inside the range of floats, so that squares and sums stay finite.
 inline constexpr float huge = 1e15F;
 inline bool is_tame(Vec3 v) { return lies_within(v, -huge, huge); }
+
+/// The first index below `count`, which is not 0, with the highest score. Each is scored once, and without a branch.
+template <class Score>
+std::size_t best_of(std::size_t count, const Score& score) {
+  std::size_t best = 0;
+  auto highest = score(0);
+  for (std::size_t i = 1; i < count; ++i) {
+    const auto value = score(i);
+    best = value > highest ? i : best;
+    highest = std::max(highest, value);
+  }
+  return best;
+}
 
 inline Vec3 unit_or(Vec3 v, Vec3 fallback) {
   const float squared = length_squared(v);

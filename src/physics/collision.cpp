@@ -25,8 +25,11 @@ class Pairing {
       std::vector<std::uint32_t>& found = batch_.spare.indices;
       layer.tree.overlapping(box, found, group == Group::awake ? mover + 1 : 0);
       for (const std::uint32_t item : found) {
-        const std::uint32_t slot = layer.slots[item];
-        batch_.candidates.push_back({world_.table[slot].entity.index(), slot, group == Group::awake ? item : no_index});
+        if (group != Group::awake) {
+          batch_.candidates.push_back({world_.table[layer.slots[item]].entity.index(), layer.slots[item], no_index});
+        } else if (are_near(world_.movers[mover], world_.movers[item])) {
+          batch_.candidates.push_back({world_.movers[item].entity.index(), layer.slots[item], item});
+        }
       }
       found.clear();
     }
@@ -41,6 +44,12 @@ class Pairing {
     // A character would hold its ground down like a wall. It adds its weight instead.
     if (one.ground == other.entity || other.ground == one.entity) return false;
     return !std::ranges::binary_search(world_.jointed, EntityPair::ordered(one.entity, other.entity));
+  }
+
+  /// A quick test by the spheres around the two, which passes over most pairs that only their boxes bring together.
+  [[nodiscard]] bool are_near(const Mover& one, const Mover& other) const {
+    const float travel = length(one.velocity - other.velocity) * world_.duration;
+    return distance_squared(one.centre, other.centre) <= square(one.radius + other.radius + contact_margin + travel);
   }
 
   [[nodiscard]] Pair pair_of(std::uint32_t mover, const Candidate& candidate) const {

@@ -88,8 +88,7 @@ Simplex extended(const Simplex& simplex, const Vertex& fresh) {
 
 std::size_t furthest_corner(const Solid& solid, const Exact& direction) {
   const std::span<const Vec3> corners = solid.corners();
-  const auto reach = [&](Vec3 corner) { return dot(Exact(corner), direction); };
-  return static_cast<std::size_t>(std::ranges::max_element(corners, {}, reach) - corners.begin());
+  return best_of(corners.size(), [&](std::size_t i) { return dot(Exact(corners[i]), direction); });
 }
 
 std::optional<Strike> ray_at_faces(const Solid& solid, const Ray& ray, float duration) {

@@ -76,7 +76,11 @@ void for_voxel_facets_along(const Form& own, const Box& box, Vec3 direction, con
       return self(self, start + length / 2, length / 2);
     }
     find_facets(own, way, spare);
-    for (const Facet& facet : spare.facets) visit(facet);
+    for (const Facet& facet : spare.facets) {
+      const Box near = facet.bounds();
+      const TimeSpan meets = time_in({near.min - box.max, near.max - box.min}, {Vec3(0), direction}, duration);
+      if (meets.first <= meets.last) visit(facet);
+    }
   };
   float whole = shortest;
   while (whole < inside.last) whole *= 2;
@@ -94,7 +98,9 @@ void for_voxel_facets_around(const Form& own, Vec3 point, const float& distance,
     const float middle = box.centre()[axis];
     if (cells[axis] <= 4 || middle == box.min[axis] || middle == box.max[axis]) {
       find_facets(own, box, spare);
-      for (const Facet& facet : spare.facets) visit(facet);
+      for (const Facet& facet : spare.facets) {
+        if (distance_to(facet.bounds().expanded(1e-3F)) <= distance) visit(facet);
+      }
       return;
     }
     std::array halves{box, box};

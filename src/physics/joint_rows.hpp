@@ -13,8 +13,8 @@ namespace throng::detail::physics {
 /// One end of a joint, during a step.
 struct JointEnd {
   /// At the start of the step. For what stands still, the mover is a default one at its position.
-  RigidTransform pose;
   Mover mover;
+  RigidTransform pose;
 
   Motion* motion;
   const Motion* travel;

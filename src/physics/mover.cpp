@@ -48,7 +48,10 @@ StepRules StepRules::of(const PhysicsSettings& settings, float duration) {
 Mover Mover::of(std::uint32_t slot, const Proxy& proxy, const RigidBody* body, const StepRules& rules) {
   const Matrix axes = Matrix::of(proxy.form.pose.rotation);
   const Vec3 to_centre = axes * proxy.centre;
-  Mover mover{.slot = slot, .centre = proxy.form.pose.position + to_centre};
+  Mover mover{.entity = proxy.entity,
+              .centre = proxy.form.pose.position + to_centre,
+              .radius = proxy.reach + length(proxy.centre),
+              .slot = slot};
   if (body == nullptr) return mover;
 
   const RigidBody stopped;

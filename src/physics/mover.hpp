@@ -21,31 +21,35 @@ struct StepRules : PhysicsSettings {
 ///
 /// The solver sees each spin through the root of the body's inertia: with `basis` B, the angular velocity is B `spin`,
 /// and the inverse inertia B Bᵀ. A constraint then needs one vector for each body where it would need two.
-struct Mover {
+struct alignas(64) Mover {
+  // What the search for pairs reads comes first, in one cache line.
+  Entity entity = {};
+  Vec3 centre{0};
+
+  /// Of a sphere about the centre that holds it.
+  float radius = 0;
+
+  // With this step's impulses.
+  Vec3 velocity{0};
+  Vec3 angular_velocity{0};
+
+  /// How far a point of it may move in this step by turning.
+  float swing = 0;
   std::uint32_t slot = 0;
 
   /// Whether its motion was not finite.
   bool was_stopped = false;
 
-  Vec3 centre{0};
-
   /// Both are 0 for what cannot be pushed. Otherwise the second is 1.
   float inverse_mass = 0;
   float spin_weight = 0;
   Matrix basis = Matrix::diagonal(Vec3(1));
-
-  // With this step's impulses.
-  Vec3 velocity{0};
-  Vec3 angular_velocity{0};
   Vec3 spin{0};
 
   Vec3 acceleration{0};
   Vec3 spin_acceleration{0};
   float linear_damping = 0;
   float angular_damping = 0;
-
-  /// How far a point of it may move in this step by turning.
-  float swing = 0;
 
   /// `body` is null for a character.
   [[nodiscard]] static Mover of(std::uint32_t slot, const Proxy& proxy, const RigidBody* body, const StepRules& rules);

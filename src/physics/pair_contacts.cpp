@@ -23,11 +23,10 @@ float swing_of(const Party& party) { return party.mover != nullptr ? party.mover
 void inherit(Contact& heir, const Contact& old) {
   for (std::size_t from = 0; from < old.used_points().size(); ++from) {
     const std::span<const ContactPoint> points = heir.used_points();
-    const auto distance = [&](const ContactPoint& point) {
-      return distance_squared(point.position, old.points[from].position);
+    const auto nearness = [&](std::size_t i) {
+      return -distance_squared(points[i].position, old.points[from].position);
     };
-    heir.forces[static_cast<std::size_t>(std::ranges::min_element(points, {}, distance) - points.begin())] +=
-        old.forces[from];
+    heir.forces[best_of(points.size(), nearness)] += old.forces[from];
   }
   heir.friction_force += old.friction_force;
   heir.twist += old.twist;

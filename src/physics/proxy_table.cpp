@@ -47,7 +47,7 @@ void ProxyTable::note(Entity entity) {
 
 void ProxyTable::drop(std::uint32_t slot) {
   Proxy& proxy = proxies_[slot];
-  note_change(proxy.group, true);
+  note_change(proxy.group, {true, true});
   faults_are_stale_ = faults_are_stale_ || proxy.fault;
   slots_by_index_[proxy.entity.index()] = no_index;
   proxy = {};
@@ -65,7 +65,7 @@ void ProxyTable::reread(Scheduler& scheduler, std::span<const std::uint32_t> slo
                                  (fresh.bounds != proxy.bounds || fresh.voxels->world != proxy.voxels->world);
       const bool differs =
           fresh.group == Group::awake || fresh.stamp != proxy.stamp || fresh.sleep_key != proxy.sleep_key;
-      before_[i] = {proxy.group, differs || blocks_differ, fresh.fault != proxy.fault};
+      before_[i] = {proxy.group, differs || blocks_differ, fresh.bounds != proxy.bounds, fresh.fault != proxy.fault};
       proxy = std::move(fresh);
       groups_[slots[i]] = proxy.group;
     }
@@ -73,15 +73,15 @@ void ProxyTable::reread(Scheduler& scheduler, std::span<const std::uint32_t> slo
   for (std::size_t i = 0; i < slots.size(); ++i) {
     const Group group = groups_[slots[i]];
     const bool regrouped = group != before_[i].group;
-    if (regrouped) note_change(before_[i].group, true);
-    if (regrouped || before_[i].differs) note_change(group, regrouped);
+    if (regrouped) note_change(before_[i].group, {true, true});
+    if (regrouped || before_[i].differs) note_change(group, {regrouped, regrouped || before_[i].boxes_differ});
     faults_are_stale_ = faults_are_stale_ || before_[i].faults_differ;
   }
 }
 
-void ProxyTable::note_change(Group group, bool of_members) {
+void ProxyTable::note_change(Group group, Staleness caused) {
   Staleness& stale = stale_[index_of(group)];
-  stale = {stale.members || of_members, true};
+  stale = {stale.members || caused.members, stale.boxes || caused.boxes};
   ++versions_[index_of(group)];
 }
 

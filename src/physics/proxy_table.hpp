@@ -89,6 +89,7 @@ class ProxyTable {
   struct Before {
     Group group;
     bool differs;
+    bool boxes_differ;
     bool faults_differ;
   };
 
@@ -96,7 +97,7 @@ class ProxyTable {
 
   void note(Entity entity);
   void drop(std::uint32_t slot);
-  void note_change(Group group, bool of_members);
+  void note_change(Group group, Staleness caused);
   void list_members(Group group);
 
   std::vector<Proxy> proxies_;

@@ -39,8 +39,6 @@ void widen(FaceGap& widest, Vec3 gaps, Vec3 side) {
   }
 }
 
-}  // namespace
-
 FaceGap widest_face_gap(const Solid& owner, const Solid& other, float enough) {
   FaceGap widest;
   for (std::size_t face = 0; face < owner.face_count() && widest.gap <= enough; ++face) {
@@ -51,6 +49,7 @@ FaceGap widest_face_gap(const Solid& owner, const Solid& other, float enough) {
   return widest;
 }
 
+/// It may pass over the edges of each that lie further than `reach` from the other's widest face.
 EdgeGap widest_edge_gap(const Solid& a, const Solid& b, FaceGap of_a, FaceGap of_b, float reach) {
   Ridges room_of_a;
   Ridges room_of_b;
@@ -75,34 +74,62 @@ EdgeGap widest_edge_gap(const Solid& a, const Solid& b, FaceGap of_a, FaceGap of
   return widest;
 }
 
-BoxGaps gaps_of_boxes(const Convex& a, const Convex& b, float enough) {
+/// The edge of a box along one of its axes that reaches furthest in a direction, which is in its own space.
+HullEdge box_edge(int axis, Vec3 direction) {
+  const unsigned corner = (direction.x > 0 ? 1U : 0U) | (direction.y > 0 ? 2U : 0U) | (direction.z > 0 ? 4U : 0U);
+  const unsigned along = 1U << static_cast<unsigned>(axis);
+  return {static_cast<std::uint8_t>(corner & ~along), static_cast<std::uint8_t>(corner | along), 0, 0};
+}
+
+}  // namespace
+
+Gaps gaps_between(const Solid& a, const Solid& b, float enough, float distance) {
+  Gaps gaps{widest_face_gap(a, b, enough), {}, {}};
+  if (gaps.of_faces() <= enough) gaps.of_b = widest_face_gap(b, a, enough);
+  if (gaps.of_faces() <= enough)
+    gaps.of_edges = widest_edge_gap(a, b, gaps.of_a, gaps.of_b, std::max(distance, -gaps.of_faces()) + 1e-3F);
+  return gaps;
+}
+
+Gaps gaps_of_boxes(const Convex& a, const Convex& b, float enough) {
   const RigidTransform relative = into(a.pose, b.pose);
   const Matrix axes = Matrix::of(relative.rotation);
   const Matrix extents = axes.absolute();
   const Vec3 offset = relative.position;
   const Vec3 offset_in_b = axes.transposed_times(offset);
 
-  BoxGaps gaps;
+  Gaps gaps;
   widen(gaps.of_a, glm::abs(offset) - a.half - extents * b.half, offset);
   widen(gaps.of_b, glm::abs(offset_in_b) - b.half - extents.transposed_times(a.half), -offset_in_b);
-  if (std::max(gaps.of_a.gap, gaps.of_b.gap) > enough) return gaps;
+  if (gaps.of_faces() > enough) return gaps;
 
-  // One edge of b against all three of a. `others` is how far its other two sides reach along each axis.
-  const auto try_edge = [&](Vec3 edge, Vec3 others) {
-    const Vec3 size = glm::abs(edge);
+  // Each edge of b against all three of a. `others` is how far its other two sides reach along each axis.
+  const std::array edges{axes.x, axes.y, axes.z};
+  const std::array others{extents.z * b.half.y + extents.y * b.half.z, extents.x * b.half.z + extents.z * b.half.x,
+                          extents.y * b.half.x + extents.x * b.half.y};
+  float widest = -infinite;
+  int pair = 0;
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    const Vec3 size = glm::abs(edges[i]);
     const Vec3 own(a.half.y * size.z + a.half.z * size.y, a.half.z * size.x + a.half.x * size.z,
                    a.half.x * size.y + a.half.y * size.x);
-    const Vec3 scaled = glm::abs(cross(edge, offset)) - own - others;
-    const Vec3 squares = edge * edge;
+    const Vec3 scaled = glm::abs(cross(edges[i], offset)) - own - others[i];
+    const Vec3 squares = size * size;
     const Vec3 squared(squares.y + squares.z, squares.z + squares.x, squares.x + squares.y);
     for (int axis = 0; axis < 3; ++axis) {
-      if (squared[axis] > parallel_edges)
-        gaps.of_edges = std::max(gaps.of_edges, scaled[axis] / std::sqrt(squared[axis]));
+      const float gap = squared[axis] > parallel_edges ? scaled[axis] / std::sqrt(squared[axis]) : -infinite;
+      pair = gap > widest ? 3 * static_cast<int>(i) + axis : pair;
+      widest = std::max(widest, gap);
     }
-  };
-  try_edge(axes.x, extents.z * b.half.y + extents.y * b.half.z);
-  try_edge(axes.y, extents.x * b.half.z + extents.z * b.half.x);
-  try_edge(axes.z, extents.y * b.half.x + extents.x * b.half.y);
+  }
+  if (widest <= gaps.of_faces()) return gaps;
+
+  Vec3 along_a(0);
+  along_a[pair % 3] = 1;
+  const Vec3 across = glm::normalize(cross(along_a, edges[static_cast<std::size_t>(pair / 3)]));
+  const Vec3 normal = dot(across, offset) < 0 ? -across : across;
+  gaps.of_edges = {widest, a.pose.transform_direction(normal), box_edge(pair % 3, normal),
+                   box_edge(pair / 3, -axes.transposed_times(normal))};
   return gaps;
 }
 

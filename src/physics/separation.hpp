@@ -23,18 +23,22 @@ struct EdgeGap {
   HullEdge of_b{};
 };
 
-/// It may stop at the first that is wider than `enough`.
-[[nodiscard]] FaceGap widest_face_gap(const Solid& owner, const Solid& other, float enough);
-
-/// It may pass over the edges of each that lie further than `reach` from the other's widest face.
-[[nodiscard]] EdgeGap widest_edge_gap(const Solid& a, const Solid& b, FaceGap of_a, FaceGap of_b, float reach);
-
-/// All three for two boxes, at a fraction of the cost, but of the edges only the gap.
-struct BoxGaps {
+/// The widest of each kind.
+struct Gaps {
   FaceGap of_a;
   FaceGap of_b;
-  float of_edges = -infinite;
+  EdgeGap of_edges;
+
+  [[nodiscard]] float of_faces() const { return std::max(of_a.gap, of_b.gap); }
+  [[nodiscard]] float widest() const { return std::max(of_faces(), of_edges.gap); }
 };
-[[nodiscard]] BoxGaps gaps_of_boxes(const Convex& a, const Convex& b, float enough);
+
+// Both may stop at the first gap that is wider than `enough`.
+
+/// If the distance between the two is known, it spares the edges that lie too far away. Otherwise it is infinite.
+[[nodiscard]] Gaps gaps_between(const Solid& a, const Solid& b, float enough, float distance);
+
+/// The same for two boxes, at a fraction of the cost.
+[[nodiscard]] Gaps gaps_of_boxes(const Convex& a, const Convex& b, float enough);
 
 }  // namespace throng::detail::physics

@@ -33,19 +33,6 @@ const Topologies& topologies() {
   return all;
 }
 
-/// The first of the greatest.
-template <class Score>
-std::size_t best_of(std::size_t count, const Score& score) {
-  std::size_t best = 0;
-  float highest = score(0);
-  for (std::size_t i = 1; i < count; ++i) {
-    const float value = score(i);
-    best = value > highest ? i : best;
-    highest = std::max(highest, value);
-  }
-  return best;
-}
-
 }  // namespace
 
 Solid::Solid(const Convex& convex) : radius_(convex.radius) {

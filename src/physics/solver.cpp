@@ -172,7 +172,7 @@ void Solver::fill_blocks(Region& region, std::span<const ContactLink> links) {
 void Solver::add_joints(Region& region, const Constraints& constraints, float substep) {
   const auto end_of = [&](std::uint32_t mover, const RigidTransform& pose) {
     const std::uint32_t seat = place_of(mover).seat;
-    return JointEnd{pose, mover != no_index ? constraints.movers[mover] : Mover{.centre = pose.position},
+    return JointEnd{mover != no_index ? constraints.movers[mover] : Mover{.centre = pose.position}, pose,
                     &motions_[seat], &travels_[seat], &baselines_[seat]};
   };
   region.joints.clear();

@@ -45,7 +45,7 @@ class Stepper {
 
     faults.insert(faults.end(), work_.ties.faults.begin(), work_.ties.faults.end());
     for (const Mover& mover : work_.movers) {
-      if (mover.was_stopped) faults.push_back({table_[mover.slot].entity, FaultKind::motion});
+      if (mover.was_stopped) faults.push_back({mover.entity, FaultKind::motion});
     }
   }
 

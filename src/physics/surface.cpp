@@ -13,6 +13,9 @@ namespace {
 /// For one piece. The deepest are kept.
 constexpr std::size_t most_surface_patches = 12;
 
+/// Overlaps of bodies at rest are less than this, in metres.
+constexpr float shallow = 0.02F;
+
 bool rises_above(const Facet& facet, Vec3 point, Vec3 normal, float tolerance) {
   if (std::abs(facet.height_of(point)) > tolerance || !facet.covers(point, tolerance)) return false;
   return std::ranges::any_of(facet.rim(), [&](Vec3 corner) {
@@ -38,12 +41,18 @@ float deepest_of(std::span<const ContactPoint> points) { return std::ranges::min
 
 bool find_on_facet(Touch& touch, const Facet& facing, const Solid& piece, float margin, std::span<const Facet> facets,
                    std::size_t own) {
+  const Vec3 lowest = piece.corners()[piece.corner_toward(-facing.normal)];
+  const float height = facing.height_of(lowest) - piece.radius();
+  if (height > margin) return false;
+
+  // The commonest case needs no search: the piece stands on the facet.
   const Solid facet(facing);
+  if (height > -shallow && facing.covers(lowest, 0) && touch.find_over_face(facet, 0, piece, margin)) return true;
   if (!touch.find(facet, piece, margin)) return false;
   if (touch.normal == facing.normal || is_on_outer_edge(touch, facets, own)) return true;
 
   // The face still bears what lies over it, unless that is far deeper than the overlap: the piece is then beside it.
-  const float deepest = 2 * std::min(touch.gap, 0.0F) - 0.02F;
+  const float deepest = 2 * std::min(touch.gap, 0.0F) - shallow;
   return touch.find_over_face(facet, 0, piece, margin) && deepest_of(touch.points()) >= deepest;
 }
 

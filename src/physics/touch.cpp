@@ -1,7 +1,6 @@
 #include "physics/touch.hpp"
 
 #include "physics/distance.hpp"
-#include "physics/separation.hpp"
 
 #include <algorithm>
 
@@ -67,6 +66,12 @@ Vec3 crossing_of(const Solid& a, const Solid& b, const EdgeGap& edges) {
   return from + along * std::clamp(dot(start - from, across) / dot(along, across), 0.0F, 1.0F);
 }
 
+float distance_to_edge(const Solid& solid, HullEdge edge, Vec3 point) {
+  const Vec3 offset = point - solid.corners()[edge.from];
+  const Vec3 along = solid.corners()[edge.to] - solid.corners()[edge.from];
+  return length(offset - along * std::clamp(dot(offset, along) / dot(along, along), 0.0F, 1.0F));
+}
+
 /// From a box to a point, in the box's space.
 Plane nearest_side_of_box(Vec3 half, Vec3 point) {
   const Vec3 outside = point - glm::clamp(point, -half, half);
@@ -81,15 +86,12 @@ Plane nearest_side_of_box(Vec3 half, Vec3 point) {
 
 }  // namespace
 
-struct Touch::Axes {
-  FaceGap of_a;
-  FaceGap of_b;
-
-  [[nodiscard]] float gap() const { return std::max(of_a.gap, of_b.gap); }
-};
-
 bool Touch::find(const Convex& a, const Convex& b, float margin) {
-  if (a.kind == ShapeKind::box && b.kind == ShapeKind::box) return find_of_boxes(a, b, margin);
+  count_ = 0;
+  if (a.kind == ShapeKind::box && b.kind == ShapeKind::box) {
+    const Gaps gaps = gaps_of_boxes(a, b, margin);
+    return gaps.widest() <= margin && find_by_axes(Solid(a), Solid(b), gaps, margin);
+  }
   if (a.kind == ShapeKind::sphere && b.kind == ShapeKind::box) return find(b, a, margin) && swap_sides();
   if (a.kind == ShapeKind::box && b.kind == ShapeKind::sphere) {
     const Plane side = nearest_side_of_box(a.half, into(a.pose, b.pose.position));
@@ -110,9 +112,9 @@ bool Touch::find(const Solid& a, const Solid& b, float margin) {
 
   // For large hulls the distance is quicker to find than the axes, and tells which edges can matter.
   constexpr std::size_t few_edge_pairs = 144;
-  if (a.edges().size() * b.edges().size() <= few_edge_pairs) return find_by_axes(a, b, margin, infinite);
-  const float distance = nearest_points(a, b).distance;
-  return distance <= margin && find_by_axes(a, b, margin, distance);
+  const bool are_large = a.edges().size() * b.edges().size() > few_edge_pairs;
+  const float distance = are_large ? nearest_points(a, b).distance : infinite;
+  return (!are_large || distance <= margin) && find_by_axes(a, b, gaps_between(a, b, margin, distance), margin);
 }
 
 bool Touch::find_over_face(const Solid& a, std::size_t face, const Solid& b, float margin) {
@@ -132,28 +134,13 @@ bool Touch::find_over_face(const Solid& a, std::size_t face, const Solid& b, flo
   return count_ != 0;
 }
 
-bool Touch::find_of_boxes(const Convex& a, const Convex& b, float margin) {
-  count_ = 0;
-  const BoxGaps gaps = gaps_of_boxes(a, b, margin);
-  const Axes faces{gaps.of_a, gaps.of_b};
-  gap = std::max(faces.gap(), gaps.of_edges);
-  if (gap > margin) return false;
-  const Solid one(a);
-  const Solid other(b);
-  if (!prefers_edges(gaps.of_edges, faces.gap())) {
-    if (find_over_widest_face(one, other, faces, margin)) return true;
-    if (gaps.of_edges <= faces.gap()) return false;
-  }
-  return find_by_axes(one, other, margin, infinite);
-}
-
 bool Touch::find_of_round(const Solid& a, const Solid& b, float margin) {
   const Nearest nearest = nearest_points(a, b);
   const float width = nearest.distance - a.radius() - b.radius();
   if (width > margin) return false;
   const bool has_faces = a.face_count() + b.face_count() != 0;
   if (nearest.distance == 0) {
-    if (has_faces) return find_by_axes(a, b, margin, 0);
+    if (has_faces) return find_by_axes(a, b, gaps_between(a, b, infinite, 0), margin);
     const Vec3 one = unit_or(a.corners().back() - a.corners().front(), Vec3(1, 0, 0));
     const Vec3 other = unit_or(b.corners().back() - b.corners().front(), one);
     const Vec3 across =
@@ -194,30 +181,25 @@ bool Touch::find_along_capsules(const Solid& a, const Solid& b, float margin) {
   return count_ == 2;
 }
 
-/// `core_distance` is infinite if it is not known.
-bool Touch::find_by_axes(const Solid& a, const Solid& b, float margin, float core_distance) {
-  count_ = 0;
+bool Touch::find_by_axes(const Solid& a, const Solid& b, const Gaps& gaps, float margin) {
+  const EdgeGap& edges = gaps.of_edges;
   const float radii = a.radius() + b.radius();
-  Axes faces{widest_face_gap(a, b, margin + radii), {}};
-  if (faces.gap() <= margin + radii) faces.of_b = widest_face_gap(b, a, margin + radii);
-  if (faces.gap() > margin + radii) return false;
-
-  const EdgeGap edges = widest_edge_gap(a, b, faces.of_a, faces.of_b, std::max(core_distance, -faces.gap()) + 1e-3F);
-  gap = std::max(faces.gap(), edges.gap) - radii;
+  count_ = 0;
+  gap = gaps.widest() - radii;
   if (gap > margin) return false;
-  if (!prefers_edges(edges.gap, faces.gap()) && find_over_widest_face(a, b, faces, margin)) return true;
-  if (edges.gap <= faces.gap()) return false;
+  if (!prefers_edges(edges.gap, gaps.of_faces()) && find_over_widest_face(a, b, gaps, margin)) return true;
+  if (edges.gap <= gaps.of_faces()) return false;
 
   // Edges that are apart may pass each other by.
   const Vec3 crossing = crossing_of(a, b, edges);
-  if (edges.gap > radii && gap_between(a, b) > margin) return false;
+  if (gap > 0 && distance_to_edge(a, edges.of_a, crossing) > margin + radii) return false;
   return set_point(edges.normal, crossing, b.radius(), gap, margin);
 }
 
-bool Touch::find_over_widest_face(const Solid& a, const Solid& b, const Axes& axes, float margin) {
+bool Touch::find_over_widest_face(const Solid& a, const Solid& b, const Gaps& gaps, float margin) {
   // A fixed preference keeps equal faces from taking turns.
-  if (axes.of_b.gap <= axes.of_a.gap + 5e-4F && find_over_face(a, axes.of_a.face, b, margin)) return true;
-  return axes.of_b.gap > axes.of_a.gap && find_over_face(b, axes.of_b.face, a, margin) && swap_sides();
+  if (gaps.of_b.gap <= gaps.of_a.gap + 5e-4F && find_over_face(a, gaps.of_a.face, b, margin)) return true;
+  return gaps.of_b.gap > gaps.of_a.gap && find_over_face(b, gaps.of_b.face, a, margin) && swap_sides();
 }
 
 bool Touch::set_point(Vec3 direction, Vec3 on_core, float radius, float width, float margin) {
@@ -244,11 +226,10 @@ Patch Patch::of(Vec3 normal, std::span<const ContactPoint> points) {
   const auto rank = [&](const ContactPoint& point) {
     return point.gap - 1e-3F * dot(point.position - points[0].position, outward);
   };
-  patch.points[0] = std::ranges::min(points, {}, rank);
+  patch.points[0] = points[best_of(points.size(), [&](std::size_t i) { return -rank(points[i]); })];
   const Vec3 first = patch.points[0].position;
   const auto add_best = [&](float least, const auto& score) {
-    const ContactPoint best =
-        std::ranges::max(points, {}, [&](const ContactPoint& point) { return score(point.position); });
+    const ContactPoint best = points[best_of(points.size(), [&](std::size_t i) { return score(points[i].position); })];
     if (score(best.position) > least) patch.points[patch.count++] = best;
   };
   const auto area = [&](Vec3 from, Vec3 to, Vec3 point) { return dot(cross(to - from, point - from), normal); };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "physics/separation.hpp"
 #include "physics/solid.hpp"
 
 #include <array>
@@ -34,12 +35,9 @@ class Touch {
   bool find_over_face(const Solid& a, std::size_t face, const Solid& b, float margin);
 
  private:
-  struct Axes;
-
-  bool find_of_boxes(const Convex& a, const Convex& b, float margin);
   bool find_of_round(const Solid& a, const Solid& b, float margin);
-  bool find_by_axes(const Solid& a, const Solid& b, float margin, float core_distance);
-  bool find_over_widest_face(const Solid& a, const Solid& b, const Axes& axes, float margin);
+  bool find_by_axes(const Solid& a, const Solid& b, const Gaps& gaps, float margin);
+  bool find_over_widest_face(const Solid& a, const Solid& b, const Gaps& gaps, float margin);
   bool find_along_capsules(const Solid& a, const Solid& b, float margin);
 
   /// `on_core` lies within b by its radius.

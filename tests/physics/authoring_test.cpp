@@ -41,10 +41,13 @@ TEST(PhysicsScenes, EachCopyOfASceneHasItsOwnBodiesAndJoints) {
 
 TEST(PhysicsScenes, AMistakeFailsTheBakeWithItsPlace) {
   Scheduler scheduler({.threads = 1});
-  const auto with = [&](const std::string& components) { return baked(scheduler, R"("it": {"components": {)" + components + "}}"); };
+  const auto with = [&](const std::string& components) {
+    return baked(scheduler, R"("it": {"components": {)" + components + "}}");
+  };
   EXPECT_TRUE(fails_with(with(R"("throng.RigidBody": {})"), {"level.json:1", "needs a Collider"}));
   EXPECT_TRUE(fails_with(with(R"("throng.RigidBody": {}, "throng.Collider": {"density": 0})"), {"mass"}));
-  EXPECT_TRUE(fails_with(with(R"("throng.HullShape": {"points": [[0,0,0], [1,0,0], [0,0,1], [1,0,1]]})"), {"one plane"}));
+  EXPECT_TRUE(
+      fails_with(with(R"("throng.HullShape": {"points": [[0,0,0], [1,0,0], [0,0,1], [1,0,1]]})"), {"one plane"}));
   EXPECT_TRUE(fails_with(with(R"("throng.MeshShape": {})"), {"throng.Model"}));
   EXPECT_TRUE(fails_with(with(R"("throng.CompoundShape": [{}, {"kind": "hull"}])"), {"part 1", "four points"}));
   EXPECT_TRUE(fails_with(with(R"("throng.Joint": {})"), {"both ends"}));

@@ -7,7 +7,8 @@ namespace {
 
 /// Its feet are at `position`.
 Entity spawn_walker(Lab& lab, Vec3 position, const Character& character = {}) {
-  return lab.world.spawn(Collider{Shape::capsule(0.4F, 1.8F)}, character, LocalTransform{.position = position + Vec3(0, 0.91F, 0)});
+  return lab.world.spawn(Collider{Shape::capsule(0.4F, 1.8F)}, character,
+                         LocalTransform{.position = position + Vec3(0, 0.91F, 0)});
 }
 
 Vec3 feet_of(const Lab& lab, Entity walker) { return lab.position(walker) - Vec3(0, 0.91F, 0); }
@@ -143,7 +144,8 @@ TEST(Characters, PushWhatTheyAreStrongEnoughForAndAreSolid) {
   Lab lab;
   lab.floor();
   const Entity walker = spawn_walker(lab, Vec3(0));
-  const Entity ball = lab.body({.shape = Shape::sphere(0.2F), .restitution = 1}, {-3, 1, 0}, {.velocity = {10, 0, 0}, .gravity_scale = 0});
+  const Entity ball = lab.body({.shape = Shape::sphere(0.2F), .restitution = 1}, {-3, 1, 0},
+                               {.velocity = {10, 0, 0}, .gravity_scale = 0});
   lab.run(40);
   EXPECT_NEAR(lab.state(ball).velocity.x, -10, 0.1);
   EXPECT_TRUE(is_near(feet_of(lab, walker), Vec3(0), 0.02F));
@@ -155,7 +157,8 @@ TEST(Characters, WeighOnASeesawAndAreShovedByWalls) {
   const Entity plank = lab.body({Shape::box({6, 0.2F, 2})}, {0, 1, 0}, {.mass = 50});
   lab.world.add(plank, Joint{.kind = JointKind::hinge, .axis = {0, 0, 1}, .lower = -0.2F, .upper = 0.2F});
   const Entity rider = spawn_walker(lab, {2, 1.1F, 0});
-  const Entity wall = lab.body({Shape::box({1, 4, 4})}, {-2, 2, 10}, {.kind = BodyKind::kinematic, .velocity = {2, 0, 0}});
+  const Entity wall =
+      lab.body({Shape::box({1, 4, 4})}, {-2, 2, 10}, {.kind = BodyKind::kinematic, .velocity = {2, 0, 0}});
   const Entity shoved = spawn_walker(lab, {0, 0, 10});
   lab.run(120);
   EXPECT_NEAR(lab.world.get<Joint>(plank).position, -0.2F, 0.01);

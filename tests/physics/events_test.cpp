@@ -53,15 +53,19 @@ TEST(PhysicsEvents, ATriggerSeesWhatPassesAndWhatSleepsInIt) {
   lab.run(200);
   EXPECT_TRUE(is_near(lab.position(box), {0, 0.5F, 0}, 0.01F));
   EXPECT_TRUE(lab.state(box).is_asleep());
-  EXPECT_THAT(std::exchange(lab.triggers, {}), ElementsAre(FieldsAre(TouchPhase::began, high, box), FieldsAre(TouchPhase::ended, high, box),
-                                                           FieldsAre(TouchPhase::began, low, box)));
+  EXPECT_THAT(std::exchange(lab.triggers, {}),
+              ElementsAre(FieldsAre(TouchPhase::began, high, box), FieldsAre(TouchPhase::ended, high, box),
+                          FieldsAre(TouchPhase::began, low, box)));
   std::swap(lab.world.get<LocalTransform>(high), lab.world.get<LocalTransform>(low));
   lab.run(100);
-  EXPECT_THAT(std::exchange(lab.triggers, {}), ElementsAre(FieldsAre(TouchPhase::began, high, box), FieldsAre(TouchPhase::ended, low, box)));
+  EXPECT_THAT(std::exchange(lab.triggers, {}),
+              ElementsAre(FieldsAre(TouchPhase::began, high, box), FieldsAre(TouchPhase::ended, low, box)));
 
-  const Entity probe = lab.body({.collides_with = 1, .is_trigger = true}, {-3, 0.9F, 0}, {.kind = BodyKind::kinematic, .velocity = {3, 0, 0}});
+  const Entity probe = lab.body({.collides_with = 1, .is_trigger = true}, {-3, 0.9F, 0},
+                                {.kind = BodyKind::kinematic, .velocity = {3, 0, 0}});
   lab.run(120);
-  EXPECT_THAT(lab.triggers, ElementsAre(FieldsAre(TouchPhase::began, probe, box), FieldsAre(TouchPhase::ended, probe, box)));
+  EXPECT_THAT(lab.triggers,
+              ElementsAre(FieldsAre(TouchPhase::began, probe, box), FieldsAre(TouchPhase::ended, probe, box)));
   EXPECT_TRUE(lab.state(box).is_asleep());
 }
 
@@ -97,7 +101,8 @@ TEST(PhysicsFaults, EachIsNamedAndNoneSpreads) {
   add(FaultKind::joint, Joint{.anchor = Vec3(nan)});
   add(FaultKind::joint, Joint{.lower = 1, .upper = 0});
   lab.world.remove<Collider>(add(FaultKind::no_collider, RigidBody{}));
-  expected.emplace_back(lab.world.spawn(Collider{}, RigidBody{}, WorldTransform{.position = {0, 0, 9}}), FaultKind::no_transform);
+  expected.emplace_back(lab.world.spawn(Collider{}, RigidBody{}, WorldTransform{.position = {0, 0, 9}}),
+                        FaultKind::no_transform);
 
   lab.run(1);
   std::vector<std::pair<Entity, FaultKind>> found;
@@ -112,7 +117,8 @@ TEST(PhysicsFaults, DegenerateAndExtremeBodiesStayFinite) {
   lab.floor();
   const Entity ball = lab.body({Shape::capsule(0.5F, 1)}, {0, 2, 0});
   const Entity squat = lab.body({Shape::capsule(0.5F, 0.2F)}, {3, 2, 0});
-  for (const Shape& shape : {Shape::sphere(1), Shape::box(Vec3(1)), Shape::capsule(0.2F, 2), Shape::hull(corners_of_box(Vec3(1))).value()}) {
+  for (const Shape& shape :
+       {Shape::sphere(1), Shape::box(Vec3(1)), Shape::capsule(0.2F, 2), Shape::hull(corners_of_box(Vec3(1))).value()}) {
     for (const float mass : {min_body_mass, 1.0F, max_body_mass}) lab.body({shape}, {20, 1, 0}, {.mass = mass});
   }
   lab.body({Shape::box({1e-3F, 1e-3F, 50})}, {40, 1, 0}, {.angular_velocity = Vec3(1e14F)});

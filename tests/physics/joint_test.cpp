@@ -14,18 +14,23 @@ TEST(Joints, EachKindLeavesOnlyItsOwnFreedom) {
     const auto kind = static_cast<JointKind>(seed % 5);
     Lab lab(weightless);
     const auto spawn = [&](Vec3 position) {
-      const RigidBody body{.velocity = random.in_sphere(), .angular_velocity = 2.0F * random.in_sphere(), .mass = random.uniform(1, 5)};
+      const RigidBody body{
+          .velocity = random.in_sphere(), .angular_velocity = 2.0F * random.in_sphere(), .mass = random.uniform(1, 5)};
       const Shape shape = any_shape(random);
       return lab.body({shape}, position, body, any_rotation(random));
     };
     const Entity other = spawn(Vec3(0));
     const Entity body = spawn({1.5F, 0, 0});
-    const Joint joint{.kind = kind, .body = body, .other = other, .anchor = random.in_sphere(), .axis = random.on_sphere()};
+    const Joint joint{
+        .kind = kind, .body = body, .other = other, .anchor = random.in_sphere(), .axis = random.on_sphere()};
     lab.world.spawn(joint);
     const auto relative = [&] {
-      return RigidTransform{lab.position(other), lab.place(other).rotation}.inverse() * RigidTransform{lab.position(body), lab.place(body).rotation};
+      return RigidTransform{lab.position(other), lab.place(other).rotation}.inverse() *
+             RigidTransform{lab.position(body), lab.place(body).rotation};
     };
-    const auto momentum = [&] { return lab.state(body).velocity * lab.state(body).mass + lab.state(other).velocity * lab.state(other).mass; };
+    const auto momentum = [&] {
+      return lab.state(body).velocity * lab.state(body).mass + lab.state(other).velocity * lab.state(other).mass;
+    };
     const RigidTransform before = relative();
     const Vec3 first_momentum = momentum();
     lab.run(90);
@@ -34,8 +39,9 @@ TEST(Joints, EachKindLeavesOnlyItsOwnFreedom) {
     const Vec3 anchor = before.transform_point(joint.anchor);
     const Vec3 axis = before.transform_direction(joint.axis);
     const Vec3 moved = after.transform_point(joint.anchor) - anchor;
-    const float turned = glm::length(after.transform_direction(Vec3(1, 0, 0)) - before.transform_direction(Vec3(1, 0, 0))) +
-                         glm::length(after.transform_direction(Vec3(0, 1, 0)) - before.transform_direction(Vec3(0, 1, 0)));
+    const float turned =
+        glm::length(after.transform_direction(Vec3(1, 0, 0)) - before.transform_direction(Vec3(1, 0, 0))) +
+        glm::length(after.transform_direction(Vec3(0, 1, 0)) - before.transform_direction(Vec3(0, 1, 0)));
     EXPECT_TRUE(is_near(momentum(), first_momentum, 1e-3F));
     EXPECT_EQ(turned < 5e-3F, kind == JointKind::fixed || kind == JointKind::slider) << turned;
     if (kind == JointKind::distance) {
@@ -53,7 +59,10 @@ TEST(Joints, AHingeStopsAtItsLimitsAndReportsItsLoad) {
   for (const float side : {-1.0F, 1.0F}) {
     Lab lab(sleepless);
     const Entity arm = lab.body({Shape::box({1, 0.1F, 0.1F})}, {2 * side, 0, 0}, {.mass = 3});
-    lab.world.add(arm, Joint{.kind = JointKind::hinge, .anchor = {-2 * side, 0, 0}, .axis = {0, 0, 1}, .lower = -0.5F, .upper = 0.25F});
+    lab.world.add(
+        arm,
+        Joint{
+            .kind = JointKind::hinge, .anchor = {-2 * side, 0, 0}, .axis = {0, 0, 1}, .lower = -0.5F, .upper = 0.25F});
     lab.run(180);
     const float angle = side > 0 ? -0.5F : 0.25F;
     EXPECT_NEAR(joint_of(lab, arm).position, angle, 2e-3);
@@ -76,7 +85,8 @@ TEST(Joints, AMotorHasItsSpeedAndNoMoreThanItsStrength) {
 TEST(Joints, ASliderLiftsToItsLimitSleepsAndWakesForANewSpeed) {
   Lab lab;
   const Entity lift = lab.body({}, Vec3(0), {.mass = 10});
-  lab.world.add(lift, Joint{.kind = JointKind::slider, .lower = -1, .upper = 2, .motor_speed = 2, .motor_strength = 500});
+  lab.world.add(lift,
+                Joint{.kind = JointKind::slider, .lower = -1, .upper = 2, .motor_speed = 2, .motor_strength = 500});
   lab.run(150);
   EXPECT_NEAR(lab.position(lift).y, 2, 5e-3);
   EXPECT_TRUE(lab.state(lift).is_asleep());
@@ -90,7 +100,9 @@ TEST(Joints, ARopeIsSlackUntilItIsTautAndASpringHasItsFrequency) {
   const Entity on_rope = lab.body({}, {0, -1, 0});
   lab.world.add(on_rope, Joint{.kind = JointKind::distance, .upper = 3});
   const Entity on_spring = lab.body({}, {5, -1, 0});
-  lab.world.add(on_spring, Joint{.kind = JointKind::distance, .other_anchor = {5, 0, 0}, .spring_frequency = 1, .spring_damping = 0});
+  lab.world.add(
+      on_spring,
+      Joint{.kind = JointKind::distance, .other_anchor = {5, 0, 0}, .spring_frequency = 1, .spring_damping = 0});
   lab.run(30);
   EXPECT_NEAR(lab.position(on_rope).y, -1 - g / 8, 0.02);
   EXPECT_NEAR(lab.position(on_spring).y, -1 - 2 * g / (4 * pi * pi), 0.02);
@@ -105,7 +117,9 @@ TEST(Joints, AChainHoldsAWeightAndFallsWhenALinkIsDestroyed) {
   for (int i = 0; i < 20; ++i) {
     const Entity link = lab.body({Shape::capsule(0.1F, 0.6F)}, {0.5F * static_cast<float>(i) + 0.25F, 0, 0},
                                  {.mass = i == 19 ? 10.0F : 1, .linear_damping = 1}, axis_angle({0, 0, 1}, pi / 2));
-    lab.world.add(link, Joint{.kind = JointKind::ball, .other = links.empty() ? Entity() : links.back(), .anchor = {0, 0.25F, 0}});
+    lab.world.add(
+        link,
+        Joint{.kind = JointKind::ball, .other = links.empty() ? Entity() : links.back(), .anchor = {0, 0.25F, 0}});
     links.push_back(link);
   }
   for (int second = 0; second < 20; ++second) {

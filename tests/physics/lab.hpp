@@ -30,7 +30,9 @@ struct Lab {
   }
 
   /// Its top is at y = 0.
-  Entity floor(float friction = 0.5F) { return fixed({.shape = Shape::box({200, 2, 200}), .friction = friction}, {0, -1, 0}); }
+  Entity floor(float friction = 0.5F) {
+    return fixed({.shape = Shape::box({200, 2, 200}), .friction = friction}, {0, -1, 0});
+  }
 
   /// The same of blocks, across the borders of chunks.
   Entity voxel_floor() {
@@ -73,8 +75,8 @@ inline const PhysicsSettings sleepless{.allows_sleep = false};
 
 inline testing::AssertionResult is_near(Vec3 found, Vec3 expected, float tolerance) {
   if (glm::length(found - expected) <= tolerance) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << found.x << ", " << found.y << ", " << found.z << " is not within " << tolerance << " of "
-                                     << expected.x << ", " << expected.y << ", " << expected.z;
+  return testing::AssertionFailure() << found.x << ", " << found.y << ", " << found.z << " is not within " << tolerance
+                                     << " of " << expected.x << ", " << expected.y << ", " << expected.z;
 }
 
 inline Vec3 rotate(const Quat& rotation, Vec3 v) { return RigidTransform{Vec3(0), rotation}.transform_direction(v); }
@@ -112,7 +114,8 @@ Shape grid_mesh(int half_side, float spacing, const Height& height) {
 /// A box, sphere, capsule, hull or compound of about a metre.
 inline Shape any_shape(Random& random, std::uint32_t kinds = 5) {
   const auto kind = static_cast<ShapeKind>(random.below(kinds));
-  if (kind < ShapeKind::hull) return {kind, any_size(random) * (kind == ShapeKind::capsule ? Vec3(0.5F, 1.3F, 0.5F) : Vec3(1))};
+  if (kind < ShapeKind::hull)
+    return {kind, any_size(random) * (kind == ShapeKind::capsule ? Vec3(0.5F, 1.3F, 0.5F) : Vec3(1))};
   if (kind == ShapeKind::hull) {
     std::vector<Vec3> points(8 + random.below(20));
     for (Vec3& point : points) point = random.on_sphere() * 0.7F;

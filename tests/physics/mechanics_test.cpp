@@ -20,7 +20,9 @@ TEST(Mechanics, ForcesImpulsesAndDamping) {
   const RigidBody undamped{.angular_damping = 0};
   const Entity pushed = lab.body({.shape = Shape::box({1, 2, 3}), .density = 10}, Vec3(0), undamped);
   const Entity struck = lab.body({.shape = Shape::sphere(1)}, {0, 10, 0}, {.mass = 5, .angular_damping = 0});
-  const Entity damped = lab.body({}, {0, 20, 0}, {.velocity = {1, 0, 0}, .angular_velocity = {0, 1, 0}, .linear_damping = 1, .angular_damping = 2});
+  const Entity damped =
+      lab.body({}, {0, 20, 0},
+               {.velocity = {1, 0, 0}, .angular_velocity = {0, 1, 0}, .linear_damping = 1, .angular_damping = 2});
   lab.edit(struck).add_impulse_at({10, 0, 0}, {0, 0, 1});
   for (int step = 0; step < 60; ++step) {
     lab.edit(pushed).add_force({120, 0, 0});
@@ -38,10 +40,12 @@ TEST(Mechanics, ForcesImpulsesAndDamping) {
 TEST(Mechanics, ABodyTurnsAboutItsCentreOfMassAndKeepsItsAngularMomentum) {
   Lab lab(weightless);
   const Vec3 centre(2, 0, 0);
-  const Entity brick = lab.body({Shape::hull(corners_of_box({1, 2, 3}, centre)).value()}, Vec3(0), {.angular_velocity = {1, 2, 1}, .angular_damping = 0});
+  const Entity brick = lab.body({Shape::hull(corners_of_box({1, 2, 3}, centre)).value()}, Vec3(0),
+                                {.angular_velocity = {1, 2, 1}, .angular_damping = 0});
   const auto momentum = [&] {
     const RigidTransform turn{Vec3(0), lab.place(brick).rotation};
-    return turn.transform_direction(turn.inverse().transform_direction(lab.state(brick).angular_velocity) * Vec3(13, 10, 5));
+    return turn.transform_direction(turn.inverse().transform_direction(lab.state(brick).angular_velocity) *
+                                    Vec3(13, 10, 5));
   };
   const Vec3 before = momentum();
   lab.run(120);
@@ -57,7 +61,8 @@ TEST(Mechanics, APendulumHasItsPeriod) {
     Lab lab(sleepless);
     const Vec3 start = length * Vec3(std::sin(swing), -std::cos(swing), 0);
     const Entity bob = lab.body({Shape::sphere(0.05F)}, start, {.angular_damping = 0});
-    lab.world.add(bob, Joint{.kind = kind, .anchor = kind == JointKind::distance ? Vec3(0) : -start, .axis = {0, 0, 1}});
+    lab.world.add(bob,
+                  Joint{.kind = kind, .anchor = kind == JointKind::distance ? Vec3(0) : -start, .axis = {0, 0, 1}});
     std::vector<float> crossings;
     float widest = 0;
     for (int step = 0; crossings.size() < 4 && step < 1000; ++step) {
@@ -80,12 +85,14 @@ TEST(Mechanics, ABoxSlidesFromTheAngleOfItsFriction) {
       const Quat tilt = axis_angle(glm::normalize(Vec3(1, 0, 2)), angle);
       Lab lab(sleepless);
       lab.fixed({.shape = Shape::box({100, 2, 100}), .friction = friction}, Vec3(0), tilt);
-      const Entity box = lab.body({.shape = Shape::box({1, 0.4F, 1}), .friction = friction}, rotate(tilt, {0, 1.2F, 0}), {}, tilt);
+      const Entity box =
+          lab.body({.shape = Shape::box({1, 0.4F, 1}), .friction = friction}, rotate(tilt, {0, 1.2F, 0}), {}, tilt);
       lab.run(60);
       const float before = glm::length(lab.state(box).velocity);
       lab.run(60);
       const float expected = std::max(g * (std::sin(angle) - friction * std::cos(angle)), 0.0F);
-      EXPECT_NEAR(glm::length(lab.state(box).velocity) - before, expected, 0.002F + 0.02F * expected) << friction << " " << beyond;
+      EXPECT_NEAR(glm::length(lab.state(box).velocity) - before, expected, 0.002F + 0.02F * expected)
+          << friction << " " << beyond;
     }
   }
 }
@@ -136,11 +143,13 @@ TEST(Mechanics, CollisionsOfAnyShapesKeepMomentumAndGainNoEnergy) {
   for (int i = 0; i < 27; ++i) {
     const Vec3 position = 3.0F * Vec3(glm::ivec3(i % 3, i / 3 % 3, i / 9) - 1);
     const RigidBody body{.velocity = random.in_sphere() - position, .mass = random.uniform(1, 10)};
-    bodies.push_back(lab.body({.shape = any_shape(random), .restitution = 0.3F, .reports_contacts = true}, position, body));
+    bodies.push_back(
+        lab.body({.shape = any_shape(random), .restitution = 0.3F, .reports_contacts = true}, position, body));
   }
   const auto totals = [&] {
     Vec4 sum(0);
-    for (const Entity entity : bodies) sum += lab.state(entity).mass * Vec4(lab.state(entity).velocity, length_squared(lab.state(entity).velocity));
+    for (const Entity entity : bodies)
+      sum += lab.state(entity).mass * Vec4(lab.state(entity).velocity, length_squared(lab.state(entity).velocity));
     return sum;
   };
   const Vec4 before = totals();
@@ -152,7 +161,8 @@ TEST(Mechanics, CollisionsOfAnyShapesKeepMomentumAndGainNoEnergy) {
 
 TEST(Mechanics, AKinematicBodyCarriesAndPushesAndIsNotMoved) {
   Lab lab;
-  const Entity belt = lab.body({Shape::box({10, 1, 10})}, Vec3(0), {.kind = BodyKind::kinematic, .velocity = {1, 0.5F, 0}});
+  const Entity belt =
+      lab.body({Shape::box({10, 1, 10})}, Vec3(0), {.kind = BodyKind::kinematic, .velocity = {1, 0.5F, 0}});
   const Entity box = lab.body({}, {0, 1, 0});
   lab.run(120);
   EXPECT_TRUE(is_near(lab.position(belt), {2, 1, 0}, 1e-4F));
@@ -165,7 +175,8 @@ TEST(Mechanics, ABodyWithAHundredContactsHoldsThemAll) {
   lab.floor();
   lab.body({Shape::box({14, 1, 14})}, {0, 0.5F, 0});
   std::vector<Entity> boxes(100);
-  for (std::size_t i = 0; i < boxes.size(); ++i) boxes[i] = lab.body({}, Vec3(glm::ivec3(i % 10, 0, i / 10)) * 1.3F + Vec3(-6, 1.6F, -6));
+  for (std::size_t i = 0; i < boxes.size(); ++i)
+    boxes[i] = lab.body({}, Vec3(glm::ivec3(i % 10, 0, i / 10)) * 1.3F + Vec3(-6, 1.6F, -6));
   lab.run(90);
   for (const Entity box : boxes) EXPECT_NEAR(lab.position(box).y, 1.5F, 5e-3);
   EXPECT_EQ(physics_stats(lab.world).sleeping_bodies, 101);
@@ -185,9 +196,11 @@ TEST(Mechanics, LayersDecideWhatCollides) {
 
 TEST(Mechanics, ScalesAndParentsPlaceAShape) {
   Lab lab;
-  const Entity group = lab.world.spawn(LocalTransform{{5, 1, 0}, axis_angle({0, 0, 1}, pi / 2), Vec3(2)}, WorldTransform{});
+  const Entity group =
+      lab.world.spawn(LocalTransform{{5, 1, 0}, axis_angle({0, 0, 1}, pi / 2), Vec3(2)}, WorldTransform{});
   const Entity shelf = lab.world.spawn(Collider{}, LocalTransform{.scale = {1, 10, 10}}, WorldTransform{});
-  const Entity crate = lab.world.spawn(Collider{}, RigidBody{}, LocalTransform{.position = {2, 1, 0}}, WorldTransform{});
+  const Entity crate =
+      lab.world.spawn(Collider{}, RigidBody{}, LocalTransform{.position = {2, 1, 0}}, WorldTransform{});
   lab.world.set_parent(shelf, group);
   lab.world.set_parent(crate, group);
   update_transforms(lab.world);

@@ -1,4 +1,5 @@
-// The oracle knows a shape only by how far it reaches in a direction, which it finds from the points that it was made of.
+// The oracle knows a shape only by how far it reaches in a direction, which it finds from the points that it was made
+// of.
 #include "physics/box_tree.hpp"
 #include "physics/distance.hpp"
 #include "physics/form.hpp"
@@ -17,7 +18,8 @@ struct Specimen {
   Specimen(ShapeKind kind, Vec3 position, Random& random) : shape{kind, any_size(random)} {
     // Poses that line up are where the special cases are.
     const bool is_upright = random.chance(0.25F);
-    pose = {position, is_upright ? axis_angle({0, 1, 0}, pi / 4 * static_cast<float>(random.below(4))) : any_rotation(random)};
+    pose = {position,
+            is_upright ? axis_angle({0, 1, 0}, pi / 4 * static_cast<float>(random.below(4))) : any_rotation(random)};
     if (kind == ShapeKind::box) points = corners_of_box(shape.size);
     if (kind == ShapeKind::hull) {
       points.resize(5 + random.below(25));
@@ -50,7 +52,9 @@ struct Specimen {
   float radius = 0;
 };
 
-float gap_along(const Specimen& a, const Specimen& b, Vec3 direction) { return -b.reach(-direction) - a.reach(direction); }
+float gap_along(const Specimen& a, const Specimen& b, Vec3 direction) {
+  return -b.reach(-direction) - a.reach(direction);
+}
 
 /// The signed distance is the widest gap along any direction. A search can only fall short of it.
 float searched_gap(const Specimen& a, const Specimen& b, Random& random, int tries = 500) {
@@ -58,7 +62,8 @@ float searched_gap(const Specimen& a, const Specimen& b, Random& random, int tri
   Vec3 best(0);
   float spread = 1;
   for (int i = 0; i < tries; ++i) {
-    const Vec3 direction = i < tries / 2 ? random.on_sphere() : glm::normalize(best + random.in_sphere() * (spread *= 0.97F) * 0.3F);
+    const Vec3 direction =
+        i < tries / 2 ? random.on_sphere() : glm::normalize(best + random.in_sphere() * (spread *= 0.97F) * 0.3F);
     if (const float gap = gap_along(a, b, direction); gap > widest) std::tie(widest, best) = std::pair(gap, direction);
   }
   return widest;
@@ -149,7 +154,8 @@ TEST(NarrowPhase, ASweepStopsWhereTheGapCloses) {
       EXPECT_LE(searched_gap(a, moved(strike->time), random), 1e-3F);
       EXPECT_LT(glm::dot(strike->normal, direction), 0);
     } else {
-      for (int i = 0; i <= 20; ++i) EXPECT_GT(gap_between(obstacle, inner::Solid(moved(static_cast<float>(i) / 20).convex())), -2e-4F);
+      for (int i = 0; i <= 20; ++i)
+        EXPECT_GT(gap_between(obstacle, inner::Solid(moved(static_cast<float>(i) / 20).convex())), -2e-4F);
     }
   });
   EXPECT_GT(hits, 300);

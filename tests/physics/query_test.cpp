@@ -30,7 +30,8 @@ struct Queries {
 
 /// Checks a batch against the best of the single answers of several indices.
 template <class Question, class Ask>
-void expect_best_of(const std::vector<Question>& questions, std::span<const ColliderHit> hits, std::deque<Lab>& alone, const Ask& ask) {
+void expect_best_of(const std::vector<Question>& questions, std::span<const ColliderHit> hits, std::deque<Lab>& alone,
+                    const Ask& ask) {
   for (std::size_t i = 0; i < questions.size(); ++i) {
     ColliderHit best;
     for (std::uint32_t index = 0; index < alone.size(); ++index) {
@@ -47,9 +48,11 @@ TEST(ColliderQueries, BatchesEqualAskingEachColliderAlone) {
   std::deque<Lab> alone;
   Random random(1);
   for (int i = 0; i < 30; ++i) {
-    const Collider collider{i == 0 ? grid_mesh(4, 1, [](float x, float z) { return 0.1F * x * z; }) : any_shape(random)};
+    const Collider collider{i == 0 ? grid_mesh(4, 1, [](float x, float z) { return 0.1F * x * z; })
+                                   : any_shape(random)};
     const RigidTransform pose{random.in_sphere() * 6.0F, any_rotation(random)};
-    i % 2 == 0 ? lab.fixed(collider, pose.position, pose.rotation) : lab.body(collider, pose.position, {}, pose.rotation);
+    i % 2 == 0 ? lab.fixed(collider, pose.position, pose.rotation)
+               : lab.body(collider, pose.position, {}, pose.rotation);
     alone.emplace_back().fixed(collider, pose.position, pose.rotation);
     index_colliders(alone.back().world);
   }
@@ -63,7 +66,8 @@ TEST(ColliderQueries, BatchesEqualAskingEachColliderAlone) {
     index.cast(lab.scheduler, queries.casts, hits);
     expect_best_of(queries.casts, hits, alone, cast);
     index.closest_point(lab.scheduler, queries.points, hits);
-    expect_best_of(queries.points, hits, alone, [](const ColliderIndex& one, const auto& question) { return one.closest_point(question); });
+    expect_best_of(queries.points, hits, alone,
+                   [](const ColliderIndex& one, const auto& question) { return one.closest_point(question); });
   });
 
   std::vector<std::vector<Entity>> found(100);
@@ -80,8 +84,13 @@ TEST(ColliderQueries, BatchesEqualAskingEachColliderAlone) {
 }
 
 TEST(ColliderQueries, VoxelsAnswerAsOneHullForEachBlock) {
-  const Shape wedge = Shape::hull(std::vector<Vec3>{{-0.5F, -0.5F, -0.5F}, {0.5F, -0.5F, -0.5F}, {-0.5F, -0.5F, 0.5F},
-                                                    {0.5F, -0.5F, 0.5F}, {-0.5F, 0.5F, 0.5F}, {0.5F, 0.5F, 0.5F}}).value();
+  const Shape wedge = Shape::hull(std::vector<Vec3>{{-0.5F, -0.5F, -0.5F},
+                                                    {0.5F, -0.5F, -0.5F},
+                                                    {-0.5F, -0.5F, 0.5F},
+                                                    {0.5F, -0.5F, 0.5F},
+                                                    {-0.5F, 0.5F, 0.5F},
+                                                    {0.5F, 0.5F, 0.5F}})
+                          .value();
   const LocalTransform place{{1, 0, -1}, axis_angle({0, 1, 0}, 0.4F), Vec3(0.75F)};
   Lab of_hulls;
   VoxelWorld blocks;
@@ -91,9 +100,10 @@ TEST(ColliderQueries, VoxelsAnswerAsOneHullForEachBlock) {
     const Int3 cell = Int3(i % 10, i / 10 % 10, i / 100) - 5;
     const std::uint32_t facing = random.below(6);
     blocks.set(cell, facing < 4 ? Block::ramp(0, static_cast<Facing>(facing)) : Block::cube());
-    of_hulls.world.spawn(Collider{facing < 4 ? wedge : Shape()},
-                         LocalTransform{WorldTransform::of(place).transform_point(centre_of(cell)),
-                                        place.rotation * axis_angle({0, 1, 0}, pi / 2 * static_cast<float>(facing)), place.scale});
+    of_hulls.world.spawn(
+        Collider{facing < 4 ? wedge : Shape()},
+        LocalTransform{WorldTransform::of(place).transform_point(centre_of(cell)),
+                       place.rotation * axis_angle({0, 1, 0}, pi / 2 * static_cast<float>(facing)), place.scale});
   }
   blocks.set({100'000, 77'777, 0}, Block::cube());
   Lab of_voxels;
@@ -142,7 +152,8 @@ TEST(ColliderQueries, HitsAreWhereGeometrySays) {
   expect_hit(index.cast(RayCast{ray, 9, {.sees_triggers = true}}), zone, 0.75F, {1.5F, 0, 0}, {-1, 0, 0});
   expect_hit(index.cast(RayCast{{{5, 0, 0}, {0, 3, 0}}}), ball, 0, {5, 0, 0}, {0, -1, 0});
   expect_hit(index.cast(RayCast{{{0, -9, 0}, {0, 1, 0}}}), sheet, 4, {0, -5, 0}, {0, -1, 0});
-  expect_hit(index.cast(ShapeCast{Shape::sphere(1.5F), {{0, 1.5F, 0}}, {1, 0, 0}}), ball, 3, {4.2F, 0.6F, 0}, {-0.8F, 0.6F, 0});
+  expect_hit(index.cast(ShapeCast{Shape::sphere(1.5F), {{0, 1.5F, 0}}, {1, 0, 0}}), ball, 3, {4.2F, 0.6F, 0},
+             {-0.8F, 0.6F, 0});
   expect_hit(index.closest_point({{10, 6, 0}}), pill, 4, {10, 2, 0}, {0, 1, 0});
   EXPECT_FALSE(index.cast(RayCast{ray, 1.9F}));
   EXPECT_FALSE(index.cast(RayCast{{Vec3(0), Vec3(0)}}));

@@ -10,10 +10,14 @@ namespace {
 Vec3 somewhere(Random& random) { return Vec3(0, 2.5F, 0) + random.in_sphere() * Vec3(7, 2, 7); }
 
 void spawn_something(World& world, Random& random) {
-  const Collider collider{.shape = any_shape(random), .restitution = random.chance(0.2F) ? 0.5F : 0, .is_trigger = random.chance(0.1F),
+  const Collider collider{.shape = any_shape(random),
+                          .restitution = random.chance(0.2F) ? 0.5F : 0,
+                          .is_trigger = random.chance(0.1F),
                           .reports_contacts = random.chance(0.5F)};
   const Entity entity = world.spawn(collider, LocalTransform{somewhere(random), any_rotation(random)});
-  if (random.chance(0.8F)) world.add(entity, RigidBody{.kind = random.chance(0.1F) ? BodyKind::kinematic : BodyKind::dynamic, .angular_damping = 5});
+  if (random.chance(0.8F))
+    world.add(entity,
+              RigidBody{.kind = random.chance(0.1F) ? BodyKind::kinematic : BodyKind::dynamic, .angular_damping = 5});
 }
 
 void populate(World& world) {
@@ -21,15 +25,18 @@ void populate(World& world) {
   VoxelWorld blocks;
   blocks.fill({{-12, -2, -12}, {12, -1, 12}}, Block::cube());
   world.spawn(Voxels{blocks}, Collider{Shape::voxels()});
-  world.spawn(Collider{grid_mesh(3, 1, [](float x, float z) { return 0.1F * x * z; })}, WorldTransform{.position = {4, 0.5F, 4}});
-  world.spawn(Collider{Shape::capsule(0.4F, 1.8F)}, Character{.walk = {1, 0, 0}}, LocalTransform{.position = {-8, 1, 0}});
+  world.spawn(Collider{grid_mesh(3, 1, [](float x, float z) { return 0.1F * x * z; })},
+              WorldTransform{.position = {4, 0.5F, 4}});
+  world.spawn(Collider{Shape::capsule(0.4F, 1.8F)}, Character{.walk = {1, 0, 0}},
+              LocalTransform{.position = {-8, 1, 0}});
   world.set_resource(PhysicsSettings{.sleep_speed = 0.3F, .sleep_time = 0.1F});
   for (int i = 0; i < 30; ++i) spawn_something(world, random);
 }
 
 /// Does one of the things that a game does.
 void meddle(World& world, Random random) {
-  const std::vector<Entity> all = world.query<With<LocalTransform>, Without<Character>, Including<Disabled>>().entities();
+  const std::vector<Entity> all =
+      world.query<With<LocalTransform>, Without<Character>, Including<Disabled>>().entities();
   const Entity one = all[random.below(static_cast<std::uint32_t>(all.size()))];
   const Entity other = all[random.below(static_cast<std::uint32_t>(all.size()))];
   const Vec3 place = somewhere(random);
@@ -49,7 +56,8 @@ void meddle(World& world, Random random) {
     case 11:
     case 12:
       return world.query<Voxels>().each([&](Voxels& voxels) {
-        voxels.world.fill_sphere(place * Vec3(random.chance(0.2F) ? 20 : 1, 0, 1), 1, random.chance(0.5F) ? Block() : Block::cube());
+        voxels.world.fill_sphere(place * Vec3(random.chance(0.2F) ? 20 : 1, 0, 1), 1,
+                                 random.chance(0.5F) ? Block() : Block::cube());
       });
     default: return;
   }

@@ -30,7 +30,9 @@ TEST(Shapes, MomentsEqualASumOverAGridOfPoints) {
       const Vec3 offset = (front.point + back.point) / 2.0F - moments.centre;
       sum.volume += depth * cell * cell;
       sum.centre += offset * (depth * cell * cell);
-      sum.spread = sum.spread + (inner::Matrix::outer(offset, offset) + inner::Matrix::diagonal({0, 0, depth * depth / 12})) * (depth * cell * cell);
+      sum.spread =
+          sum.spread + (inner::Matrix::outer(offset, offset) + inner::Matrix::diagonal({0, 0, depth * depth / 12})) *
+                           (depth * cell * cell);
     }
     SCOPED_TRACE(seed);
     EXPECT_NEAR(shape.volume() / sum.volume, 1, 0.07);
@@ -86,7 +88,8 @@ TEST(Shapes, DamagedGeometryIsRefusedOrUsable) {
   int refused = 0;
   for (int trial = 0; trial < 300; ++trial) {
     const std::array parts{ShapePart{any_shape(random)}};
-    const Shape whole = trial % 4 == 0 ? grid_mesh(1, 1, [](float x, float z) { return x * z; }) : Shape::compound(parts).value();
+    const Shape whole =
+        trial % 4 == 0 ? grid_mesh(1, 1, [](float x, float z) { return x * z; }) : Shape::compound(parts).value();
     std::vector<std::byte> bytes = bytes_of_geometry(*whole.geometry);
     EXPECT_EQ(bytes_of_geometry(inner::geometry_from_bytes(bytes).value()), bytes);
     std::byte& victim = bytes[random.below(static_cast<std::uint32_t>(bytes.size()))];

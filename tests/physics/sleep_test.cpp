@@ -17,7 +17,8 @@ TEST(Sleep, AColumnOfTenStandsForAMinuteAwakeOrAsleep) {
     lab.floor();
     Random random(1);
     const std::vector<Entity> boxes = column(lab, 10);
-    for (const Entity box : boxes) lab.world.get<LocalTransform>(box).position += random.in_sphere() * Vec3(0.02F, 0, 0.02F);
+    for (const Entity box : boxes)
+      lab.world.get<LocalTransform>(box).position += random.in_sphere() * Vec3(0.02F, 0, 0.02F);
     const Vec3 top = lab.position(boxes.back());
     lab.run(3600);
     EXPECT_TRUE(is_near(lab.position(boxes.back()), top, 0.04F));

@@ -43,7 +43,8 @@ TEST(BodySamples, ThePlaygroundsWalkerGetsRoundAndNothingFallsOut) {
   EXPECT_EQ(stat_of<std::uint64_t>(sample, simulation, "laps"), 1);
   EXPECT_GE(stat_of<std::uint64_t>(sample, simulation, "visits"), 1);
   EXPECT_GE(stat_of<std::uint64_t>(sample, simulation, "knocks"), 5);
-  simulation.world.query<const throng::WorldTransform>().each([](const throng::WorldTransform& place) { EXPECT_GT(place.position.y, -2); });
+  simulation.world.query<const throng::WorldTransform>().each(
+      [](const throng::WorldTransform& place) { EXPECT_GT(place.position.y, -2); });
 }
 
 // The pile is large enough to be divided among threads.

@@ -84,7 +84,7 @@ struct RigidTransform {
   /// Of length 1. After many products, restore that with `glm::normalize`.
   Quat rotation{1, Vec3(0)};
 
-  [[nodiscard]] Vec3 transform_direction(Vec3 direction) const {
+  [[nodiscard, gnu::always_inline]] Vec3 transform_direction(Vec3 direction) const {
     const Vec3 axis{rotation.x, rotation.y, rotation.z};
     const Vec3 turn = 2.0F * glm::cross(axis, direction);
     return direction + rotation.w * turn + glm::cross(axis, turn);

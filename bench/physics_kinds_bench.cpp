@@ -1,0 +1,160 @@
+// What the other kinds of scene cost. No peer takes part.
+#include <throng/core.hpp>
+#include <throng/physics.hpp>
+#include <throng/voxel/island.hpp>
+
+#include "benchmarks.hpp"
+#include "harness.hpp"
+
+#include <fmt/core.h>
+
+#include <functional>
+#include <vector>
+
+namespace bench {
+namespace {
+
+using namespace throng;
+
+/// The island, and a place on its surface for anything.
+struct Island {
+  explicit Island(bool allows_sleep) {
+    world.set_resource(PhysicsSettings{.allows_sleep = allows_sleep});
+    terrain = world.spawn(Voxels{generate_island(scheduler)}, Collider{Shape::voxels()});
+    add_physics(schedule);
+  }
+
+  /// On a square of 100 x 100 places, in layers.
+  Vec3 place(int index, float spacing = 1.5F) const {
+    const Vec3 cell(Int3(index % 100 - 50, index / 10'000, index / 100 % 100 - 50));
+    const Ray down{cell * spacing + Vec3(0.3F, 500, 0.3F), {0, -1, 0}};
+    const std::optional<BlockHit> hit = world.get<Voxels>(terrain).world.cast(down);
+    return down.at(hit ? hit->time : 500) + Vec3(0, 1.5F + cell.y * spacing, 0);
+  }
+
+  void drop(const Shape& shape, int count) {
+    for (int i = 0; i < count; ++i) world.spawn(Collider{shape}, RigidBody{}, LocalTransform{.position = place(i)});
+  }
+
+  void run(int steps) {
+    for (int step = 0; step < steps; ++step) schedule.run(world, 1.0F / 60);
+  }
+
+  Scheduler scheduler{{.threads = 1}};
+  World world{scheduler};
+  Schedule schedule;
+  Entity terrain;
+};
+
+Shape pebble() {
+  Random random(1);
+  std::vector<Vec3> points(16);
+  for (Vec3& point : points) point = random.on_sphere() * 0.5F;
+  return *Shape::hull(points);
+}
+
+void print_time(const std::string& what, int units, const std::function<void()>& work) {
+  print_row({what, figure(milliseconds_of(work) / units)});
+}
+
+void time_debris() {
+  for (const auto& [name, shape] : {std::pair{"spheres", Shape::sphere(0.4F)},
+                                    {"boxes", Shape::box(Vec3(0.8F))},
+                                    {"capsules", Shape::capsule(0.25F, 1)},
+                                    {"hulls of 16 corners", pebble()}}) {
+    Island island(false);
+    island.drop(shape, 10'000);
+    print_time(fmt::format("10,000 {} fall on it", name), 120, [&] { island.run(120); });
+  }
+}
+
+void time_chains() {
+  Island island(false);
+  Entity last;
+  for (int i = 0; i < 10'000; ++i) {
+    const Joint joint{.kind = i % 2 == 0 ? JointKind::ball : JointKind::hinge,
+                      .other = i % 10 == 0 ? Entity() : last,
+                      .anchor = {-0.5F, 0, 0},
+                      .axis = {0, 0, 1}};
+    last = island.world.spawn(Collider{Shape::sphere(0.4F)}, RigidBody{}, joint,
+                              LocalTransform{.position = Vec3(Int3(i % 10, 200, i / 10))});
+  }
+  print_time("1,000 chains of 10 joints swing", 120, [&] { island.run(120); });
+}
+
+void time_characters() {
+  Island island(true);
+  for (int i = 0; i < 10'000; i += 10) {
+    const Vec2 way = Random(1, 0, static_cast<std::uint64_t>(i)).on_circle();
+    island.world.spawn(Collider{Shape::capsule(0.4F, 1.8F)},
+                       Character{.walk = {3 * way.x, 0, 3 * way.y}, .step_height = 1},
+                       LocalTransform{.position = island.place(i)});
+  }
+  print_time("1,000 characters walk on it", 120, [&] { island.run(120); });
+}
+
+template <class Question, class Make, class Ask>
+void time_queries(const std::string& name, const Island& island, const Make& make, const Ask& ask) {
+  std::vector<Question> questions(10'000);
+  for (int i = 0; Question & question : questions) {
+    const Vec3 direction = Random(2, 0, static_cast<std::uint64_t>(i)).on_sphere();
+    question = make(Ray{island.place(i++) + Vec3(0, 1, 0), direction});
+  }
+  std::vector<ColliderHit> hits(questions.size());
+  print_time("10,000 " + name, 1, [&] { ask(questions, hits); });
+}
+
+void time_sleepers_and_queries() {
+  Island island(true);
+  island.drop(Shape::box(Vec3(0.8F)), 10'000);
+  island.run(600);
+  std::vector<Entity> restless;
+  island.world.query<const RigidBody>().each([&](Entity entity, const RigidBody& body) {
+    if (!body.is_asleep()) restless.push_back(entity);
+  });
+  island.world.destroy(restless);
+  for (int i = 0; i < 100'000; ++i)
+    island.world.spawn(Collider{}, WorldTransform{.position = Vec3(Int3(i % 300, -5, i / 300)) * 2.0F});
+  island.world.spawn(Collider{}, RigidBody{.gravity_scale = 0, .can_sleep = false},
+                     LocalTransform{.position = {0, 300, 0}});
+  island.run(1);
+  print_time("10,000 boxes sleep, beside 100,000 static ones", 120, [&] { island.run(120); });
+  print_time("the same, with a block edited in each step", 60, [&] {
+    for (int i = 0; i < 60; ++i) {
+      island.world.get<Voxels>(island.terrain).world.set({i, 200, 0}, Block::cube());
+      island.run(1);
+    }
+  });
+  print_time("the same, with a snapshot and a restore before each step", 10, [&] {
+    for (int i = 0; i < 10; ++i) {
+      island.world.restore(island.world.snapshot());
+      island.run(1);
+    }
+  });
+
+  const auto& index = island.world.resource<ColliderIndex>();
+  const auto cast = [&](const auto& questions, std::span<ColliderHit> hits) {
+    index.cast(island.scheduler, questions, hits);
+  };
+  time_queries<RayCast>("rays of 100 m among those", island, [](const Ray& ray) { return RayCast{ray, 100}; }, cast);
+  time_queries<ShapeCast>(
+      "spheres cast 10 m", island,
+      [](const Ray& ray) { return ShapeCast{Shape::sphere(0.3F), {ray.origin}, ray.direction, 10}; }, cast);
+  time_queries<ClosestPointQuery>(
+      "closest points", island, [](const Ray& ray) { return ClosestPointQuery{ray.origin}; },
+      [&](const auto& questions, std::span<ColliderHit> hits) {
+        index.closest_point(island.scheduler, questions, hits);
+      });
+}
+
+}  // namespace
+
+void physics_kinds() {
+  print_table_head("With an island of 600,000 blocks, on one thread", {"what", "ms"});
+  time_debris();
+  time_chains();
+  time_characters();
+  time_sleepers_and_queries();
+}
+
+}  // namespace bench
