@@ -25,7 +25,7 @@ struct Island {
   }
 
   /// On a square of 100 x 100 places, in layers.
-  Vec3 place(int index, float spacing = 1.5F) const {
+  [[nodiscard]] Vec3 place(int index, float spacing = 1.5F) const {
     const Vec3 cell(Int3(index % 100 - 50, index / 10'000, index / 100 % 100 - 50));
     const Ray down{cell * spacing + Vec3(0.3F, 500, 0.3F), {0, -1, 0}};
     const std::optional<BlockHit> hit = world.get<Voxels>(terrain).world.cast(down);

@@ -99,7 +99,7 @@ float BoxTree::fit(std::span<const Box> boxes) {
     for (std::size_t lane = 0; lane < width && node.highest[lane] >= 0; ++lane) {
       const std::int32_t child = node.child[lane];
       const Box& box =
-          child < 0 ? boxes[static_cast<std::size_t>(~child)] : node_boxes_[static_cast<std::size_t>(child)];
+          child < 0 ? boxes[~static_cast<std::uint32_t>(child)] : node_boxes_[static_cast<std::size_t>(child)];
       for (int axis = 0; axis < 3; ++axis) {
         node.min[static_cast<std::size_t>(axis)][lane] = box.min[axis];
         node.max[static_cast<std::size_t>(axis)][lane] = box.max[axis];

@@ -408,7 +408,8 @@ HWY_INLINE void bounce(const ContactScene& scene, ContactBlock& block, Slice at)
   Bodies bodies(scene.motions, block, at);
 
   // The points of a patch upset one another, so it takes some rounds to leave without a spin.
-  for (std::size_t round = 0; round < (block.point_count > 1 ? 8 : 1); ++round) {
+  const int rounds = block.point_count > 1 ? 8 : 1;
+  for (int round = 0; round < rounds; ++round) {
     for (PointRow& row : std::span(block.points).first(block.point_count)) {
       const Floats came = before.linear_speed(normal) + before.angular_speed(row);
       const Flags was_hit =

@@ -121,8 +121,8 @@ class HullGrower {
   /// Gives each point to a side that it lies outside of. The newest are the likeliest.
   void hand_out(std::span<const std::uint32_t> points) {
     for (const std::uint32_t point : points) {
-      const auto side = std::find_if(sides_.rbegin(), sides_.rend(),
-                                     [&](const Side& each) { return each.height_of(points_[point]) > least_height; });
+      auto side = sides_.rbegin();
+      while (side != sides_.rend() && side->height_of(points_[point]) <= least_height) ++side;
       if (side == sides_.rend()) continue;
       side->outside.push_back(point);
       if (const double height = side->height_of(points_[point]); height > side->peak_height) {

@@ -39,8 +39,8 @@ HWY_INLINE Floats inverse_or_zero(Floats value) {
 /// The four floats that start so many bytes into a record.
 template <class Record>
 HWY_INLINE auto* floats_in(Record& record, std::size_t offset) {
-  return reinterpret_cast<std::conditional_t<std::is_const_v<Record>, const float, float>*>(&record) +
-         offset / sizeof(float);
+  const std::size_t first = offset / sizeof(float);
+  return reinterpret_cast<std::conditional_t<std::is_const_v<Record>, const float, float>*>(&record) + first;
 }
 
 /// Four floats of some record in each lane.

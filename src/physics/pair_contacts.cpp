@@ -58,7 +58,7 @@ Pair::Pair(const Party& owner, const Party& other, float duration)
 
 void Pair::add_contacts(std::span<const Contact> old, Collision::Batch& batch) const {
   // Contacts that lie far ahead would stop what was going to pass by, so there is a limit.
-  const float travel = std::min(length(move_) + swing_, std::min(a_.proxy.thickness, b_.proxy.thickness));
+  const float travel = std::min({length(move_) + swing_, a_.proxy.thickness, b_.proxy.thickness});
   std::uint64_t shapes = Stamp::of(a_.proxy.shape_stamp, b_.proxy.shape_stamp);
   const bool is_calm = travel < most_drift && !a_.proxy.has_round_piece && !b_.proxy.has_round_piece;
   if (is_calm && a_.proxy.form.kind == ShapeKind::voxels)

@@ -60,8 +60,8 @@ EdgeGap widest_edge_gap(const Solid& a, const Solid& b, FaceGap of_a, FaceGap of
       // The axis counts if each edge is the furthest that its solid reaches along it, toward the other.
       const Vec3 axis = cross(one.along, other.along);
       const Vec4 slopes(dot(axis, one.left), dot(axis, one.right), -dot(axis, other.left), -dot(axis, other.right));
-      const float highest = std::max(std::max(slopes.x, slopes.y), std::max(slopes.z, slopes.w));
-      const float lowest = std::min(std::min(slopes.x, slopes.y), std::min(slopes.z, slopes.w));
+      const float highest = std::max({slopes.x, slopes.y, slopes.z, slopes.w});
+      const float lowest = std::min({slopes.x, slopes.y, slopes.z, slopes.w});
       if (highest > 0 && lowest < 0) continue;
 
       const float squared = length_squared(axis);

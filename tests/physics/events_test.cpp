@@ -106,6 +106,7 @@ TEST(PhysicsFaults, EachIsNamedAndNoneSpreads) {
 
   lab.run(1);
   std::vector<std::pair<Entity, FaultKind>> found;
+  found.reserve(lab.faults.size());
   for (const PhysicsFault& fault : lab.faults) found.emplace_back(fault.entity, fault.kind);
   EXPECT_EQ(found, expected);
   lab.run(120);

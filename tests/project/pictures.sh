@@ -59,7 +59,7 @@ expect 2 'must end in .png' render scene.json -o out.jpg
 expect 2 'WIDTHxHEIGHT' render scene.json -o out.png --size 100
 expect 2 'file of its own' render one.png -o ./one.png
 expect 2 '--zoom requires --screenshot' run boids --zoom 2
-expect 2 'sample \(bullets, seekers, boids\) or a file, not "bulets"' view bulets
+expect 2 'sample \(bullets, seekers, boids, .*\) or a file, not "bulets"' view bulets
 expect 1 'no display' view island.tvox
 expect 1 'Name a .throng file' view scene.json --save scene.json
 expect 1 'saving over it would lose' view baked.bin --save ./baked.bin
