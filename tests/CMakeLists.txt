@@ -82,7 +82,7 @@ set_target_properties(scene_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SI
 
 throng_tests(physics
   SOURCES authoring_test.cpp character_test.cpp events_test.cpp joint_test.cpp mechanics_test.cpp narrow_phase_test.cpp
-          query_test.cpp rewind_test.cpp shape_test.cpp sleep_test.cpp surface_test.cpp
+          nesting_test.cpp query_test.cpp rewind_test.cpp shape_test.cpp sleep_test.cpp surface_test.cpp
   LIBRARIES throng::physics)
 set_target_properties(physics_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

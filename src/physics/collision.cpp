@@ -43,6 +43,7 @@ class Pairing {
 
     // A character would hold its ground down like a wall. It adds its weight instead.
     if (one.ground == other.entity || other.ground == one.entity) return false;
+    if (one.is_part_of(other, world_.lookups) || other.is_part_of(one, world_.lookups)) return false;
     return !std::ranges::binary_search(world_.jointed, EntityPair::ordered(one.entity, other.entity));
   }
 

@@ -13,9 +13,6 @@
 
 namespace throng::detail::physics {
 
-/// Things that are this near, in metres, have a contact even at rest.
-inline constexpr float contact_margin = 0.02F;
-
 /// What a step knows of a contact besides what it keeps.
 struct ContactLink {
   // Movers, or `no_index` for what stands still.
@@ -35,6 +32,7 @@ struct ContactLink {
 /// What finding contacts reads.
 struct Surroundings {
   const ProxyTable& table;
+  const ColliderLookups& lookups;
   std::span<const Mover> movers;
 
   /// In order.

@@ -21,6 +21,13 @@ Vec3 lever_of(const JointEnd& end, const Quat& rotation, Vec3 point) {
 /// The equal angle that is within half a turn of `middle`.
 float unwrapped(float angle, float middle) { return angle - 2 * pi * std::floor((angle - middle + pi) / (2 * pi)); }
 
+/// Where a hinge's limits leave room for more than a turn, it has to count its turns.
+float likely_angle(const Joint& joint) {
+  if (joint.upper - joint.lower < 2 * pi) return (joint.lower + joint.upper) / 2;
+  const bool has_limit = joint.lower > -infinite || joint.upper < infinite;
+  return has_limit && lies_within(joint.position, -1e6F, 1e6F) ? joint.position : 0;
+}
+
 }  // namespace
 
 JointRows::JointRows(Joint& joint, const JointEnd& other, const JointEnd& body, float substep)
@@ -104,10 +111,8 @@ void JointRows::aim_hinge(const Stance& now, Vec3 axis) {
   }
   hold_point(now);
   const Quat turn = reversed(now.rest) * now.rotation;
-  const float middle = (std::max(joint_->lower, -pi) + std::min(joint_->upper, pi)) / 2;
-  const bool has_both = joint_->upper - joint_->lower < 2 * pi;
   const float angle = 2 * trig::atan2(dot(vector_part(turn), axis), turn.w);
-  leave_free(turn_row(pin, unwrapped(angle, has_both ? (joint_->lower + joint_->upper) / 2 : middle)));
+  leave_free(turn_row(pin, unwrapped(angle, likely_angle(*joint_))));
 }
 
 void JointRows::aim() {
@@ -184,6 +189,11 @@ void JointRows::solve(Pass pass) {
   apply(free_, drive - std::exchange(impulses_[motor], drive));
   solve_limit(at_lower, 1, free_.error - joint_->lower, pass);
   solve_limit(at_upper, -1, joint_->lower == joint_->upper ? infinite : joint_->upper - free_.error, pass);
+}
+
+bool JointRows::is_driven(const Joint& joint) {
+  return joint.kind >= JointKind::hinge && joint.motor_speed != 0 &&
+         std::abs(joint.loads[motor]) < 0.99F * joint.motor_strength;
 }
 
 void JointRows::finish() const {

@@ -39,6 +39,9 @@ class JointRows {
   /// Writes what the joint keeps.
   void finish() const;
 
+  /// Whether its motor ran in the last step, and did not stall.
+  [[nodiscard]] static bool is_driven(const Joint& joint);
+
  private:
   struct Row {
     Vec3 linear;

@@ -11,19 +11,30 @@ bool is_tame_push(const RigidBody::Push& push) {
   return is_tame(push.through_centre) && is_tame(push.through_origin) && is_tame(push.turning);
 }
 
-/// The solution of C x = v, for a lower triangular C.
-Vec3 solved(const Matrix& lower, Vec3 v) {
-  const float x = v.x / lower.x.x;
-  const float y = (v.y - lower.x.y * x) / lower.y.y;
-  return {x, y, (v.z - lower.x.z * x - lower.y.z * y) / lower.z.z};
-}
-
-/// The inverse of the transpose of such a C.
+/// The inverse of the transpose of a lower triangular matrix.
 Matrix basis_of(const Matrix& lower) {
   const Vec3 scale = 1.0F / Vec3(lower.x.x, lower.y.y, lower.z.z);
   const Vec3 x(scale.x, 0, 0);
   const Vec3 y = (Vec3(0, 1, 0) - x * lower.x.y) * scale.y;
   return {x, y, (Vec3(0, 0, 1) - x * lower.x.z - y * lower.y.z) * scale.z};
+}
+
+/// The angular velocity, in its own space, of a body that has turned freely for a while. These are Euler's equations by
+/// the implicit midpoint rule, which keeps both the energy and the size of the angular momentum.
+Vec3 tumbled(const Matrix& inertia_root, Vec3 spin, float duration) {
+  constexpr float most_angle = 0.4F;
+  const Matrix basis = basis_of(inertia_root);
+  const float angle = length(basis * spin) * duration;
+  const int parts = 1 + static_cast<int>(std::min(angle / most_angle, 15.0F));
+  const float half_part = std::min(duration / static_cast<float>(parts), duration * most_angle / angle) / 2;
+  const float energy_root = length(spin);
+  for (int part = 0; part < parts; ++part) {
+    Vec3 middle = spin;
+    for (int round = 0; round < (angle > 0.02F ? 4 : 2); ++round)
+      middle = spin + basis.transposed_times(cross(inertia_root * middle, basis * middle)) * half_part;
+    spin = at_most(2.0F * middle - spin, energy_root);
+  }
+  return basis * spin;
 }
 
 /// As `at_most`, for a vector whose square may overflow.
@@ -90,7 +101,8 @@ Mover Mover::of(std::uint32_t slot, const Proxy& proxy, const RigidBody* body, c
   return mover;
 }
 
-Arrival Arrival::of(const Mover& mover, const Proxy& proxy, const Motion& motion, const Motion& travel) {
+Arrival Arrival::of(const Mover& mover, const Proxy& proxy, const Motion& motion, const Motion& travel,
+                    float duration) {
   const RigidTransform& before = proxy.form.pose;
   const Vec3 angles = mover.basis * travel.angular;
   Arrival arrival{before, motion.linear, mover.basis * motion.angular};
@@ -105,12 +117,8 @@ Arrival Arrival::of(const Mover& mover, const Proxy& proxy, const Motion& motion
   }
   const Matrix& root = proxy.inertia_root;
   const bool is_even = root.x.x == root.y.y && root.y.y == root.z.z && Vec3(root.x.y, root.x.z, root.y.z) == Vec3(0);
-  if (angles != Vec3(0) && !is_even) {
-    // The inertia has turned with the body, and the angular momentum has not. The energy must not grow by that.
-    const Vec3 momentum = turned(before.rotation, root * motion.angular);
-    const Vec3 spin = at_most(solved(root, unturned(arrival.pose.rotation, momentum)), length(motion.angular));
-    arrival.angular_velocity = turned(arrival.pose.rotation, basis_of(root) * spin);
-  }
+  if (angles != Vec3(0) && !is_even)
+    arrival.angular_velocity = turned(arrival.pose.rotation, tumbled(root, motion.angular, duration));
   return {arrival.pose, slowed(arrival.velocity, max_body_speed), slowed(arrival.angular_velocity, max_body_spin)};
 }
 

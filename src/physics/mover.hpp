@@ -71,7 +71,8 @@ struct Arrival {
   Vec3 velocity;
   Vec3 angular_velocity;
 
-  [[nodiscard]] static Arrival of(const Mover& mover, const Proxy& proxy, const Motion& motion, const Motion& travel);
+  [[nodiscard]] static Arrival of(const Mover& mover, const Proxy& proxy, const Motion& motion, const Motion& travel,
+                                  float duration);
 };
 
 }  // namespace throng::detail::physics

@@ -107,8 +107,10 @@ void Pair::add_fresh(const Patch& patch, std::uint32_t shapes, Collision::Batch&
   contact.first_rotation = relative_.rotation;
   contact.shapes = shapes;
   contact.owner_is_a = owner_is_a_ ? 1 : 0;
-  for (const ContactPoint& point : std::span(patch.points).first(patch.count)) {
+  const float cushion = a_.proxy.role == Role::character || b_.proxy.role == Role::character ? skin : 0;
+  for (ContactPoint point : std::span(patch.points).first(patch.count)) {
     if (point.gap > widest) continue;
+    point.gap -= cushion;
     contact.first_gaps[contact.count] = point.gap;
     contact.points[contact.count++] = point;
   }

@@ -13,11 +13,13 @@ Vec3 scale_of(const WorldTransform& transform) {
 /// In the world's space.
 LocalTransform placement_of(Entity entity, const ColliderLookups& lookups) {
   const LocalTransform* local = lookups.locals.try_get(entity);
-  const WorldTransform* parent = lookups.parent_transform(entity);
-  if (local != nullptr && parent == nullptr) return *local;
-  if (local != nullptr && lookups.bodies.has(entity))
-    return {parent->transform_point(local->position), rotation_of(*parent) * local->rotation,
-            scale_of(*parent) * local->scale};
+  const Entity holder = lookups.holder_of(entity);
+  if (local != nullptr && !holder) return *local;
+  if (local != nullptr && lookups.bodies.has(entity)) {
+    const WorldTransform parent = lookups.current_transform(holder);
+    return {parent.transform_point(local->position), rotation_of(parent) * local->rotation,
+            scale_of(parent) * local->scale};
+  }
   if (const WorldTransform* world = lookups.worlds.try_get(entity))
     return {world->position, rotation_of(*world), scale_of(*world)};
   return local != nullptr ? *local : LocalTransform{};
@@ -83,7 +85,7 @@ std::optional<FaultKind> take_role(Proxy& proxy, float density, const ColliderLo
   if (body == nullptr && character == nullptr) return std::nullopt;
   if (!lookups.locals.has(proxy.entity)) return FaultKind::no_transform;
   if (character == nullptr) return become_body(proxy, *body, density);
-  if (body != nullptr || lookups.parent_transform(proxy.entity) != nullptr) return FaultKind::character;
+  if (body != nullptr || lookups.holder_of(proxy.entity)) return FaultKind::character;
   return become_character(proxy, *character);
 }
 
@@ -101,6 +103,27 @@ std::uint64_t stamp_of(const Proxy& proxy, const RigidBody* body) {
 }
 
 }  // namespace
+
+WorldTransform ColliderLookups::current_transform(Entity entity) const {
+  const auto own = [&](Entity each) {
+    const LocalTransform* local = locals.try_get(each);
+    return local != nullptr ? WorldTransform::of(*local) : worlds.get(each);
+  };
+  WorldTransform whole = own(entity);
+  for (Entity above = holder_of(entity); above; above = holder_of(above)) whole = own(above) * whole;
+  return whole;
+}
+
+std::uint32_t ColliderLookups::bodies_above(Entity entity) const {
+  std::uint32_t count = 0;
+  for (Entity above = holder_of(entity); above; above = holder_of(above)) count += bodies.has(above) ? 1U : 0U;
+  return count;
+}
+
+bool ColliderLookups::is_within(Entity entity, Entity ancestor) const {
+  while (entity && entity != ancestor) entity = holder_of(entity);
+  return entity == ancestor;
+}
 
 Proxy Proxy::of(Entity entity, const ColliderLookups& lookups) {
   const Collider& collider = lookups.colliders.get(entity);

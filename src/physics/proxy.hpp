@@ -19,6 +19,12 @@ namespace throng::detail::physics {
 /// Further from the origin than this, in metres, a collider is left out.
 inline constexpr float furthest_position = 1e9F;
 
+/// Things that are this near, in metres, have a contact even at rest.
+inline constexpr float contact_margin = 0.02F;
+
+/// A character keeps this far from everything, in metres, so that sliding along a surface does not strike it.
+inline constexpr float skin = 0.01F;
+
 enum class Role : std::uint8_t { fixed, dynamic, kinematic, character };
 
 /// Each but the last has a tree of its own.
@@ -33,11 +39,18 @@ struct ColliderLookups {
   Lookup<const Parent> parents;
   Lookup<const Voxels> voxels;
 
-  /// Null unless the entity moves within a parent that has one.
-  [[nodiscard]] const WorldTransform* parent_transform(Entity entity) const {
+  /// The parent within which an entity moves, which is one with a `WorldTransform`. Otherwise null.
+  [[nodiscard]] Entity holder_of(Entity entity) const {
     const Parent* parent = parents.try_get(entity);
-    return parent != nullptr ? worlds.try_get(parent->entity) : nullptr;
+    return parent != nullptr && locals.has(entity) && worlds.has(parent->entity) ? parent->entity : Entity();
   }
+
+  /// What the propagation will make its `WorldTransform`, but for rounding.
+  [[nodiscard]] WorldTransform current_transform(Entity entity) const;
+
+  /// How many bodies are among its holder, that one's holder, and so on.
+  [[nodiscard]] std::uint32_t bodies_above(Entity entity) const;
+  [[nodiscard]] bool is_within(Entity entity, Entity ancestor) const;
 };
 
 /// What the physics knows of one collider. It is a function of the entity's components alone.
@@ -93,6 +106,11 @@ struct Proxy {
 
   [[nodiscard]] bool meets(const Proxy& other) const {
     return (layers & other.collides_with) != 0 && (other.layers & collides_with) != 0;
+  }
+
+  /// Whether it goes wherever the other goes, so that they cannot push each other.
+  [[nodiscard]] bool is_part_of(const Proxy& other, const ColliderLookups& lookups) const {
+    return role != Role::dynamic && lookups.is_within(entity, other.entity);
   }
 };
 

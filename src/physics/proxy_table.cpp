@@ -1,6 +1,7 @@
 #include "physics/proxy_table.hpp"
 
 #include "jobs/vqsort.hpp"
+#include "physics/voxel_surface.hpp"
 
 #include <algorithm>
 
@@ -37,6 +38,7 @@ void ProxyTable::note(Entity entity) {
       proxies_.emplace_back();
       groups_.push_back(Group::left_out);
       is_noted_.push_back(0);
+      neighbourhoods_.emplace_back();
     }
     slot = free_slots_.back();
     free_slots_.pop_back();
@@ -48,6 +50,7 @@ void ProxyTable::note(Entity entity) {
 void ProxyTable::drop(std::uint32_t slot) {
   Proxy& proxy = proxies_[slot];
   note_change(proxy.group, {true, true});
+  if (proxy.group == Group::fixed) disturbed_.push_back(proxy.bounds);
   faults_are_stale_ = faults_are_stale_ || proxy.fault;
   slots_by_index_[proxy.entity.index()] = no_index;
   proxy = {};
@@ -63,26 +66,58 @@ void ProxyTable::reread(Scheduler& scheduler, std::span<const std::uint32_t> slo
       Proxy fresh = Proxy::of(proxy.entity, lookups);
       const bool blocks_differ = fresh.voxels != nullptr && proxy.voxels != nullptr &&
                                  (fresh.bounds != proxy.bounds || fresh.voxels->world != proxy.voxels->world);
-      const bool differs =
-          fresh.group == Group::awake || fresh.stamp != proxy.stamp || fresh.sleep_key != proxy.sleep_key;
-      before_[i] = {proxy.group, differs || blocks_differ, fresh.bounds != proxy.bounds, fresh.fault != proxy.fault};
+      const bool differs = fresh.group == Group::awake || fresh.group != proxy.group || fresh.stamp != proxy.stamp ||
+                           fresh.sleep_key != proxy.sleep_key;
+      before_[i] = {proxy.group, proxy.bounds, differs, fresh.fault != proxy.fault,
+                    blocks_differ ? std::move(proxy.voxels) : nullptr};
       proxy = std::move(fresh);
       groups_[slots[i]] = proxy.group;
     }
   });
   for (std::size_t i = 0; i < slots.size(); ++i) {
-    const Group group = groups_[slots[i]];
-    const bool regrouped = group != before_[i].group;
-    if (regrouped) note_change(before_[i].group, {true, true});
-    if (regrouped || before_[i].differs) note_change(group, {regrouped, regrouped || before_[i].boxes_differ});
+    if (before_[i].differs || before_[i].voxels != nullptr) note_difference(slots[i], before_[i]);
     faults_are_stale_ = faults_are_stale_ || before_[i].faults_differ;
+    before_[i].voxels = nullptr;
   }
+}
+
+void ProxyTable::note_difference(std::uint32_t slot, const Before& before) {
+  const Group group = groups_[slot];
+  const bool regrouped = group != before.group;
+  if (group == Group::awake && !regrouped) return note_awake_moved();
+
+  const Proxy& proxy = proxies_[slot];
+  if (regrouped) note_change(before.group, {true, true});
+  note_change(group, {regrouped, regrouped || proxy.bounds != before.bounds});
+  neighbourhoods_[slot].reset();
+  if (before.differs && before.group == Group::fixed) disturbed_.push_back(before.bounds);
+  if (before.differs && group == Group::fixed) disturbed_.push_back(proxy.bounds);
+  if (!before.differs && group == Group::fixed) add_edited_boxes(proxy.form, before.voxels->world, disturbed_);
 }
 
 void ProxyTable::note_change(Group group, Staleness caused) {
   Staleness& stale = stale_[index_of(group)];
   stale = {stale.members || caused.members, stale.boxes || caused.boxes};
-  ++versions_[index_of(group)];
+  if (group == Group::asleep) ++sleepers_version_;
+}
+
+void ProxyTable::forget_disturbed_neighbourhoods() {
+  const Layer& asleep = layer(Group::asleep);
+  const auto forget = [&](std::uint32_t slot) {
+    neighbourhoods_[slot].reset();
+    ++sleepers_version_;
+  };
+  if (disturbed_.size() > asleep.slots.size()) {
+    std::ranges::for_each(asleep.slots, forget);
+  } else {
+    std::vector<std::uint32_t> near;
+    for (const Box& box : disturbed_) {
+      asleep.tree.overlapping(box.expanded(2 * contact_margin), near);
+      for (const std::uint32_t item : near) forget(asleep.slots[item]);
+      near.clear();
+    }
+  }
+  disturbed_.clear();
 }
 
 void ProxyTable::list_members(Group group) {
@@ -105,6 +140,7 @@ void ProxyTable::update_layers() {
                            [&](std::uint32_t slot) { return proxies_[slot].bounds; });
     stale.members ? members.tree.build(members.boxes) : members.tree.move(members.boxes);
   }
+  forget_disturbed_neighbourhoods();
   if (!std::exchange(faults_are_stale_, false)) return;
   faults_.clear();
   for (const Proxy& proxy : proxies_) {

@@ -76,8 +76,11 @@ class ProxyTable {
   /// By their entities.
   [[nodiscard]] std::span<const PhysicsFault> faults() const { return faults_; }
 
-  /// It grows whenever a member of the group comes, goes or changes.
-  [[nodiscard]] std::uint64_t version(Group group) const { return versions_[index_of(group)]; }
+  /// It grows whenever a sleeper comes, goes or changes, or something static does near one.
+  [[nodiscard]] std::uint64_t sleepers_version() const { return sleepers_version_; }
+
+  /// A place to keep the stamp of what is static around a sleeper. It is emptied whenever that may have changed.
+  [[nodiscard]] std::optional<std::uint64_t>& neighbourhood(std::uint32_t slot) { return neighbourhoods_[slot]; }
 
  private:
   struct Staleness {
@@ -88,9 +91,12 @@ class ProxyTable {
   /// What a proxy was before it was read again.
   struct Before {
     Group group;
+    Box bounds;
     bool differs;
-    bool boxes_differ;
     bool faults_differ;
+
+    /// Null unless its blocks were edited.
+    std::unique_ptr<const Voxels> voxels;
   };
 
   static std::size_t index_of(Group group) { return static_cast<std::size_t>(group); }
@@ -98,7 +104,9 @@ class ProxyTable {
   void note(Entity entity);
   void drop(std::uint32_t slot);
   void note_change(Group group, Staleness caused);
+  void note_difference(std::uint32_t slot, const Before& before);
   void list_members(Group group);
+  void forget_disturbed_neighbourhoods();
 
   std::vector<Proxy> proxies_;
 
@@ -109,7 +117,11 @@ class ProxyTable {
 
   std::array<Layer, 3> layers_;
   std::array<Staleness, 4> stale_;
-  std::array<std::uint64_t, 4> versions_{1, 1, 1, 1};
+  std::uint64_t sleepers_version_ = 1;
+  std::vector<std::optional<std::uint64_t>> neighbourhoods_;
+
+  /// Where something static has changed.
+  std::vector<Box> disturbed_;
   std::vector<PhysicsFault> faults_;
   bool faults_are_stale_ = false;
   bool was_refreshed_ = false;

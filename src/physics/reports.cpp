@@ -121,7 +121,8 @@ std::string_view PhysicsFault::text() const {
     case FaultKind::no_collider: return "a body or a character needs a Collider";
     case FaultKind::motion: return "its velocity, or what pushed it, was not finite, so it was stopped";
     case FaultKind::joint:
-      return "a joint needs two different ends, an axis, finite numbers, no negative strength or spring, and a lower "
+      return "a joint needs two different ends with colliders, an axis, finite numbers, no negative strength or "
+             "spring, and a lower "
              "limit that is not above the upper";
   }
   return "unknown";

@@ -61,17 +61,15 @@ void move_contacts(std::vector<Contact>& from, std::vector<Contact>& to, const B
 }  // namespace
 
 void Sleep::work_out_shares(const Dormitory& world, std::span<const std::uint32_t> slots) {
-  const ProxyTable& table = world.table;
-  neighbourhoods_.resize(table.slot_count());
+  ProxyTable& table = world.table;
   shares_.resize(table.slot_count());
   world.scheduler.run_parallel({.name = "check sleepers", .count = slots.size(), .batch = 256}, [&](IndexRange range) {
     std::vector<std::uint32_t> found;
     for (const std::uint32_t slot : slots.subspan(range.begin, range.size())) {
       const Proxy& sleeper = table[slot];
-      Neighbourhood& around = neighbourhoods_[slot];
-      if (around.of_sleeper != sleeper.stamp || around.fixed_version != table.version(Group::fixed))
-        around = {stamp_of_neighbourhood(table, sleeper, found), sleeper.stamp, table.version(Group::fixed)};
-      shares_[slot] = Stamp::of(sleeper.stamp, around.stamp);
+      std::optional<std::uint64_t>& around = table.neighbourhood(slot);
+      if (!around) around = stamp_of_neighbourhood(table, sleeper, found);
+      shares_[slot] = Stamp::of(sleeper.stamp, *around);
     }
   });
   for (const Tie& tie : world.ties.all) {
@@ -82,8 +80,7 @@ void Sleep::work_out_shares(const Dormitory& world, std::span<const std::uint32_
 
 void Sleep::wake_disturbed(const Dormitory& world) {
   const std::span<const std::uint32_t> sleepers = world.table.layer(Group::asleep).slots;
-  std::uint64_t inputs =
-      Stamp::of(world.table.version(Group::fixed), world.table.version(Group::asleep), key_of(0, world.rules));
+  std::uint64_t inputs = Stamp::of(world.table.sleepers_version(), key_of(0, world.rules));
   for (const Tie& tie : world.ties.all) inputs += tie.stamp;
   if (std::exchange(checked_, inputs) == inputs || sleepers.empty()) return;
 

@@ -43,18 +43,10 @@ class Sleep {
   void put_to_sleep(const Dormitory& world, const Tired& tired);
 
  private:
-  /// The stamp of what is static around a sleeper, and what it was worked out for.
-  struct Neighbourhood {
-    std::uint64_t stamp = 0;
-    std::uint64_t of_sleeper = 0;
-    std::uint64_t fixed_version = 0;
-  };
-
   /// Leaves in `shares_` what each of these adds to its island's key.
   void work_out_shares(const Dormitory& world, std::span<const std::uint32_t> slots);
 
-  // By slot.
-  std::vector<Neighbourhood> neighbourhoods_;
+  /// By slot.
   std::vector<std::uint64_t> shares_;
 
   /// Of all that the keys depend on, when they were last found to hold.

@@ -23,7 +23,7 @@ class Stepper {
 
   void run(std::vector<PhysicsFault>& faults) {
     Memory& memory = access_.memory;
-    work_.ties.gather(access_.all_joints, table_);
+    work_.ties.gather(access_.all_joints, table_, lookups_);
     wake();
     sift_contacts(table_, memory);
     work_.collision.update(scheduler_, surroundings(), memory.contacts);
@@ -33,10 +33,14 @@ class Stepper {
     work_.solver.solve(scheduler_, rules_, constraints);
     report_contacts(table_, constraints, memory.touching, access_.commands);
     report_overlaps(table_, work_.collision.overlaps(), memory.overlapping, access_.commands);
-    move_bodies();
+    plan_moves();
 
-    if (const Sleep::Tired tired = work_.sleep.find_tired(constraints, work_.is_tired); !tired.slots.empty()) {
-      work_.ties.gather(access_.all_joints, table_);
+    // What falls asleep stays where it was, so that what hangs on it has nothing left to follow.
+    const Sleep::Tired tired = work_.sleep.find_tired(constraints, work_.is_tired);
+    for (const std::uint32_t slot : tired.slots) work_.moves[work_.movers_by_slot[slot]] = {};
+    make_moves();
+    if (!tired.slots.empty()) {
+      work_.ties.gather(access_.all_joints, table_, lookups_);
       work_.sleep.put_to_sleep(dormitory_, tired);
     }
     table_.update_layers();
@@ -51,7 +55,7 @@ class Stepper {
 
  private:
   [[nodiscard]] Surroundings surroundings() const {
-    return {table_, work_.movers, work_.ties.jointed, rules_.duration};
+    return {table_, lookups_, work_.movers, work_.ties.jointed, rules_.duration};
   }
 
   void wake() {
@@ -99,25 +103,32 @@ class Stepper {
     }
   }
 
-  void move_bodies() {
+  void plan_moves() {
     work_.is_tired.resize(work_.movers.size());
+    work_.moves.resize(work_.movers.size());
     scheduler_.run_parallel({.name = "move bodies", .count = work_.movers.size(), .batch = 128}, [&](IndexRange range) {
       Spare spare;
-      for (std::size_t i = range.begin; i < range.end; ++i) work_.is_tired[i] = move_body(i, spare) ? 1 : 0;
+      for (std::size_t i = range.begin; i < range.end; ++i) work_.is_tired[i] = plan_move(i, spare) ? 1 : 0;
     });
+    for (const JointLink& link : work_.joints) {
+      if (JointRows::is_driven(*link.joint)) work_.is_tired[link.body != no_index ? link.body : link.other] = 0;
+    }
   }
 
   /// Returns whether it has rested long enough to sleep.
-  bool move_body(std::size_t index, Spare& spare) const {
+  bool plan_move(std::size_t index, Spare& spare) const {
     const Mover& mover = work_.movers[index];
-    Proxy& proxy = table_[mover.slot];
+    const Proxy& proxy = table_[mover.slot];
+    work_.moves[index] = {};
     if (proxy.role == Role::character) return false;
     const Motion& travel = work_.solver.travel_of(index);
-    Arrival arrival = Arrival::of(mover, proxy, work_.solver.motion_of(index), travel);
-    const float turn = length(mover.basis * travel.angular);
-    const float distance = length(travel.linear) + turn * proxy.reach;
+    Arrival arrival = Arrival::of(mover, proxy, work_.solver.motion_of(index), travel, rules_.duration);
+    const float swing = length(mover.basis * travel.angular) * proxy.reach;
+    const float distance = length(travel.linear) + swing;
     if (proxy.role == Role::dynamic && !proxy.is_trigger && distance > proxy.thickness / 2)
-      stop_at_walls(surroundings(), proxy, arrival, spare);
+      stop_at_walls(surroundings(), proxy, swing, arrival, spare);
+    work_.moves[index] = {arrival.pose, within_parent(proxy.entity, arrival.pose), distance > 0,
+                          proxy.role == Role::dynamic ? lookups_.bodies_above(proxy.entity) : 0};
 
     RigidBody& body = access_.bodies.get(proxy.entity);
     body.velocity = arrival.velocity;
@@ -125,19 +136,49 @@ class Stepper {
     body.force = body.impulse = {};
     const float speed =
         std::max(length(body.velocity) + length(body.angular_velocity) * proxy.reach, distance / rules_.duration);
-    const bool rests =
-        rules_.allows_sleep && body.can_sleep && speed <= (proxy.role == Role::dynamic ? rules_.sleep_speed : 0);
+
+    // A fall starts slowly too.
+    const bool gives_way = dot(body.velocity - mover.velocity, mover.acceleration) >
+                           0.1F * length_squared(mover.acceleration) * rules_.duration;
+    const bool rests = rules_.allows_sleep && body.can_sleep && !gives_way &&
+                       speed <= (proxy.role == Role::dynamic ? rules_.sleep_speed : 0);
     body.rest_time = rests && body.rest_time >= 0 ? body.rest_time + rules_.duration : 0;
-    if (distance > 0) place(proxy, arrival.pose);
     return rests && body.rest_time >= rules_.sleep_time;
   }
 
-  void place(Proxy& proxy, const RigidTransform& pose) const {
-    LocalTransform& local = access_.transforms.get(proxy.entity);
-    const WorldTransform* parent = lookups_.parent_transform(proxy.entity);
-    local.position = parent != nullptr ? parent->inverse().transform_point(pose.position) : pose.position;
-    local.rotation = parent != nullptr ? reversed(rotation_of(*parent)) * pose.rotation : pose.rotation;
-    proxy.move_to(pose);
+  [[nodiscard]] RigidTransform within_parent(Entity entity, const RigidTransform& pose) const {
+    const Entity holder = lookups_.holder_of(entity);
+    if (!holder) return pose;
+    const WorldTransform parent = lookups_.current_transform(holder);
+    return {parent.inverse().transform_point(pose.position), reversed(rotation_of(parent)) * pose.rotation};
+  }
+
+  void set_local(Entity entity, const RigidTransform& pose) const {
+    LocalTransform& local = access_.transforms.get(entity);
+    local.position = pose.position;
+    local.rotation = pose.rotation;
+  }
+
+  void make_moves() {
+    scheduler_.run_parallel({.name = "place bodies", .count = work_.moves.size(), .batch = 512}, [&](IndexRange range) {
+      for (std::size_t i = range.begin; i < range.end; ++i) {
+        if (!work_.moves[i].happens) continue;
+        Proxy& proxy = table_[work_.movers[i].slot];
+        set_local(proxy.entity, work_.moves[i].local);
+        proxy.move_to(work_.moves[i].pose);
+      }
+    });
+
+    // A dynamic body must not get the motion of the bodies above it on top of its own. The outermost go first.
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> nested;
+    for (std::uint32_t i = 0; i < work_.moves.size(); ++i) {
+      if (work_.moves[i].nesting > 0) nested.emplace_back(work_.moves[i].nesting, i);
+    }
+    std::ranges::sort(nested);
+    for (const auto& [nesting, index] : nested) {
+      const Entity entity = work_.movers[index].entity;
+      set_local(entity, within_parent(entity, work_.moves[index].pose));
+    }
   }
 
   void move_characters() {
@@ -155,7 +196,7 @@ class Stepper {
       Spare spare;
       for (Walked& one : std::span(all).subspan(range.begin, range.size())) {
         const Proxy& proxy = table_[one.slot];
-        one.position = walk(table_, lookups_.bodies, rules_, proxy, steadied(one.slot), spare, one.shoves);
+        one.position = walk(table_, lookups_, rules_, proxy, steadied(one.slot), spare, one.shoves);
       }
     });
 

@@ -17,9 +17,16 @@ void provide(OptionalRes<const Resource> present, Commands& commands) {
   if (!present) commands.set_resource(Resource());
 }
 
-void provide_both(OptionalRes<const ColliderIndex> index, OptionalRes<const Memory> memory, Commands& commands) {
+/// A child that has just come may not have been through a propagation, and would stand at the origin for a step.
+void set_up(const ColliderSources& sources, Query<Added<Collider, Parent>, With<WorldTransform>> new_children,
+            Lookup<WorldTransform> worlds, OptionalRes<const ColliderIndex> index, OptionalRes<const Memory> memory,
+            Commands& commands) {
   provide(index, commands);
   provide(memory, commands);
+  new_children.each([&](Entity child) {
+    if (sources.lookups.worlds.get(child) == WorldTransform{})
+      worlds.get(child) = sources.lookups.current_transform(child);
+  });
 }
 
 void index_sources(const ColliderSources& sources, Res<ColliderIndex> index, Scheduler& scheduler) {
@@ -62,7 +69,10 @@ using namespace detail::physics;
 
 void add_physics(SystemGroup group) {
   SystemGroup physics = group.add_group(physics_step);
-  physics.add("set up physics", provide_both).flush().add("step physics", system_with_sources<step>).flush();
+  physics.add("set up physics", system_with_sources<set_up>)
+      .flush()
+      .add("step physics", system_with_sources<step>)
+      .flush();
 }
 
 void add_collider_indexing(SystemGroup group, std::string_view name) {

@@ -15,13 +15,17 @@ bool is_sound(const Joint& joint) {
          is_rotation(joint.rest_rotation);
 }
 
-void Ties::gather(const Query<const Joint>& joints, const ProxyTable& table) {
+void Ties::gather(const Query<const Joint>& joints, const ProxyTable& table, const ColliderLookups& lookups) {
   all.clear();
   jointed.clear();
   faults.clear();
   joints.each([&](Entity holder, const Joint& joint) {
     const Entity entity = joint.body ? joint.body : holder;
-    if (!is_sound(joint) || entity == joint.other) return faults.push_back({holder, FaultKind::joint});
+    const auto lacks_collider = [&](Entity end) {
+      return !lookups.colliders.has(end) && (end == holder || lookups.locals.has(end));
+    };
+    if (!is_sound(joint) || entity == joint.other || lacks_collider(entity) || lacks_collider(joint.other))
+      return faults.push_back({holder, FaultKind::joint});
     const Proxy* body = table.find(entity);
     const Proxy* other = table.find(joint.other);
     if (body == nullptr || (joint.other && other == nullptr)) return;
@@ -44,6 +48,7 @@ void attach(Joint& joint, const RigidTransform& body, const RigidTransform& othe
   const Vec3 anchor = into(other, body.transform_point(joint.anchor));
   joint.rest_rotation = reversed(other.rotation) * body.rotation;
   joint.loads = {};
+  joint.position = 0;
   if (joint.kind != JointKind::distance) {
     joint.other_anchor = anchor;
   } else if (joint.lower == -infinite && joint.upper == infinite) {

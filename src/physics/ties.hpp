@@ -33,7 +33,7 @@ struct Ties {
   std::vector<EntityPair> jointed;
   std::vector<PhysicsFault> faults;
 
-  void gather(const Query<const Joint>& joints, const ProxyTable& table);
+  void gather(const Query<const Joint>& joints, const ProxyTable& table, const ColliderLookups& lookups);
 };
 
 [[nodiscard]] bool is_sound(const Joint& joint);

@@ -136,6 +136,15 @@ std::uint64_t stamp_of_blocks(const Form& form, const Box& box) {
   return stamp;
 }
 
+void add_edited_boxes(const Form& form, const VoxelWorld& before, std::vector<Box>& boxes) {
+  const auto add = [&](Int3 place, const voxel::Chunk* /*old*/, const voxel::Chunk* /*now*/) {
+    const Box cells{Vec3(first_cell_of(place)) - 1.0F,
+                    Vec3(first_cell_of(place)) + (static_cast<float>(chunk_side + 1))};
+    boxes.push_back(placed({cells.min * form.size, cells.max * form.size}, form.pose));
+  };
+  voxel::for_each_unshared(voxel::WorldAccess::read(before), voxel::WorldAccess::read(form.voxels->world), add);
+}
+
 bool is_buried(const Form& form, Vec3 point) {
   const Int3 cell = cell_of(point / form.size);
   const Block block = form.voxels->world.get(cell);

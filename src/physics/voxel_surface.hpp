@@ -19,6 +19,9 @@ void add_voxel_facets(const Form& form, const Box& box, std::vector<Facet>& face
 /// Changes when a block that touches the box does. 0 if there is none.
 [[nodiscard]] std::uint64_t stamp_of_blocks(const Form& form, const Box& box);
 
+/// Appends boxes, in the world's space, around all the blocks that were otherwise `before`.
+void add_edited_boxes(const Form& form, const VoxelWorld& before, std::vector<Box>& boxes);
+
 /// Whether the point is inside a block. Of a shape that is not convex, only the part behind all its polygons counts.
 [[nodiscard]] bool is_buried(const Form& form, Vec3 point);
 

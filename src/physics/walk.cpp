@@ -3,6 +3,7 @@
 #include <throng/core/trig.hpp>
 
 #include "physics/search.hpp"
+#include "physics/stamp.hpp"
 
 #include <algorithm>
 
@@ -11,17 +12,16 @@ namespace {
 
 constexpr Vec3 up(0, 1, 0);
 
-/// A character keeps this far from everything, in metres, so that sliding along a surface does not strike it.
-constexpr float skin = 0.01F;
-
 Vec3 level(Vec3 v) { return {v.x, 0, v.z}; }
 
 /// A capsule that moves by sweeps.
 class Walker {
  public:
-  Walker(const ProxyTable& table, const Proxy& proxy, const Character& character, Spare& spare)
+  Walker(const ProxyTable& table, const ColliderLookups& lookups, const Proxy& proxy, const Character& character,
+         Spare& spare)
       : position(proxy.form.pose.position),
         table_(table),
+        lookups_(lookups),
         proxy_(proxy),
         spare_(spare),
         least_rise_(trig::cos(character.max_slope) - 1e-4F),
@@ -32,8 +32,11 @@ class Walker {
   /// The steep things that it has walked into.
   std::vector<ProxyStrike> walls;
 
-  /// Moves out of whatever has come too near.
-  void make_room() {
+  /// The height of level ground that it would stand on.
+  [[nodiscard]] float feet() const { return position.y - (proxy_.form.pose.position.y - proxy_.bounds.min.y) - skin; }
+
+  /// Moves out of whatever has come too near. `pace` is where it wants to go.
+  void make_room(Vec3 pace) {
     std::vector<Patch> patches;
     for (int round = 0; round < 4; ++round) {
       const Vec3 before = position;
@@ -43,9 +46,7 @@ class Walker {
         add_patches(other.form, form(), into(other.form.pose, form().pose), skin, spare_, patches);
         if (patches.empty()) return;
         const Patch deepest = std::ranges::min(patches, {}, [](const Patch& patch) { return patch.points[0].gap; });
-        // Two characters each give way by half.
-        const float depth = (skin - deepest.points[0].gap) * (other.role == Role::character ? 0.5F : 1);
-        if (depth > 0.1F * skin) position += other.form.pose.transform_direction(deepest.normal) * depth;
+        give_way(other, other.form.pose.transform_direction(deepest.normal), deepest.points[0].gap, pace);
       });
       if (position == before) return;
     }
@@ -103,21 +104,28 @@ class Walker {
     const Vec3 start = position;
     stride(move);
     if (walls.empty() || step_height_ == 0) return;
-    const Vec3 blocked = std::exchange(position, start);
-    const std::vector<ProxyStrike> met = std::exchange(walls, {});
+    Vec3 best = position;
+    std::vector<ProxyStrike> best_walls = walls;
+    const ProxyStrike wall = walls[0];
 
     // However slowly it walks, it must get past its skin to come down on the ledge.
-    const Vec3 inward = unit_or(-level(met[0].normal), Vec3(0));
-    const float nudge = met[0].point.y > height + skin ? std::max(3 * skin - dot(move, inward), 0.0F) : 0;
-    Vec3 rise = up * step_height_;
-    advance(rise);
-    stride(move + inward * nudge);
-    const std::optional<ProxyStrike> ground = land(position.y - start.y + skin);
-    if (ground && ground->point.y <= height + step_height_ + 1e-3F &&
-        dot(position - blocked, move) > 1e-3F * length_squared(move))
-      return;
-    position = blocked;
-    walls = met;
+    const Vec3 inward = unit_or(-level(wall.normal), Vec3(0));
+    const float nudge = wall.point.y > height + skin ? std::max(3 * skin - dot(move, inward), 0.0F) : 0;
+
+    // Under a low lintel, it must rise no more than the ledge needs.
+    const float needed = wall.point.y - feet() + skin;
+    for (const float rise : {step_height_, needed}) {
+      position = start;
+      walls.clear();
+      if (step_up(rise, move + inward * nudge, height + step_height_) &&
+          dot(position - best, move) > 1e-3F * length_squared(move)) {
+        best = position;
+        best_walls = walls;
+      }
+      if (walls.empty() || needed >= step_height_) break;
+    }
+    position = best;
+    walls = best_walls;
   }
 
   /// Comes down on ground within a depth, or else stays. The normal is that of the ground.
@@ -125,7 +133,8 @@ class Walker {
     const Vec3 start = position;
     Vec3 drop = -up * depth;
     std::optional<ProxyStrike> ground = advance(drop);
-    const std::optional<Vec3> normal = ground ? footing_of(*ground) : std::nullopt;
+    std::optional<Vec3> normal = ground ? footing_of(*ground) : std::nullopt;
+    if (ground && !normal) normal = footing_in_trough(*ground);
     if (!normal) {
       position = start;
       return std::nullopt;
@@ -142,7 +151,44 @@ class Walker {
   }
 
   [[nodiscard]] bool is_solid(const Proxy& other) const {
-    return &other != &proxy_ && !other.is_trigger && proxy_.meets(other);
+    return &other != &proxy_ && !other.is_trigger && proxy_.meets(other) && !other.is_part_of(proxy_, lookups_);
+  }
+
+  void give_way(const Proxy& other, Vec3 normal, float gap, Vec3 pace) {
+    // The solver moves a dynamic body out. Only what it stands on, or would go right through, moves the character.
+    const bool is_in_the_way = gap < 0.2F * skin && dot(pace - up, normal) < -0.05F;
+    if (other.role == Role::dynamic && other.entity != proxy_.ground && !is_in_the_way) return;
+
+    // Two characters each give way by half. On the same spot, they must not choose the same way.
+    if (other.role == Role::character && gap < 0 && length(level(position - other.form.pose.position)) < 1e-5F) {
+      const auto [lower, higher] = std::minmax(proxy_.entity, other.entity);
+      const auto angle = static_cast<float>(Stamp::of(lower, higher) % 1024);
+      normal = Vec3(trig::cos(angle), 0, trig::sin(angle)) * (lower == other.entity ? 1.0F : -1.0F);
+    }
+    const float depth = (skin - gap) * (other.role == Role::character ? 0.5F : 1);
+    if (depth > 0.1F * skin) slide(normal * depth, Vec3(0), other.entity);
+  }
+
+  /// Tries going up by `rise`, ahead and down again, to ground that is no higher than `highest`.
+  bool step_up(float rise, Vec3 move, float highest) {
+    const float start = position.y;
+    Vec3 lift = up * rise;
+    advance(lift);
+    stride(move);
+    const std::optional<ProxyStrike> ground = land(position.y - start + skin);
+    return ground && ground->point.y <= highest + 1e-3F;
+  }
+
+  /// The normal of a trough between what it has come down on and another slope, if it could stand on that.
+  std::optional<Vec3> footing_in_trough(const ProxyStrike& strike) {
+    const Vec3 start = position;
+    Vec3 slip = unit_or(deflected(-up, strike.normal, Vec3(0)), Vec3(0)) * skin;
+    const std::optional<ProxyStrike> facing = advance(slip);
+    position = start;
+    if (!facing || dot(level(strike.normal), level(facing->normal)) >= 0) return std::nullopt;
+    const Vec3 crease = unit_or(cross(strike.normal, facing->normal), up);
+    const Vec3 normal = unit_or(up - crease * crease.y, Vec3(0));
+    return normal.y >= least_rise_ ? std::optional(normal) : std::nullopt;
   }
 
   /// Along a plane, or along its crease with the last one.
@@ -163,6 +209,7 @@ class Walker {
   }
 
   const ProxyTable& table_;
+  const ColliderLookups& lookups_;
   const Proxy& proxy_;
   Spare& spare_;
 
@@ -176,7 +223,8 @@ void add_shoves(std::span<const ProxyStrike> walls, const Character& character, 
                 float duration, std::vector<Shove>& shoves) {
   for (auto wall = walls.begin(); wall != walls.end(); ++wall) {
     const Proxy& body = *wall->proxy;
-    if (body.role != Role::dynamic || std::ranges::find(walls.begin(), wall, &body, &ProxyStrike::proxy) != wall)
+    if (body.role != Role::dynamic || body.entity == character.ground ||
+        std::ranges::find(walls.begin(), wall, &body, &ProxyStrike::proxy) != wall)
       continue;
     const Vec3 direction = unit_or(-level(wall->normal), Vec3(0));
     const float lag = dot(character.walk - bodies.get(body.entity).velocity, direction);
@@ -200,11 +248,20 @@ void stand_on(const ProxyStrike& ground, Character& character, const StepRules& 
   shoves.push_back({proxy.entity, Vec3(0), weight, ground.point - proxy.form.pose.position});
 }
 
-/// How far the ground has carried its foothold since the last step. None if the ground is gone, or has leapt away.
-std::optional<Vec3> carried_by_ground(const ProxyTable& table, const Character& character, float duration) {
+/// The rate at which its walk takes it uphill.
+float climb_of(const Character& character) {
+  const Vec3 normal = character.ground_normal;
+  return is_tame(normal) ? std::max(-dot(level(character.walk), normal), 0.0F) / std::max(normal.y, 0.25F) : 0;
+}
+
+/// How far the ground has carried its foothold since the last step. None if the ground is gone, or if either has leapt
+/// away.
+std::optional<Vec3> carried_by_ground(const ProxyTable& table, const Proxy& proxy, const Character& character,
+                                      float duration) {
   constexpr float fastest_ground = 100;
   const Proxy* ground = table.find(character.ground);
-  if (ground == nullptr) return std::nullopt;
+  if (ground == nullptr || length(character.foothold - proxy.form.pose.position) > proxy.reach + 10 * skin)
+    return std::nullopt;
   if (into(ground->form.pose, character.foothold) == character.foothold_in_ground) return Vec3(0);
   const Vec3 move = ground->form.pose.transform_point(character.foothold_in_ground) - character.foothold;
   return length(move) <= fastest_ground * duration ? std::optional(move) : std::nullopt;
@@ -212,21 +269,22 @@ std::optional<Vec3> carried_by_ground(const ProxyTable& table, const Character& 
 
 }  // namespace
 
-Vec3 walk(const ProxyTable& table, const Lookup<const RigidBody>& bodies, const StepRules& rules, const Proxy& proxy,
+Vec3 walk(const ProxyTable& table, const ColliderLookups& lookups, const StepRules& rules, const Proxy& proxy,
           Character& character, Spare& spare, std::vector<Shove>& shoves) {
   const float duration = rules.duration;
-  Walker walker(table, proxy, character, spare);
-  const std::optional<Vec3> carried = carried_by_ground(table, character, duration);
+  Walker walker(table, lookups, proxy, character, spare);
+  const std::optional<Vec3> carried = carried_by_ground(table, proxy, character, duration);
   if (carried) walker.slide(*carried, Vec3(0), character.ground);
-  walker.make_room();
+  walker.make_room(level(character.walk));
 
-  if (carried) character.velocity.y += std::clamp(character.jump, 0.0F, max_body_speed);
+  if (carried && character.jump > 0)
+    character.velocity.y += std::min(character.jump + climb_of(character), max_body_speed);
   character.jump = 0;
   character.ground = {};
   const Vec3 stride = at_most(level(character.walk), max_body_speed) * duration;
   std::optional<ProxyStrike> ground;
   if (carried && character.velocity.y <= 0) {
-    const float feet = walker.position.y - (proxy.form.pose.position.y - proxy.bounds.min.y) - skin;
+    const float feet = walker.feet();
     const Vec3 move = stride + level(character.velocity) * duration;
     walker.stride_or_step(move, std::clamp(character.foothold.y + carried->y, feet, feet + skin + proxy.thickness));
     ground = walker.land(character.step_height + 2 * skin +
@@ -241,7 +299,7 @@ Vec3 walk(const ProxyTable& table, const Lookup<const RigidBody>& bodies, const 
     if (character.velocity.y <= 0) ground = walker.land(2 * skin);
   }
   if (ground) stand_on(*ground, character, rules, shoves);
-  add_shoves(walker.walls, character, bodies, duration, shoves);
+  add_shoves(walker.walls, character, lookups.bodies, duration, shoves);
   return walker.position;
 }
 

@@ -23,7 +23,7 @@ struct Shove {
 };
 
 /// Takes a character through one step, among colliders that stand still meanwhile. Returns its new position.
-[[nodiscard]] Vec3 walk(const ProxyTable& table, const Lookup<const RigidBody>& bodies, const StepRules& rules,
+[[nodiscard]] Vec3 walk(const ProxyTable& table, const ColliderLookups& lookups, const StepRules& rules,
                         const Proxy& proxy, Character& character, Spare& spare, std::vector<Shove>& shoves);
 
 }  // namespace throng::detail::physics

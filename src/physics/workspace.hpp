@@ -14,6 +14,16 @@
 
 namespace throng::detail::physics {
 
+/// Where a body ends its step, in the world and within its parent.
+struct Move {
+  RigidTransform pose;
+  RigidTransform local;
+  bool happens;
+
+  /// For a dynamic body, its `bodies_above`.
+  std::uint32_t nesting;
+};
+
 /// All that the physics derives from the world, and its scratch memory. A fresh one gives the same results.
 struct Workspace {
   ProxyTable table;
@@ -24,6 +34,7 @@ struct Workspace {
 
   std::vector<Mover> movers;
   std::vector<std::uint32_t> movers_by_slot;
+  std::vector<Move> moves;
   std::vector<std::uint8_t> is_tired;
   std::vector<JointLink> joints;
 

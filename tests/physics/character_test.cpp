@@ -166,5 +166,99 @@ TEST(Characters, WeighOnASeesawAndAreShovedByWalls) {
   EXPECT_NEAR(feet_of(lab, shoved).x, lab.position(wall).x + 0.91F, 0.01);
 }
 
+TEST(Characters, ThatStartOnOneSpotSpreadOutAndStay) {
+  Lab lab;
+  lab.floor();
+  const std::array all{spawn_walker(lab, Vec3(0)), spawn_walker(lab, Vec3(0)), spawn_walker(lab, Vec3(0))};
+  lab.run(60);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    EXPECT_TRUE(is_near(feet_of(lab, all[i]), Vec3(0), 2));
+    EXPECT_GT(glm::length(feet_of(lab, all[i]) - feet_of(lab, all[(i + 1) % 3])), 0.8F);
+  }
+}
+
+TEST(Characters, AreNotMovedByBodiesThatLeanOnThem) {
+  Lab lab;
+  lab.floor();
+  const Entity walker = spawn_walker(lab, Vec3(0));
+  const Entity crate =
+      lab.body({.friction = 0, .reports_contacts = true}, {-2, 0.5F, 0}, {.mass = 10, .can_turn = false});
+  for (int step = 0; step < 300; ++step) {
+    lab.edit(crate).add_force({200, 0, 0});
+    lab.run(1);
+  }
+  EXPECT_TRUE(is_near(feet_of(lab, walker), Vec3(0), 2e-3F));
+  EXPECT_THAT(lab.contacts, testing::Contains(testing::Field(&ContactEvent::first, walker)));
+}
+
+TEST(Characters, AreNotSqueezedThroughWhatIsStatic) {
+  for (const Vec3 push : {Vec3(0, -1, 0), Vec3(1, 0, 0)}) {
+    Lab lab;
+    lab.fixed({grid_mesh(2, 50, [](float, float) { return 0.0F; })}, Vec3(0));
+    lab.fixed({Shape::box({0.05F, 50, 50})}, {1, 0, 0});
+    const Entity walker = spawn_walker(lab, Vec3(0));
+    lab.body({Shape::box(Vec3(4))}, Vec3(0, 1, 0) - 3.5F * push,
+             {.kind = BodyKind::kinematic, .velocity = 2.0F * push});
+    for (int step = 0; step < 200; ++step) {
+      lab.run(1);
+      ASSERT_GT(feet_of(lab, walker).y, -0.01F);
+      ASSERT_LT(feet_of(lab, walker).x, 0.6F);
+    }
+  }
+}
+
+TEST(Characters, StepUpIntoATunnelThatIsJustHighEnough) {
+  for (const float pace : {1.0F, 3.0F, 6.0F}) {
+    Lab lab;
+    VoxelWorld& blocks = lab.blocks(lab.voxel_floor());
+    for (const int y : {0, 3}) blocks.fill({{2, y, -5}, {39, y, 5}}, Block::cube());
+    const Entity walker = spawn_walker(lab, Vec3(0), {.walk = {pace, 0, 0}, .step_height = 1});
+    lab.run(240);
+    EXPECT_TRUE(is_near(feet_of(lab, walker), {4 * pace, 1, 0}, 0.15F));
+  }
+}
+
+TEST(Characters, DoNotDriveTheCartThatTheyStandIn) {
+  Lab lab;
+  lab.floor(0);
+  const std::array<ShapePart, 2> parts{{{Shape::box({4, 0.2F, 2})}, {Shape::box({0.2F, 2, 2}), {{1.9F, 1, 0}}}}};
+  const Entity cart = lab.body({Shape::compound(parts).value()}, {0, 0.1F, 0}, {.mass = 200});
+  spawn_walker(lab, {0, 0.2F, 0}, {.walk = {2, 0, 0}});
+  lab.run(180);
+  EXPECT_NEAR(lab.position(cart).x, 0, 0.05F);
+}
+
+TEST(Characters, JumpClearOfASlopeThatTheyRunUp) {
+  Lab lab;
+  lab.fixed({grid_mesh(4, 10, [](float x, float) { return x; })}, Vec3(0));
+  const Entity walker = spawn_walker(lab, {0, 0.2F, 0}, {.walk = {6, 0, 0}});
+  lab.run(60);
+  const auto clearance = [&] { return feet_of(lab, walker).y - feet_of(lab, walker).x; };
+  const float standing = clearance();
+  lab.world.get<Character>(walker).jump = 5;
+  lab.run(30);
+  EXPECT_NEAR(clearance() - standing, 25 / (2 * g), 0.12F);
+}
+
+TEST(Characters, StandInATroughOfSteepSlopes) {
+  Lab lab;
+  lab.fixed({grid_mesh(4, 2, [](float x, float) { return 2 * std::abs(x); })}, Vec3(0));
+  const Entity walker = spawn_walker(lab, {1, 4, 0});
+  lab.run(120);
+  lab.world.get<Character>(walker).walk = {0, 0, 2};
+  EXPECT_TRUE(stays_grounded(lab, walker, 60));
+  EXPECT_NEAR(feet_of(lab, walker).z, 2, 0.05F);
+}
+
+TEST(Characters, LeaveAPlatformsMotionBehindWhenTheyAreTeleported) {
+  Lab lab;
+  lab.body({Shape::box({8, 1, 8})}, {0, -0.5F, 0}, {.kind = BodyKind::kinematic, .velocity = {5, 0, 0}});
+  const Entity walker = spawn_walker(lab, Vec3(0));
+  lab.run(10);
+  lab.world.get<LocalTransform>(walker).position = {0, 50, 50};
+  lab.run(30);
+  EXPECT_EQ(lab.position(walker).x, 0);
+}
+
 }  // namespace
 }  // namespace throng::test

@@ -145,5 +145,34 @@ TEST(Joints, TiedBodiesCollideOnlyIfAsked) {
   }
 }
 
+TEST(Joints, ASlowMotorKeepsItsBodyAwake) {
+  Lab lab;
+  const Entity lift = lab.body({}, Vec3(0));
+  lab.world.add(lift, Joint{.kind = JointKind::slider, .motor_speed = 0.02F, .motor_strength = 1e5F});
+  lab.run(300);
+  EXPECT_NEAR(lab.position(lift).y, 0.1F, 0.005F);
+}
+
+TEST(Joints, AHingeCountsItsTurnsToALimitThatIsFarOff) {
+  for (const float lower : {-4.0F, -std::numeric_limits<float>::infinity()}) {
+    Lab lab(weightless);
+    const Entity winch = lab.body({}, Vec3(0));
+    lab.world.add(
+        winch, Joint{.kind = JointKind::hinge, .lower = lower, .upper = 15, .motor_speed = 10, .motor_strength = 1e4F});
+    lab.run(200);
+    EXPECT_NEAR(lab.world.get<Joint>(winch).position, 15, 0.02F);
+    EXPECT_TRUE(is_near(rotate(lab.place(winch).rotation, {1, 0, 0}), {std::cos(15.0F), 0, -std::sin(15.0F)}, 0.02F));
+  }
+}
+
+TEST(Joints, AnEndWithoutAColliderIsAFault) {
+  Lab lab;
+  const Entity body = lab.body({}, Vec3(0));
+  lab.world.add(body, Joint{.other = lab.world.spawn(LocalTransform{})});
+  lab.run(1);
+  ASSERT_EQ(lab.faults.size(), 1);
+  EXPECT_EQ(lab.faults[0].kind, FaultKind::joint);
+}
+
 }  // namespace
 }  // namespace throng::test

@@ -54,6 +54,20 @@ TEST(Mechanics, ABodyTurnsAboutItsCentreOfMassAndKeepsItsAngularMomentum) {
   EXPECT_GT(glm::length(lab.state(brick).angular_velocity - Vec3(1, 2, 1)), 0.2F);
 }
 
+TEST(Mechanics, ASymmetricBodyKeepsBothItsTumbleAndItsRoll) {
+  for (const Shape& shape : {Shape::capsule(0.04F, 2), Shape::box({1, 2, 1}), Shape::box({2, 0.05F, 2})}) {
+    for (const Vec3 spin : {Vec3(10, 3, 0), Vec3(1, 20, 1), Vec3(60, 30, 0)}) {
+      Lab lab(weightless);
+      const Entity body = lab.body({shape}, Vec3(0), {.angular_velocity = spin, .angular_damping = 0});
+      lab.run(600);
+      const Vec3 axis = rotate(lab.place(body).rotation, {0, 1, 0});
+      const Vec3 now = lab.state(body).angular_velocity;
+      EXPECT_NEAR(glm::dot(now, axis), spin.y, 0.02F * glm::length(spin));
+      EXPECT_NEAR(glm::length(glm::cross(now, axis)), glm::length(Vec2(spin.x, spin.z)), 0.02F * glm::length(spin));
+    }
+  }
+}
+
 TEST(Mechanics, APendulumHasItsPeriod) {
   for (const JointKind kind : {JointKind::distance, JointKind::ball, JointKind::hinge}) {
     constexpr float length = 2;

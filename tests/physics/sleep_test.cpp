@@ -114,5 +114,34 @@ TEST(Sleep, SleepersAreNotWritten) {
   EXPECT_TRUE(lab.world.query<Changed<LocalTransform>>().since(mark).empty());
 }
 
+TEST(Sleep, NothingDozesOffAtTheStartOfASlowFall) {
+  for (int moment = 20; moment < 40; ++moment) {
+    Lab lab({.gravity = {0, -1.6F, 0}});
+    const Entity floor = lab.floor();
+    const Entity box = lab.body({}, {0, 0.5F, 0});
+    lab.run(moment);
+    lab.world.destroy(floor);
+    lab.run(60);
+    EXPECT_NEAR(lab.position(box).y, -0.3F, 0.02F) << moment;
+  }
+}
+
+TEST(Sleep, ASleeperFeelsWhatIsStaticComingNearButNotFurtherOff) {
+  Lab lab;
+  const Entity terrain = lab.voxel_floor();
+  const Entity box = column(lab, 1)[0];
+  const Entity roamer = lab.fixed({}, {20, 0.5F, 0.5F});
+  lab.run(60);
+  for (int x = 19; x > 1; --x) {
+    lab.world.get<LocalTransform>(roamer).position.x = static_cast<float>(x) + 0.5F;
+    lab.blocks(terrain).set({2 * x, 0, 0}, Block::cube());
+    lab.run(1);
+    ASSERT_TRUE(lab.state(box).is_asleep());
+  }
+  lab.world.get<LocalTransform>(roamer).position.x = 1.3F;
+  lab.run(30);
+  EXPECT_LT(lab.position(box).x, 0.32F);
+}
+
 }  // namespace
 }  // namespace throng::test

@@ -190,5 +190,21 @@ TEST(FastBodies, BounceAndAreNotHeldBackByWhatTheyPass) {
   EXPECT_TRUE(is_near(lab.position(passing), {46, 2.25F, 0}, 1e-3F));
 }
 
+TEST(FastBodies, DoNotTurnTheirWayThroughAThinFloor) {
+  for (std::uint64_t seed = 0; seed < 120; ++seed) {
+    Random random(seed);
+    Lab lab;
+    lab.fixed({seed % 2 == 0 ? Shape::box({2000, 0.02F, 2000}) : grid_mesh(2, 500, [](float, float) { return 0.0F; })},
+              Vec3(0));
+    const std::array shapes{Shape::capsule(0.04F, 2), Shape::box({0.08F, 2, 0.08F}), Shape::box({1, 2, 0.05F})};
+    const RigidBody thrown{.velocity = {0, -random.uniform(5, 40), 0}, .angular_velocity = 25.0F * random.in_sphere()};
+    const Entity rod = lab.body({shapes[seed % 3]}, {0, 4, 0}, thrown, any_rotation(random));
+    for (int step = 0; step < 100; ++step) {
+      lab.run(1);
+      ASSERT_GT(lab.position(rod).y - std::abs(rotate(lab.place(rod).rotation, {0, 0.9F, 0}).y), -0.06F) << seed;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace throng::test

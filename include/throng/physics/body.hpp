@@ -51,7 +51,7 @@ enum class BodyKind : std::uint8_t {
 THRONG_DESCRIBE_ENUM(BodyKind, "throng.BodyKind", dynamic, kinematic);
 
 /// Makes an entity with a `Collider` and a `LocalTransform` move. Directions are along the world's axes.
-/// Any change to those three wakes it.
+/// Any change to those three that could move it wakes it.
 struct RigidBody {
   BodyKind kind = BodyKind::dynamic;
 

@@ -45,7 +45,7 @@ struct Joint {
   /// The same for `other`. Give it for a distance joint. The other kinds work it out at their first step.
   Vec3 other_anchor{0};
 
-  /// The limits of `position`. A hinge's are less than a turn apart. A distance joint with neither takes its first
+  /// The limits of `position`. A hinge without any gives it from -π to π. A distance joint with neither takes its first
   /// length for both; with only the upper, it is a rope.
   float lower = -std::numeric_limits<float>::infinity();
   float upper = std::numeric_limits<float>::infinity();
