@@ -41,11 +41,9 @@ if(THRONG_BUILD_PROGRAM)
   add_subdirectory(apps/throng)
 endif()
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+  # The tests build and run these against the installed package. Here, each is built only when it is named.
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
   enable_testing()
-  # They cover nothing that the tests do not, so they are not worth a sanitizer's time.
-  if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize)
-    add_subdirectory(examples)
-  endif()
   add_subdirectory(tests)
 endif()
 if(THRONG_BUILD_BENCHMARKS)

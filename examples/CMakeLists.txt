@@ -1,5 +1,5 @@
-# Each example is a test that it prints what its "prints:" comment says.
-# This folder also builds alone, against an installed Throng, for the programs in EXAMPLES_DIR.
+# This folder also builds alone, against an installed Throng, for the programs in EXAMPLES_DIR. Each is then a test
+# that it prints what its "prints:" comment says.
 cmake_minimum_required(VERSION 3.22)
 project(throng_examples LANGUAGES CXX)
 
@@ -18,8 +18,9 @@ function(throng_example name module)
   add_executable(example_${name} ${source})
   target_link_libraries(example_${name} PRIVATE throng::${module})
   target_compile_options(example_${name} PRIVATE -fno-exceptions -fno-rtti)
-  if(COMMAND throng_compile_options)
+  if(NOT PROJECT_IS_TOP_LEVEL)
     throng_compile_options(example_${name})
+    return()
   endif()
 
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})

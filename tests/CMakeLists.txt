@@ -3,7 +3,11 @@ find_package(GTest REQUIRED)
 add_library(throng_test_support STATIC support/misuse.cpp)
 throng_compile_options(throng_test_support)
 target_include_directories(throng_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(throng_test_support PUBLIC throng::core GTest::gmock GTest::gtest_main)
+target_link_libraries(throng_test_support PUBLIC throng::ecs GTest::gmock GTest::gtest_main)
+# Tests are long and run once, so they are not worth optimising much. g++ remarks on the ABI of aligned arguments.
+target_compile_options(throng_test_support PUBLIC $<$<CONFIG:Release>:-Og> -Wno-psabi)
+target_precompile_headers(throng_test_support PRIVATE
+  <throng/core.hpp> <throng/ecs.hpp> <throng/jobs.hpp> <gmock/gmock.h> <algorithm> <filesystem> <fstream> <map> <thread>)
 
 # One program, and one CTest entry, for each folder.
 function(throng_tests name)
@@ -11,8 +15,7 @@ function(throng_tests name)
   list(TRANSFORM arg_SOURCES PREPEND ${name}/)
   add_executable(${name}_tests ${arg_SOURCES})
   throng_compile_options(${name}_tests)
-  # Tests are long and run once, so they are not worth optimising much. g++ remarks on the ABI of aligned arguments.
-  target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-psabi)
+  target_precompile_headers(${name}_tests REUSE_FROM throng_test_support)
   target_link_libraries(${name}_tests PRIVATE throng_test_support ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
@@ -52,7 +55,8 @@ throng_tests(plugin
   LIBRARIES throng::ecs ${CMAKE_DL_LIBS})
 add_dependencies(plugin_tests test_plugin)
 target_compile_definitions(plugin_tests PRIVATE PLUGIN_PATH="$<TARGET_FILE:test_plugin>")
-set_target_properties(plugin_tests test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden ENABLE_EXPORTS ON UNITY_BUILD OFF)
+set_target_properties(plugin_tests test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden ENABLE_EXPORTS ON UNITY_BUILD OFF
+  DISABLE_PRECOMPILE_HEADERS ON)
 
 throng_tests(spatial
   SOURCES degenerate_test.cpp exactness_test.cpp index_test.cpp
@@ -132,14 +136,17 @@ endif()
 # Checks of the source tree and the package, which no sanitizer would add to.
 add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/layers.sh ${PROJECT_SOURCE_DIR})
 add_test(NAME quoted_code COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/quoted_code.sh ${PROJECT_SOURCE_DIR})
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  set(all_errors -ferror-limit=0)
+endif()
 add_test(NAME refusals
-  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/refusals.sh ${CMAKE_CXX_COMPILER} -std=c++20
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/refusals.sh ${CMAKE_CXX_COMPILER} -std=c++20 ${all_errors}
           "-I$<JOIN:$<TARGET_PROPERTY:throng_ecs,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
   COMMAND_EXPAND_LISTS)
 add_test(NAME installed_package
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/installed_package.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(installed_package PROPERTIES
-  ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER}")
+  ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=-Wall -Wextra -Wshadow -Wconversion $<$<BOOL:${THRONG_WARNINGS_AS_ERRORS}>:-Werror>")
 # The slowest start first.
-set_tests_properties(jobs spatial refusals installed_package PROPERTIES COST 100)
+set_tests_properties(jobs spatial installed_package PROPERTIES COST 100)
 set_tests_properties(layers quoted_code refusals installed_package PROPERTIES LABELS project)

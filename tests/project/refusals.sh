@@ -1,23 +1,22 @@
 #!/usr/bin/env bash
-# Compiles each case of refusals.cpp, and checks that it fails with one error: the one that its comment gives.
+# Compiles refusals.cpp, and checks that its errors are those that its comments give, and no others.
 # Usage: refusals.sh COMPILER FLAGS...
 set -euo pipefail
 source=$(dirname "$0")/refusals.cpp
 
-# The headers are compiled once for all the cases.
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-grep '^#include' "$source" >"$work/headers.hpp"
-"$@" -x c++-header "$work/headers.hpp" -o "$work/headers.hpp.gch"
-set -- "$@" -include "$work/headers.hpp"
-
-"$@" -fsyntax-only "$source"
+# With UBSan, g++ takes less for a constant expression, which the headers must bear too.
+errors=$("$@" -fsyntax-only -fsanitize=undefined "$source" 2>&1 | grep 'error:' || true)
 failed=0
-while read -r _ _ name _ expected; do
-  errors=$("$@" -fsyntax-only "-D$name" "$source" 2>&1 | grep 'error:' || true)
-  if [[ $errors != *"$expected"* || $errors == *$'\n'* ]]; then
-    printf '%s should fail with only "%s", but gave:\n%s\n' "$name" "$expected" "$errors"
+while read -r expected; do
+  if ! match=$(grep -n -m 1 -F -- "$expected" <<<"$errors"); then
+    echo "No error is left that says: $expected"
     failed=1
+    continue
   fi
-done < <(sed -nE 's/^#(el)?if defined\((\w+)\) +\/\//# case \2 :/p' "$source")
+  errors=$(sed "${match%%:*}d" <<<"$errors")
+done < <(sed -n 's|^ *// refused: ||p' "$source")
+if [[ -n $errors ]]; then
+  printf 'These errors were not expected:\n%s\n' "$errors"
+  failed=1
+fi
 exit "$failed"

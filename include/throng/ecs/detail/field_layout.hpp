@@ -27,12 +27,13 @@ struct FieldLayout {
 constexpr bool leave_only_padding(std::span<const FieldLayout> fields, std::size_t size, std::size_t alignment) {
   std::size_t end = 0;
   for (std::size_t placed = 0; placed < fields.size(); ++placed) {
-    const FieldLayout* next = nullptr;
-    for (const FieldLayout& field : fields) {
-      if (field.begin >= end && (next == nullptr || field.begin < next->begin)) next = &field;
+    // An index, because under UBSan g++ cannot compare a pointer with null at compile time.
+    std::size_t next = fields.size();
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (fields[i].begin >= end && (next == fields.size() || fields[i].begin < fields[next].begin)) next = i;
     }
-    if (next == nullptr || next->begin - end >= next->alignment) return false;
-    end = next->end;
+    if (next == fields.size() || fields[next].begin - end >= fields[next].alignment) return false;
+    end = fields[next].end;
   }
   return size - end < alignment;
 }

@@ -51,12 +51,12 @@ template <bool MayBeMasked, class Callable, class... Views>
 void call_by_entity(Callable& callable, const Slice& slice, Views... views) {
   if constexpr (requires { callable(views.at(0)...); }) {
     call_for_rows<MayBeMasked>(callable, slice, views...);
-  } else {
-    static_assert(
-        requires { callable(Entity{}, views.at(0)...); },
-        "the callable must take an optional Entity, then the query's components in order: "
-        "T& for T, const T& for const T, and T* for Optional<T>");
+  } else if constexpr (requires { callable(Entity{}, views.at(0)...); }) {
     call_for_rows<MayBeMasked>(callable, slice, RequiredColumn<const Entity>{slice.entities}, views...);
+  } else {
+    static_assert(sizeof(Callable) == 0,
+                  "the callable must take an optional Entity, then the query's components in order: "
+                  "T& for T, const T& for const T, and T* for Optional<T>");
   }
 }
 
