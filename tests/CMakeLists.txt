@@ -6,6 +6,8 @@ target_include_directories(throng_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR
 target_link_libraries(throng_test_support PUBLIC throng::ecs GTest::gmock GTest::gtest_main)
 # Tests are long and run once, so they are not worth optimising much. g++ remarks on the ABI of aligned arguments.
 target_compile_options(throng_test_support PUBLIC $<$<CONFIG:Release>:-Og> -Wno-psabi)
+# SDL defines this for the tests that draw, and precompiled headers must agree.
+target_compile_definitions(throng_test_support PUBLIC _REENTRANT)
 target_precompile_headers(throng_test_support PRIVATE
   <throng/core.hpp> <throng/ecs.hpp> <throng/jobs.hpp> <gmock/gmock.h> <algorithm> <filesystem> <fstream> <map> <thread>)
 
