@@ -5,9 +5,7 @@ throng_compile_options(throng_bench)
 # One and the same tight loop runs a third slower if it happens to cross a cache line.
 target_compile_options(throng_bench PRIVATE -falign-loops=64)
 target_link_libraries(throng_bench PRIVATE throng_samples throng::voxel fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson)
-if(TARGET throng_program)
-  add_dependencies(throng_bench throng_program)
-endif()
+# The program is no dependency, since then compiling this target alone would build all the libraries.
 target_compile_definitions(throng_bench PRIVATE THRONG_PROGRAM="${PROJECT_BINARY_DIR}/bin/throng")
 set_target_properties(throng_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
