@@ -16,7 +16,7 @@ namespace {
 
 using namespace throng;
 
-constexpr std::size_t count = 1'000'000;
+constexpr std::size_t element_count = 1'000'000;
 
 struct Record {
   float key;
@@ -29,9 +29,9 @@ float key_of(const Record& record) { return record.key; }
 /// Each side first copies the unsorted input, and the time of that copy alone is taken off both.
 template <class T, class Ours, class Theirs>
 void race_row(const char* name, const char* peer, const std::vector<T>& input, const Ours& ours, const Theirs& theirs) {
-  Array<T> our_values(count);
-  std::vector<T> their_values(count);
-  std::vector<T> copy(count);
+  Array<T> our_values(element_count);
+  std::vector<T> their_values(element_count);
+  std::vector<T> copy(element_count);
   const Race race({[&] {
                      std::ranges::copy(input, our_values.begin());
                      ours(our_values).complete();
@@ -55,9 +55,9 @@ void sorting() {
   const tbb::global_control two_threads(tbb::global_control::max_allowed_parallelism, 2);
   Scheduler scheduler({.threads = 2});
   Random random(1);
-  std::vector<float> floats(count);
-  std::vector<Record> records(count);
-  for (std::uint32_t i = 0; i < count; ++i) {
+  std::vector<float> floats(element_count);
+  std::vector<Record> records(element_count);
+  for (std::uint32_t i = 0; i < element_count; ++i) {
     floats[i] = static_cast<float>(static_cast<double>(random.bits()) * 0x1p-64 * 2000 - 1000);
     records[i] = {floats[i], {i, i, i}};
   }
