@@ -24,6 +24,7 @@ void transforms();
 void packing();
 void drawing();
 void rigid_bodies();
+void network();
 void physics_kinds();
 
 }  // namespace bench

@@ -36,6 +36,7 @@ constexpr std::array benchmarks{
 #ifdef THRONG_HAVE_GL
     Benchmark{"drawing", bench::drawing},
 #endif
+    Benchmark{"network", bench::network},
     Benchmark{"physics-kinds", bench::physics_kinds},
 #ifdef THRONG_HAVE_BULLET
     Benchmark{"physics", bench::rigid_bodies},

@@ -1,5 +1,9 @@
 add_library(throng_samples STATIC
   catalogue.cpp
+  match.cpp
+  arena/arena.cpp
+  arena/looks.cpp
+  arena/systems.cpp
   bodies/physics_sample.cpp
   bodies/pile.cpp
   bodies/playground.cpp
@@ -18,7 +22,7 @@ add_library(throng_samples STATIC
 throng_compile_options(throng_samples)
 set_target_properties(throng_samples PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(throng_samples PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(throng_samples PUBLIC throng::physics throng::render)
+target_link_libraries(throng_samples PUBLIC throng::net throng::physics throng::render)
 
 foreach(scene bodies/playground bullets/storm)
   cmake_path(GET scene FILENAME name)

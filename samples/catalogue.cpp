@@ -1,3 +1,4 @@
+#include "samples/arena/arena.hpp"
 #include "samples/bodies/pile.hpp"
 #include "samples/bodies/playground.hpp"
 #include "samples/bodies/pyramid.hpp"
@@ -16,6 +17,7 @@ std::vector<std::unique_ptr<Sample>> catalogue() {
   all.push_back(std::make_unique<bodies::Pyramid>());
   all.push_back(std::make_unique<bodies::Pile>());
   all.push_back(std::make_unique<bodies::Playground>());
+  all.push_back(std::make_unique<arena::Arena>());
   return all;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <throng/ecs.hpp>
+#include <throng/net.hpp>
 #include <throng/render/stage.hpp>
 
 #include <cstdint>
@@ -19,6 +20,7 @@ namespace samples {
 
 /// The seconds that every frame covers.
 inline constexpr float frame_step = 1.0F / 60;
+inline constexpr double frame_seconds = 1.0 / 60;
 
 /// The largest population that a sample accepts: some 6 GB of memory.
 inline constexpr std::uint32_t most_entities = 100'000'000;
@@ -89,7 +91,15 @@ struct Option {
 
 struct Stat {
   std::string name;
-  std::variant<std::uint64_t, float> value;
+  std::variant<std::uint64_t, float, bool> value;
+};
+
+/// What a player does in one frame.
+struct Gamepad {
+  /// Along x and z.
+  throng::Vec2 walk{0};
+  throng::Vec3 aim_at{0};
+  bool fires = false;
 };
 
 class Sample {
@@ -123,6 +133,33 @@ class Sample {
 
   /// Draws lines for one picture.
   virtual void annotate(const throng::World& /*world*/, const throng::DebugDraw& /*draw*/) const {}
+
+  // The rest is for a network. A sample that leaves it as it is has clients that only watch.
+
+  /// The bots that a run has unless it asks for another number.
+  [[nodiscard]] virtual std::uint32_t usual_clients() const { return 0; }
+
+  [[nodiscard]] virtual throng::Protocol protocol() const {
+    return throng::Protocol({.version = name(), .mode = throng::NetMode::inputs_only});
+  }
+
+  /// Fills a client's empty world with what is not replicated.
+  virtual void populate_client(throng::World& /*world*/, std::uint64_t /*seed*/) const {}
+
+  /// That of a client's player, if it has one.
+  [[nodiscard]] virtual std::optional<throng::Vec3> place_of(const throng::World& /*world*/,
+                                                             throng::ClientId /*client*/) const {
+    return std::nullopt;
+  }
+
+  /// As a bot.
+  [[nodiscard]] virtual Gamepad play(const throng::World& /*world*/, throng::ClientId /*client*/) const { return {}; }
+
+  /// Sets the client's input.
+  virtual void steer(throng::Client& /*client*/, const throng::World& /*world*/, const Gamepad& /*gamepad*/) const {}
+
+  /// Stops all that is replicated and moves by itself.
+  virtual void come_to_rest(throng::World& /*world*/) const {}
 };
 
 /// Every sample, with its default settings. The first is the headline.

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 {
   build_packages=(g++ cmake ninja-build pkg-config libglm-dev libhwy-dev libexpected-dev libxxhash-dev libfmt-dev
     libcli11-dev nlohmann-json3-dev libsimdjson-dev libzstd-dev libtinygltf-dev libstb-dev libmeshoptimizer-dev
-    libepoxy-dev libegl-dev libgl1-mesa-dri libsdl2-dev libimgui-dev)
+    libepoxy-dev libegl-dev libgl1-mesa-dri libsdl2-dev libimgui-dev libenet-dev libsodium-dev)
   test_packages=(libgtest-dev libgmock-dev python3-jsonschema xvfb xdotool)
   bench_packages=(libbullet-dev libnanoflann-dev libtbb-dev)
   sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)

@@ -243,6 +243,36 @@ set_source_files_properties(physics/box_tree_search.cpp physics/contact_rows.cpp
 target_compile_options(throng_physics PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=100>)
 target_link_libraries(throng_physics PUBLIC throng::scene PRIVATE hwy::hwy_contrib)
 
+throng_module(net
+  net/block.cpp
+  net/broadcaster.cpp
+  net/cipher.cpp
+  net/client.cpp
+  net/commands.cpp
+  net/conductor.cpp
+  net/connection.cpp
+  net/directory.cpp
+  net/feed.cpp
+  net/follower.cpp
+  net/gate.cpp
+  net/key.cpp
+  net/ledger.cpp
+  net/mailbox.cpp
+  net/predictor.cpp
+  net/record.cpp
+  net/replica.cpp
+  net/schema.cpp
+  net/server.cpp
+  net/simulated_link.cpp
+  net/smoother.cpp
+  net/stream.cpp
+  net/ticker.cpp
+  net/udp.cpp
+  net/word_plan.cpp)
+set_target_properties(throng_net PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(throng_net PUBLIC throng::save PRIVATE PkgConfig::throng_network)
+target_include_directories(throng_net SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+
 throng_module(render
   render/built_in_shapes.cpp
   render/camera.cpp

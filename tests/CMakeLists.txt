@@ -22,10 +22,10 @@ function(throng_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
 
-# The libraries follow the source.
-function(throng_fuzzer format source)
+# The libraries follow the list of sources.
+function(throng_fuzzer format sources)
   if(CMAKE_CXX_FLAGS MATCHES -fsanitize=fuzzer)
-    add_executable(fuzz_${format} ${source})
+    add_executable(fuzz_${format} ${sources})
     throng_compile_options(fuzz_${format})
     target_compile_definitions(fuzz_${format} PRIVATE THRONG_FUZZ_TARGET=fuzz_${format})
     target_include_directories(fuzz_${format} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
@@ -92,6 +92,13 @@ throng_tests(physics
   LIBRARIES throng::physics)
 set_target_properties(physics_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+throng_tests(net
+  SOURCES coding_test.cpp connection_test.cpp fuzz_target.cpp game.cpp inputs_only_test.cpp prediction_test.cpp
+          replication_test.cpp rig.cpp
+  LIBRARIES throng::net fmt::fmt)
+set_target_properties(net_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+throng_fuzzer(net "net/fuzz_target.cpp;net/game.cpp;net/rig.cpp" throng::net)
+
 throng_tests(render
   SOURCES camera_test.cpp culling_test.cpp motion_test.cpp shapes_test.cpp voxels_test.cpp
   LIBRARIES throng::render)
@@ -107,7 +114,7 @@ if(THRONG_BUILD_GL)
 endif()
 
 throng_tests(samples
-  SOURCES bodies_test.cpp boids_test.cpp bullets_test.cpp live_test.cpp seekers_test.cpp
+  SOURCES arena_test.cpp bodies_test.cpp boids_test.cpp bullets_test.cpp live_test.cpp seekers_test.cpp
   LIBRARIES throng_samples)
 set_target_properties(samples_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
@@ -119,7 +126,9 @@ if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
 endif()
 
 if(TARGET throng_program)
-  add_test(NAME command_line COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/command_line.sh $<TARGET_FILE:throng_program>)
+  foreach(script command_line network)
+    add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${script}.sh $<TARGET_FILE:throng_program>)
+  endforeach()
   if(THRONG_BUILD_GL)
     foreach(script pictures viewer)
       add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${script}.sh $<TARGET_FILE:throng_program>)

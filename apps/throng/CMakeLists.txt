@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 set(CMAKE_INCLUDE_CURRENT_DIR ON)
 
-add_executable(throng_program file_commands.cpp file_samples.cpp main.cpp options.cpp output.cpp progress_bar.cpp run.cpp saved_run.cpp
-  settings.cpp trace_recorder.cpp verify.cpp voxel_commands.cpp)
+add_executable(throng_program file_commands.cpp file_samples.cpp main.cpp meter.cpp network.cpp options.cpp output.cpp
+  progress_bar.cpp run.cpp run_files.cpp saved_run.cpp settings.cpp trace_recorder.cpp verify.cpp voxel_commands.cpp)
 throng_compile_options(throng_program)
 # It only calls the library, so it is built for a short build.
 set(short_build $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0>)
@@ -11,7 +11,7 @@ target_link_libraries(throng_program PRIVATE throng_samples throng::voxel CLI11:
 if(THRONG_BUILD_GL)
   pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
   add_library(throng_viewer OBJECT best_side.cpp photographer.cpp viewer/block_tools.cpp viewer/camera_rig.cpp
-    viewer/controls.cpp viewer/inspector.cpp viewer/playback.cpp viewer/profiler.cpp viewer/ui.cpp
+    viewer/controls.cpp viewer/inspector.cpp viewer/playback.cpp viewer/profiler.cpp viewer/seat.cpp viewer/ui.cpp
     viewer/viewer.cpp viewer/window.cpp)
   throng_compile_options(throng_viewer)
   set_target_properties(throng_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -29,12 +29,22 @@ int fail(int status, const char* message) {
   return status;
 }
 
+using Samples = std::span<const std::unique_ptr<samples::Sample>>;
+
+throng::Result<RunReport> run_request(const Request& request, Samples all, throng::Tracer* tracer) {
+  switch (request.command) {
+    case Command::serve: return serve(*request.sample, request.settings, request.network, tracer);
+    case Command::join: return join(all, request.settings, request.network, tracer);
+    default: return run_sample(*request.sample, request.settings, tracer);
+  }
+}
+
 /// The file is opened first, so that a bad path is found before a long run.
-throng::Result<RunReport> run_with_trace(const Request& request, const std::string& path) {
+throng::Result<RunReport> run_with_trace(const Request& request, Samples all, const std::string& path) {
   auto file = throng::ReplacingFile::open(path);
   if (!file) return throng::failure(file.error().message);
   TraceRecorder recorder;
-  throng::Result<RunReport> report = run_sample(*request.sample, request.settings, &recorder);
+  throng::Result<RunReport> report = run_request(request, all, &recorder);
   if (!report) return report;
   recorder.write_chrome_trace(file->stream());
   if (recorder.overflowed()) {
@@ -60,7 +70,7 @@ bool has_clashing_files(const Request& request) {
     };
     return a && b && !resolved(*a).empty() && resolved(*a) == resolved(*b);
   };
-  std::vector<Path> files{request.shown.table};
+  std::vector<Path> files{request.shown.table, request.network.key};
   if (request.sample != nullptr) {
     for (const samples::Option& option : request.sample->options()) {
       if (const auto* file = std::get_if<samples::FileSetting>(&option.setting)) files.push_back(*file->value);
@@ -76,12 +86,12 @@ bool has_clashing_files(const Request& request) {
   return clashes(request.trace_file) || clashes(request.settings.screenshot);
 }
 
-int run_command(const Request& request) {
+int run_command(const Request& request, Samples all) {
   if (const auto forced = throng::force_simd_target(request.simd); !forced) {
     return fail(exit_wrong_usage, forced.error().message.c_str());
   }
-  const throng::Result<RunReport> report = request.trace_file ? run_with_trace(request, *request.trace_file)
-                                                              : run_sample(*request.sample, request.settings, nullptr);
+  const throng::Result<RunReport> report =
+      request.trace_file ? run_with_trace(request, all, *request.trace_file) : run_request(request, all, nullptr);
   if (!report) return fail(exit_bad_input, report.error().message.c_str());
   for (const std::string& loss : report->losses) warn(*request.settings.load + ": " + loss);
   return print(request.settings.json ? as_json(*report) : as_text(*report));
@@ -112,7 +122,7 @@ int diff_command(const FileRequest& request) {
                   : fail(exit_bad_input, is_equal.error().message.c_str());
 }
 
-int drawing_command(Request request, std::span<const std::unique_ptr<samples::Sample>> all) {
+int drawing_command(Request request, Samples all) {
   TraceRecorder recorder;
   const bool is_viewed = request.command == Command::view;
   throng::Scheduler scheduler({.threads = request.settings.threads, .tracer = is_viewed ? &recorder : nullptr});
@@ -161,7 +171,8 @@ int run_program(int argc, const char* const* argv) {
     case Command::schema: return print(throng::scene_schema(&app::library_bakers()));
     case Command::inspect: return finish(inspect(request.files, std::cout));
     case Command::diff: return diff_command(request.files);
-    default: return run_command(request);
+    case Command::key: return finish(throng::NetKey::generate().write(*request.network.key));
+    default: return run_command(request, all);
   }
 }
 

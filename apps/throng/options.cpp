@@ -85,6 +85,49 @@ CLI::Option* add_shown_file(CLI::App& command, ShownFile& shown) {
   return command.add_option("FILE", shown.path, "A voxel file, a scene, baked or not, or a save")->type_name("");
 }
 
+void add_frames_and_json(CLI::App& command, RunSettings& settings, bool is_endless) {
+  // Every frame's times are kept for the percentiles.
+  constexpr std::uint32_t most_frames = 10'000'000;
+  add_setting(command, "--frames", is_endless ? "Stop after so many frames of 1/60 s" : "Frames of 1/60 s to run",
+              NumberSetting<std::uint32_t>{&settings.frames, 0, most_frames});
+  if (is_endless) command.get_option("--frames")->default_str("");
+  command.add_flag("--json", settings.json, "Print one JSON object");
+}
+
+void note_given(const CLI::App& command, RunSettings& settings) {
+  for (const CLI::Option* option : command.parse_order()) settings.given.insert(option->get_name());
+}
+
+void add_link_options(CLI::App& command, RunSettings& settings, std::uint32_t usual_clients) {
+  add_setting(command, "--clients", "Be a server to so many bots, over a simulated link",
+              samples::OverrideSetting<std::uint32_t>{&settings.clients, 0, throng::max_clients});
+  command.get_option("--clients")->default_str(std::to_string(usual_clients));
+  add_setting(command, "--rtt", "The link's round trip in ms", NumberSetting<float>{&settings.round_trip, 0, 1500});
+  add_setting(command, "--jitter", "The most ms by which it delays a packet more",
+              NumberSetting<float>{&settings.jitter, 0, 500});
+  add_setting(command, "--loss", "The share of packets that it loses", NumberSetting<float>{&settings.loss, 0, 1});
+  if (usual_clients > 0) return;
+  for (const char* flag : {"--rtt", "--jitter", "--loss"}) command.get_option(flag)->needs("--clients");
+}
+
+void add_key_option(CLI::App& command, NetworkSettings& network) {
+  add_setting(command, "--key", "The secret that a server shares with its clients; see throng key",
+              samples::FileSetting{&network.key});
+}
+
+void add_server_options(CLI::App& command, NetworkSettings& network) {
+  add_setting(command, "--port", "The UDP port; 0 for any that is free",
+              NumberSetting<std::uint32_t>{&network.port, 0, 65535});
+  command
+      .add_option("--listen", network.listen, "An address of this machine. Beyond loopback, it needs --key or --public")
+      ->type_name("ADDRESS")
+      ->capture_default_str();
+  add_key_option(command, network);
+  command.add_flag("--public", network.is_public, "Let anyone join who can reach the address")->excludes("--key");
+  add_setting(command, "--max-clients", "Refuse more clients than this",
+              NumberSetting<std::uint32_t>{&network.most_clients, 1, throng::max_clients});
+}
+
 void add_run_options(CLI::App& command, Request& request) {
   add_threads(command, request.settings.threads);
   command.add_option("--simd", request.simd, "SIMD target, such as AVX2; scalar forces the portable path")
@@ -93,43 +136,61 @@ void add_run_options(CLI::App& command, Request& request) {
   using samples::FileSetting;
   add_setting(command, "--trace", "Write every job and system to a Chrome trace, which Perfetto opens",
               FileSetting{&request.trace_file});
-  add_setting(command, "--load", "Go on from a save, with its seed and options, for --frames more",
-              FileSetting{&request.settings.load});
   add_setting(command, "--save", "Save the world after the last frame", FileSetting{&request.settings.save});
   command.add_flag("--compress", request.settings.compress, "Compress the save")->needs("--save");
   add_picture_file(command, "--screenshot", request.settings.screenshot, "Draw the last frame; it needs no display");
   add_view_options(command, request.settings.view);
+}
+
+void add_headless_options(CLI::App& command, Request& request) {
+  add_setting(command, "--load", "Go on from a save, with its seed and options, for --frames more",
+              samples::FileSetting{&request.settings.load});
+  add_run_options(command, request);
   for (const char* flag : {"--size", "--yaw", "--pitch", "--zoom"}) command.get_option(flag)->needs("--screenshot");
 }
 
 void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request& request) {
-  // Every frame's times are kept for the percentiles.
-  constexpr std::uint32_t most_frames = 10'000'000;
-
   CLI::App& command = *parent.add_subcommand(sample.name(), sample.summary());
   command.group("Samples")->callback([&, what] {
     request.command = what;
     request.sample = &sample;
-    for (const CLI::Option* option : command.parse_order()) request.settings.given.insert(option->get_name());
+    note_given(command, request.settings);
   });
   RunSettings& settings = request.settings;
-  if (what == Command::run || what == Command::verify) {
-    add_setting(command, "--frames", "Frames of 1/60 s to run",
-                NumberSetting<std::uint32_t>{&settings.frames, 0, most_frames});
-    command.add_flag("--json", settings.json, "Print one JSON object");
-  }
+  if (what != Command::graph && what != Command::view) add_frames_and_json(command, settings, what == Command::serve);
   if (what != Command::graph) {
     add_setting(command, "--seed", "Seed of the random numbers",
                 NumberSetting<std::uint64_t>{&settings.seed, 0, std::numeric_limits<std::uint64_t>::max()});
   }
   if (what == Command::view) add_viewer_options(command, settings);
-  if (what == Command::run) add_run_options(command, request);
+  if (what == Command::run || what == Command::serve) add_headless_options(command, request);
+  if (what == Command::run) add_link_options(command, settings, sample.usual_clients());
+  if (what == Command::serve) add_server_options(command, request.network);
   if (what == Command::verify) {
     add_setting(command, "--threads", "The most threads to try; 0 for 5",
                 NumberSetting<std::uint32_t>{&request.settings.threads, 0, throng::max_threads});
   }
   for (const samples::Option& option : sample.options())
     add_setting(command, "--" + option.name, option.help, option.setting);
+}
+
+void add_client_commands(CLI::App& program, Request& request) {
+  CLI::App& join = *program.add_subcommand("join", "Play on a server, in a window or as a bot");
+  join.add_option("SERVER", request.network.server, fmt::format("HOST:PORT, or HOST for port {}", throng::default_port))
+      ->type_name("")
+      ->required();
+  add_key_option(join, request.network);
+  join.add_flag("--bot", request.network.is_bot, "Play by itself, with no window");
+  add_frames_and_json(join, request.settings, true);
+  add_run_options(join, request);
+  join.callback([&] {
+    request.command = Command::join;
+    note_given(join, request.settings);
+  });
+
+  CLI::App& key = *program.add_subcommand("key", "Make a key for a server and its clients");
+  key.add_option("FILE", request.network.key, "The file to write, which must be new")->type_name("")->required();
+  key.callback([&] { request.command = Command::key; });
 }
 
 void add_drawing_commands(CLI::App& program, Request& request, std::span<const std::unique_ptr<samples::Sample>> all) {
@@ -266,7 +327,7 @@ void require_one_of_its_commands(CLI::App& parent, const std::string& noun) {
 std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv,
                                                std::span<const std::unique_ptr<samples::Sample>> all) {
   Request request;
-  CLI::App program("Runs and shows Throng's sample simulations, and works with scenes, saves and voxel files.",
+  CLI::App program("Runs, shows and serves Throng's sample simulations, and works with scenes, saves and voxel files.",
                    "throng");
   program.option_defaults()->take_last();
   program.set_version_flag("--version", fmt::format("throng {}", throng::version()));
@@ -281,7 +342,9 @@ std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv
   const std::array commands{
       add_command(Command::run, "run", "Run a sample with no display, and print its times and its hash"),
       add_command(Command::verify, "verify", "Run a sample in several ways, and report where the runs first differ"),
-      add_command(Command::graph, "graph", "Print a sample's systems and their order as Graphviz")};
+      add_command(Command::graph, "graph", "Print a sample's systems and their order as Graphviz"),
+      add_command(Command::serve, "serve", "Run a sample in real time with no display, for clients to join")};
+  add_client_commands(program, request);
   add_drawing_commands(program, request, all);
   add_file_commands(program, request);
   require_one_of_its_commands(add_voxel_commands(program, request), "voxel command");

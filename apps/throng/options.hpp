@@ -2,6 +2,7 @@
 
 #include "file_commands.hpp"
 #include "file_samples.hpp"
+#include "network.hpp"
 #include "run.hpp"
 #include "samples/sample.hpp"
 #include "voxel_commands.hpp"
@@ -19,7 +20,21 @@ inline constexpr int exit_bad_input = 1;
 inline constexpr int exit_failed_check = 1;
 inline constexpr int exit_wrong_usage = 2;
 
-enum class Command : std::uint8_t { run, verify, graph, view, render, voxel, bake, schema, inspect, diff };
+enum class Command : std::uint8_t {
+  run,
+  verify,
+  graph,
+  view,
+  render,
+  voxel,
+  bake,
+  schema,
+  inspect,
+  diff,
+  serve,
+  join,
+  key
+};
 
 struct Request {
   Command command = Command::run;
@@ -32,6 +47,7 @@ struct Request {
   ShownFile shown = {};
   VoxelRequest voxel = {};
   FileRequest files = {};
+  NetworkSettings network = {};
 };
 
 /// The command line asked for nothing to be run. Help, or what is wrong with it, has been printed.

@@ -23,8 +23,8 @@ Json entity_json(throng::Entity entity) {
 }  // namespace
 
 std::string text_of(const samples::Stat& stat) {
-  const auto* measure = std::get_if<float>(&stat.value);
-  return measure != nullptr ? fmt::format("{:.4f}", *measure) : std::to_string(std::get<std::uint64_t>(stat.value));
+  if (const auto* measure = std::get_if<float>(&stat.value)) return fmt::format("{:.4f}", *measure);
+  return std::visit([](auto value) { return fmt::to_string(value); }, stat.value);
 }
 
 std::string as_text(const RunReport& report) {

@@ -1,69 +1,38 @@
 #include "run.hpp"
 
-#include <throng/core/replacing_file.hpp>
-#include <throng/core/simd.hpp>
-
+#include "meter.hpp"
 #include "progress_bar.hpp"
+#include "run_files.hpp"
+#include "samples/match.hpp"
 #include "saved_run.hpp"
-
-#include <algorithm>
-#include <chrono>
-#include <numeric>
 
 namespace app {
 namespace {
 
-/// The durations of one thing in every frame.
-class Durations {
- public:
-  explicit Durations(std::size_t frames) { milliseconds_.reserve(frames); }
-
-  void add(double seconds) { milliseconds_.push_back(static_cast<float>(seconds * 1000)); }
-
-  [[nodiscard]] Timing summarise() {
-    if (milliseconds_.empty()) return {};
-    std::ranges::sort(milliseconds_);
-    const std::size_t count = milliseconds_.size();
-    return {.median = std::midpoint(milliseconds_[(count - 1) / 2], milliseconds_[count / 2]),
-            .mean = std::accumulate(milliseconds_.begin(), milliseconds_.end(), 0.0) / static_cast<double>(count),
-            .p99 = milliseconds_[(count * 99 + 99) / 100 - 1]};
-  }
-
- private:
-  std::vector<float> milliseconds_;
-};
-
+/// With clients, the times are the server's, and the world is left as it was before it came to rest.
 RunReport measure(const samples::Sample& sample, samples::Simulation& simulation, const RunSettings& settings) {
-  const throng::Scheduler& scheduler = simulation.world.scheduler();
+  std::optional<samples::Match> match;
+  if (const std::uint32_t clients = settings.clients.value_or(sample.usual_clients()); clients > 0) {
+    const throng::LinkConditions link{settings.round_trip / 1000.0, settings.jitter / 1000.0, settings.loss};
+    match.emplace(sample, simulation, settings.seed, std::vector(clients, link));
+  }
   ProgressBar progress(sample.name(), settings.frames);
-  Durations frames(settings.frames);
-  std::vector<Durations> systems;
-  std::vector<throng::SystemTime> times;
-  for (std::uint32_t frame = 0; frame < settings.frames; ++frame) {
-    const auto start = std::chrono::steady_clock::now();
-    {
-      const throng::TraceZone zone(scheduler.tracer(), "frame");
-      simulation.step({.times = &times});
-    }
-    frames.add(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-
-    while (systems.size() < times.size()) systems.emplace_back(settings.frames);
-    for (std::size_t i = 0; i < times.size(); ++i) systems[i].add(times[i].seconds);
-    progress.show(frame + 1);
+  Meter meter(simulation.world.scheduler(), settings.frames);
+  while (meter.ticks() < settings.frames) {
+    meter.time([&](const throng::RunOptions& options) {
+      match ? match->step_server(options) : simulation.step(options);
+      return 1U;
+    });
+    if (match) match->step_clients();
+    progress.show(meter.ticks());
   }
+  RunReport report = meter.report(sample, simulation.world);
+  if (!match) return report;
 
-  RunReport report{.sample = sample.name(),
-                   .frames = settings.frames,
-                   .threads = scheduler.threads(),
-                   .simd = std::string(throng::simd_target()),
-                   .entities = simulation.world.query<>().count(),
-                   .hash = simulation.world.hash(),
-                   .frame = frames.summarise(),
-                   .systems = {},
-                   .stats = sample.stats(simulation.world)};
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    report.systems.push_back({std::string(times[i].name), systems[i].summarise()});
-  }
+  const throng::Snapshot last_frame = simulation.world.snapshot();
+  for (const samples::Stat& stat : match->finish()) report.stats.push_back(stat);
+  match.reset();
+  simulation.world.restore(last_frame);
   return report;
 }
 
@@ -93,28 +62,15 @@ throng::Result<samples::Simulation> start_run(samples::Sample& sample, throng::S
 }
 
 throng::Result<RunReport> run_sample(samples::Sample& sample, RunSettings settings, throng::Tracer* tracer) {
-  // So that a bad path, or a missing driver, is found before a long run.
-  if (settings.save) {
-    if (const auto trial = throng::ReplacingFile::open(*settings.save); !trial)
-      return throng::failure(trial.error().message);
-  }
-  const throng::Result<Photographer> photographer =
-      settings.screenshot ? photographer_for(*settings.screenshot, settings.view) : Photographer();
-  if (!photographer) return throng::failure(photographer.error().message);
-
+  const throng::Result<RunFiles> files = RunFiles::check(settings);
+  if (!files) return throng::failure(files.error().message);
   throng::Scheduler scheduler({.threads = settings.threads, .tracer = tracer});
   std::vector<std::string> losses;
   auto simulation = start_run(sample, scheduler, settings, losses);
   if (!simulation) return throng::failure(simulation.error().message);
   RunReport report = measure(sample, *simulation, settings);
   report.losses = std::move(losses);
-  if (settings.save) {
-    const auto saved = save_world(simulation->world, *settings.save,
-                                  {.notes = notes_of_run(sample, settings.seed), .compress = settings.compress});
-    if (!saved) return throng::failure(saved.error().message);
-  }
-  if (!settings.screenshot) return report;
-  return (*photographer)(sample, simulation->world).map([&] { return report; });
+  return files->write(sample, simulation->world).map([&] { return report; });
 }
 
 }  // namespace app

@@ -25,6 +25,12 @@ struct RunSettings {
   std::optional<std::string> screenshot = {};
   ViewSettings view = {};
 
+  // For bots on a simulated link. Times are in milliseconds.
+  std::optional<std::uint32_t> clients = {};
+  float round_trip = 0;
+  float jitter = 0;
+  float loss = 0;
+
   /// The options that the command line has, such as `--seed`.
   std::set<std::string> given = {};
 };
@@ -43,7 +49,7 @@ struct SystemTiming {
 
 struct RunReport {
   std::string sample;
-  std::uint32_t frames = 0;
+  std::uint64_t frames = 0;
   std::size_t threads = 0;
   std::string simd;
   std::size_t entities = 0;

@@ -1,5 +1,6 @@
 // What stands in for drawing in a build with no graphics packages.
 #include "pictures.hpp"
+#include "viewer/seat.hpp"
 #include "viewer/viewer.hpp"
 
 namespace app {
@@ -17,5 +18,7 @@ throng::Result<void> view(samples::Sample& /*sample*/, RunSettings /*settings*/,
                           TraceRecorder& /*recorder*/, throng::VoxelProgress& /*progress*/) {
   return cannot_draw();
 }
+
+throng::Result<std::unique_ptr<Seat>> open_seat(const ViewSettings& /*settings*/) { return cannot_draw(); }
 
 }  // namespace app

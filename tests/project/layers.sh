@@ -13,6 +13,7 @@ declare -A may_include=(
   [save]='core|jobs|ecs|save'
   [scene]='core|jobs|ecs|save|spatial|voxel|scene'
   [physics]='core|jobs|ecs|save|spatial|voxel|scene|physics'
+  [net]='core|jobs|ecs|save|net'
   [render]='core|jobs|ecs|save|spatial|voxel|scene|render'
   [gl]='core|jobs|ecs|save|spatial|voxel|scene|render|gl'
 )

@@ -44,6 +44,12 @@ class Ui {
   bool is_open_ = true;
 };
 
+/// The pointer counts in the window's units, which on a dense display are not pixels.
+[[nodiscard]] inline throng::Vec2 in_pixels(ImVec2 units) {
+  const ImVec2 scale = ImGui::GetIO().DisplayFramebufferScale;
+  return {units.x * scale.x, units.y * scale.y};
+}
+
 /// A user's text never becomes a format.
 template <class... Arguments>
 void show(fmt::format_string<Arguments...> format, Arguments&&... arguments) {

@@ -35,12 +35,6 @@ constexpr const char* key_help =
     "H            hide the panels\n"
     "Ctrl+Q       close";
 
-/// The pointer counts in the window's units, which on a dense display are not pixels.
-Vec2 in_pixels(ImVec2 units) {
-  const ImVec2 scale = ImGui::GetIO().DisplayFramebufferScale;
-  return {units.x * scale.x, units.y * scale.y};
-}
-
 }  // namespace
 
 Window::Window(GlScreen& screen, Ui& ui, Playback& playback, TraceRecorder& recorder, const ViewSettings& settings)

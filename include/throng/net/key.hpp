@@ -1,0 +1,27 @@
+#pragma once
+
+#include <throng/core/error.hpp>
+
+#include <array>
+#include <cstddef>
+#include <string>
+
+namespace throng {
+
+/// A secret that a server shares with all who may join it.
+struct NetKey {
+  std::array<std::byte, 32> bytes{};
+
+  /// From the system's source of randomness.
+  [[nodiscard]] static NetKey generate();
+
+  /// From a file of 64 hexadecimal digits, with any white space.
+  [[nodiscard]] static Result<NetKey> read(const std::string& path);
+
+  /// To a new file that only its owner can read. It never replaces one.
+  [[nodiscard]] Result<void> write(const std::string& path) const;
+
+  friend bool operator==(const NetKey&, const NetKey&) = default;
+};
+
+}  // namespace throng

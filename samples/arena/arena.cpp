@@ -1,0 +1,78 @@
+#include "samples/arena/arena.hpp"
+
+#include "samples/arena/systems.hpp"
+
+#include <cmath>
+
+namespace samples::arena {
+
+using namespace throng;
+
+namespace {
+
+/// Each enemy has 20 square metres.
+float radius_for(std::uint32_t enemies) { return std::max(std::sqrt(20 * static_cast<float>(enemies) / pi), 20.0F); }
+
+}  // namespace
+
+std::vector<Option> Arena::options() {
+  return {{"enemies", "Enemies in the arena", NumberSetting<std::uint32_t>{&settings_.enemies, 0, 10'000'000}},
+          {"mode", "What travels to the clients", choice_of(settings_.mode, {"replicated", "inputs-only"})}};
+}
+
+Protocol Arena::protocol() const {
+  constexpr float length_step = 1.0F / 64;
+  Protocol protocol({.version = name(), .mode = settings_.mode});
+  protocol.replicate<Position>({{.step = length_step}}).replicate<Bullet>({{.path = "velocity", .step = length_step}});
+  protocol.replicate<Player>().replicate<Enemy>().input<Controls>({{.step = 1.0F / 1024}});
+  return protocol;
+}
+
+void Arena::populate_client(World& world, std::uint64_t seed) const {
+  world.set_resource(Rules{seed, settings_.enemies, radius_for(settings_.enemies)});
+  world.set_resource(Enemies{});
+}
+
+void Arena::populate(World& world, std::uint64_t seed) const {
+  populate_client(world, seed);
+  world.set_resource(Hindsight());
+  start_arena(world);
+}
+
+void Arena::retune(World& world, std::string_view /*option*/, std::uint64_t seed) const {
+  populate_client(world, seed);
+  const auto enemies = world.query<With<Enemy>>();
+  if (enemies.count() > settings_.enemies) set_population(world, enemies, settings_.enemies);
+}
+
+Schedule Arena::schedule() const { return arena_frame(); }
+
+std::vector<Stat> Arena::stats(const World& world) const {
+  std::uint64_t hits = 0;
+  const auto players = world.query<const Player>();
+  players.each([&](const Player& player) { hits += player.hits; });
+  return {{"players", std::uint64_t{players.count()}}, {"hits", hits}};
+}
+
+std::optional<Vec3> Arena::place_of(const World& world, ClientId client) const {
+  std::optional<Vec3> place;
+  world.query<const Position, const Owner, With<Player>>().each([&](const Position& at, const Owner& owner) {
+    if (owner.client == client) place = at.value;
+  });
+  return place;
+}
+
+Gamepad Arena::play(const World& world, ClientId client) const {
+  const std::optional<Vec3> place = place_of(world, client);
+  if (!place) return {};
+  return play_by_itself(*place, client, world.resource<Time>().tick, world.resource<Rules>(),
+                        world.resource<Enemies>());
+}
+
+void Arena::steer(Client& client, const World& world, const Gamepad& gamepad) const {
+  if (const std::optional<Vec3> place = place_of(world, client.id())) apply(gamepad, *place, client.input<Controls>());
+}
+
+void Arena::come_to_rest(World& world) const { world.resource<Rules>().is_calm = true; }
+
+}  // namespace samples::arena

@@ -1,0 +1,54 @@
+#include <throng/net/key.hpp>
+
+#include "core/files.hpp"
+#include "core/input_file.hpp"
+#include "net/cipher.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sodium.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace throng {
+
+NetKey NetKey::generate() {
+  detail::net::start_sodium();
+  NetKey key;
+  randombytes_buf(key.bytes.data(), key.bytes.size());
+  return key;
+}
+
+Result<NetKey> NetKey::read(const std::string& path) {
+  const Result<std::string> text = detail::InputFile::read_whole(path, 4096);
+  if (!text) return detail::in_file(path, text.error());
+  std::string_view digits = *text;
+  if (constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF"; digits.starts_with(byte_order_mark))
+    digits.remove_prefix(byte_order_mark.size());
+
+  NetKey key;
+  std::size_t size = 0;
+  if (sodium_hex2bin(reinterpret_cast<unsigned char*>(key.bytes.data()), key.bytes.size(), digits.data(), digits.size(),
+                     " \t\r\n", &size, nullptr) != 0 ||
+      size != key.bytes.size())
+    return failure(path + ": a key file holds 64 hexadecimal digits, in ASCII or UTF-8, and nothing else");
+  if (key == NetKey()) return failure(path + ": a key of zeros is no secret");
+  return key;
+}
+
+Result<void> NetKey::write(const std::string& path) const {
+  const auto cannot = [&] { return failure(fmt::format("{}: {}", path, std::generic_category().message(errno))); };
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (file < 0) return cannot();
+  const std::string text = fmt::format("{:02x}\n", fmt::join(std::bit_cast<std::array<std::uint8_t, 32>>(bytes), ""));
+  const bool is_whole = ::write(file, text.data(), text.size()) == std::ssize(text);
+  if (close(file) == 0 && is_whole) return {};
+  const auto error = cannot();
+  unlink(path.c_str());
+  return error;
+}
+
+}  // namespace throng

@@ -1,0 +1,114 @@
+#include <throng/core/random.hpp>
+#include <throng/net/simulated_link.hpp>
+
+#include "core/misuse.hpp"
+#include "net/bits.hpp"
+#include "net/udp.hpp"
+
+#include <map>
+
+namespace throng {
+namespace detail::net {
+
+struct LinkState {
+  struct Parcel {
+    Transport::Peer peer;
+    ByteVector bytes;
+  };
+
+  /// By the time of arrival.
+  using Queue = std::multimap<double, Parcel>;
+
+  struct Path {
+    LinkConditions conditions;
+    Queue to_client = {};
+    bool is_heard = true;
+  };
+
+  void post(Queue& queue, const LinkConditions& conditions, Transport::Peer peer, Bytes bytes) {
+    if (bytes.size() + udp_overhead > mtu) return;
+    for (int copies = random.chance(conditions.duplication) ? 2 : 1; copies > 0; --copies) {
+      double delay = conditions.round_trip / 2 + conditions.jitter * random.uniform();
+      if (random.chance(conditions.reordering)) delay += 0.05 * random.uniform();
+      if (!random.chance(conditions.loss)) queue.emplace(now + delay, Parcel{peer, {bytes.begin(), bytes.end()}});
+    }
+  }
+
+  Random random;
+  std::size_t mtu;
+  double now = 0;
+  Queue to_server = {};
+  std::map<Transport::Peer, Path> paths = {};
+  Transport::Peer last_peer = 0;
+  bool has_server = false;
+};
+
+namespace {
+
+class LinkEnd final : public Transport {
+ public:
+  /// The server is 0.
+  LinkEnd(std::shared_ptr<LinkState> link, Peer self) : link_(std::move(link)), self_(self) {}
+  ~LinkEnd() override {
+    link_->paths.erase(self_);
+    if (self_ == 0) link_->has_server = false;
+  }
+
+  void send(Peer peer, Bytes bytes) override {
+    const auto found = link_->paths.find(self_ != 0 ? self_ : peer);
+    if (found == link_->paths.end()) return;
+    LinkState::Path& path = found->second;
+    if (self_ == 0) return link_->post(path.to_client, path.conditions, 0, bytes);
+    if (path.is_heard && link_->has_server) link_->post(link_->to_server, path.conditions, self_, bytes);
+  }
+
+  std::optional<Datagram> receive() override {
+    LinkState::Queue& queue = self_ != 0 ? link_->paths.at(self_).to_client : link_->to_server;
+    if (queue.empty() || queue.begin()->first > link_->now + 1e-9) return std::nullopt;
+    received_ = std::move(queue.extract(queue.begin()).mapped());
+    return Datagram{received_.peer, received_.bytes};
+  }
+
+  void close(Peer peer) override {
+    if (self_ != 0) return;
+    if (const auto found = link_->paths.find(peer); found != link_->paths.end()) found->second.is_heard = false;
+    std::erase_if(link_->to_server, [&](const auto& parcel) { return parcel.second.peer == peer; });
+  }
+
+  [[nodiscard]] std::size_t max_datagram() const override { return link_->mtu - udp_overhead; }
+  [[nodiscard]] std::size_t overhead() const override { return udp_overhead; }
+
+ private:
+  std::shared_ptr<LinkState> link_;
+  Peer self_;
+  LinkState::Parcel received_{};
+};
+
+}  // namespace
+}  // namespace detail::net
+
+using namespace detail::net;
+
+SimulatedLink::SimulatedLink(const LinkOptions& options)
+    : state_(std::make_shared<LinkState>(LinkState{Random(options.seed), options.mtu})) {
+  if (options.mtu < min_datagram_bytes + udp_overhead)
+    detail::misuse("a link's mtu must be at least {}, not {}", min_datagram_bytes + udp_overhead, options.mtu);
+}
+
+std::unique_ptr<Transport> SimulatedLink::server_end() {
+  if (std::exchange(state_->has_server, true)) detail::misuse("a link has one server_end. Make another link.");
+  return std::make_unique<LinkEnd>(state_, 0);
+}
+
+std::unique_ptr<Transport> SimulatedLink::client_end(const LinkConditions& conditions) {
+  state_->paths.emplace(++state_->last_peer, LinkState::Path{conditions});
+  return std::make_unique<LinkEnd>(state_, state_->last_peer);
+}
+
+void SimulatedLink::set_conditions(const LinkConditions& conditions) {
+  for (auto& [peer, path] : state_->paths) path.conditions = conditions;
+}
+
+void SimulatedLink::advance(double seconds) { state_->now += seconds; }
+
+}  // namespace throng

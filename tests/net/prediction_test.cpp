@@ -1,0 +1,217 @@
+#include "net/checks.hpp"
+#include "support/misuse.hpp"
+
+namespace throng::test {
+namespace {
+
+const Hero& hero_in(const World& world, ClientId client = 1) { return world.get<Hero>(hero_of(world, client)); }
+Vec3 spot_in(const World& world, ClientId client = 1) { return world.get<Spot>(hero_of(world, client)).value; }
+
+TEST(Prediction, WithNoLossAndNobodyElseNothingIsEverCorrected) {
+  for (const double round_trip : {0.0, 0.03, 0.1, 0.2, 0.3, 0.6}) {
+    Rig rig({.conditions = {.round_trip = round_trip}});
+    Guest& guest = rig.add();
+    Random random(1);
+    for (int tick = 0; tick < 900; ++tick, rig.run(1)) fiddle_with(guest.pad(), random);
+    guest.pad() = {};
+    ASSERT_TRUE(converges(rig));
+    EXPECT_GT(hero_in(rig.world).jumps, 20U);
+    EXPECT_EQ(guest.client.stats().rollbacks, 0U) << round_trip;
+  }
+}
+
+TEST(Prediction, AnInputActsInTheNextTickWhateverTheRoundTrip) {
+  Rig rig({.conditions = {.round_trip = 0.3}});
+  Guest& guest = rig.join();
+  guest.pad().walk = {10, 0, 0};
+  rig.run(1);
+  EXPECT_EQ(spot_in(guest.world).x, 1);
+  EXPECT_EQ(spot_in(rig.world).x, 0);
+}
+
+TEST(Prediction, TheClockStaysAheadByLittleMoreThanTheWayUpEvenIfItRunsWrongOrTheLinkChanges) {
+  for (const double rate : {0.98, 1.0, 1.02}) {
+    Rig rig({.conditions = {.round_trip = 0.05}});
+    Guest& guest = rig.join();
+    for (const double round_trip : {0.3, 0.02, 0.15}) {
+      rig.link.set_conditions({.round_trip = round_trip});
+      for (int tick = 0; tick < 300; ++tick) {
+        rig.step_server();
+        guest.client.update(tick_time * rate);
+      }
+      const double lead = static_cast<double>(guest.world.resource<Time>().tick) - static_cast<double>(rig.tick());
+      EXPECT_GE(lead, 30 * round_trip);
+      EXPECT_LE(lead, 30 * round_trip + 6);
+      EXPECT_NEAR(guest.client.stats().traffic.round_trip, round_trip, 2.5 * tick_time);
+    }
+  }
+}
+
+TEST(Prediction, OnlyItsOwnerControlsAnEntity) {
+  Rig rig;
+  Guest& first = rig.join();
+  Guest& second = rig.join();
+  const Entity nobodys = rig.world.spawn(Spot{}, Hero{}, Pad{}, Owner{}, Replicated{});
+  first.pad().walk = {1, 0, 0};
+  second.pad().walk = {0, 1, 0};
+  rig.run(30);
+  EXPECT_TRUE(spot_in(rig.world, 1).x > 0 && spot_in(rig.world, 1).y == 0);
+  EXPECT_TRUE(spot_in(rig.world, 2).y > 0 && spot_in(rig.world, 2).x == 0);
+  EXPECT_EQ(rig.world.get<Spot>(nobodys).value, Vec3(0));
+
+  rig.world.get<Owner>(nobodys).client = 2;
+  rig.world.get<Replicated>(nobodys).predicted_by = PredictedBy::owner;
+  rig.run(30);
+  EXPECT_GT(rig.world.get<Spot>(nobodys).value.y, 0);
+  EXPECT_TRUE(first.world.has<Interpolated>(rig.copy_of(nobodys, first)));
+  EXPECT_FALSE(second.world.has<Interpolated>(rig.copy_of(nobodys, second)));
+}
+
+TEST(Prediction, AnInputThatIsNotFiniteArrivesAsZero) {
+  Rig rig;
+  const Entity probe = rig.world.spawn(Pad{}, Owner{1});
+  rig.join().pad().walk = {NAN, INFINITY, 2};
+  rig.run(10);
+  EXPECT_EQ(rig.world.get<Pad>(probe).walk, Vec3(0, 0, 2));
+}
+
+TEST(Prediction, AMispredictionIsReplayedAndFadesIn) {
+  for (const double smoothing_time : {0.0, 0.1}) {
+    Rig rig({.conditions = {.round_trip = 0.2}});
+    Guest& guest = rig.join({.smoothing_time = smoothing_time});
+    rig.run(120);
+    guest.pad().walk = {10, 0, 0};
+    rig.run(20);
+    rig.world.get<Spot>(hero_of(rig.world, 1)).value.z = 6;
+    float longest_step = 0;
+    for (int tick = 0; tick < 120; ++tick) {
+      const Vec3 before = spot_in(guest.world);
+      rig.run(1);
+      const Vec3 step = spot_in(guest.world) - before;
+      ASSERT_EQ(step.x, 1);
+      ASSERT_GE(step.z, 0);
+      longest_step = std::max(longest_step, step.z);
+    }
+    EXPECT_EQ(spot_in(guest.world).z, 6);
+    EXPECT_NEAR(longest_step, smoothing_time > 0 ? 6 * (1 - std::exp(-tick_time / smoothing_time)) : 6, 0.01);
+    EXPECT_EQ(guest.client.stats().rollbacks, 1U);
+    EXPECT_EQ(guest.client.stats().corrections, 1U);
+    EXPECT_NEAR(static_cast<double>(guest.client.stats().replayed_ticks), 15, 4);
+  }
+}
+
+TEST(Prediction, ABulletThatLivesTwoTicksAcrossARollbackIsOneBulletAndOneHit) {
+  for (int wait = 0; wait < 24; ++wait) {
+    Rig rig({.conditions = {.round_trip = 0.2}});
+    rig.world.spawn(Spot{}, Sheet{}, Replicated{});
+    Guest& guest = rig.join();
+    rig.world.get<Hero>(hero_of(rig.world, 1)).jumps = 100;
+    std::array<std::set<std::uint64_t>, 2> ids;
+    for (int tick = 0; tick < 80; ++tick) {
+      if (tick == wait) guest.pad().fire.press();
+      rig.run(1);
+      for (const World* world : {&rig.world, &guest.world}) {
+        const auto shots = world->query<const Replicated, With<Shot>>();
+        shots.each([&](const Replicated& shot) { ids[world == &rig.world ? 0 : 1].insert(shot.id); });
+        ASSERT_LE(shots.count(), 1U);
+        ASSERT_LE(hero_in(*world).hits, 1U);
+      }
+      ASSERT_EQ(hero_in(guest.world).hits, tick >= wait + 2 ? 1U : 0U);
+    }
+    EXPECT_EQ(guest.client.stats().rollbacks, 1U);
+    EXPECT_EQ(ids[0].size(), 1U);
+    EXPECT_EQ(ids[1], ids[0]);
+    EXPECT_EQ(hero_in(rig.world).hits, 1U);
+  }
+}
+
+TEST(Prediction, ASpawnThatTheServerNeverMakesGoesAway) {
+  Rig rig({.conditions = {.round_trip = 0.2}});
+  Guest& guest = rig.join();
+  rig.world.remove<Pad>(hero_of(rig.world, 1));
+  guest.pad().fire.press();
+  rig.run(1);
+  ASSERT_EQ(guest.world.query<With<Shot>>().count(), 1U);
+  EXPECT_TRUE(converges(rig));
+}
+
+TEST(Prediction, OnePressIsOneJumpAtAnyFrameRateEvenIfItsPacketsAreLost) {
+  for (const NetMode mode : {NetMode::replicated, NetMode::inputs_only}) {
+    for (const int frames_per_second : {20, 60, 240}) {
+      for (const int packets_lost : {0, 1, 30}) {
+        Rig rig({.protocol = {.mode = mode}, .conditions = {.round_trip = 0.1}});
+        Guest& guest = rig.join();
+        int to_lose = 0;
+        guest.tap.meddler = [&](Way way, ByteVector& /*bytes*/) { return way == Way::down || --to_lose < 0; };
+        for (int slice = 0; slice < 5 * 240; ++slice) {
+          rig.step_server(1.0 / 240);
+          if (slice % (240 / frames_per_second) != 0) continue;
+          if (slice == 2 * 240) {
+            guest.pad().jump.press();
+            to_lose = packets_lost;
+          }
+          guest.client.update(1.0 / frames_per_second);
+          ASSERT_LE(hero_in(guest.world).jumps, 1U);
+        }
+        EXPECT_EQ(hero_in(rig.world).jumps, 1U) << frames_per_second << " " << packets_lost;
+        EXPECT_EQ(hero_in(guest.world).jumps, 1U);
+      }
+    }
+  }
+}
+
+TEST(Prediction, TheServerJudgesAShotByWhatTheShooterSaw) {
+  for (const double most_hindsight : {0.6, 0.05}) {
+    Rig rig({.server = {.most_hindsight = most_hindsight}, .conditions = {.round_trip = 0.2}});
+    Guest& guest = rig.join();
+    const Entity target = rig.world.spawn(Spot{{-30, 0, 0}}, Sheet{}, Drift{{0.5F, 0, 0}}, Replicated{});
+    ASSERT_TRUE(rig.run_until([&] {
+      const Entity seen = rig.copy_of(target, guest);
+      return seen && guest.world.get<const Spot>(seen).value.x >= -1;
+    }));
+    ASSERT_GT(rig.world.get<Spot>(target).value.x, 3);
+    guest.pad().fire.press();
+    rig.run(3);
+    EXPECT_EQ(hero_in(guest.world).hits, 1U);
+    rig.run(60);
+    EXPECT_EQ(hero_in(rig.world).hits, most_hindsight > 0.5 ? 1U : 0U);
+    EXPECT_EQ(hero_in(guest.world).hits, hero_in(rig.world).hits);
+  }
+}
+
+TEST(Prediction, WhatTheShooterHadNotSeenYetIsNotHit) {
+  Rig rig({.conditions = {.round_trip = 0.2}});
+  rig.join().pad().fire.press();
+  rig.world.spawn(Spot{}, Sheet{}, Replicated{});
+  rig.run(60);
+  EXPECT_EQ(hero_in(rig.world).hits, 0U);
+}
+
+TEST(Prediction, AClientRecoversFromAStallAndFromAnOutage) {
+  Rig rig({.conditions = {.round_trip = 0.1}});
+  Guest& guest = rig.join();
+  for (const int way : {0, 1, 2}) {
+    guest.pad().walk = {1, 0, 0};
+    guest.is_frozen = way == 2;
+    if (way < 2) guest.tap.meddler = losing(static_cast<Way>(way));
+    rig.run(7 * 60);
+    guest.is_frozen = false;
+    guest.tap.meddler = passing;
+    guest.pad() = {};
+    EXPECT_TRUE(converges(rig)) << way;
+    rig.run(180);
+    const std::uint64_t rollbacks = guest.client.stats().rollbacks;
+    Random random(1);
+    for (int tick = 0; tick < 120; ++tick, rig.run(1)) fiddle_with(guest.pad(), random);
+    EXPECT_EQ(guest.client.stats().rollbacks, rollbacks) << way;
+  }
+}
+
+TEST(Prediction, RunningAServersWorldIsMisuse) {
+  Rig rig;
+  rig.schedule.run(rig.world, 0.1F);
+  EXPECT_TRUE(reports([&] { rig.run(1); }, {"Leave running it to the server"}));
+}
+
+}  // namespace
+}  // namespace throng::test
