@@ -14,14 +14,14 @@ namespace {
 constexpr std::size_t head_words = 7;
 
 struct Row {
-  const Archetype& archetype;
+  const Archetype* archetype;
   std::uint32_t index;
 };
 
 Row row_of(const World& world, Entity entity) {
   const Storage& storage = WorldState::of(world).storage;
   const EntitySlot& slot = *storage.entities().find(entity);
-  return {storage.archetypes()[slot.archetype], slot.row};
+  return {&storage.archetypes()[slot.archetype], slot.row};
 }
 
 }  // namespace
@@ -75,11 +75,11 @@ void Recorder::append_record(Entity entity, WordVector& words) const {
   const std::size_t first = words.size();
   for (std::size_t index = 0; const SentType& sent : schema_.components) {
     const std::size_t type = index++;
-    const Column* column = archetype.find(*sent.type);
+    const Column* column = archetype->find(*sent.type);
     if (column == nullptr) continue;
     const std::size_t label = words.size();
     words.push_back(0);
-    if (column == archetype.parents()) {
+    if (column == archetype->parents()) {
       // Its place among the children depends on which of them a world has.
       const Parent parent{reinterpret_cast<const Parent*>(column->at(row))->entity};
       sent.plan.encode(&parent, &directory_, words);
@@ -124,71 +124,69 @@ Entity Recorder::spawn_for(Words record) {
 }
 
 bool Recorder::apply(Entity entity, Words record, Words next, float share) {
+  const Storage& storage = WorldState::of(world_).storage;
+  Row row = row_of(world_, entity);
   bool is_sound = true;
   for (std::size_t type = 0; type < schema_.components.size(); ++type) {
-    Words rest = record;
-    const RecordPart part = rest.empty() ? RecordPart{Schema::most_types, true, {}} : RecordPart::take(rest);
-    if (part.type == type) {
-      record = rest;
-      is_sound = apply_part(entity, part, next, share) && is_sound;
-    } else {
-      remove_part(entity, schema_.components[type]);
+    const SentType& sent = schema_.components[type];
+    const Column* column = row.archetype->find(*sent.type);
+    const std::optional<RecordPart> part = RecordPart::take_if_of(type, record);
+    const std::optional<RecordPart> goal = RecordPart::take_if_of(type, next);
+    if (!part && column == nullptr) continue;
+
+    if (!part || column == nullptr || sent.type->is_shared || column == row.archetype->parents()) [[unlikely]] {
+      if (!part) remove_part(entity, sent);
+      if (part && !replace_part(entity, *part)) is_sound = false;
+      row = row_of(world_, entity);
+      if (column = row.archetype->find(*sent.type); column == nullptr) continue;
     }
+    if (column->has_row_values() && column != row.archetype->parents()) {
+      // What is as it should be does not count as changed.
+      const WordPlan::Update update = sent.plan.update(part->words, &directory_, column->at(row.index));
+      const bool moves = goal && sent.plan.blend(part->words, goal->words, share, column->at(row.index), floats_);
+      if (moves || update != WordPlan::Update::same) column->note_write(row.index, storage.now());
+      if (update == WordPlan::Update::malformed) is_sound = false;
+    }
+    if (sent.type->switchable && column->is_on(row.index) != part->is_on)
+      column->set_switch(row.index, part->is_on, storage.now());
   }
   return is_sound;
 }
 
 void Recorder::remove_part(Entity entity, const SentType& sent) {
-  if (row_of(world_, entity).archetype.find(*sent.type) == nullptr) return;
   if (sent.type == &type_of<Parent>()) return world_.set_parent(entity, {});
   WorldState& state = WorldState::of(world_);
   const StructuralChange change(state, "remove a replicated component");
   state.storage.remove(entity, *state.storage.entities().find(entity), *sent.bundle);
 }
 
-bool Recorder::apply_parent(Entity entity, Words words) {
+void Recorder::apply_parent(Entity entity, Words words) {
   const Entity parent = directory_.find(words[0] | std::uint64_t{words[1]} << 32U);
 
   // Two records of different ages can make a cycle, which a later one ends.
   if (world_.parent_of(entity) != parent && !(parent && world_.is_within(parent, entity)))
     world_.set_parent(entity, parent);
-  return true;
 }
 
-bool Recorder::apply_part(Entity entity, const RecordPart& part, Words next, float share) {
+bool Recorder::replace_part(Entity entity, const RecordPart& part) {
   const SentType& sent = schema_.components[part.type];
   const TypeInfo& type = *sent.type;
-  if (&type == &type_of<Parent>()) return apply_parent(entity, part.words);
-
+  if (&type == &type_of<Parent>()) {
+    apply_parent(entity, part.words);
+    return true;
+  }
   WorldState& state = WorldState::of(world_);
-  const Words goal = sent.plan.has_floats() && !type.is_shared ? RecordPart::find(next, part.type).words : Words();
-  const bool moves = !goal.empty() && !std::ranges::equal(goal, part.words);
-
-  // What is as it should be is left alone, so that it does not count as changed.
-  const void* old = state.storage.find(entity, type, false);
-  present_.clear();
-  if (old != nullptr && !moves) sent.plan.encode(old, &directory_, present_);
-  bool is_sound = true;
-  if (old == nullptr || (type.is_shared && !std::ranges::equal(present_, part.words))) {
-    const BoxedValue value = sent.default_value();
-    is_sound = sent.plan.decode(part.words, &directory_, value.get());
-    const StructuralChange change(state, "add a replicated component");
-    void* place = value.get();
-    state.storage.add(entity, *state.storage.entities().find(entity), *sent.bundle, &place);
-    if (!type.is_shared && !type.is_tag) move_values(type, place, value.get());
-  } else if (moves || !std::ranges::equal(present_, part.words)) {
-    is_sound = sent.plan.decode(part.words, &directory_, writable(entity, type));
-  } else if (sent.plan.has_steps() && !type.is_shared && sent.plan.quantise(const_cast<void*>(old))) {
-    // It was between two steps.
-    std::ignore = writable(entity, type);
+  if (const void* old = state.storage.find(entity, type, false)) {
+    present_.clear();
+    sent.plan.encode(old, &directory_, present_);
+    if (std::ranges::equal(present_, part.words)) return true;
   }
-  if (moves) sent.plan.blend(part.words, goal, share, writable(entity, type), floats_);
-
-  if (type.switchable) {
-    const auto [archetype, row] = row_of(world_, entity);
-    const Column& column = *archetype.find(type);
-    if (column.is_on(row) != part.is_on) column.set_switch(row, part.is_on, state.storage.now());
-  }
+  const BoxedValue value = sent.default_value();
+  const bool is_sound = sent.plan.decode(part.words, &directory_, value.get());
+  const StructuralChange change(state, "add a replicated component");
+  void* place = value.get();
+  state.storage.add(entity, *state.storage.entities().find(entity), *sent.bundle, &place);
+  if (!type.is_shared && !type.is_tag) move_values(type, place, value.get());
   return is_sound;
 }
 

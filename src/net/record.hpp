@@ -7,6 +7,7 @@
 #include "net/schema.hpp"
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace throng::detail::net {
@@ -24,6 +25,10 @@ struct RecordPart {
     const RecordPart part{rest[0] >> 1U & 0x3FFU, (rest[0] & 1U) == 0, rest.subspan(1, rest[0] >> 11U)};
     rest = rest.subspan(1 + part.words.size());
     return part;
+  }
+
+  static std::optional<RecordPart> take_if_of(std::size_t type, Words& rest) {
+    return !rest.empty() && (rest[0] >> 1U & 0x3FFU) == type ? std::optional(take(rest)) : std::nullopt;
   }
 
   [[nodiscard]] static Word label(std::size_t type, bool is_on, std::size_t words) {
@@ -118,8 +123,9 @@ class Recorder {
   [[nodiscard]] void* writable(Entity entity, const TypeInfo& type) const;
 
  private:
-  bool apply_part(Entity entity, const RecordPart& part, Words next, float share);
-  bool apply_parent(Entity entity, Words words);
+  /// For a component that is new, shared, or the parent.
+  bool replace_part(Entity entity, const RecordPart& part);
+  void apply_parent(Entity entity, Words words);
   void remove_part(Entity entity, const SentType& sent);
 
   const Schema& schema_;

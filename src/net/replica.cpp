@@ -93,12 +93,15 @@ void Replica::destroy_all_but_the_shown() {
 
 bool Replica::show(std::uint64_t tick, ClientId client) {
   World& world = recorder_.world();
+  const Directory& directory = recorder_.directory();
   shown_.clear();
-  for (const auto& [block, track] : tracks_) {
+  for (auto& [block, track] : tracks_) {
     const Glimpse glimpse = Glimpse::of(track.sightings, tick);
+    std::array<Entity, block_lanes>& entities = track.entities;
     for_each_lane(glimpse.from != nullptr ? glimpse.from->lanes : 0, [&](unsigned lane) {
       const Words record = glimpse.record(lane);
-      const Entity entity = recorder_.directory().find(id_in(record));
+      Entity& entity = entities[lane];
+      if (directory.id_of(entity) != id_in(record)) entity = directory.find(id_in(record));
       if (!RecordHead(record).is_predicted_by(client) && (!entity || world.has<Interpolated>(entity)))
         shown_.push_back({entity, record, glimpse.next_record(lane), glimpse.share});
     });

@@ -2,6 +2,7 @@
 
 #include "net/block.hpp"
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -35,6 +36,9 @@ class Replica {
 
     /// The server will use no earlier one as a baseline.
     std::uint64_t oldest_baseline = 0;
+
+    /// What was last shown for each lane. It spares a search of the directory.
+    std::array<Entity, block_lanes> entities = {};
   };
 
   struct Urgency {

@@ -54,28 +54,12 @@ void put_wide(WordVector& words, std::uint64_t bits) {
   words.push_back(static_cast<Word>(bits >> 32U));
 }
 
-Word take(Words& words) { return std::exchange(words, words.subspan(1)).front(); }
-
-std::uint64_t take_wide(Words& words) {
-  const std::uint64_t low = take(words);
-  return low | std::uint64_t{take(words)} << 32U;
-}
-
 void encode_custom(const Description& type, const std::byte* value, WordVector& words) {
   const std::vector<std::byte> bytes = type.custom_bytes(value);
   words.push_back(static_cast<Word>(bytes.size()));
   const std::size_t first = words.size();
   words.resize(first + (bytes.size() + 3) / 4);
   std::ranges::copy(bytes, reinterpret_cast<std::byte*>(words.data() + first));
-}
-
-bool decode_custom(const Description& type, Words& words, std::byte* value) {
-  const std::size_t size = take(words);
-  if (size > words.size_bytes()) return false;
-  const Result<std::shared_ptr<void>> read = type.custom_read(std::as_bytes(words).first(size));
-  words = words.subspan((size + 3) / 4);
-  if (read) type.custom_assign(value, read->get());
-  return read.has_value();
 }
 
 // The value is not const. Descriptions only offer a const view of lists.
@@ -206,49 +190,84 @@ void WordPlan::encode_leaves(std::span<const Leaf> leaves, const std::byte* valu
   }
 }
 
-bool WordPlan::decode(Words words, const Directory* directory, void* value) const {
-  return decode_leaves(leaves_, words, directory, static_cast<std::byte*>(value)) && words.empty();
-}
+/// Its functions return false if the words are no value.
+struct WordPlan::Decoder {
+  Words words;
+  const Directory* directory;
+  bool has_changed = false;
 
-bool WordPlan::decode_leaves(std::span<const Leaf> leaves, Words& words, const Directory* directory, std::byte* value) {
-  for (const Leaf& leaf : leaves) {
-    std::byte* place = value + leaf.offset;
-    if (words.size() < (leaf.form >= Form::wide_real && leaf.form <= Form::entity ? 2U : 1U)) return false;
-    switch (leaf.form) {
-      case Form::flag: store(place, take(words) != 0); break;
-      case Form::integer: {
-        const Word word = take(words);
-        std::memcpy(place, &word, leaf.type->size);
-        break;
+  Word take() { return std::exchange(words, words.subspan(1)).front(); }
+
+  std::uint64_t take_wide() {
+    const std::uint64_t low = take();
+    return low | std::uint64_t{take()} << 32U;
+  }
+
+  template <class T>
+  void put(std::byte* place, T value) {
+    has_changed |= std::memcmp(place, &value, sizeof value) != 0;
+    store(place, value);
+  }
+
+  void put_narrowed(std::byte* place, std::size_t size, Word word) {
+    if (size == 1) return put(place, static_cast<std::uint8_t>(word));
+    size == 2 ? put(place, static_cast<std::uint16_t>(word)) : put(place, word);
+  }
+
+  bool decode(std::span<const Leaf> leaves, std::byte* value) {
+    for (const Leaf& leaf : leaves) {
+      std::byte* place = value + leaf.offset;
+      if (words.size() < (leaf.form >= Form::wide_real && leaf.form <= Form::entity ? 2U : 1U)) return false;
+      switch (leaf.form) {
+        case Form::flag: put(place, take() != 0); break;
+        case Form::integer: put_narrowed(place, leaf.type->size, take()); break;
+        case Form::real: put(place, take()); break;
+        case Form::stepped: put(place, std::bit_cast<Word>(float_of(take(), leaf.step))); break;
+        case Form::wide_real:
+        case Form::wide_integer: put(place, take_wide()); break;
+        case Form::entity: put(place, directory != nullptr ? directory->find(take_wide()).bits() : take_wide()); break;
+        case Form::custom:
+        case Form::list:
+          if (!(leaf.form == Form::list ? decode_list(leaf, place) : decode_custom(*leaf.type, place))) return false;
       }
-      case Form::real:
-      case Form::stepped: store(place, float_of(take(words), leaf.step)); break;
-      case Form::wide_real:
-      case Form::wide_integer: store(place, take_wide(words)); break;
-      case Form::entity: {
-        const std::uint64_t bits = take_wide(words);
-        store(place, directory != nullptr ? directory->find(bits) : std::bit_cast<Entity>(bits));
-        break;
-      }
-      case Form::custom:
-        if (!decode_custom(*leaf.type, words, place)) return false;
-        break;
-      case Form::list:
-        if (!decode_list(leaf, words, directory, place)) return false;
     }
+    return true;
   }
-  return true;
+
+  bool decode_list(const Leaf& leaf, std::byte* list) {
+    const std::size_t count = take();
+    const std::size_t stride = leaf.type->element->size;
+    if (count > words.size() / leaf.element.size()) return false;
+    has_changed |= count * stride != leaf.type->list_bytes(list).size();
+    leaf.type->resize_list(list, count);
+    std::byte* element = elements_of(*leaf.type, list).data();
+    for (std::size_t i = 0; i < count; ++i, element += stride) {
+      if (!decode(leaf.element, element)) return false;
+    }
+    return true;
+  }
+
+  bool decode_custom(const Description& type, std::byte* value) {
+    const std::size_t size = take();
+    if (size > words.size_bytes()) return false;
+    const std::span<const std::byte> bytes = std::as_bytes(words).first(size);
+    words = words.subspan((size + 3) / 4);
+    if (std::ranges::equal(bytes, type.custom_bytes(value))) return true;
+    has_changed = true;
+    const Result<std::shared_ptr<void>> read = type.custom_read(bytes);
+    if (read) type.custom_assign(value, read->get());
+    return read.has_value();
+  }
+};
+
+bool WordPlan::decode(Words words, const Directory* directory, void* value) const {
+  return update(words, directory, value) != Update::malformed;
 }
 
-bool WordPlan::decode_list(const Leaf& leaf, Words& words, const Directory* directory, std::byte* list) {
-  const std::size_t count = take(words);
-  if (count > words.size() / leaf.element.size()) return false;
-  leaf.type->resize_list(list, count);
-  std::byte* element = elements_of(*leaf.type, list).data();
-  for (std::size_t i = 0; i < count; ++i, element += leaf.type->element->size) {
-    if (!decode_leaves(leaf.element, words, directory, element)) return false;
-  }
-  return true;
+WordPlan::Update WordPlan::update(Words words, const Directory* directory, void* value) const {
+  Decoder decoder{words, directory};
+  if (!decoder.decode(leaves_, static_cast<std::byte*>(value)) || !decoder.words.empty()) return Update::malformed;
+  return decoder.has_changed ? Update::changed : Update::same;
 }
 
 template <class Visit>
@@ -314,14 +333,18 @@ void WordPlan::write_floats(std::span<const float> base, std::span<const float> 
   }
 }
 
-void WordPlan::blend(Words from, Words to, float share, void* value, std::vector<float>& scratch) const {
-  if (!has_floats() || share == 0 || std::ranges::equal(from, to)) return;
-  scratch.clear();
-  read_floats(from, scratch);
-  read_floats(to, scratch);
+bool WordPlan::blend(Words from, Words to, float share, void* value, std::vector<float>& scratch) const {
+  if (!has_floats() || share == 0 || std::ranges::equal(from, to)) return false;
+  if (scratch.size() < 2 * floats_.size()) scratch.resize(2 * floats_.size());
   const std::span<float> way = std::span(scratch).first(floats_.size());
-  const std::span<const float> end = std::span(scratch).last(floats_.size());
-  if (subtract_floats(way, end)) write_floats(end, way, share - 1, value);
+  const std::span<float> end = std::span(scratch).last(floats_.size());
+  for (std::size_t i = 0; const Float& each : floats_) {
+    way[i] = float_of(from[each.word], each.step);
+    end[i++] = float_of(to[each.word], each.step);
+  }
+  if (!subtract_floats(way, end)) return false;
+  write_floats(end, way, share - 1, value);
+  return true;
 }
 
 }  // namespace throng::detail::net

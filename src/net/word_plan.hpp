@@ -30,6 +30,10 @@ class WordPlan {
   /// The words may be anything. If they are no value, it returns false, and leaves a valid but useless one.
   [[nodiscard]] bool decode(Words words, const Directory* directory, void* value) const;
 
+  /// The same, and says whether the value was any different before.
+  enum class Update : std::uint8_t { same, changed, malformed };
+  [[nodiscard]] Update update(Words words, const Directory* directory, void* value) const;
+
   /// Replaces the floats that are not finite by 0.
   void tame(void* value) const;
 
@@ -45,8 +49,8 @@ class WordPlan {
   /// Sets the value's floats to `base`, and `share` of the way.
   void write_floats(std::span<const float> base, std::span<const float> way, float share, void* value) const;
 
-  /// Sets those of a value that was decoded from `from`. `scratch` is any.
-  void blend(Words from, Words to, float share, void* value, std::vector<float>& scratch) const;
+  /// Sets those of a value that was decoded from `from`, and returns whether it had to. `scratch` is any.
+  bool blend(Words from, Words to, float share, void* value, std::vector<float>& scratch) const;
 
   [[nodiscard]] bool has_fixed_size() const { return has_fixed_size_; }
   [[nodiscard]] bool has_steps() const { return has_steps_; }
@@ -87,11 +91,10 @@ class WordPlan {
   };
 
   class Builder;
+  struct Decoder;
 
   static void encode_leaves(std::span<const Leaf> leaves, const std::byte* value, const Directory* directory,
                             WordVector& words);
-  static bool decode_leaves(std::span<const Leaf> leaves, Words& words, const Directory* directory, std::byte* value);
-  static bool decode_list(const Leaf& leaf, Words& words, const Directory* directory, std::byte* list);
 
   template <class Visit>
   static void for_each_number(std::span<const Leaf> leaves, std::byte* value, const Visit& visit);
