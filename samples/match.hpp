@@ -12,7 +12,7 @@ namespace samples {
 /// A client of a sample, with a world of its own.
 class Participant {
  public:
-  Participant(const Sample& sample, throng::Scheduler& scheduler, std::uint64_t seed, throng::Client connected);
+  Participant(const Sample& played, throng::Scheduler& scheduler, std::uint64_t seed, throng::Client connected);
   Participant(const Participant&) = delete;
   Participant& operator=(const Participant&) = delete;
 

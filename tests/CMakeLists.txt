@@ -94,7 +94,7 @@ set_target_properties(physics_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 
 throng_tests(net
   SOURCES coding_test.cpp connection_test.cpp fuzz_target.cpp game.cpp inputs_only_test.cpp prediction_test.cpp
-          replication_test.cpp rig.cpp
+          replication_test.cpp rig.cpp udp_test.cpp
   LIBRARIES throng::net fmt::fmt)
 set_target_properties(net_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 throng_fuzzer(net "net/fuzz_target.cpp;net/game.cpp;net/rig.cpp" throng::net)

@@ -187,8 +187,7 @@ Result<RunReport> join(std::span<const std::unique_ptr<samples::Sample>> all, Ru
   Meter meter(scheduler, frames_timed);
   if (const Result<void> done = take_part(*participant, meter, settings, seat->get()); !done)
     return failure(network.server + ": " + done.error().message);
-  const RunReport report = report_of(*participant, meter);
-  return files->write(**sample, participant->simulation.world).map([&] { return report; });
+  return files->write(**sample, participant->simulation.world).map([&] { return report_of(*participant, meter); });
 }
 
 }  // namespace app

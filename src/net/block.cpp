@@ -173,7 +173,7 @@ Sighting read_block(BitReader& in, const Schema& schema, std::uint64_t tick, con
   const Lanes fresh = get_lanes(in, lanes & ~newer.lanes);
   in.require((fresh & ~lanes) == 0 && (lanes & ~fresh & ~newer.lanes) == 0);
 
-  const Sighting now{std::make_shared<BlockState>(BlockState{{}, lanes, tick}), lanes, tick};
+  Sighting now{std::make_shared<BlockState>(BlockState{{}, lanes, tick}), lanes, tick};
   RecordList& records = now.state->records;
   std::size_t fresh_size = 0;
   for (unsigned lane = 0; lane < block_lanes; ++lane) {

@@ -45,11 +45,11 @@ bool Broadcaster::recall(ClientId client, Entity entity, const TypeInfo& type, v
   const Words record = glimpse.record(place->lane);
   if (record.empty() || id_in(record) != id_in(newest)) return false;
   const auto index = static_cast<std::size_t>(sent - components.begin());
-  const Words words = RecordPart::find(record, index).words;
-  if (words.empty() || !sent->plan.decode(words, &recorder_.directory(), value)) return false;
+  const std::optional<RecordPart> part = RecordPart::find(record, index);
+  if (!part || !sent->plan.decode(part->words, &recorder_.directory(), value)) return false;
   thread_local std::vector<float> scratch;
-  if (const Words next = RecordPart::find(glimpse.next_record(place->lane), index).words; !next.empty())
-    sent->plan.blend(words, next, glimpse.share, value, scratch);
+  if (const std::optional<RecordPart> next = RecordPart::find(glimpse.next_record(place->lane), index))
+    sent->plan.blend(part->words, next->words, glimpse.share, value, scratch);
   return true;
 }
 

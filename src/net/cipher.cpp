@@ -133,14 +133,14 @@ ByteVector refusal_for(Refusal why) {
 }
 
 Answer answer_hello(Bytes hello, const std::optional<NetKey>& key) {
-  const Answer silence{{}, failure("what it sent was no handshake")};
+  const auto silence = [] { return Answer{{}, failure("what it sent was no handshake")}; };
   ByteReader in(hello);
   const std::optional<Opening> opening = read_opening(in);
-  if (!opening || opening->envelope != Envelope::hello || in.left() == 0) return silence;
+  if (!opening || opening->envelope != Envelope::hello || in.left() == 0) return silence();
   if (opening->version != wire_version)
     return {refusal_for(Refusal::version), failure(versions_differ(wire_version, opening->version))};
   const auto client_key = in.read<KeyBytes>();
-  if (in.left() != sizeof(Mac)) return silence;
+  if (in.left() != sizeof(Mac)) return silence();
 
   start_sodium();
   if (!is_signed(hello, key, {})) return {refusal_for(Refusal::key), failure("its key is not the server's")};
@@ -151,12 +151,16 @@ Answer answer_hello(Bytes hello, const std::optional<NetKey>& key) {
   crypto_kx_keypair(public_key.data(), secret_key.data());
   if (crypto_kx_server_session_keys(receiving.data(), sending.data(), public_key.data(), secret_key.data(),
                                     client_key.data()) != 0)
-    return silence;
+    return silence();
 
   ByteVector welcome = start_of(Envelope::welcome);
   append_value(welcome, public_key);
   append_value(welcome, keyed_hash<Mac>(key, {hello, welcome}));
   return {std::move(welcome), cipher_of(receiving, sending, key)};
+}
+
+void check_key(const std::optional<NetKey>& key) {
+  if (key == NetKey()) misuse("a key of zeros is no secret. Use NetKey::generate or NetKey::read.");
 }
 
 }  // namespace throng::detail::net

@@ -73,4 +73,7 @@ struct Answer {
 /// Before any other call of libsodium.
 void start_sodium();
 
+/// One of zeros is misuse, as that is what stands for none.
+void check_key(const std::optional<NetKey>& key);
+
 }  // namespace throng::detail::net

@@ -52,13 +52,20 @@ class ClientCore {
  public:
   ClientCore(std::unique_ptr<Transport> transport, const ClientOptions& chosen)
       : options(chosen), transport_(std::move(transport)), caller_(options.key) {
+    check_key(options.key);
     if (!(options.interpolation_delay >= 0 && options.interpolation_delay <= 1) ||
         !(options.smoothing_time >= 0 && options.smoothing_time <= 60) || !(options.timeout > 0))
       misuse(
           "a client needs an interpolation_delay of 0 to 1 seconds, a smoothing_time of 0 to 60, and a timeout above "
           "0");
   }
-  ~ClientCore() { close("the client has left"); }
+  ~ClientCore() {
+    if (game && game->pursuit) {
+      post_the_outbox();
+      connection->send_the_rest();
+    }
+    close("the client has left");
+  }
 
   std::uint32_t update(double seconds, const RunOptions& run_options) {
     if (game) game->mailbox.clear();
@@ -210,8 +217,12 @@ class ClientCore {
     return count;
   }
 
-  std::uint32_t play(const RunOptions& run_options) {
+  void post_the_outbox() {
     for (BitWriter& message : std::exchange(game->outbox, {})) connection->stream().push(message.bytes());
+  }
+
+  std::uint32_t play(const RunOptions& run_options) {
+    post_the_outbox();
     game->clock.steer(connection->traffic());
     const std::uint32_t count = game->clock.is_set() ? add_commands() : 0;
 

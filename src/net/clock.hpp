@@ -34,13 +34,20 @@ class Clock {
 
   void steer(const Traffic& traffic) {
     if (!heard_) return;
-    const double target = *heard_ + 2 + frame_ + schema_.ticks_in(traffic.round_trip + 3 * traffic.jitter);
+
+    // It cannot go back. So if the server may have paused, it soon waits.
+    const double furthest = static_cast<double>(newest_ + schema_.options.ticks_per_snapshot) + schema_.ticks_in(0.5);
+    const double heard = std::min(*heard_, furthest);
+    const double target = heard + 2 + frame_ + schema_.ticks_in(traffic.round_trip + 3 * traffic.jitter);
     const double seconds_behind = (target - now_ - elapsed_) / schema_.ticks_in(1);
-    now_ =
-        lag_ == 0 || seconds_behind > 0.25 ? target : now_ + elapsed_ * std::clamp(1 + 2 * seconds_behind, 0.0, 1.25);
+    if (lag_ == 0 || seconds_behind > 0.25) {
+      now_ = target;
+    } else if (heard < furthest) {
+      now_ += elapsed_ * std::clamp(1 + 2 * seconds_behind, 0.0, 1.25);
+    }
 
     // Each change of the lag is a small jolt, so it is put off.
-    const double lag = std::max(now_ - *heard_, 0.0) + schema_.ticks_in(delay_ + 2 * traffic.jitter);
+    const double lag = std::max(now_ - heard, 0.0) + schema_.ticks_in(delay_ + 2 * traffic.jitter);
     if (lag_ == 0 || std::abs(lag - lag_) > 1.5)
       lag_ = static_cast<std::uint32_t>(std::clamp(lag + 0.5, 1.0, schema_.ticks_in(60)));
   }

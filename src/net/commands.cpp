@@ -87,7 +87,7 @@ TickInput CommandLog::at(std::uint64_t tick) const {
 
 void CommandLog::write(BitWriter& out, std::uint64_t first_wanted, std::size_t most_bytes) const {
   const std::size_t worst_command = 5 * idle_.size();
-  const std::uint64_t count =
+  const auto count =
       std::min<std::uint64_t>({most_repeated, commands_.size(), end_ - std::min(first_wanted, end_ - 1)});
   put_tick(out, end_);
 

@@ -32,7 +32,12 @@ void Conductor::send_worlds(const Frame& last) {
     follower.wants_world = false;
     follower.world_bytes = (*message)->size();
     follower.world_end = stream.push((*message)->bytes());
-    follower.next_world_tick = ticker_.tick() + ticker_.schema().options.ticks_per_second;
+
+    // A desync that comes back at once is a fault that no save mends.
+    const std::uint64_t second = ticker_.schema().options.ticks_per_second;
+    const bool is_relapse = follower.pause != 0 && ticker_.tick() < follower.next_world_tick + 5 * second;
+    follower.pause = is_relapse ? std::min(2 * follower.pause, 32 * second) : second;
+    follower.next_world_tick = ticker_.tick() + follower.pause;
   }
 }
 

@@ -35,6 +35,7 @@ class Conductor {
     std::size_t world_bytes = 0;
     std::uint64_t world_end = 0;
     std::uint64_t next_world_tick = 0;
+    std::uint64_t pause = 0;
   };
 
   Ticker& ticker_;

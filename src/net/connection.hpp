@@ -60,6 +60,12 @@ class Connection {
   /// Tells the peer why, unless it has ended already.
   void end(std::string reason);
 
+  /// The same, after sending what waits in the stream, once.
+  void take_leave(std::string reason) {
+    send_the_rest();
+    end(std::move(reason));
+  }
+
   /// Why it has ended, by either side's choice.
   [[nodiscard]] const std::optional<std::string>& ending() const { return ending_; }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,7 @@ namespace throng::detail::net {
 ///
 /// A block that holds something that the client predicts is *urgent*. It is sent first and whatever the budget, and
 /// each packet says how many there are, so the client knows when it has all that it needs to check its prediction.
+/// If losses have kept it from that for a while, all the urgent blocks of one snapshot go as reliable messages.
 class Feed {
  public:
   Feed(ClientId client, Connection& connection, const Schema& schema, double bytes_per_second);
@@ -37,8 +39,9 @@ class Feed {
     /// The last snapshot in which it held something predicted.
     std::uint64_t urgent_at = 0;
 
-    /// If it is too large for a packet, it goes as a reliable message, which ends here in the stream.
+    /// If it is on its way as a reliable message, where in the stream that ends.
     std::uint64_t stream_end = 0;
+    bool went_as_urgent = false;
   };
 
   struct Candidate {
@@ -52,12 +55,15 @@ class Feed {
     std::uint32_t sequence;
     std::uint32_t block;
     Sighting sighting;
+    bool is_urgent;
   };
 
+  void find_relevant_lanes(const Ledger& ledger);
   void choose(const Ledger& ledger);
   void send_block(Ledger& ledger, const Candidate& candidate);
   void send_packet(std::uint64_t tick);
-  static void adopt(Line& line, Sighting sighting);
+  void note_arrival(Line& line, Sighting sighting, bool is_urgent);
+  [[nodiscard]] bool is_overdue(std::uint64_t tick) const;
 
   ClientId client_;
   Connection& connection_;
@@ -67,6 +73,10 @@ class Feed {
 
   /// In the order of their packets.
   std::deque<Delivery> on_their_way_;
+
+  /// For each snapshot since the last that is known to have arrived whole, its urgent blocks that are not.
+  std::map<std::uint64_t, std::uint32_t> urgent_missing_;
+  std::optional<std::uint64_t> whole_tick_;
 
   // For one snapshot, or one packet.
   std::vector<Lanes> relevant_lanes_;

@@ -4,12 +4,12 @@
 
 namespace throng::detail::net {
 
-Gate::Gate(std::unique_ptr<Transport> transport, const ServerOptions& options, Bytes greeting)
-    : transport_(std::move(transport)), options_(options), greeting_(greeting.begin(), greeting.end()) {}
+Gate::Gate(std::unique_ptr<Transport> transport, ServerOptions options, Bytes greeting)
+    : transport_(std::move(transport)), options_(std::move(options)), greeting_(greeting.begin(), greeting.end()) {}
 
 Gate::~Gate() {
   for (auto& [peer, guest] : guests_) {
-    if (guest.connection) guest.connection->end("the server has shut down");
+    if (guest.connection) guest.connection->take_leave("the server has shut down");
   }
   transport_->flush();
 }
@@ -90,7 +90,7 @@ bool Gate::has_ended(Guest& guest) const {
   Connection& connection = *guest.connection;
   if (guest.id == 0 && guest.age > seconds_to_join)
     connection.end(fmt::format("the client did not join within {} seconds", seconds_to_join));
-  if (guest.is_proven && connection.silence() > options_.timeout)
+  if (guest.id != 0 && connection.silence() > options_.timeout)
     connection.end(fmt::format("the client was silent for {} seconds", options_.timeout));
   return connection.ending().has_value();
 }

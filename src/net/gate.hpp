@@ -36,7 +36,7 @@ struct Guest {
 class Gate {
  public:
   /// Each guest is sent the greeting once it is proven.
-  Gate(std::unique_ptr<Transport> transport, const ServerOptions& options, Bytes greeting);
+  Gate(std::unique_ptr<Transport> transport, ServerOptions options, Bytes greeting);
   ~Gate();
 
   /// It must come first in each update.

@@ -26,11 +26,11 @@ Row row_of(const World& world, Entity entity) {
 
 }  // namespace
 
-RecordPart RecordPart::find(Words record, std::size_t type) {
+std::optional<RecordPart> RecordPart::find(Words record, std::size_t type) {
   while (!record.empty()) {
     if (const RecordPart part = take(record); part.type == type) return part;
   }
-  return {type, true, {}};
+  return std::nullopt;
 }
 
 RecordHead::RecordHead(Words record)
@@ -48,7 +48,8 @@ bool is_sound_record(const Schema& schema, Words record) {
     const RecordPart part = RecordPart::take(record);
     if (part.type < std::exchange(least_type, part.type + 1) || part.type >= schema.components.size()) return false;
     const WordPlan& plan = schema.components[part.type].plan;
-    if (plan.has_fixed_size() && part.words.size() != plan.least_words()) return false;
+    if (plan.has_fixed_size() ? part.words.size() != plan.least_words() : part.words.size() < plan.least_words())
+      return false;
   }
   return true;
 }
@@ -124,7 +125,6 @@ Entity Recorder::spawn_for(Words record) {
 }
 
 bool Recorder::apply(Entity entity, Words record, Words next, float share) {
-  const Storage& storage = WorldState::of(world_).storage;
   Row row = row_of(world_, entity);
   bool is_sound = true;
   for (std::size_t type = 0; type < schema_.components.size(); ++type) {
@@ -135,22 +135,32 @@ bool Recorder::apply(Entity entity, Words record, Words next, float share) {
     if (!part && column == nullptr) continue;
 
     if (!part || column == nullptr || sent.type->is_shared || column == row.archetype->parents()) [[unlikely]] {
-      if (!part) remove_part(entity, sent);
-      if (part && !replace_part(entity, *part)) is_sound = false;
+      if (part) {
+        is_sound &= replace_part(entity, *part);
+      } else {
+        remove_part(entity, sent);
+      }
       row = row_of(world_, entity);
-      if (column = row.archetype->find(*sent.type); column == nullptr) continue;
+      column = row.archetype->find(*sent.type);
+      if (column == nullptr || column == row.archetype->parents()) continue;
     }
-    if (column->has_row_values() && column != row.archetype->parents()) {
-      // What is as it should be does not count as changed.
-      const WordPlan::Update update = sent.plan.update(part->words, &directory_, column->at(row.index));
-      const bool moves = goal && sent.plan.blend(part->words, goal->words, share, column->at(row.index), floats_);
-      if (moves || update != WordPlan::Update::same) column->note_write(row.index, storage.now());
-      if (update == WordPlan::Update::malformed) is_sound = false;
-    }
-    if (sent.type->switchable && column->is_on(row.index) != part->is_on)
-      column->set_switch(row.index, part->is_on, storage.now());
+    is_sound &= update_part(*column, row.index, *part, goal, share);
   }
   return is_sound;
+}
+
+bool Recorder::update_part(const Column& column, std::size_t row, const RecordPart& part,
+                           const std::optional<RecordPart>& goal, float share) {
+  const Version now = WorldState::of(world_).storage.now();
+  if (column.type().switchable && column.is_on(row) != part.is_on) column.set_switch(row, part.is_on, now);
+  if (!column.has_row_values()) return true;
+
+  // What is as it should be does not count as changed.
+  const WordPlan& plan = schema_.components[part.type].plan;
+  const WordPlan::Update update = plan.update(part.words, &directory_, column.at(row));
+  const bool moves = goal && plan.blend(part.words, goal->words, share, column.at(row), floats_);
+  if (moves || update != WordPlan::Update::same) column.note_write(row, now);
+  return update != WordPlan::Update::malformed;
 }
 
 void Recorder::remove_part(Entity entity, const SentType& sent) {

@@ -3,6 +3,7 @@
 
 #include <throng/net/components.hpp>
 
+#include "ecs/column.hpp"
 #include "net/directory.hpp"
 #include "net/schema.hpp"
 
@@ -35,8 +36,7 @@ struct RecordPart {
     return static_cast<Word>(words << 11U | type << 1U | (is_on ? 0U : 1U));
   }
 
-  /// Empty words if the record lacks it.
-  [[nodiscard]] static RecordPart find(Words record, std::size_t type);
+  [[nodiscard]] static std::optional<RecordPart> find(Words record, std::size_t type);
 };
 
 inline bool is_predicted_by(const Replicated& replicated, ClientId owner, ClientId client) {
@@ -123,6 +123,9 @@ class Recorder {
   [[nodiscard]] void* writable(Entity entity, const TypeInfo& type) const;
 
  private:
+  bool update_part(const Column& column, std::size_t row, const RecordPart& part, const std::optional<RecordPart>& goal,
+                   float share);
+
   /// For a component that is new, shared, or the parent.
   bool replace_part(Entity entity, const RecordPart& part);
   void apply_parent(Entity entity, Words words);

@@ -57,24 +57,39 @@ bool Replica::take_packet(BitReader& in, std::uint64_t tick) {
 
 void Replica::take_message(BitReader& in) {
   const std::uint64_t tick = get_tick(in);
-  const bool is_urgent = in.get_flag();
+  const std::uint32_t wanted = in.get_up_to(most_blocks);
   in.get_bytes(0);
-  if (in.require(take_block(in, tick))) note_urgent(tick, std::nullopt, is_urgent ? 1 : 0);
+  if (in.require(take_block(in, tick)) && wanted > 0) note_urgent(tick, wanted, 1);
 }
 
 std::optional<std::uint64_t> Replica::take_whole_tick() {
   return std::exchange(whole_tick_is_new_, false) ? std::optional(whole_tick_) : std::nullopt;
 }
 
-RecordList Replica::predicted_at(std::uint64_t tick, ClientId client) const {
-  RecordList predicted;
+template <class Visit>
+void Replica::for_each_record(std::uint64_t tick, const Visit& visit) const {
   for (const auto& [block, track] : tracks_) {
     const Glimpse glimpse = Glimpse::of(track.sightings, tick);
-    for_each_lane(glimpse.from != nullptr ? glimpse.from->lanes : 0, [&](unsigned lane) {
-      if (RecordHead(glimpse.record(lane)).is_predicted_by(client)) predicted.add(glimpse.record(lane));
-    });
+    for_each_lane(glimpse.from != nullptr ? glimpse.from->lanes : 0,
+                  [&](unsigned lane) { visit(glimpse.record(lane)); });
   }
+}
+
+RecordList Replica::predicted_at(std::uint64_t tick, ClientId client) const {
+  RecordList predicted;
+  for_each_record(tick, [&](Words record) {
+    if (RecordHead(record).is_predicted_by(client)) predicted.add(record);
+  });
   return predicted.sorted_by_id();
+}
+
+void Replica::take_over_the_unpredicted(std::uint64_t tick, ClientId client) {
+  World& world = recorder_.world();
+  for_each_record(tick, [&](Words record) {
+    const Entity entity = recorder_.directory().find(id_in(record));
+    if (entity && !world.has<Interpolated>(entity) && !RecordHead(record).is_predicted_by(client))
+      world.add(entity, Interpolated{});
+  });
 }
 
 void Replica::destroy_all_but_the_shown() {
@@ -102,7 +117,7 @@ bool Replica::show(std::uint64_t tick, ClientId client) {
       const Words record = glimpse.record(lane);
       Entity& entity = entities[lane];
       if (directory.id_of(entity) != id_in(record)) entity = directory.find(id_in(record));
-      if (!RecordHead(record).is_predicted_by(client) && (!entity || world.has<Interpolated>(entity)))
+      if (entity ? world.has<Interpolated>(entity) : !RecordHead(record).is_predicted_by(client))
         shown_.push_back({entity, record, glimpse.next_record(lane), glimpse.share});
     });
   }

@@ -27,6 +27,9 @@ class Replica {
   /// By id.
   [[nodiscard]] RecordList predicted_at(std::uint64_t tick, ClientId client) const;
 
+  /// Makes those entities `Interpolated` that the server has at a tick, but the client no longer predicts then.
+  void take_over_the_unpredicted(std::uint64_t tick, ClientId client);
+
   /// Makes the world's `Interpolated` entities as they were at a tick. Returns false if a record is malformed.
   [[nodiscard]] bool show(std::uint64_t tick, ClientId client);
 
@@ -52,6 +55,9 @@ class Replica {
     Words next;
     float share;
   };
+
+  template <class Visit>
+  void for_each_record(std::uint64_t tick, const Visit& visit) const;
 
   bool take_block(BitReader& in, std::uint64_t tick);
   void note_urgent(std::uint64_t tick, std::optional<std::uint64_t> wanted, std::uint64_t got);

@@ -14,7 +14,8 @@ namespace throng {
 namespace detail::net {
 namespace {
 
-const ServerOptions& checked(const ServerOptions& options) {
+ServerOptions checked(const ServerOptions& options) {
+  check_key(options.key);
   if (options.most_clients > max_clients || options.bytes_per_second < 1000 || options.bulk_bytes_per_second < 1000 ||
       !(options.most_hindsight >= 0 && options.most_hindsight <= 60) || !(options.timeout > 0))
     misuse(
@@ -235,7 +236,7 @@ void Server::set_all_relevant(ClientId client) {
 
 void Server::disconnect(ClientId client, const std::string& reason) {
   if (const auto found = core_->members.find(client); found != core_->members.end())
-    found->second.connection.end(reason);
+    found->second.connection.take_leave(reason);
 }
 
 std::vector<ClientId> Server::clients() const {

@@ -18,12 +18,12 @@ void Smoother::note_correction(const RecordList& before, const RecordList& after
     for (Words rest = after[i]; !rest.empty();) {
       const RecordPart part = RecordPart::take(rest);
       const SentType& sent = recorder_.schema().components[part.type];
-      const Words old = RecordPart::find(old_record, part.type).words;
-      if (!sent.plan.has_floats() || sent.type->is_shared || old.empty() || std::ranges::equal(old, part.words))
+      const std::optional<RecordPart> old = RecordPart::find(old_record, part.type);
+      if (!sent.plan.has_floats() || sent.type->is_shared || !old || std::ranges::equal(old->words, part.words))
         continue;
       way.clear();
       goal.clear();
-      sent.plan.read_floats(old, way);
+      sent.plan.read_floats(old->words, way);
       sent.plan.read_floats(part.words, goal);
       if (!sent.plan.subtract_floats(way, goal)) {
         errors_.erase({id, part.type});
@@ -55,11 +55,11 @@ void Smoother::add_errors() {
       recorder_.append_record(entity, truths_.words());
       truths_.end_record();
     }
-    const Words words = RecordPart::find(truths_[truths_.size() - 1], type).words;
-    if (words.empty()) continue;
+    const std::optional<RecordPart> part = RecordPart::find(truths_[truths_.size() - 1], type);
+    if (!part) continue;
     const SentType& sent = recorder_.schema().components[type];
     truth.clear();
-    sent.plan.read_floats(words, truth);
+    sent.plan.read_floats(part->words, truth);
     sent.plan.write_floats(truth, error, -1, recorder_.writable(entity, *sent.type));
   }
 }

@@ -76,6 +76,19 @@ void Ticker::give_inputs(const Frame& frame) {
   }
 }
 
+void Ticker::clear_presses() {
+  if (schema().presses().empty()) return;
+  const SentType& input = *schema().input;
+  Storage& storage = WorldState::of(world()).storage;
+  for (std::size_t index = 0; index < storage.archetypes().size(); ++index) {
+    const Archetype& archetype = storage.archetypes()[index];
+    const Column* inputs = archetype.is_prefab() ? nullptr : archetype.find(*input.type);
+    for (std::size_t row = 0; inputs != nullptr && row < archetype.size(); ++row) {
+      if (input.plan.clear_presses(inputs->at(row))) inputs->note_write(row, storage.now());
+    }
+  }
+}
+
 std::span<const Entity> Ticker::run(const Frame& frame, const RunOptions& options, const Hindsight& hindsight) {
   const bool is_replay = tick() < first_new_tick_;
   give_inputs(frame);
@@ -83,6 +96,7 @@ std::span<const Entity> Ticker::run(const Frame& frame, const RunOptions& option
   world().set_resource(hindsight);
   schedule_.run(world(), schema().tick_seconds(), is_replay ? RunOptions() : options);
   world().set_resource(Hindsight());
+  clear_presses();
   first_new_tick_ = std::max(first_new_tick_, tick());
   if (!schema().replicates()) return {};
   recorder_.quantise();

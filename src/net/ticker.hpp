@@ -41,6 +41,7 @@ class Ticker {
 
  private:
   void give_inputs(const Frame& frame);
+  void clear_presses();
 
   Recorder recorder_;
   const Schedule& schedule_;

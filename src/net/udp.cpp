@@ -18,6 +18,9 @@ namespace {
 constexpr std::size_t udp_mtu = 1200;
 constexpr std::size_t udp_datagram = udp_mtu - udp_overhead - 16;
 
+/// In one update.
+constexpr int most_retries = 1024;
+
 class UdpTransport final : public Transport {
  public:
   explicit UdpTransport(ENetHost& host) : host_(host) {
@@ -46,7 +49,7 @@ class UdpTransport final : public Transport {
   }
 
   std::optional<Datagram> receive() override {
-    for (ENetEvent event; enet_host_service(&host_, &event, 0) > 0;) {
+    for (ENetEvent event; next_event(event);) {
       if (event.type == ENET_EVENT_TYPE_CONNECT) {
         if (!is_client_) adopt(*event.peer, ++last_peer_);
 
@@ -69,7 +72,10 @@ class UdpTransport final : public Transport {
     return std::nullopt;
   }
 
-  void flush() override { enet_host_flush(&host_); }
+  void flush() override {
+    enet_host_flush(&host_);
+    retries_left_ = most_retries;
+  }
 
   // ENet's own farewell would make the peer throw away what has just arrived, which says why.
   void close(Peer peer) override {
@@ -83,6 +89,15 @@ class UdpTransport final : public Transport {
   [[nodiscard]] std::size_t overhead() const override { return udp_overhead; }
 
  private:
+  /// ENet gives up at a datagram that is too large, and after 256 that mean nothing. Anybody can send those.
+  bool next_event(ENetEvent& event) {
+    for (; enet_host_service(&host_, &event, 0) <= 0; --retries_left_) {
+      enet_uint32 condition = ENET_SOCKET_WAIT_RECEIVE;
+      if (retries_left_ == 0 || enet_socket_wait(host_.socket, &condition, 0) != 0 || condition == 0) return false;
+    }
+    return true;
+  }
+
   void adopt(ENetPeer& peer, Peer number) {
     // The timeouts that count are those above this.
     constexpr enet_uint32 patience = 120'000;
@@ -96,6 +111,7 @@ class UdpTransport final : public Transport {
 
   ENetHost& host_;
   bool is_client_ = false;
+  int retries_left_ = most_retries;
   Peer last_peer_ = 0;
   std::map<Peer, ENetPeer*> peers_;
   std::map<const ENetPeer*, Peer> numbers_;

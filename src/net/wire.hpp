@@ -10,7 +10,7 @@ namespace throng::detail::net {
 inline constexpr std::uint16_t wire_version = 1;
 
 /// The first byte of each datagram.
-enum class Envelope : std::uint8_t { hello = 1, welcome, refusal, sealed };
+enum class Envelope : std::uint8_t { none, hello, welcome, refusal, sealed };
 enum class Refusal : std::uint8_t { version, key, busy };
 
 /// What a reliable message starts with.

@@ -75,6 +75,10 @@ class WordPlan::Builder {
   Builder(WordPlan& plan, const TypeInfo& type, std::span<const FieldOptions> fields)
       : plan_(plan), name_(type.name), fields_(fields), is_used_(fields.size()) {
     add(*type.description, 0, "", FieldOptions(), plan.leaves_);
+
+    // These come last, so that all the others have fixed places among the words.
+    plan.least_words_ += open_ended_.size();
+    plan.leaves_.insert(plan.leaves_.end(), open_ended_.begin(), open_ended_.end());
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const FieldOptions& field = fields[i];
       if (!is_used_[i]) misuse("{} has no field \"{}\". Name one that THRONG_DESCRIBE lists.", name_, field.path);
@@ -87,11 +91,14 @@ class WordPlan::Builder {
  private:
   void add(const Description& type, std::size_t offset, const std::string& path, FieldOptions options,
            std::vector<Leaf>& leaves) {
+    bool has_own_step = false;
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       if (fields_[i].path != path) continue;
       options = fields_[i];
       is_used_[i] = true;
+      has_own_step = options.step != 0;
     }
+    const std::size_t floats_before = floats_seen_;
     if (type.name == description_of<Press>.name) {
       plan_.presses_.push_back(static_cast<Word>(plan_.least_words_));
       plan_.press_offsets_.push_back(offset);
@@ -110,23 +117,30 @@ class WordPlan::Builder {
     } else if (type.kind != ValueKind::structure) {
       add_leaf({form_of(type, options, path), offset, &type, options.step}, path, options, leaves);
     }
+    if (has_own_step && floats_seen_ == floats_before)
+      misuse("the field \"{}\" of {} has a step, but no 32-bit float to round to it", path, name_);
   }
 
   void add_leaf(Leaf leaf, const std::string& path, const FieldOptions& options, std::vector<Leaf>& leaves) {
     const bool is_float = leaf.form == Form::real || leaf.form == Form::stepped;
     const bool is_wide = leaf.form == Form::wide_real || leaf.form == Form::wide_integer || leaf.form == Form::entity;
     plan_.layout_ += fmt::format(" {}/{}", described_name(*leaf.type), is_float ? leaf.step : 0);
+    for (const Enumerator& each : leaf.type->enumerators) plan_.layout_ += fmt::format(" {}={}", each.name, each.bits);
+    floats_seen_ += is_float ? 1 : 0;
     plan_.has_steps_ = plan_.has_steps_ || leaf.form == Form::stepped;
-    plan_.has_fixed_size_ = plan_.has_fixed_size_ && leaf.form != Form::list && leaf.form != Form::custom;
-    if (&leaves == &plan_.leaves_) {
-      if (is_float && options.leap > 0)
-        plan_.floats_.push_back({leaf.offset, plan_.least_words_, leaf.step, options.leap, false});
-      plan_.least_words_ += is_wide ? 2 : 1;
-      plan_.likely_bits_ +=
-          leaf.form == Form::stepped ? 12 : (is_float ? 34 : 4 * std::min<std::size_t>(leaf.type->size, 8));
-    }
     if (leaf.form == Form::list) add(*leaf.type->element, 0, path, options, leaf.element);
     if (leaf.form == Form::list && leaf.element.empty()) refuse(path);
+    if (&leaves != &plan_.leaves_) return leaves.push_back(std::move(leaf));
+
+    plan_.likely_bits_ +=
+        leaf.form == Form::stepped ? 12 : (is_float ? 34 : 4 * std::min<std::size_t>(leaf.type->size, 8));
+    if (leaf.form == Form::list || leaf.form == Form::custom) {
+      plan_.has_fixed_size_ = false;
+      return open_ended_.push_back(std::move(leaf));
+    }
+    if (is_float && options.leap > 0)
+      plan_.floats_.push_back({leaf.offset, plan_.least_words_, leaf.step, options.leap, false});
+    plan_.least_words_ += is_wide ? 2 : 1;
     leaves.push_back(std::move(leaf));
   }
 
@@ -158,6 +172,8 @@ class WordPlan::Builder {
   std::string_view name_;
   std::span<const FieldOptions> fields_;
   std::vector<bool> is_used_;
+  std::vector<Leaf> open_ended_;
+  std::size_t floats_seen_ = 0;
 };
 
 WordPlan::WordPlan(const TypeInfo& type, std::span<const FieldOptions> fields) { Builder(*this, type, fields); }
@@ -203,6 +219,14 @@ struct WordPlan::Decoder {
     return low | std::uint64_t{take()} << 32U;
   }
 
+  Entity take_entity() {
+    if (directory != nullptr) return directory->find(take_wide());
+
+    // In a command, a placeholder would be misuse.
+    const auto entity = std::bit_cast<Entity>(take_wide());
+    return is_placeholder(entity) ? Entity() : entity;
+  }
+
   template <class T>
   void put(std::byte* place, T value) {
     has_changed |= std::memcmp(place, &value, sizeof value) != 0;
@@ -225,7 +249,7 @@ struct WordPlan::Decoder {
         case Form::stepped: put(place, std::bit_cast<Word>(float_of(take(), leaf.step))); break;
         case Form::wide_real:
         case Form::wide_integer: put(place, take_wide()); break;
-        case Form::entity: put(place, directory != nullptr ? directory->find(take_wide()).bits() : take_wide()); break;
+        case Form::entity: put(place, take_entity().bits()); break;
         case Form::custom:
         case Form::list:
           if (!(leaf.form == Form::list ? decode_list(leaf, place) : decode_custom(*leaf.type, place))) return false;
@@ -283,8 +307,14 @@ void WordPlan::for_each_number(std::span<const Leaf> leaves, std::byte* value, c
   }
 }
 
-void WordPlan::clear_presses(void* value) const {
-  for (const std::size_t offset : press_offsets_) store(static_cast<std::byte*>(value) + offset, Press());
+bool WordPlan::clear_presses(void* value) const {
+  bool was_pressed = false;
+  for (const std::size_t offset : press_offsets_) {
+    std::byte* place = static_cast<std::byte*>(value) + offset;
+    was_pressed = was_pressed || load<Press>(place);
+    store(place, Press());
+  }
+  return was_pressed;
 }
 
 void WordPlan::tame(void* value) const {

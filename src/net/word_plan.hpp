@@ -40,7 +40,7 @@ class WordPlan {
   /// Rounds the floats that have a step. Returns whether any changed.
   bool quantise(void* value) const;
 
-  // The next three are for what is interpolated and smoothed: the floats of a type without lists.
+  // The next three are for what is interpolated and smoothed: the floats outside lists.
   void read_floats(Words words, std::vector<float>& floats) const;
 
   /// Makes `from` the way that leads to `to`. Returns false if that is a leap.
@@ -54,7 +54,7 @@ class WordPlan {
 
   [[nodiscard]] bool has_fixed_size() const { return has_fixed_size_; }
   [[nodiscard]] bool has_steps() const { return has_steps_; }
-  [[nodiscard]] bool has_floats() const { return has_fixed_size_ && !floats_.empty(); }
+  [[nodiscard]] bool has_floats() const { return !floats_.empty(); }
 
   /// With empty lists.
   [[nodiscard]] std::size_t least_words() const { return least_words_; }
@@ -64,7 +64,9 @@ class WordPlan {
 
   /// The words of the fields that are a `Press`.
   [[nodiscard]] std::span<const std::uint32_t> presses() const { return presses_; }
-  void clear_presses(void* value) const;
+
+  /// Returns whether there were any.
+  bool clear_presses(void* value) const;
 
   /// Equal if two plans agree on the words.
   [[nodiscard]] const std::string& layout() const { return layout_; }

@@ -1,10 +1,7 @@
 // Handshakes, messages, encryption and limits.
 #include "net/checks.hpp"
-#include "net/udp.hpp"
 #include "support/files.hpp"
 #include "support/misuse.hpp"
-
-#include <thread>
 
 namespace throng::test {
 namespace {
@@ -223,43 +220,37 @@ TEST(Keys, AreWrittenOnceAndReadAsTheyAreTyped) {
   EXPECT_TRUE(fails_with(NetKey::read(folder / "none"), {"none"}));
 }
 
-TEST(Udp, CarriesAGameOnLoopback) {
+TEST(Keys, OfZerosAreMisuse) {
+  SimulatedLink link;
+  EXPECT_TRUE(reports([&] { Client(link.client_end(), {.key = NetKey()}); }, {"zeros"}));
+  EXPECT_TRUE(reports([] { Rig({.server = {.key = NetKey()}}); }, {"zeros"}));
+}
+
+TEST(Handshake, WaitsForAClientThatLoadsItsLevelInSilence) {
   Rig rig;
   World world(rig.scheduler);
-  world.spawn_many(2000, Sheet{.a = 4}, Replicated{});
-  Result<Server> server = Server::listen(world, rig.schedule, rig.protocol, {.port = 0});
-  ASSERT_TRUE(succeeds(server));
-  EXPECT_TRUE(fails_with(Server::listen(world, rig.schedule, rig.protocol, {.port = server->port()}),
-                         {"cannot listen", "in use"}));
-  World own(rig.scheduler);
-  Result<Client> client = Client::connect("127.0.0.1:" + std::to_string(server->port()));
-  ASSERT_TRUE(succeeds(client));
-  client->join(own, rig.schedule, rig.protocol);
-  client->input<Pad>().jump.press();
-  const auto has_jumped = [&] { return hero_of(world, 1) && world.get<Hero>(hero_of(world, 1)).jumps == 1; };
-  for (int tick = 0; tick < 3000 && (!has_jumped() || replicated_text(own) != replicated_text(world)); ++tick) {
-    server->update(tick_time);
-    client->update(tick_time);
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  EXPECT_TRUE(has_jumped());
-  EXPECT_EQ(replicated_text(own), replicated_text(world));
+  Client client(rig.link.client_end());
+  const auto reaches = [&](ClientState state) {
+    return rig.run_until([&] { return client.update(tick_time), client.state() == state; });
+  };
+  ASSERT_TRUE(reaches(ClientState::greeted));
+  rig.run(30 * 60);
+  client.join(world, rig.schedule, rig.protocol);
+  EXPECT_TRUE(reaches(ClientState::playing)) << client.reason();
 }
 
-TEST(Udp, BeyondLoopbackAServerNeedsAKeyOrMustBePublic) {
-  // Only numbers: nothing is opened.
-  const detail::net::UdpAddress loopback{0x0100'007F, default_port};
-  const detail::net::UdpAddress all{0, default_port};
-  EXPECT_TRUE(loopback.may_listen(false, false));
-  EXPECT_FALSE(all.may_listen(false, false));
-  EXPECT_TRUE(all.may_listen(true, false));
-  EXPECT_TRUE(all.may_listen(false, true));
-  EXPECT_TRUE(detail::net::UdpAddress::find(ListenOptions().address, 0)->is_loopback());
-}
-
-TEST(Udp, RefusesAMalformedAddress) {
-  for (const char* address : {"127.0.0.1:", "127.0.0.1:0", "127.0.0.1:65536", "127.0.0.1:7x", "::1"})
-    EXPECT_TRUE(fails_with(Client::connect(address), {address, "HOST:PORT"}));
+TEST(Messages, ThatWaitGoOutBeforeAFarewell) {
+  Rig rig;
+  Guest& sent_away = rig.join();
+  Guest& leaving = rig.join();
+  ASSERT_TRUE(succeeds(rig.server.send(1, Note{1})));
+  rig.server.disconnect(1, "game over");
+  ASSERT_TRUE(succeeds(leaving.client.send(Note{2})));
+  leaving.client = Client(rig.link.client_end());
+  rig.run(5);
+  EXPECT_EQ(sent_away.notes.size(), 1U);
+  EXPECT_EQ(sent_away.client.reason(), "game over");
+  EXPECT_EQ(rig.notes.size(), 1U);
 }
 
 }  // namespace

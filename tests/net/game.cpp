@@ -19,6 +19,7 @@ constexpr auto drift_on = [](Spot& spot, const Drift& drift) { spot.value += dri
 constexpr auto obey = [](Entity self, Spot& spot, Hero& hero, const Pad& pad, const Owner& owner, Commands& commands) {
   spot.value += pad.walk * 0.1F;
   hero.jumps += pad.jump.count;
+  if (pad.target) commands.add(self, Aim{pad.target});
   if (pad.fire) commands.spawn(spot, Shot{self}, owner, Replicated{.predicted_by = PredictedBy::owner});
 };
 

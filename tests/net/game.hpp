@@ -37,8 +37,9 @@ THRONG_DESCRIBE(Sheet, "net.Sheet", a, b, small, large, precise, rough, flag);
 struct Bag {
   DynamicBuffer<std::uint32_t, 2> items = {};
   std::string label = {};
+  float weight = 0;
 };
-THRONG_DESCRIBE(Bag, "net.Bag", items, label);
+THRONG_DESCRIBE(Bag, "net.Bag", items, label, weight);
 
 struct Aim {
   Entity target = {};
@@ -65,8 +66,9 @@ struct Pad {
   Vec3 walk{0};
   Press jump = {};
   Press fire = {};
+  Entity target = {};
 };
-THRONG_DESCRIBE(Pad, "net.Pad", walk, jump, fire);
+THRONG_DESCRIBE(Pad, "net.Pad", walk, jump, fire, target);
 
 struct Hero {
   std::uint32_t jumps = 0;

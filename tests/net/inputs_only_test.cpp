@@ -113,5 +113,22 @@ TEST(InputsOnly, AWorldThatCannotBeSavedOrIsTooLargeIsExplained) {
   EXPECT_THAT(rig.join().client.reason(), testing::HasSubstr("Nameless"));
 }
 
+TEST(InputsOnly, AHandleThatNoEntityCanHaveArrivesAsNull) {
+  Rig rig({.protocol = inputs_only});
+  rig.join().pad().target = std::bit_cast<Entity>(std::uint64_t{1} << 63U | 5U);
+  EXPECT_TRUE(keep_step(rig));
+  EXPECT_FALSE(rig.world.get<Pad>(hero_of(rig.world, 1)).target);
+}
+
+TEST(InputsOnly, ADesyncThatGoesOnIsRepairedEverMoreRarely) {
+  Rig rig({.protocol = inputs_only});
+  const Entity entity = rig.world.spawn(Sheet{});
+  const Guest& guest = rig.join();
+  for (int tick = 0; tick < 3600; ++tick, rig.run(1)) ++rig.world.get<Sheet>(entity).a;
+  EXPECT_THAT(guest.client.stats().desyncs, testing::AllOf(testing::Ge(5U), testing::Le(8U)));
+  rig.run(32 * 60);
+  EXPECT_TRUE(keep_step(rig));
+}
+
 }  // namespace
 }  // namespace throng::test

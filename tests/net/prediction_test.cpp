@@ -213,5 +213,79 @@ TEST(Prediction, RunningAServersWorldIsMisuse) {
   EXPECT_TRUE(reports([&] { rig.run(1); }, {"Leave running it to the server"}));
 }
 
+TEST(Prediction, APressCountsOnceEvenIfTheOwnerGoesAndSoDoesOneOfTheServers) {
+  Rig rig({.conditions = {.round_trip = 0.1}});
+  rig.join().pad().jump.press();
+  const Entity hero = hero_of(rig.world, 1);
+  ASSERT_TRUE(rig.run_until([&] { return rig.world.get<Hero>(hero).jumps == 1; }));
+  rig.world.get<Owner>(hero).client = 0;
+  rig.run(30);
+  EXPECT_EQ(rig.world.get<Hero>(hero).jumps, 1U);
+  rig.world.get<Pad>(hero).jump.press();
+  rig.run(30);
+  EXPECT_EQ(rig.world.get<Hero>(hero).jumps, 2U);
+}
+
+TEST(Prediction, AnEntityThatIsNoLongerPredictedStaysAndIsInterpolated) {
+  Rig rig({.conditions = {.round_trip = 0.1}});
+  const Guest& guest = rig.join();
+  const Entity cart = rig.world.spawn(Spot{}, Owner{1}, Replicated{.predicted_by = PredictedBy::owner});
+  rig.run(60);
+  const Entity copy = rig.copy_of(cart, guest);
+  rig.world.get<Owner>(cart).client = 0;
+  EXPECT_FALSE(rig.run_until([&] { return !guest.world.alive(copy); }, 60));
+  EXPECT_TRUE(guest.world.has<Interpolated>(copy));
+  EXPECT_TRUE(converges(rig));
+}
+
+/// Gives the hero a hit, and returns whether the client learns of that while the bags change in every tick.
+bool is_corrected_amid_changes(Rig& rig, const Guest& guest, Random& random, int ticks) {
+  const std::uint32_t hits = ++rig.world.get<Hero>(hero_of(rig.world, 1)).hits;
+  for (; ticks > 0; --ticks, rig.run(1)) {
+    rig.world.query<Bag>().each([&](Bag& bag) {
+      for (std::uint32_t& item : bag.items) item = random.below(1U << 30U);
+    });
+  }
+  return hero_in(guest.world).hits == hits;
+}
+
+void spawn_predicted_bags(World& world, std::size_t count, std::size_t items) {
+  Bag bag;
+  bag.items.resize(items);
+  world.spawn_many(count, bag, Replicated{.predicted_by = PredictedBy::all});
+}
+
+TEST(Prediction, GoesOnWithSeveralEntitiesThatAreTooLargeForAPacket) {
+  Rig rig({.conditions = {.round_trip = 0.15}});
+  const Guest& guest = rig.join();
+  Random random(1);
+  for (const int ticks : {40, 43, 60, 60}) {
+    spawn_predicted_bags(rig.world, 1, 400);
+    EXPECT_TRUE(is_corrected_amid_changes(rig, guest, random, ticks));
+  }
+}
+
+TEST(Prediction, GoesOnWhenNoSnapshotEverArrivesWhole) {
+  Rig rig({.conditions = {.round_trip = 0.1, .loss = 0.2F}});
+  const Guest& guest = rig.join();
+  spawn_predicted_bags(rig.world, 40, 200);
+  Random random(1);
+  for (int round = 0; round < 3; ++round) EXPECT_TRUE(is_corrected_amid_changes(rig, guest, random, 240));
+}
+
+TEST(Prediction, ControlComesBackSoonAfterTheServerHasPaused) {
+  for (const NetMode mode : {NetMode::replicated, NetMode::inputs_only}) {
+    Rig rig({.protocol = {.mode = mode}, .conditions = {.round_trip = 0.05}});
+    Guest& guest = rig.join();
+    for (int tick = 0; tick < 300; ++tick) {
+      rig.link.advance(tick_time);
+      guest.client.update(tick_time);
+    }
+    rig.server.update(5);
+    guest.pad().jump.press();
+    EXPECT_TRUE(rig.run_until([&] { return hero_in(rig.world).jumps == 1; }, 30));
+  }
+}
+
 }  // namespace
 }  // namespace throng::test

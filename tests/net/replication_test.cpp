@@ -256,9 +256,22 @@ TEST(Replication, AProtocolThatCannotWorkIsMisuse) {
   EXPECT_TRUE(reports(using_it(Protocol().replicate<Spot>({{.path = "valeu"}})), {"net.Spot", "valeu"}));
   EXPECT_TRUE(reports(using_it(Protocol().replicate<Spot>({{.step = -1}})), {"net.Spot", "step"}));
   EXPECT_TRUE(reports(using_it(Protocol().replicate<Spot>().replicate<Spot>()), {"net.Spot", "twice"}));
+  EXPECT_TRUE(reports(using_it(Protocol().replicate<Sheet>({{.path = "precise", .step = 1}})), {"no 32-bit float"}));
   EXPECT_TRUE(reports(using_it(Protocol().replicate<Children>()), {"replicate Parent"}));
   EXPECT_TRUE(reports(using_it(Protocol().input<Bag>()), {"net.Bag", "no list"}));
   EXPECT_TRUE(reports(using_it(Protocol({.ticks_per_second = 0})), {"ticks a second"}));
+}
+
+TEST(Replication, AFloatBesideAListIsInterpolatedToo) {
+  Rig rig;
+  const Entity entity = rig.world.spawn(Bag{{1, 2, 3}, "name"}, Spot{}, Replicated{});
+  const Guest& guest = rig.join();
+  for (int tick = 0; tick < 60; ++tick, rig.run(1)) {
+    rig.world.get<Spot>(entity).value.x = rig.world.get<Bag>(entity).weight += 1;
+    const Entity copy = rig.copy_of(entity, guest);
+    ASSERT_EQ(guest.world.get<Bag>(copy).weight, guest.world.get<Spot>(copy).value.x);
+    ASSERT_EQ(guest.world.get<Bag>(copy).label, "name");
+  }
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ struct ProtocolOptions {
   std::uint32_t ticks_per_hash = 1;
 };
 
-/// For all the floats in one field.
+/// For all the 32-bit floats in one field. Those for a field within it replace these there, all of them.
 struct FieldOptions {
   /// Such as `position` or `aim.pitch`. Empty for the whole component.
   std::string path = {};

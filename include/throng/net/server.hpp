@@ -37,7 +37,7 @@ struct ServerOptions {
   /// Of state, for each client, with all headers. What a client predicts is sent even beyond it.
   std::uint32_t bytes_per_second = 30'000;
 
-  /// The same for messages, and for the save that a client joins with if only inputs travel.
+  /// The same for messages, for entities that are too large for a packet, and for the save that a client joins with.
   std::uint32_t bulk_bytes_per_second = 1'000'000;
 
   // In seconds: how far `Hindsight` looks back, and how long a client may be silent.
@@ -102,7 +102,7 @@ class Server {
   /// Those of the last update.
   [[nodiscard]] std::span<const ServerEvent> events() const;
 
-  /// Those of the last update. Each client's are in order. A float that was not finite arrives as 0.
+  /// Those of the last update. Each client's are in order. Every float is finite.
   template <class Message>
   [[nodiscard]] std::vector<Received<Message>> messages() const {
     std::vector<Received<Message>> all;
@@ -129,7 +129,7 @@ class Server {
   /// As at first.
   void set_all_relevant(ClientId client);
 
-  /// The client is told the reason.
+  /// The client is told the reason. Messages that wait are sent first, but not again if they are lost.
   void disconnect(ClientId client, const std::string& reason);
 
   /// In order.
