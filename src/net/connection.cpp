@@ -90,6 +90,9 @@ void Connection::read_acknowledgements(BitReader& in) {
 
 void Connection::note_round_trip(double seconds) {
   if (!std::exchange(knows_round_trip_, true)) traffic_.round_trip = seconds;
+
+  // A pause of the peer says nothing about the path.
+  seconds = std::min(seconds, 2 * traffic_.round_trip + 0.1);
   traffic_.jitter += (std::abs(seconds - traffic_.round_trip) - traffic_.jitter) / 16;
   traffic_.round_trip += (seconds - traffic_.round_trip) / 8;
 }

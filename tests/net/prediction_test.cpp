@@ -274,16 +274,17 @@ TEST(Prediction, GoesOnWhenNoSnapshotEverArrivesWhole) {
 }
 
 TEST(Prediction, ControlComesBackSoonAfterTheServerHasPaused) {
-  for (const NetMode mode : {NetMode::replicated, NetMode::inputs_only}) {
-    Rig rig({.protocol = {.mode = mode}, .conditions = {.round_trip = 0.05}});
+  for (int seconds = 1; seconds <= 6; ++seconds) {
+    Rig rig({.protocol = {.mode = static_cast<NetMode>(seconds % 2)}, .conditions = {.round_trip = 0.05}});
     Guest& guest = rig.join();
-    for (int tick = 0; tick < 300; ++tick) {
+    for (int tick = 0; tick < 60 * seconds; ++tick) {
       rig.link.advance(tick_time);
       guest.client.update(tick_time);
     }
-    rig.server.update(5);
+    rig.server.update(seconds);
+    rig.run(6);
     guest.pad().jump.press();
-    EXPECT_TRUE(rig.run_until([&] { return hero_in(rig.world).jumps == 1; }, 30));
+    EXPECT_TRUE(rig.run_until([&] { return hero_in(rig.world).jumps == 1; }, 30)) << seconds;
   }
 }
 

@@ -11,8 +11,8 @@ fi
 source "$(dirname "$0")/expect.sh"
 cd "$work"
 
-server='' viewer=''
-trap 'kill $viewer $server 2>/dev/null || true; rm -rf "$work"' EXIT
+server='' viewer='' host=''
+trap 'kill $viewer $host $server 2>/dev/null || true; rm -rf "$work"' EXIT
 mkfifo display
 timeout 280 Xvfb -displayfd 3 -screen 0 900x500x24 -nolisten tcp -noreset 3>display &>xvfb.log &
 server=$!
@@ -154,4 +154,16 @@ scene cylinder
 await grep -q 'scene.json:1:.*cylinder' viewer.log
 close
 expect 0 '"shape":2' inspect reloaded.throng --json
+
+echo 'Join a server on loopback, and walk.'
+"$program" serve arena --enemies 0 --port 0 --frames 7200 --threads 1 --save served.throng &>host.log &
+host=$!
+await grep -q 'serving arena' host.log
+timeout 120 "$program" join "$(grep -o '127.0.0.1:[0-9]*' host.log)" --size 900x500 2>viewer.log &
+viewer=$!
+await titled '^arena, client 1 '
+xdotool search --onlyvisible --name Throng windowfocus --sync keydown d sleep 4
+kill -INT "$host"
+wait "$host" "$viewer"
+expect 0 '"walk":\[1.0,0.0\]' inspect served.throng
 exit "$failed"
