@@ -28,7 +28,7 @@ class BitWriter {
     pending_ |= value << used_;
     used_ += count;
     if (used_ < 32) return;
-    append_value(bytes_, static_cast<std::uint32_t>(pending_));
+    for (unsigned shift = 0; shift < 32; shift += 8) bytes_.push_back(static_cast<std::byte>(pending_ >> shift));
     pending_ >>= 32U;
     used_ -= 32;
   }
@@ -43,9 +43,12 @@ class BitWriter {
   /// The `plain` low bits cost one each, and any above them two: their number in unary, and then they themselves.
   void put_number(std::uint64_t number, unsigned plain = 0) {
     const unsigned width = width_of(number >> plain);
+    const unsigned kept = plain + (width > 0 ? width - 1 : 0);
+    if (const unsigned count = width + 1 + kept; count <= 32) [[likely]]
+      return put(((number << 1U | 1U) << width) & ((std::uint64_t{1} << count) - 1), count);
     put_low(0, width);
     put(1, 1);
-    put_low(number, plain + (width > 0 ? width - 1 : 0));
+    put_low(number, kept);
   }
 
   /// They start at a whole byte.

@@ -26,10 +26,11 @@ class Columns {
   void add(const Member& member) { members_[count_++] = member; }
 
   void write(BitWriter& out) {
+    const std::array<Word, 64> changes = changes_of_the_first_columns();
     std::array<Word, block_lanes> errors;
     for (std::size_t column = 0; keep_longer_than(column); ++column) {
       Word any = 0;
-      for (std::size_t i = 0; i < count_; ++i)
+      for (std::size_t i = 0; i < count_ && (column >= changes.size() || changes[column] != 0); ++i)
         any |= errors[i] = folded(members_[i].words[column] - predicted(i, column));
       out.put_flag(any != 0);
       if (any == 0) continue;
@@ -50,6 +51,20 @@ class Columns {
   }
 
  private:
+  /// 0 for a column that is the same in both baselines and now, and so needs no closer look.
+  [[nodiscard]] std::array<Word, 64> changes_of_the_first_columns() const {
+    std::array<Word, 64> changes{};
+    if (count_ > 0 && members_[0].newer == nullptr) {
+      changes.fill(1);
+      return changes;
+    }
+    for (const auto& [words, size, newer, older] : std::span(members_).first(count_)) {
+      for (std::size_t i = 0; i < std::min(size, changes.size()); ++i)
+        changes[i] |= (words[i] ^ newer[i]) | (newer[i] ^ older[i]);
+    }
+    return changes;
+  }
+
   bool keep_longer_than(std::size_t column) {
     if (column >= shortest_) {
       const std::span<Member> all(members_.data(), count_);
@@ -76,7 +91,7 @@ class Columns {
     return width;
   }
 
-  std::array<Member, block_lanes> members_{};
+  std::array<Member, block_lanes> members_;
   std::size_t count_ = 0;
   std::size_t shortest_ = 0;
 
@@ -88,23 +103,20 @@ bool goes_on(Words earlier, Words later) {
   return !earlier.empty() && earlier.size() == later.size() && id_in(earlier) == id_in(later);
 }
 
-/// Calls `code(columns)` for both groups.
-template <class Code>
-void code_records(const Sighting& now, Lanes fresh, const Baselines& baselines, const Code& code) {
-  Columns going_on(now.tick, baselines);
-  Columns starting(now.tick, {});
-  for_each_lane(now.lanes, [&](unsigned lane) {
-    // Only reading writes to them, and it has made them itself.
-    const Words record = now.record(lane);
+/// The records of a sighting, sorted into both groups.
+struct Groups {
+  Groups(std::uint64_t tick, const Baselines& baselines) : going_on(tick, baselines), starting(tick, {}) {}
+
+  /// With an empty `newer`, the record is fresh. Only reading writes to it, and that has made it itself.
+  void add(Words record, Words newer, Words older) {
     auto* words = const_cast<Word*>(record.data());
-    if ((fresh >> lane & 1U) != 0) return starting.add({words, record.size(), nullptr, nullptr});
-    const Words newer = baselines.newer.record(lane);
-    const Words older = baselines.older.record(lane);
+    if (newer.empty()) return starting.add({words, record.size(), nullptr, nullptr});
     going_on.add({words, record.size(), newer.data(), (goes_on(older, newer) ? older : newer).data()});
-  });
-  code(going_on);
-  code(starting);
-}
+  }
+
+  Columns going_on;
+  Columns starting;
+};
 
 void put_lanes(BitWriter& out, Lanes lanes, Lanes likely) {
   out.put_flag(lanes != likely);
@@ -139,10 +151,15 @@ void write_block(BitWriter& out, std::uint32_t block, const Sighting& now, const
     out.put_number(newer.state->until - newer.tick);
   }
 
+  Groups groups(now.tick, baselines);
   Lanes fresh = 0;
-  for (unsigned lane = 0; lane < block_lanes; ++lane)
-    fresh |= goes_on(newer.record(lane), now.record(lane)) ? 0 : 1U << lane;
-  fresh &= now.lanes;
+  for_each_lane(now.lanes, [&](unsigned lane) {
+    const Words record = now.record(lane);
+    const Words before = newer.record(lane);
+    const bool is_fresh = !goes_on(before, record);
+    fresh |= is_fresh ? 1U << lane : 0;
+    groups.add(record, is_fresh ? Words() : before, older.record(lane));
+  });
   put_lanes(out, now.lanes, newer.lanes);
   put_lanes(out, fresh, now.lanes & ~newer.lanes);
   std::size_t size = 0;
@@ -150,7 +167,8 @@ void write_block(BitWriter& out, std::uint32_t block, const Sighting& now, const
     const std::size_t last = std::exchange(size, now.record(lane).size());
     out.put_number(size != last ? size : 0);
   });
-  code_records(now, fresh, baselines, [&](Columns& columns) { columns.write(out); });
+  groups.going_on.write(out);
+  groups.starting.write(out);
   out.put_bytes({});
 }
 
@@ -185,7 +203,12 @@ Sighting read_block(BitReader& in, const Schema& schema, std::uint64_t tick, con
     records.end_record();
   }
   if (in.has_failed()) return {};
-  code_records(now, fresh, baselines, [&](Columns& columns) { columns.read(in); });
+  Groups groups(tick, baselines);
+  for_each_lane(lanes, [&](unsigned lane) {
+    groups.add(records[lane], (fresh >> lane & 1U) != 0 ? Words() : newer.record(lane), baselines.older.record(lane));
+  });
+  groups.going_on.read(in);
+  groups.starting.read(in);
   for_each_lane(lanes, [&](unsigned lane) { in.require(is_sound_record(schema, records[lane])); });
   in.get_bytes(0);
   return now;

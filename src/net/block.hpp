@@ -39,7 +39,9 @@ struct Sighting {
   std::uint64_t tick = 0;
 
   explicit operator bool() const { return state != nullptr; }
-  [[nodiscard]] Words record(unsigned lane) const { return (lanes >> lane & 1U) != 0 ? state->records[lane] : Words(); }
+  [[nodiscard, gnu::always_inline]] Words record(unsigned lane) const {
+    return (lanes >> lane & 1U) != 0 ? state->records[lane] : Words();
+  }
 };
 
 /// A block at a moment between two sightings. The server's hindsight and the client's interpolation both use this.

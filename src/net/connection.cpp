@@ -33,6 +33,15 @@ std::string printable(std::string_view text) {
   return kept;
 }
 
+void Receipts::add(std::uint32_t sequence) {
+  if (sequence > newest) {
+    const std::uint32_t leap = sequence - std::exchange(newest, sequence);
+    missing = leap > 64 ? ~std::uint64_t{0} : (missing << 1U << (leap - 1)) | ((std::uint64_t{1} << (leap - 1)) - 1);
+  } else if (const std::uint32_t age = newest - sequence; age > 0 && age <= 64) {
+    missing &= ~(std::uint64_t{1} << (age - 1));
+  }
+}
+
 Connection::Connection(Transport& transport, Transport::Peer peer, const Cipher& cipher, Side side, double bulk_rate)
     : transport_(transport),
       peer_(peer),
@@ -75,16 +84,18 @@ std::optional<Connection::Packet> Connection::receive(Bytes datagram) {
 }
 
 void Connection::read_acknowledgements(BitReader& in) {
-  const std::uint32_t newest = in.get_up_to(last_sent_, 14);
-  const std::uint64_t missing = in.get_flag() ? in.get(64) : 0;
+  const Receipts receipts{in.get_up_to(last_sent_, 14), in.get_flag() ? in.get(64) : 0};
   const double held = 0.001 * static_cast<double>(in.get(8));
+  if (in.has_failed()) return;
+  const Receipts known = std::exchange(delivered_, receipts);
   const std::size_t forgotten = last_sent_ - sent_.size();
-  for (std::uint32_t age = 0; age <= 64 && newest > forgotten + age && !in.has_failed(); ++age) {
-    Sent& packet = sent_[newest - age - forgotten - 1];
-    if ((age > 0 && (missing >> (age - 1) & 1U) != 0) || std::exchange(packet.has_arrived, true)) continue;
-    if (age == 0) note_round_trip(std::max(now_ - packet.time - held, 0.0));
+  for (std::uint32_t sequence = receipts.newest; receipts.newest - sequence <= 64 && sequence > forgotten; --sequence) {
+    if (known.has(sequence) || !receipts.has(sequence)) continue;
+    Sent& packet = sent_[sequence - forgotten - 1];
+    if (std::exchange(packet.has_arrived, true)) continue;
+    if (sequence == receipts.newest) note_round_trip(std::max(now_ - packet.time - held, 0.0));
     if (packet.stretch.size() > 0) out_.note_arrival(packet.stretch);
-    arrivals_.push_back(newest - age);
+    arrivals_.push_back(sequence);
   }
 }
 
@@ -98,13 +109,9 @@ void Connection::note_round_trip(double seconds) {
 }
 
 void Connection::acknowledge(std::uint32_t sequence) {
-  if (sequence > newest_) {
-    const std::uint32_t leap = sequence - std::exchange(newest_, sequence);
-    missing_ = leap > 64 ? ~std::uint64_t{0} : (missing_ << 1U << (leap - 1)) | ((std::uint64_t{1} << (leap - 1)) - 1);
-    newest_at_ = now_;
-  } else if (const std::uint32_t age = newest_ - sequence; age > 0 && age <= 64) {
-    missing_ &= ~(std::uint64_t{1} << (age - 1));
-  }
+  if (sequence > received_.newest) newest_at_ = now_;
+  received_.add(sequence);
+
   // In a burst, each packet must still be mentioned a few times before it is too old for that.
   if (++unanswered_ >= 20) send({});
 }
@@ -122,9 +129,9 @@ std::uint32_t Connection::send(Bytes payload) {
   bulk_.spend(static_cast<double>(stretch.size() + (payload.empty() && stretch.size() > 0 ? overhead() : 0)));
 
   packet_.put_flag(false);
-  packet_.put_number(newest_, 14);
-  packet_.put_flag(missing_ != 0);
-  if (missing_ != 0) packet_.put_low(missing_, 64);
+  packet_.put_number(received_.newest, 14);
+  packet_.put_flag(received_.missing != 0);
+  if (received_.missing != 0) packet_.put_low(received_.missing, 64);
   packet_.put(static_cast<std::uint64_t>(std::min(1000 * (now_ - newest_at_) + 0.5, 255.0)), 8);
   packet_.put_number(stretch.size());
   if (stretch.size() > 0) {

@@ -16,6 +16,18 @@ namespace throng::detail::net {
 
 enum class Side : std::uint8_t { server, client };
 
+/// Which of the last packets have arrived: the newest, and a bit for each of the 64 before it that has not.
+struct Receipts {
+  std::uint32_t newest = 0;
+  std::uint64_t missing = 0;
+
+  void add(std::uint32_t sequence);
+  [[nodiscard]] bool has(std::uint32_t sequence) const {
+    const std::uint32_t age = newest - sequence;
+    return age == 0 || (age <= 64 && (missing >> (age - 1) & 1U) == 0);
+  }
+};
+
 /// Sealed packets to and from one peer. Each acknowledges the other's, carries a piece of the reliable stream, and may
 /// have a payload, which is never sent again.
 class Connection {
@@ -102,9 +114,9 @@ class Connection {
   std::vector<std::uint32_t> arrivals_;
   bool knows_round_trip_ = false;
 
-  /// The newest to acknowledge, and a bit for each of the 64 before it that is missing.
-  std::uint32_t newest_ = 0;
-  std::uint64_t missing_ = 0;
+  // What we acknowledge, and what the peer last has.
+  Receipts received_;
+  Receipts delivered_;
   double newest_at_ = 0;
   double heard_at_ = 0;
   std::uint32_t unanswered_ = 0;

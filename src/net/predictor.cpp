@@ -132,8 +132,7 @@ class Predictor final : public Pursuit, ClientParts {
     directory.read_again();
     std::vector<Entity> wrong = predicted_entities();
     std::erase_if(wrong, [&](Entity entity) { return !truth.find(directory.id_of(entity)).empty(); });
-    if (!wrong.empty()) replica_.take_over_the_unpredicted(ticker.tick(), ticker.client);
-    std::erase_if(wrong, [&](Entity entity) { return world_.has<Interpolated>(entity); });
+    if (!wrong.empty()) replica_.take_over(wrong, ticker.tick());
     world_.destroy(wrong);
     for (std::size_t i = 0; i < truth.size(); ++i) {
       const Entity entity = directory.find(id_in(truth[i]));

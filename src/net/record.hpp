@@ -63,7 +63,7 @@ inline std::uint64_t id_in(Words record) { return record[5] | std::uint64_t{reco
 class RecordList {
  public:
   [[nodiscard]] std::size_t size() const { return ends_.size(); }
-  [[nodiscard]] Words operator[](std::size_t index) const {
+  [[nodiscard, gnu::always_inline]] Words operator[](std::size_t index) const {
     const std::size_t begin = index > 0 ? ends_[index - 1] : 0;
     return Words(words_).subspan(begin, ends_[index] - begin);
   }

@@ -83,13 +83,16 @@ RecordList Replica::predicted_at(std::uint64_t tick, ClientId client) const {
   return predicted.sorted_by_id();
 }
 
-void Replica::take_over_the_unpredicted(std::uint64_t tick, ClientId client) {
+void Replica::take_over(std::vector<Entity>& entities, std::uint64_t tick) {
+  const Directory& directory = recorder_.directory();
+  std::vector<std::uint64_t> ids(entities.size());
+  std::ranges::transform(entities, ids.begin(), [&](Entity entity) { return directory.id_of(entity); });
+  std::ranges::sort(ids);
   World& world = recorder_.world();
   for_each_record(tick, [&](Words record) {
-    const Entity entity = recorder_.directory().find(id_in(record));
-    if (entity && !world.has<Interpolated>(entity) && !RecordHead(record).is_predicted_by(client))
-      world.add(entity, Interpolated{});
+    if (std::ranges::binary_search(ids, id_in(record))) world.add(directory.find(id_in(record)), Interpolated{});
   });
+  std::erase_if(entities, [&](Entity entity) { return world.has<Interpolated>(entity); });
 }
 
 void Replica::destroy_all_but_the_shown() {

@@ -27,8 +27,8 @@ class Replica {
   /// By id.
   [[nodiscard]] RecordList predicted_at(std::uint64_t tick, ClientId client) const;
 
-  /// Makes those entities `Interpolated` that the server has at a tick, but the client no longer predicts then.
-  void take_over_the_unpredicted(std::uint64_t tick, ClientId client);
+  /// Those of them that the server has at a tick become `Interpolated`. The others are left in the list.
+  void take_over(std::vector<Entity>& entities, std::uint64_t tick);
 
   /// Makes the world's `Interpolated` entities as they were at a tick. Returns false if a record is malformed.
   [[nodiscard]] bool show(std::uint64_t tick, ClientId client);

@@ -45,6 +45,7 @@ Ticker::Ticker(const Schema& schema, World& world, const Schedule& schedule)
 std::uint64_t Ticker::tick() const { return world().resource<Time>().tick; }
 
 void Ticker::announce(const Frame& before, const Frame& now) {
+  if (std::ranges::equal(before, now, {}, client_of, client_of)) return;
   Frame gone;
   for (const auto& [each, words] : before) {
     if (now.contains(each)) continue;
