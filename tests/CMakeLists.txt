@@ -159,5 +159,5 @@ add_test(NAME installed_package
 set_tests_properties(installed_package PROPERTIES
   ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=-Wall -Wextra -Wshadow -Wconversion $<$<BOOL:${THRONG_WARNINGS_AS_ERRORS}>:-Werror>")
 # The slowest start first.
-set_tests_properties(jobs spatial installed_package PROPERTIES COST 100)
+set_tests_properties(jobs net spatial installed_package PROPERTIES COST 100)
 set_tests_properties(layers quoted_code refusals installed_package PROPERTIES LABELS project)

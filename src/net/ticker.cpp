@@ -77,7 +77,7 @@ void Ticker::give_inputs(const Frame& frame) {
   }
 }
 
-void Ticker::clear_presses() {
+void Ticker::clear_presses() const {
   if (schema().presses().empty()) return;
   const SentType& input = *schema().input;
   Storage& storage = WorldState::of(world()).storage;

@@ -41,7 +41,7 @@ class Ticker {
 
  private:
   void give_inputs(const Frame& frame);
-  void clear_presses();
+  void clear_presses() const;
 
   Recorder recorder_;
   const Schedule& schedule_;

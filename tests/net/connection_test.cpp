@@ -246,7 +246,7 @@ TEST(Messages, ThatWaitGoOutBeforeAFarewell) {
   ASSERT_TRUE(succeeds(rig.server.send(1, Note{1})));
   rig.server.disconnect(1, "game over");
   ASSERT_TRUE(succeeds(leaving.client.send(Note{2})));
-  leaving.client = Client(rig.link.client_end());
+  rig.guests.pop_back();
   rig.run(5);
   EXPECT_EQ(sent_away.notes.size(), 1U);
   EXPECT_EQ(sent_away.client.reason(), "game over");

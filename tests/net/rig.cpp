@@ -55,6 +55,11 @@ Rig::Rig(const RigOptions& options)
       link(options.link),
       server(world, schedule, protocol, link.server_end(), options.server) {}
 
+Rig::~Rig() {
+  // What the meddlers refer to may be gone before the clients' farewells.
+  for (const Guest& guest : guests) guest.tap.meddler = [](Way /*way*/, ByteVector& /*bytes*/) { return false; };
+}
+
 Guest& Rig::add(const ClientOptions& options, const std::optional<Protocol>& own) {
   Guest& guest = guests.emplace_back(scheduler, std::make_unique<Tap>(link.client_end(conditions)), options);
   guest.client.join(guest.world, schedule, own.value_or(protocol));

@@ -75,6 +75,7 @@ struct RigOptions {
 class Rig {
  public:
   explicit Rig(const RigOptions& options = {});
+  ~Rig();
 
   /// It has yet to be updated.
   Guest& add(const ClientOptions& options = {}, const std::optional<Protocol>& own = {});
