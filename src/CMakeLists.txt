@@ -268,10 +268,10 @@ throng_module(net
   net/stream.cpp
   net/ticker.cpp
   net/udp.cpp
-  net/word_plan.cpp)
+  net/word_plan.cpp
+  net/word_plan_builder.cpp)
 set_target_properties(throng_net PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(throng_net PUBLIC throng::save PRIVATE PkgConfig::throng_network)
-target_include_directories(throng_net SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 throng_module(render
   render/built_in_shapes.cpp

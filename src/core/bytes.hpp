@@ -17,6 +17,10 @@ using Bytes = std::span<const std::byte>;
 
 inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 /// Takes values from the front of some bytes. Past their end it gives zeros and nothing, and remembers that.
 class ByteReader {
  public:

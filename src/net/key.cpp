@@ -1,5 +1,6 @@
 #include <throng/net/key.hpp>
 
+#include "core/bytes.hpp"
 #include "core/files.hpp"
 #include "core/input_file.hpp"
 #include "net/cipher.hpp"
@@ -25,9 +26,7 @@ NetKey NetKey::generate() {
 Result<NetKey> NetKey::read(const std::string& path) {
   const Result<std::string> text = detail::InputFile::read_whole(path, 4096);
   if (!text) return detail::in_file(path, text.error());
-  std::string_view digits = *text;
-  if (constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF"; digits.starts_with(byte_order_mark))
-    digits.remove_prefix(byte_order_mark.size());
+  const std::string_view digits = detail::without_byte_order_mark(*text);
 
   NetKey key;
   std::size_t size = 0;

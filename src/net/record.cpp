@@ -6,7 +6,6 @@
 #include "ecs/world_state.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace throng::detail::net {
 namespace {
@@ -116,9 +115,11 @@ void* Recorder::writable(Entity entity, const TypeInfo& type) const {
 Entity Recorder::spawn_for(Words record) {
   const Replicated wanted = RecordHead(record).replicated;
   Entity prefab;
-  world_.query<const Replicated, With<Prefab>>().each([&](Entity each, const Replicated& pattern) {
-    if (!prefab && wanted.kind != 0 && pattern.kind == wanted.kind) prefab = each;
-  });
+  if (wanted.kind != 0) {
+    world_.query<const Replicated, With<Prefab>>().each([&](Entity each, const Replicated& pattern) {
+      if (!prefab && pattern.kind == wanted.kind) prefab = each;
+    });
+  }
   const Entity entity = prefab ? world_.instantiate(prefab, wanted) : world_.spawn(wanted);
   directory_.add(entity, wanted.id);
   return entity;

@@ -1,6 +1,7 @@
 #include "net/schema.hpp"
 
 #include <throng/ecs/components.hpp>
+#include <throng/jobs/hash.hpp>
 #include <throng/net/components.hpp>
 
 #include "core/misuse.hpp"
@@ -8,9 +9,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include <algorithm>
 #include <array>
@@ -41,7 +39,7 @@ void check_input(const SentType& input) {
 
 }  // namespace
 
-std::uint64_t digest_of(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+std::uint64_t digest_of(Bytes bytes) { return hash_bytes(bytes.data(), bytes.size()); }
 
 Schema::Schema(const Protocol& protocol) : options(protocol.options_) {
   check_options(options);

@@ -19,10 +19,10 @@ void Smoother::note_correction(const RecordList& before, const RecordList& after
       const RecordPart part = RecordPart::take(rest);
       const SentType& sent = recorder_.schema().components[part.type];
       const std::optional<RecordPart> old = RecordPart::find(old_record, part.type);
-      if (!sent.plan.has_floats() || sent.type->is_shared || !old || std::ranges::equal(old->words, part.words))
+      if (sent.plan.float_count() == 0 || sent.type->is_shared || !old || std::ranges::equal(old->words, part.words))
         continue;
-      way.clear();
-      goal.clear();
+      way.resize(sent.plan.float_count());
+      goal.resize(sent.plan.float_count());
       sent.plan.read_floats(old->words, way);
       sent.plan.read_floats(part.words, goal);
       if (!sent.plan.subtract_floats(way, goal)) {
@@ -58,7 +58,7 @@ void Smoother::add_errors() {
     const std::optional<RecordPart> part = RecordPart::find(truths_[truths_.size() - 1], type);
     if (!part) continue;
     const SentType& sent = recorder_.schema().components[type];
-    truth.clear();
+    truth.resize(sent.plan.float_count());
     sent.plan.read_floats(part->words, truth);
     sent.plan.write_floats(truth, error, -1, recorder_.writable(entity, *sent.type));
   }

@@ -8,12 +8,24 @@
 namespace throng::detail::net {
 namespace {
 
-constexpr auto client_of = [](const Frame::value_type& member) { return member.first; };
+bool have_same_members(const Frame& a, const Frame& b) {
+  return std::ranges::equal(a, b, {}, &Frame::value_type::first, &Frame::value_type::first);
+}
+
+/// Calls `visit(archetype, column)` for each archetype that has the input, other than those of prefabs.
+template <class Visit>
+void for_each_input_column(const Storage& storage, const TypeInfo& input, const Visit& visit) {
+  for (std::size_t index = 0; index < storage.archetypes().size(); ++index) {
+    const Archetype& archetype = storage.archetypes()[index];
+    if (const Column* column = archetype.find(input); column != nullptr && !archetype.is_prefab())
+      visit(archetype, *column);
+  }
+}
 
 }  // namespace
 
 void write_frame(BitWriter& out, const Schema& schema, const Frame& before, const Frame& now) {
-  const bool has_new_members = !std::ranges::equal(before, now, {}, client_of, client_of);
+  const bool has_new_members = !have_same_members(before, now);
   out.put_flag(has_new_members);
   if (has_new_members) {
     out.put_number(now.size());
@@ -45,7 +57,7 @@ Ticker::Ticker(const Schema& schema, World& world, const Schedule& schedule)
 std::uint64_t Ticker::tick() const { return world().resource<Time>().tick; }
 
 void Ticker::announce(const Frame& before, const Frame& now) {
-  if (std::ranges::equal(before, now, {}, client_of, client_of)) return;
+  if (have_same_members(before, now)) return;
   Frame gone;
   for (const auto& [each, words] : before) {
     if (now.contains(each)) continue;
@@ -61,33 +73,28 @@ void Ticker::announce(const Frame& before, const Frame& now) {
 void Ticker::give_inputs(const Frame& frame) {
   if (!schema().input || frame.empty()) return;
   const SentType& input = *schema().input;
-  Storage& storage = WorldState::of(world()).storage;
-  for (std::size_t index = 0; index < storage.archetypes().size(); ++index) {
-    const Archetype& archetype = storage.archetypes()[index];
+  const Storage& storage = WorldState::of(world()).storage;
+  for_each_input_column(storage, *input.type, [&](const Archetype& archetype, const Column& inputs) {
     const Column* owners = archetype.find(type_of<Owner>());
-    const Column* inputs = archetype.find(*input.type);
-    if (owners == nullptr || inputs == nullptr || archetype.is_prefab()) continue;
-    for (std::size_t row = 0; row < archetype.size(); ++row) {
+    for (std::size_t row = 0; owners != nullptr && row < archetype.size(); ++row) {
       const auto found = frame.find(reinterpret_cast<const Owner*>(owners->at(row))->client);
       if (found == frame.end()) continue;
-      std::ignore = input.plan.decode(found->second, recorder_.names(), inputs->at(row));
-      input.plan.tame(inputs->at(row));
-      inputs->note_write(row, storage.now());
+      std::ignore = input.plan.decode(found->second, recorder_.names(), inputs.at(row));
+      input.plan.tame(inputs.at(row));
+      inputs.note_write(row, storage.now());
     }
-  }
+  });
 }
 
 void Ticker::clear_presses() const {
   if (schema().presses().empty()) return;
   const SentType& input = *schema().input;
-  Storage& storage = WorldState::of(world()).storage;
-  for (std::size_t index = 0; index < storage.archetypes().size(); ++index) {
-    const Archetype& archetype = storage.archetypes()[index];
-    const Column* inputs = archetype.is_prefab() ? nullptr : archetype.find(*input.type);
-    for (std::size_t row = 0; inputs != nullptr && row < archetype.size(); ++row) {
-      if (input.plan.clear_presses(inputs->at(row))) inputs->note_write(row, storage.now());
+  const Storage& storage = WorldState::of(world()).storage;
+  for_each_input_column(storage, *input.type, [&](const Archetype& archetype, const Column& inputs) {
+    for (std::size_t row = 0; row < archetype.size(); ++row) {
+      if (input.plan.clear_presses(inputs.at(row))) inputs.note_write(row, storage.now());
     }
-  }
+  });
 }
 
 std::span<const Entity> Ticker::run(const Frame& frame, const RunOptions& options, const Hindsight& hindsight) {

@@ -2,11 +2,7 @@
 
 #include <throng/net/components.hpp>
 
-#include "core/misuse.hpp"
-#include "ecs/type_registry.hpp"
 #include "net/directory.hpp"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -69,114 +65,6 @@ std::span<std::byte> elements_of(const Description& type, std::byte* list) {
 }
 
 }  // namespace
-
-class WordPlan::Builder {
- public:
-  Builder(WordPlan& plan, const TypeInfo& type, std::span<const FieldOptions> fields)
-      : plan_(plan), name_(type.name), fields_(fields), is_used_(fields.size()) {
-    add(*type.description, 0, "", FieldOptions(), plan.leaves_);
-
-    // These come last, so that all the others have fixed places among the words.
-    plan.least_words_ += open_ended_.size();
-    plan.leaves_.insert(plan.leaves_.end(), open_ended_.begin(), open_ended_.end());
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-      const FieldOptions& field = fields[i];
-      if (!is_used_[i]) misuse("{} has no field \"{}\". Name one that THRONG_DESCRIBE lists.", name_, field.path);
-      if (!(field.step == 0 || (field.step >= 1e-20F && field.step <= 1e20F)) || !(field.leap >= 0))
-        misuse("the field \"{}\" of {} needs a step of 0 or from 1e-20 to 1e20, and a leap of at least 0", field.path,
-               name_);
-    }
-  }
-
- private:
-  void add(const Description& type, std::size_t offset, const std::string& path, FieldOptions options,
-           std::vector<Leaf>& leaves) {
-    bool has_own_step = false;
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      if (fields_[i].path != path) continue;
-      options = fields_[i];
-      is_used_[i] = true;
-      has_own_step = options.step != 0;
-    }
-    const std::size_t floats_before = floats_seen_;
-    if (type.name == description_of<Press>.name) {
-      plan_.presses_.push_back(static_cast<Word>(plan_.least_words_));
-      plan_.press_offsets_.push_back(offset);
-    }
-    for (const Field& field : type.fields) {
-      if (field.role == Role::derived) continue;
-      plan_.layout_ += fmt::format(" {}:", field.name);
-      add(*field.type, offset + field.offset, fmt::format("{}{}{}", path, path.empty() ? "" : ".", field.name), options,
-          leaves);
-    }
-    if (type.kind == ValueKind::array) {
-      const std::size_t first_float = plan_.floats_.size();
-      for (std::size_t at = 0; at < type.size; at += type.element->size)
-        add(*type.element, offset + at, path, options, leaves);
-      if (type.name == "Quat" && plan_.floats_.size() > first_float) plan_.floats_[first_float].starts_rotation = true;
-    } else if (type.kind != ValueKind::structure) {
-      add_leaf({form_of(type, options, path), offset, &type, options.step}, path, options, leaves);
-    }
-    if (has_own_step && floats_seen_ == floats_before)
-      misuse("the field \"{}\" of {} has a step, but no 32-bit float to round to it", path, name_);
-  }
-
-  void add_leaf(Leaf leaf, const std::string& path, const FieldOptions& options, std::vector<Leaf>& leaves) {
-    const bool is_float = leaf.form == Form::real || leaf.form == Form::stepped;
-    const bool is_wide = leaf.form == Form::wide_real || leaf.form == Form::wide_integer || leaf.form == Form::entity;
-    plan_.layout_ += fmt::format(" {}/{}", described_name(*leaf.type), is_float ? leaf.step : 0);
-    for (const Enumerator& each : leaf.type->enumerators) plan_.layout_ += fmt::format(" {}={}", each.name, each.bits);
-    floats_seen_ += is_float ? 1 : 0;
-    plan_.has_steps_ = plan_.has_steps_ || leaf.form == Form::stepped;
-    if (leaf.form == Form::list) add(*leaf.type->element, 0, path, options, leaf.element);
-    if (leaf.form == Form::list && leaf.element.empty()) refuse(path);
-    if (&leaves != &plan_.leaves_) return leaves.push_back(std::move(leaf));
-
-    plan_.likely_bits_ +=
-        leaf.form == Form::stepped ? 12 : (is_float ? 34 : 4 * std::min<std::size_t>(leaf.type->size, 8));
-    if (leaf.form == Form::list || leaf.form == Form::custom) {
-      plan_.has_fixed_size_ = false;
-      return open_ended_.push_back(std::move(leaf));
-    }
-    if (is_float && options.leap > 0)
-      plan_.floats_.push_back({leaf.offset, plan_.least_words_, leaf.step, options.leap, false});
-    plan_.least_words_ += is_wide ? 2 : 1;
-    leaves.push_back(std::move(leaf));
-  }
-
-  [[nodiscard]] Form form_of(const Description& type, const FieldOptions& options, const std::string& path) const {
-    const bool is_wide = type.size > sizeof(Word);
-    switch (type.kind) {
-      case ValueKind::boolean: return Form::flag;
-      case ValueKind::signed_integer:
-      case ValueKind::unsigned_integer: return is_wide ? Form::wide_integer : Form::integer;
-      case ValueKind::real:
-        if (is_wide) return Form::wide_real;
-        return options.step != 0 ? Form::stepped : Form::real;
-      case ValueKind::entity: return Form::entity;
-      case ValueKind::custom: return Form::custom;
-      default:
-        if (type.resize_list == nullptr) refuse(path);
-        return Form::list;
-    }
-  }
-
-  [[noreturn]] void refuse(const std::string& path) const {
-    misuse(
-        "{}{}{} cannot travel: it is an Asset, is derived, or is a list of what is empty or has no default "
-        "constructor. Put it in a prefab on the client, and name that with Replicated::kind.",
-        name_, path.empty() ? "" : ".", path);
-  }
-
-  WordPlan& plan_;
-  std::string_view name_;
-  std::span<const FieldOptions> fields_;
-  std::vector<bool> is_used_;
-  std::vector<Leaf> open_ended_;
-  std::size_t floats_seen_ = 0;
-};
-
-WordPlan::WordPlan(const TypeInfo& type, std::span<const FieldOptions> fields) { Builder(*this, type, fields); }
 
 void WordPlan::encode(const void* value, const Directory* directory, WordVector& words) const {
   encode_leaves(leaves_, static_cast<const std::byte*>(value), directory, words);
@@ -335,8 +223,8 @@ bool WordPlan::quantise(void* value) const {
   return has_changed;
 }
 
-void WordPlan::read_floats(Words words, std::vector<float>& floats) const {
-  for (const Float& each : floats_) floats.push_back(float_of(words[each.word], each.step));
+void WordPlan::read_floats(Words words, std::span<float> floats) const {
+  for (std::size_t i = 0; i < floats_.size(); ++i) floats[i] = float_of(words[floats_[i].word], floats_[i].step);
 }
 
 bool WordPlan::subtract_floats(std::span<float> from, std::span<const float> to) const {
@@ -364,14 +252,12 @@ void WordPlan::write_floats(std::span<const float> base, std::span<const float> 
 }
 
 bool WordPlan::blend(Words from, Words to, float share, void* value, std::vector<float>& scratch) const {
-  if (!has_floats() || share == 0 || std::ranges::equal(from, to)) return false;
+  if (floats_.empty() || share == 0 || std::ranges::equal(from, to)) return false;
   if (scratch.size() < 2 * floats_.size()) scratch.resize(2 * floats_.size());
   const std::span<float> way = std::span(scratch).first(floats_.size());
   const std::span<float> end = std::span(scratch).last(floats_.size());
-  for (std::size_t i = 0; const Float& each : floats_) {
-    way[i] = float_of(from[each.word], each.step);
-    end[i++] = float_of(to[each.word], each.step);
-  }
+  read_floats(from, way);
+  read_floats(to, end);
   if (!subtract_floats(way, end)) return false;
   write_floats(end, way, share - 1, value);
   return true;

@@ -41,7 +41,7 @@ class WordPlan {
   bool quantise(void* value) const;
 
   // The next three are for what is interpolated and smoothed: the floats outside lists.
-  void read_floats(Words words, std::vector<float>& floats) const;
+  void read_floats(Words words, std::span<float> floats) const;
 
   /// Makes `from` the way that leads to `to`. Returns false if that is a leap.
   [[nodiscard]] bool subtract_floats(std::span<float> from, std::span<const float> to) const;
@@ -54,7 +54,7 @@ class WordPlan {
 
   [[nodiscard]] bool has_fixed_size() const { return has_fixed_size_; }
   [[nodiscard]] bool has_steps() const { return has_steps_; }
-  [[nodiscard]] bool has_floats() const { return !floats_.empty(); }
+  [[nodiscard]] std::size_t float_count() const { return floats_.size(); }
 
   /// With empty lists.
   [[nodiscard]] std::size_t least_words() const { return least_words_; }

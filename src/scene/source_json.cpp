@@ -1,5 +1,6 @@
 #include "scene/source_json.hpp"
 
+#include "core/bytes.hpp"
 #include "core/nearest_name.hpp"
 
 #include <fmt/format.h>
@@ -14,8 +15,6 @@
 
 namespace throng::detail::scene {
 namespace {
-
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// Where the string that starts at `first` ends.
 std::size_t closing_quote(std::string_view text, std::size_t first) {
@@ -220,7 +219,7 @@ SourceFile::SourceFile(std::string path, std::string text) : path_(std::move(pat
 
 std::string SourceFile::place_of(std::size_t offset) const {
   std::string_view before = std::string_view(text_).substr(0, offset);
-  if (before.starts_with(byte_order_mark)) before.remove_prefix(byte_order_mark.size());
+  before = without_byte_order_mark(before);
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   const auto starts_letter = [](char byte) { return (byte & 0xC0) != 0x80; };
   return fmt::format("{}:{}:{}", path_, std::ranges::count(before, '\n') + 1,

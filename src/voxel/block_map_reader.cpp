@@ -5,6 +5,7 @@
 // end of the text.
 #include <throng/jobs/detail/buffer.hpp>
 
+#include "core/bytes.hpp"
 #include "voxel/formats.hpp"
 #include "voxel/meter.hpp"
 #include "voxel/world_builder.hpp"
@@ -306,10 +307,6 @@ class BlockMapReader {
   std::string fault_;
   std::optional<std::size_t> fault_place_;
 };
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
 
 }  // namespace
 
