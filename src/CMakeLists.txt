@@ -174,7 +174,6 @@ throng_module(save
   save/world_writer.cpp)
 set_target_properties(throng_save PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(throng_save PUBLIC throng::ecs PRIVATE nlohmann_json::nlohmann_json PkgConfig::throng_codecs)
-target_include_directories(throng_save SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 throng_module(scene
   scene/bake.cpp

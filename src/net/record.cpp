@@ -4,6 +4,7 @@
 
 #include "core/misuse.hpp"
 #include "ecs/world_state.hpp"
+#include "jobs/checksum.hpp"
 
 #include <algorithm>
 
@@ -215,7 +216,7 @@ std::uint64_t throng::Protocol::hash_of(const World& world) const {
   for (const Entity entity : world.query<With<Replicated>, Including<Disabled>>().entities()) {
     record.clear();
     recorder.append_record(entity, record);
-    sum += digest_of(std::as_bytes(std::span(record)));
+    sum += detail::checksum_of(std::as_bytes(std::span(record)));
   }
   return sum;
 }

@@ -1,10 +1,10 @@
 #include "net/schema.hpp"
 
 #include <throng/ecs/components.hpp>
-#include <throng/jobs/hash.hpp>
 #include <throng/net/components.hpp>
 
 #include "core/misuse.hpp"
+#include "jobs/checksum.hpp"
 #include "net/connection.hpp"
 
 #include <fmt/format.h>
@@ -39,8 +39,6 @@ void check_input(const SentType& input) {
 
 }  // namespace
 
-std::uint64_t digest_of(Bytes bytes) { return hash_bytes(bytes.data(), bytes.size()); }
-
 Schema::Schema(const Protocol& protocol) : options(protocol.options_) {
   check_options(options);
   std::vector<Declaration> all = protocol.declarations_;
@@ -64,7 +62,7 @@ Schema::Schema(const Protocol& protocol) : options(protocol.options_) {
 
     const SentType sent = sent_type(*type, WordPlan(*type, fields));
     terms.lines.emplace_back(line,
-                             digest_of(std::as_bytes(std::span(sent.plan.layout()))) + (type->switchable ? 1 : 0));
+                             checksum_of(std::as_bytes(std::span(sent.plan.layout()))) + (type->switchable ? 1 : 0));
     if (use == Use::component) components.push_back(sent);
     if (use == Use::message) messages.push_back(sent);
     if (use == Use::input) check_input(input.emplace(sent));
@@ -100,7 +98,7 @@ Terms Terms::read(BitReader& in) {
 std::uint64_t Terms::hash() const {
   BitWriter out;
   write(out);
-  return digest_of(out.bytes());
+  return checksum_of(out.bytes());
 }
 
 std::optional<std::string> Terms::differences(const Terms& server, const Terms& client) {

@@ -66,6 +66,4 @@ struct Schema {
   Terms terms;
 };
 
-[[nodiscard]] std::uint64_t digest_of(Bytes bytes);
-
 }  // namespace throng::detail::net

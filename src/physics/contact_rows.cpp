@@ -412,8 +412,8 @@ HWY_INLINE void bounce(const ContactScene& scene, ContactBlock& block, Slice at)
   for (int round = 0; round < rounds; ++round) {
     for (PointRow& row : std::span(block.points).first(block.point_count)) {
       const Floats came = before.linear_speed(normal) + before.angular_speed(row);
-      const Flags was_hit =
-          hn::And(hn::And(came<splat(-scene.min_bounce_speed), at(row.greatest_impulse)> zero), restitution > zero);
+      const Flags came_fast = came < splat(-scene.min_bounce_speed);
+      const Flags was_hit = hn::And(hn::And(came_fast, at(row.greatest_impulse) > zero), restitution > zero);
       const Floats speed = bodies.linear_speed(normal) + bodies.angular_speed(row);
       const Floats change = hn::IfThenElseZero(
           was_hit, greater(hn::Neg(at(row.mass)) * (speed + restitution * came), hn::Neg(at(row.impulse))));

@@ -1,5 +1,7 @@
 #include "save/block_writer.hpp"
 
+#include "jobs/checksum.hpp"
+
 #include <algorithm>
 #include <utility>
 

@@ -4,9 +4,7 @@
 
 #include "ecs/column.hpp"
 
-#define XXH_INLINE_ALL
 #include <fmt/format.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <bit>
@@ -182,8 +180,6 @@ std::vector<std::byte> encode_directory(Directory& directory) {
 Directory decode_directory(Bytes bytes, std::uint64_t end_of_blocks) {
   return DirectoryDecoder(bytes).decode(end_of_blocks);
 }
-
-std::uint64_t checksum_of(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 std::string name_of(const Directory& directory, const Layout& layout) {
   if (!layout.name.empty()) return layout.name;

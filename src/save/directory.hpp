@@ -196,8 +196,6 @@ struct Directory {
 /// Afterwards every number in it is in range, and the blocks fill the file up to `end_of_blocks`.
 [[nodiscard]] Directory decode_directory(Bytes bytes, std::uint64_t end_of_blocks);
 
-[[nodiscard]] std::uint64_t checksum_of(Bytes bytes);
-
 /// Such as `game.Health`, `float32[3]`, or for a list, `Entity[]`.
 [[nodiscard]] std::string name_of(const Directory& directory, const Layout& layout);
 

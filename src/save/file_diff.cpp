@@ -2,6 +2,7 @@
 
 #include "core/files.hpp"
 #include "ecs/value_text.hpp"
+#include "jobs/checksum.hpp"
 #include "save/file_view.hpp"
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 #include "save/file_view.hpp"
 
+#include "jobs/checksum.hpp"
 #include "save/numbers.hpp"
 
 #include <fmt/format.h>

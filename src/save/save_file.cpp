@@ -1,6 +1,7 @@
 #include "save/save_file.hpp"
 
 #include "core/files.hpp"
+#include "jobs/checksum.hpp"
 
 #include <zstd.h>
 

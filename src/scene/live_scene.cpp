@@ -1,6 +1,7 @@
 #include <throng/scene/live_scene.hpp>
 
 #include "core/input_file.hpp"
+#include "jobs/checksum.hpp"
 #include "scene/scene_contents.hpp"
 
 #include <algorithm>
@@ -49,7 +50,7 @@ class WatchedFile {
     stamp_ = stamp();
     is_settled_ = !is_recent();
     const Result<std::string> bytes = InputFile::read_whole(path_, most_bytes);
-    checksum_ = bytes ? std::optional(save::checksum_of(std::as_bytes(std::span(*bytes)))) : std::nullopt;
+    checksum_ = bytes ? std::optional(checksum_of(std::as_bytes(std::span(*bytes)))) : std::nullopt;
   }
 
   std::string path_;

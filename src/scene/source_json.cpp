@@ -218,8 +218,7 @@ SourceFile::SourceFile(std::string path, std::string text) : path_(std::move(pat
 }
 
 std::string SourceFile::place_of(std::size_t offset) const {
-  std::string_view before = std::string_view(text_).substr(0, offset);
-  before = without_byte_order_mark(before);
+  const std::string_view before = without_byte_order_mark(std::string_view(text_).substr(0, offset));
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   const auto starts_letter = [](char byte) { return (byte & 0xC0) != 0x80; };
   return fmt::format("{}:{}:{}", path_, std::ranges::count(before, '\n') + 1,

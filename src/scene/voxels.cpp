@@ -7,7 +7,7 @@
 
 #include "core/bytes.hpp"
 #include "core/misuse.hpp"
-#include "save/directory.hpp"
+#include "jobs/checksum.hpp"
 
 #include <memory_resource>
 #include <sstream>
@@ -57,7 +57,7 @@ Result<VoxelWorld> blocks_from_bytes(Bytes bytes) {
   });
 }
 
-std::uint64_t hash_of_table(const BlockTable& table) { return save::checksum_of(bytes_of_table(table)); }
+std::uint64_t hash_of_table(const BlockTable& table) { return checksum_of(bytes_of_table(table)); }
 
 std::vector<std::byte> bytes_of_table(const BlockTable& table) {
   const std::string text = table.to_json();

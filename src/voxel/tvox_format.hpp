@@ -2,13 +2,11 @@
 #pragma once
 
 #include "core/bytes.hpp"
+#include "jobs/checksum.hpp"
 #include "voxel/chunk.hpp"
 
 #include <array>
 #include <cstdint>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 namespace throng::detail::voxel {
 
@@ -47,9 +45,7 @@ inline constexpr std::size_t most_palette_blocks = side * side * side;
 inline constexpr std::size_t most_chunk_bytes =
     8 + most_palette_blocks * sizeof(Block) + side * Chunk::most_planes * sizeof(Sheet);
 
-inline std::uint64_t checksum_of(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
-
-inline std::uint64_t checksum_of(const TvoxHeader& header) {
+inline std::uint64_t checksum_of_header(const TvoxHeader& header) {
   return checksum_of(std::as_bytes(std::span(&header, 1)).first(offsetof(TvoxHeader, checksum)));
 }
 

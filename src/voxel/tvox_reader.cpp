@@ -3,6 +3,7 @@
 #include <throng/voxel/chunk_file.hpp>
 
 #include "core/input_file.hpp"
+#include "jobs/checksum.hpp"
 #include "voxel/formats.hpp"
 #include "voxel/meter.hpp"
 #include "voxel/tvox_format.hpp"
@@ -76,7 +77,7 @@ Result<TvoxHeader> read_header(const TvoxBytes& file) {
     return failure(fmt::format("it is of version {}, and this Throng reads up to version {}; it is newer, or damaged",
                                header.version, tvox_version));
   }
-  if (header.checksum != checksum_of(header) || header.version == 0)
+  if (header.checksum != checksum_of_header(header) || header.version == 0)
     return failure("its header's checksum is wrong, so the file is damaged");
   if (header.chunk_count > max_voxel_chunks) return too_many_chunks();
   if (header.table.size > max_table_bytes)

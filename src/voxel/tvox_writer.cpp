@@ -1,6 +1,7 @@
 #include <throng/core/misuse.hpp>
 #include <throng/jobs/scheduler.hpp>
 
+#include "jobs/checksum.hpp"
 #include "voxel/directory.hpp"
 #include "voxel/formats.hpp"
 #include "voxel/meter.hpp"
@@ -76,7 +77,7 @@ Result<void> write_tvox(Scheduler& scheduler, std::ostream& out, const VoxelWorl
                {packer.pack(std::as_bytes(std::span(table))), packer.pack(std::as_bytes(std::span(index)))});
   TvoxHeader header{{}, tvox_version, static_cast<std::uint32_t>(chunks.size()), parts[0].part, parts[1].part, 0};
   std::ranges::copy(tvox_magic, header.magic.begin());
-  header.checksum = checksum_of(header);
+  header.checksum = checksum_of_header(header);
 
   std::uint64_t size = sizeof(header);
   for (const StoredPart& part : parts) size += part.bytes.size();
