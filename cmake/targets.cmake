@@ -7,7 +7,7 @@ function(throng_compile_options target)
     $<$<BOOL:${THRONG_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# Defines the library throng::NAME from the given sources.
+# Defines the library throng::NAME from the given sources, on top of the modules that it stands on.
 function(throng_module name)
   set(target throng_${name})
   add_library(${target} ${ARGN})
@@ -17,14 +17,15 @@ function(throng_module name)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${target} PRIVATE fmt::fmt)
+  list(TRANSFORM throng_${name}_stands_on PREPEND throng:: OUTPUT_VARIABLE lower_modules)
+  target_link_libraries(${target} PUBLIC ${lower_modules} PRIVATE fmt::fmt)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name}
     POSITION_INDEPENDENT_CODE ON
     INSTALL_RPATH $ORIGIN
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/src
+    # Templates put Throng's layouts into its users' code, so no two releases promise the same ABI.
+    SOVERSION ${PROJECT_VERSION})
   # Position-independent code would otherwise stop the compiler from inlining a library's functions into each other.
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
-  install(TARGETS ${target} EXPORT throng-targets)
 endfunction()

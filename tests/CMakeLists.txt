@@ -66,11 +66,11 @@ throng_tests(spatial
 throng_tests(voxel
   SOURCES activation_test.cpp background_test.cpp block_map_test.cpp block_table_test.cpp corpus_test.cpp
           fuzz_targets.cpp gltf_test.cpp mesh_test.cpp ray_test.cpp tvox_test.cpp vox_test.cpp world_test.cpp
-  LIBRARIES throng::voxel PkgConfig::throng_codecs)
+  LIBRARIES throng::voxel PkgConfig::throng_zstd PkgConfig::throng_tinygltf)
 target_compile_definitions(voxel_tests PRIVATE VOXEL_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/voxel/files")
 set_target_properties(voxel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 foreach(format vox tvox block_map)
-  throng_fuzzer(${format} voxel/fuzz_targets.cpp throng::voxel PkgConfig::throng_codecs)
+  throng_fuzzer(${format} voxel/fuzz_targets.cpp throng::voxel PkgConfig::throng_zstd)
 endforeach()
 
 throng_tests(save
@@ -154,10 +154,8 @@ add_test(NAME refusals
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/refusals.sh ${CMAKE_CXX_COMPILER} -std=c++20 ${all_errors}
           "-I$<JOIN:$<TARGET_PROPERTY:throng_ecs,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
   COMMAND_EXPAND_LISTS)
-add_test(NAME installed_package
-  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/installed_package.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(installed_package PROPERTIES
-  ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=-Wall -Wextra -Wshadow -Wconversion $<$<BOOL:${THRONG_WARNINGS_AS_ERRORS}>:-Werror>")
+set_tests_properties(layers quoted_code refusals PROPERTIES LABELS project)
+include(project/packaging.cmake)
+
 # The slowest start first.
 set_tests_properties(jobs net spatial installed_package PROPERTIES COST 100)
-set_tests_properties(layers quoted_code refusals installed_package PROPERTIES LABELS project)

@@ -27,5 +27,3 @@ set_target_properties(throng_program PROPERTIES
   UNITY_BUILD_BATCH_SIZE 0
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
-install(TARGETS throng_program)
-install(FILES ${PROJECT_SOURCE_DIR}/samples/bullets/storm.json DESTINATION ${CMAKE_INSTALL_DATADIR}/throng)

@@ -1,0 +1,22 @@
+throng_module(core
+  arena.cpp
+  colour.cpp
+  geometry.cpp
+  input_file.cpp
+  memory.cpp
+  misuse.cpp
+  nearest_name.cpp
+  noise.cpp
+  random.cpp
+  replacing_file.cpp
+  rotation.cpp
+  simd.cpp
+  spin_lock.cpp
+  trig.cpp
+  version.cpp)
+target_link_libraries(throng_core PUBLIC glm::glm tl::expected PRIVATE hwy::hwy Threads::Threads)
+set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS THRONG_VERSION="${PROJECT_VERSION}")
+if(THRONG_EXPORT_FP_CONTRACT_OFF)
+  # A fused multiply-add rounds once where other CPUs round twice, which would change a simulation's bits.
+  target_compile_options(throng_core INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+endif()

@@ -1,0 +1,47 @@
+throng_module(ecs
+  any_query.cpp
+  archetype.cpp
+  archetype_graph.cpp
+  chunk_pool.cpp
+  column.cpp
+  column_image.cpp
+  command_buffer.cpp
+  commands.cpp
+  diff.cpp
+  dynamic_query.cpp
+  events.cpp
+  graphviz.cpp
+  inspect.cpp
+  loose_values.cpp
+  observed_type.cpp
+  playback.cpp
+  query_batches.cpp
+  query_cache.cpp
+  query_changes.cpp
+  query_slices.cpp
+  query_state.cpp
+  restore.cpp
+  schedule.cpp
+  schedule_order.cpp
+  schedule_plan.cpp
+  schedule_run.cpp
+  schedule_tree.cpp
+  set_field.cpp
+  snapshot.cpp
+  storage.cpp
+  storage_archetypes.cpp
+  storage_groups.cpp
+  storage_hierarchy.cpp
+  structure_lock.cpp
+  type_registry.cpp
+  value_text.cpp
+  values.cpp
+  verify.cpp
+  watchers.cpp
+  world.cpp
+  world_hash.cpp
+  world_observers.cpp
+  world_resources.cpp)
+# One translation unit, so that a spawn or a destroy is inlined from the world down to its columns.
+set_target_properties(throng_ecs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(throng_ecs SYSTEM PRIVATE ${throng_xxhash_INCLUDE_DIRS})

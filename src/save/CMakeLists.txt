@@ -1,0 +1,20 @@
+throng_module(save
+  block_writer.cpp
+  contents_check.cpp
+  contents_reader.cpp
+  directory.cpp
+  file_diff.cpp
+  file_view.cpp
+  inspect.cpp
+  install.cpp
+  migrations.cpp
+  numbers.cpp
+  read_plan.cpp
+  save.cpp
+  save_file.cpp
+  type_finder.cpp
+  value_reader.cpp
+  value_writer.cpp
+  world_writer.cpp)
+set_target_properties(throng_save PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(throng_save PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::throng_zstd)
