@@ -19,8 +19,8 @@ struct Cube {
   Vec3 position;
 };
 
-DrawCounts show(GlScreen& screen, const Frame& frame) {
-  const Result<DrawCounts> counts = screen.draw(frame);
+DrawStats show(GlScreen& screen, const Frame& frame) {
+  const Result<DrawStats> counts = screen.draw(frame);
   require_agreement(counts.has_value(), counts ? "" : counts.error().message);
   screen.present();
   return *counts;
@@ -79,7 +79,7 @@ void time_storm(GlScreen& screen, std::uint32_t bullets) {
   Stage stage(simulation.world);
   const Camera camera = storm.dress(stage, simulation.world);
   const Frame* frame = nullptr;
-  DrawCounts counts;
+  DrawStats counts;
   const auto step = [&] { simulation.step(); };
   const auto gather = [&] { frame = &stage.gather(camera, Moment{simulation.world.resource<Time>().tick, 0.5F}); };
   const auto draw = [&] { counts = show(screen, *frame); };

@@ -18,8 +18,8 @@ using namespace throng;
 
 /// The island, and a place on its surface for anything.
 struct Island {
-  explicit Island(bool allows_sleep) {
-    world.set_resource(PhysicsSettings{.allows_sleep = allows_sleep});
+  explicit Island(bool can_sleep) {
+    world.set_resource(PhysicsSettings{.can_sleep = can_sleep});
     terrain = world.spawn(Voxels{generate_island(scheduler)}, Collider{Shape::voxels()});
     add_physics(schedule);
   }
@@ -28,8 +28,8 @@ struct Island {
   [[nodiscard]] Vec3 place(int index, float spacing = 1.5F) const {
     const Vec3 cell(Int3(index % 100 - 50, index / 10'000, index / 100 % 100 - 50));
     const Ray down{cell * spacing + Vec3(0.3F, 500, 0.3F), {0, -1, 0}};
-    const std::optional<BlockHit> hit = world.get<Voxels>(terrain).world.cast(down);
-    return down.at(hit ? hit->time : 500) + Vec3(0, 1.5F + cell.y * spacing, 0);
+    const BlockHit hit = world.get<Voxels>(terrain).world.cast(down);
+    return down.at(hit ? hit.time : 500) + Vec3(0, 1.5F + cell.y * spacing, 0);
   }
 
   void drop(const Shape& shape, int count) {
@@ -133,13 +133,13 @@ void time_sleepers_and_queries() {
   });
 
   const auto& index = island.world.resource<ColliderIndex>();
-  const auto cast = [&](const auto& questions, std::span<ColliderHit> hits) {
-    index.cast(island.scheduler, questions, hits);
-  };
-  time_queries<RayCast>("rays of 100 m among those", island, [](const Ray& ray) { return RayCast{ray, 100}; }, cast);
-  time_queries<ShapeCast>(
-      "spheres cast 10 m", island,
-      [](const Ray& ray) { return ShapeCast{Shape::sphere(0.3F), {ray.origin}, ray.direction, 10}; }, cast);
+  time_queries<RayCast>(
+      "rays of 100 m among those", island, [](const Ray& ray) { return RayCast{ray, 100}; },
+      [&](const auto& questions, std::span<ColliderHit> hits) { index.cast(island.scheduler, questions, hits); });
+  time_queries<ShapeSweep>(
+      "spheres swept 10 m", island,
+      [](const Ray& ray) { return ShapeSweep{Shape::sphere(0.3F), {ray.origin}, ray.direction, 10}; },
+      [&](const auto& questions, std::span<ColliderHit> hits) { index.sweep(island.scheduler, questions, hits); });
   time_queries<ClosestPointQuery>(
       "closest points", island, [](const Ray& ray) { return ClosestPointQuery{ray.origin}; },
       [&](const auto& questions, std::span<ColliderHit> hits) {

@@ -70,7 +70,7 @@ Problem::Answer& Problem::new_answer() {
 }
 
 Contender Problem::throng(std::size_t threads, int turns) {
-  BuildOptions options;
+  IndexOptions options;
   if (!question_.point_radii.empty()) options.radii = question_.point_radii;
   return [this, options, &answer = new_answer(), index = std::make_shared<SpatialIndex>(),
           scheduler = std::make_shared<Scheduler>(SchedulerOptions{.threads = threads}),

@@ -37,7 +37,7 @@ PlainVoxels::PlainVoxels(const std::string& path) {
     const auto x = values[i]["forward"]["x"].get<float>();
     const auto z = values[i]["forward"]["z"].get<float>();
     const int turns = std::abs(x) > std::abs(z) ? (x > 0 ? 1 : 3) : (z > 0 ? 0 : 2);
-    const Block block(values[i]["type"].get<ShapeId>(), values[i]["typeIndex"].get<std::uint16_t>(),
+    const Block block(values[i]["type"].get<BlockShapeId>(), values[i]["typeIndex"].get<std::uint16_t>(),
                       static_cast<Facing>(turns));
     if (blocks_.try_emplace(cell, block).second) by_chunk_[chunk_of(cell)].push_back({cell, block});
   }

@@ -212,7 +212,7 @@ void voxel_edits() {
   row("get", 1000, [&] { found = world.get(somewhere()).is_cube(); });
   row("set", 1000, [&] { world.set(somewhere(), Block::cube(static_cast<std::uint16_t>(random.below(4)))); });
   row("a ray from 40 blocks above, slanting down", 100, [&] {
-    found = island.cast({Vec3(somewhere()) + Vec3(0, 40, 0), random.in_sphere() - Vec3(0, 1, 0)}).has_value();
+    found = island.cast({Vec3(somewhere()) + Vec3(0, 40, 0), random.in_sphere() - Vec3(0, 1, 0)}).block != Block();
   });
   row("a copy, and its first edit", 10, [&] { VoxelWorld(island).set(somewhere(), Block()); });
   row("undo the last, remove a block, and remesh", 10, [&] { dig([&](Int3 cell) { world.set(cell, Block()); }); });

@@ -29,7 +29,7 @@ int main() {
   stage.add<&Spark::position>({.model = {.size = Vec3(0.2F)}, .material = {.colour = {255, 160, 40}, .unlit = true}});
   const Camera camera{.eye = {0, 2, 12}, .width = 320, .height = 180};
 
-  Result<DrawCounts> drawn;
+  Result<DrawStats> drawn;
   for (int shown = 0; shown < 10 && drawn; ++shown) {
     frame.run(world, 1.0F / 75);
     drawn = screen->draw(stage.gather(screen->fit(camera), Moment::of(world, "steps")));

@@ -51,7 +51,7 @@ int main() {
   index.all_within(scheduler, positions, 5.0F, near, {.exclude_self = true});
   const std::span<const std::uint32_t> near_the_first = near[0];
 
-  const FirstHit shot = index.sweep({.origin = {0, 0, 0}, .direction = {0, 0, 10}}, 0.5F, 1, {.mask = blue});
+  const PointHit shot = index.sweep({.origin = {0, 0, 0}, .direction = {0, 0, 10}}, 0.5F, 1, {.mask = blue});
 
   std::printf("%zu %u %.2f %u\n", near_the_first.size(), shot.index, static_cast<double>(shot.time),
               nearest_by_jobs(scheduler));  // prints: 2 2 0.45 1

@@ -12,8 +12,8 @@ void draw_a_frame(float /*fraction_loaded*/) {}
 
 Result<LoadedVoxels> load_while_drawing(Scheduler& scheduler, const char* path) {
   VoxelTask<LoadedVoxels> task = load_in_background(scheduler, path, {.mesh_all = false});
-  VoxelReport latest;
-  while (!task.is_done()) {
+  VoxelStatus latest;
+  while (!task.is_complete()) {
     latest = task.poll().value_or(latest);
     draw_a_frame(latest.fraction);
   }
@@ -33,9 +33,9 @@ int main() {
 
   VoxelWorld world = loaded->map.world;
   const VoxelWorld before = world;
-  if (const auto hit = world.cast({.origin = {10.5F, 99, 10.5F}, .direction = {0, -1, 0}})) {
-    world.fill_sphere(centre_of(hit->cell), 3, Block());
-    world.set(hit->cell + normal_of(hit->face), Block::ramp(island_material::stone, Facing::plus_x));
+  if (const BlockHit hit = world.cast({.origin = {10.5F, 99, 10.5F}, .direction = {0, -1, 0}})) {
+    world.fill_sphere(centre_of(hit.cell), 3, Block());
+    world.set(hit.cell + normal_of(hit.face), Block::ramp(island_material::stone, Facing::plus_x));
   }
 
   const std::array viewers{Vec3(10, 20, 10)};

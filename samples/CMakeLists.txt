@@ -1,6 +1,7 @@
 add_library(throng_samples STATIC
   catalogue.cpp
   match.cpp
+  scene_source.cpp
   arena/arena.cpp
   arena/looks.cpp
   arena/systems.cpp
@@ -18,16 +19,26 @@ add_library(throng_samples STATIC
   bullets/target_finder.cpp
   seekers/ladder.cpp
   seekers/looks.cpp
-  seekers/seekers.cpp)
+  seekers/seekers.cpp
+  siege/blasts.cpp
+  siege/horde.cpp
+  siege/looks.cpp
+  siege/players.cpp
+  siege/rounds.cpp
+  siege/routes.cpp
+  siege/scene_check.cpp
+  siege/siege.cpp
+  siege/storm.cpp)
 throng_compile_options(throng_samples)
 set_target_properties(throng_samples PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(throng_samples PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(throng_samples PUBLIC throng::net throng::physics throng::render)
 
-foreach(scene bodies/playground bullets/storm)
+foreach(scene bodies/playground bullets/storm siege/siege)
+  cmake_path(GET scene PARENT_PATH folder)
   cmake_path(GET scene FILENAME name)
-  file(READ ${scene}.json ${name}_scene)
+  file(READ ${scene}.json text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scene}.json)
-  configure_file(${scene}_scene.hpp.in ${scene}_scene.hpp @ONLY)
+  configure_file(scene_text.hpp.in ${scene}_scene.hpp @ONLY)
 endforeach()
 target_include_directories(throng_samples PRIVATE ${PROJECT_BINARY_DIR})

@@ -6,6 +6,7 @@
 #include "samples/bullets/bullets.hpp"
 #include "samples/sample.hpp"
 #include "samples/seekers/seekers.hpp"
+#include "samples/siege/siege.hpp"
 
 namespace samples {
 
@@ -18,6 +19,7 @@ std::vector<std::unique_ptr<Sample>> catalogue() {
   all.push_back(std::make_unique<bodies::Pile>());
   all.push_back(std::make_unique<bodies::Playground>());
   all.push_back(std::make_unique<arena::Arena>());
+  all.push_back(std::make_unique<siege::Siege>());
   return all;
 }
 

@@ -100,6 +100,7 @@ struct Gamepad {
   throng::Vec2 walk{0};
   throng::Vec3 aim_at{0};
   bool fires = false;
+  bool throws = false;
 };
 
 class Sample {
@@ -134,7 +135,7 @@ class Sample {
   /// Draws lines for one picture.
   virtual void annotate(const throng::World& /*world*/, const throng::DebugDraw& /*draw*/) const {}
 
-  // The rest is for a network. A sample that leaves it as it is has clients that only watch.
+  // The rest is for players. On a network, a sample that leaves it as it is has clients that only watch.
 
   /// The bots that a run has unless it asks for another number.
   [[nodiscard]] virtual std::uint32_t usual_clients() const { return 0; }
@@ -146,9 +147,15 @@ class Sample {
   /// Fills a client's empty world with what is not replicated.
   virtual void populate_client(throng::World& /*world*/, std::uint64_t /*seed*/) const {}
 
-  /// That of a client's player, if it has one.
+  /// That of a client's player, if it has one. With 0, it is that of `steer_alone`.
   [[nodiscard]] virtual std::optional<throng::Vec3> place_of(const throng::World& /*world*/,
                                                              throng::ClientId /*client*/) const {
+    return std::nullopt;
+  }
+
+  /// What a player aims at who points along this ray, if the sample has its own idea of that.
+  [[nodiscard]] virtual std::optional<throng::Vec3> target_on(const throng::World& /*world*/,
+                                                              const throng::Ray& /*sight*/) const {
     return std::nullopt;
   }
 
@@ -157,6 +164,10 @@ class Sample {
 
   /// Sets the client's input.
   virtual void steer(throng::Client& /*client*/, const throng::World& /*world*/, const Gamepad& /*gamepad*/) const {}
+
+  /// Whether somebody can play it with no server, through `steer_alone`, which sets the input of the next tick.
+  [[nodiscard]] virtual bool is_playable_alone() const { return false; }
+  virtual void steer_alone(throng::World& /*world*/, const Gamepad& /*gamepad*/) const {}
 
   /// Stops all that is replicated and moves by itself.
   virtual void come_to_rest(throng::World& /*world*/) const {}

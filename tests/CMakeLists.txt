@@ -65,7 +65,8 @@ throng_tests(spatial
   LIBRARIES throng::spatial)
 throng_tests(voxel
   SOURCES activation_test.cpp background_test.cpp block_map_test.cpp block_table_test.cpp corpus_test.cpp
-          fuzz_targets.cpp gltf_test.cpp mesh_test.cpp ray_test.cpp tvox_test.cpp vox_test.cpp world_test.cpp
+          fuzz_targets.cpp gltf_test.cpp height_map_test.cpp mesh_test.cpp ray_test.cpp tvox_test.cpp vox_test.cpp
+          world_test.cpp
   LIBRARIES throng::voxel PkgConfig::throng_zstd PkgConfig::throng_tinygltf)
 target_compile_definitions(voxel_tests PRIVATE VOXEL_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/voxel/files")
 set_target_properties(voxel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -114,9 +115,16 @@ if(THRONG_BUILD_GL)
 endif()
 
 throng_tests(samples
-  SOURCES arena_test.cpp bodies_test.cpp boids_test.cpp bullets_test.cpp live_test.cpp seekers_test.cpp
+  SOURCES arena_test.cpp bodies_test.cpp boids_test.cpp bullets_test.cpp live_test.cpp seekers_test.cpp siege_test.cpp
   LIBRARIES throng_samples)
+target_compile_definitions(samples_tests PRIVATE SIEGE_SCENE="${PROJECT_SOURCE_DIR}/samples/siege/siege.json")
 set_target_properties(samples_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_executable(soak_siege soak/soak.cpp)
+throng_compile_options(soak_siege)
+target_compile_options(soak_siege PRIVATE $<$<CONFIG:Release>:-O0>)
+target_link_libraries(soak_siege PRIVATE throng_samples fmt::fmt)
+add_test(NAME soak COMMAND soak_siege 900 1000 2000)
 
 # Replaces operator new, which the sanitizers do too.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)

@@ -11,8 +11,8 @@ target_link_libraries(throng_program PRIVATE throng_samples throng::voxel CLI11:
 if(THRONG_BUILD_GL)
   pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
   add_library(throng_viewer OBJECT best_side.cpp photographer.cpp viewer/block_tools.cpp viewer/camera_rig.cpp
-    viewer/controls.cpp viewer/inspector.cpp viewer/playback.cpp viewer/profiler.cpp viewer/seat.cpp viewer/ui.cpp
-    viewer/viewer.cpp viewer/window.cpp)
+    viewer/controls.cpp viewer/inspector.cpp viewer/playback.cpp viewer/player_rig.cpp viewer/profiler.cpp viewer/seat.cpp
+    viewer/ui.cpp viewer/viewer.cpp viewer/window.cpp)
   throng_compile_options(throng_viewer)
   set_target_properties(throng_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(throng_viewer PRIVATE ${short_build})

@@ -14,11 +14,10 @@ int detail_in(Stage& stage, const Camera& camera) {
   const Vec2 spacing = Vec2(camera.width, camera.height) / float{rays};
   int changes = 0;
   for (int row = 0; row < rays; ++row) {
-    std::optional<BlockHit> last;
+    BlockHit last;
     for (int column = 0; column < rays; ++column) {
-      const std::optional<BlockHit> hit =
-          stage.pick(camera, (Vec2(column, row) + 0.5F) * spacing).value_or(Pick{}).block;
-      if (hit && last && (hit->block != last->block || hit->face != last->face)) ++changes;
+      const BlockHit hit = stage.pick(camera, (Vec2(column, row) + 0.5F) * spacing).value_or(Pick{}).block;
+      if (hit && last && (hit.block != last.block || hit.face != last.face)) ++changes;
       last = hit;
     }
   }

@@ -10,14 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace throng {
-class Bakers;
-}
-
 namespace app {
-
-/// Those of every module.
-[[nodiscard]] const throng::Bakers& library_bakers();
 
 struct FileRequest {
   std::string input;

@@ -3,8 +3,8 @@
 #include <throng/physics.hpp>
 #include <throng/save.hpp>
 
-#include "file_commands.hpp"
 #include "progress_bar.hpp"
+#include "samples/scene_source.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -58,7 +58,7 @@ class SceneFile final : public FileSample {
   [[nodiscard]] Result<void> prepare() override {
     if (file.table) return failure(file.path + ": it is not a voxel file, so it takes no --blocks");
     // A game's own components have no bearing on how its scene looks.
-    return LiveScene::open(scheduler, file.path, {.bakers = &library_bakers(), .load = {.allow_losses = true}})
+    return LiveScene::open(scheduler, file.path, {.bakers = &samples::library_bakers(), .load = {.allow_losses = true}})
         .map([&](LiveScene opened) {
           for (const std::string& loss : opened.scene().losses()) warn(file.path + ": " + loss);
           scene_ = std::move(opened);

@@ -7,6 +7,7 @@
 #include "output.hpp"
 #include "progress_bar.hpp"
 #include "run.hpp"
+#include "samples/scene_source.hpp"
 #include "trace_recorder.hpp"
 #include "verify.hpp"
 #include "viewer/viewer.hpp"
@@ -168,10 +169,10 @@ int run_program(int argc, const char* const* argv) {
     case Command::graph: return print(request.sample->schedule().graphviz());
     case Command::voxel: return voxel_command(request.voxel);
     case Command::bake: return finish(bake(request.files));
-    case Command::schema: return print(throng::scene_schema(&app::library_bakers()));
+    case Command::schema: return print(throng::scene_schema(&samples::library_bakers()));
     case Command::inspect: return finish(inspect(request.files, std::cout));
     case Command::diff: return diff_command(request.files);
-    case Command::key: return finish(throng::NetKey::generate().write(*request.network.key));
+    case Command::key: return finish(throng::NetKey::generate().save(*request.network.key));
     default: return run_command(request, all);
   }
 }

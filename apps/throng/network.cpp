@@ -65,7 +65,7 @@ bool goes_on(const RunSettings& settings, const Meter& meter) {
 
 Result<std::optional<NetKey>> key_of(const NetworkSettings& network) {
   if (!network.key) return std::nullopt;
-  return NetKey::read(*network.key);
+  return NetKey::load(*network.key);
 }
 
 std::string news_of(const ServerEvent& event) {
@@ -110,7 +110,8 @@ Result<void> take_part(samples::Participant& participant, Meter& meter, const Ru
   const Client& client = participant.client;
   for (Pace pace; client.state() != ClientState::closed && is_interrupted == 0;) {
     if (participant.is_playing() && !goes_on(settings, meter)) break;
-    const std::optional<samples::Gamepad> gamepad = seat != nullptr ? seat->read_gamepad() : participant.play();
+    const std::optional<samples::Gamepad> gamepad =
+        seat != nullptr ? seat->read_gamepad(participant) : participant.play();
     if (!gamepad) break;
     meter.time([&](const RunOptions& options) { return participant.update(pace.take_seconds(), *gamepad, options); });
     if (seat == nullptr) {
@@ -157,7 +158,7 @@ Result<RunReport> serve(samples::Sample& sample, RunSettings settings, const Net
   Result<Server> server =
       Server::listen(simulation->world, simulation->schedule, sample.protocol(),
                      {network.listen, static_cast<std::uint16_t>(network.port), network.is_public},
-                     {.key = *key, .notes = notes_of_run(sample, settings.seed), .most_clients = network.most_clients});
+                     {.key = *key, .notes = notes_of_run(sample, settings.seed), .max_clients = network.max_clients});
   if (!server) return failure(server.error().message);
   catch_interruptions();
   warn(fmt::format("serving {} on {}:{}", sample.name(), network.listen, server->port()));

@@ -17,7 +17,7 @@ struct NetworkSettings {
   std::string listen = throng::ListenOptions().address;
   std::uint32_t port = throng::default_port;
   bool is_public = false;
-  std::uint32_t most_clients = throng::ServerOptions().most_clients;
+  std::uint32_t max_clients = throng::ServerOptions().max_clients;
 
   // For a client.
   std::string server = {};

@@ -125,7 +125,7 @@ void add_server_options(CLI::App& command, NetworkSettings& network) {
   add_key_option(command, network);
   command.add_flag("--public", network.is_public, "Let anyone join who can reach the address")->excludes("--key");
   add_setting(command, "--max-clients", "Refuse more clients than this",
-              NumberSetting<std::uint32_t>{&network.most_clients, 1, throng::max_clients});
+              NumberSetting<std::uint32_t>{&network.max_clients, 1, throng::max_clients});
 }
 
 void add_run_options(CLI::App& command, Request& request) {
@@ -163,6 +163,8 @@ void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request
                 NumberSetting<std::uint64_t>{&settings.seed, 0, std::numeric_limits<std::uint64_t>::max()});
   }
   if (what == Command::view) add_viewer_options(command, settings);
+  if (what == Command::view && sample.is_playable_alone())
+    command.add_flag("--play", settings.view.plays, "Take the first player; P does so too, and gives it back");
   if (what == Command::run || what == Command::serve) add_headless_options(command, request);
   if (what == Command::run) add_link_options(command, settings, sample.usual_clients());
   if (what == Command::serve) add_server_options(command, request.network);

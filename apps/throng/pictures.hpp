@@ -17,6 +17,7 @@ struct ViewSettings {
   std::optional<float> pitch = {};
   float zoom = 1;
   bool paused = false;
+  bool plays = false;
 };
 
 /// Dresses a stage, and returns the sample's view as the settings change it.

@@ -40,13 +40,13 @@ void ProgressBar::show(std::uint64_t done) {
 std::jthread show_progress(throng::VoxelProgress& progress) {
   return std::jthread([&progress](const std::stop_token& stop) {
     ProgressBar bar("", 100);
-    throng::VoxelReport latest;
+    throng::VoxelStatus latest;
     std::mutex mutex;
     std::unique_lock locked(mutex);
     std::condition_variable_any wake;
     while (!wake.wait_for(locked, stop, std::chrono::milliseconds(50), [&] { return stop.stop_requested(); })) {
       latest = progress.poll().value_or(latest);
-      bar.set_label(name_of(latest.stage));
+      bar.set_label(name_of(latest.phase));
       bar.show(static_cast<std::uint64_t>(100 * latest.fraction));
     }
   });

@@ -8,7 +8,7 @@ VerifyReport verify_sample(const samples::Sample& sample, const RunSettings& set
   constexpr std::uint32_t whole = 100;
   ProgressBar progress(sample.name(), whole);
   throng::VerifyOptions options{.ticks = settings.frames};
-  if (settings.threads != 0) options.most_threads = settings.threads;
+  if (settings.threads != 0) options.threads = settings.threads;
 
   const throng::Schedule frame = sample.schedule();
   return {sample.name(), settings.frames,

@@ -10,6 +10,7 @@
 #include <throng/voxel/chunk_file.hpp>
 #include <throng/voxel/files.hpp>
 #include <throng/voxel/gltf.hpp>
+#include <throng/voxel/height_map.hpp>
 #include <throng/voxel/island.hpp>
 #include <throng/voxel/mesh.hpp>
 #include <throng/voxel/progress.hpp>

@@ -30,7 +30,6 @@ Protocol Arena::protocol() const {
 
 void Arena::populate_client(World& world, std::uint64_t seed) const {
   world.set_resource(Rules{seed, settings_.enemies, radius_for(settings_.enemies)});
-  world.set_resource(Enemies{});
 }
 
 void Arena::populate(World& world, std::uint64_t seed) const {

@@ -40,17 +40,13 @@ void add_enemy(Spawner& spawner, const Rules& rules, Random& random) {
 
 void seat_players(Events<ClientJoined> joined, Events<ClientLeft> left, Query<const Owner, With<Player>> players,
                   Query<With<StandIn>> all_stand_ins, Commands& commands) {
-  const auto unseat = [&](ClientId client) {
+  for (const ClientLeft& event : left) {
     players.each([&](Entity player, const Owner& owner) {
-      if (owner.client == client) commands.destroy(player);
+      if (owner.client == event.client) commands.destroy(player);
     });
-  };
-  for (const ClientLeft& event : left) unseat(event.client);
+  }
   for (const ClientJoined& event : joined) {
     all_stand_ins.each([&](Entity stand_in) { commands.destroy(stand_in); });
-
-    // A saved arena may still have a player of this number.
-    unseat(event.client);
     commands.spawn(start_of(event.client), Player{}, Controls{}, Owner{event.client},
                    Replicated{.predicted_by = PredictedBy::owner, .priority = 8});
   }
@@ -134,7 +130,7 @@ Gamepad play_by_itself(Vec3 position, std::uint64_t key, std::uint64_t tick, con
 
 void apply(const Gamepad& gamepad, Vec3 position, Controls& controls) {
   controls.walk = gamepad.walk;
-  if (!gamepad.fires) return;
+  if (!gamepad.fires && !gamepad.throws) return;
   const Vec3 aim = no_longer_than(gamepad.aim_at - position, 1);
   controls.aim = {aim.x, aim.z};
   controls.fire.press();

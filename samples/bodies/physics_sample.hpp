@@ -11,7 +11,7 @@ namespace samples::bodies {
 /// What the samples of rigid bodies have in common.
 class PhysicsSample : public Sample {
  public:
-  explicit PhysicsSample(bool allows_sleep) : allows_sleep_(allows_sleep) {}
+  explicit PhysicsSample(bool can_sleep) : can_sleep_(can_sleep) {}
 
   [[nodiscard]] std::vector<Option> options() override;
   [[nodiscard]] throng::Schedule schedule() const override;
@@ -21,7 +21,7 @@ class PhysicsSample : public Sample {
 
  protected:
   [[nodiscard]] throng::PhysicsSettings physics_settings() const {
-    return {.substeps = substeps_, .allows_sleep = allows_sleep_};
+    return {.substeps = substeps_, .can_sleep = can_sleep_};
   }
 
   /// A square whose top is at y = 0.
@@ -33,7 +33,7 @@ class PhysicsSample : public Sample {
 
  private:
   std::uint32_t substeps_ = throng::PhysicsSettings().substeps;
-  bool allows_sleep_;
+  bool can_sleep_;
   bool outlines_ = false;
 };
 

@@ -16,8 +16,8 @@ using namespace throng;
 template <class Spawner, class... Components>
 bool can_spawn(const World& world) {
   const auto* spawner = world.try_resource<Spawner>();
-  return spawner != nullptr && spawner->population <= most_entities && world.has<Prefab>(spawner->prefab) &&
-         !world.has<Disabled>(spawner->prefab) && (world.has<Components>(spawner->prefab) && ...);
+  return spawner != nullptr && spawner->population <= most_entities &&
+         is_prefab_with<Components...>(world, spawner->prefab);
 }
 
 /// Why the systems could not run on what a scene brought, or null.
@@ -49,9 +49,10 @@ void reconcile(Settings& settings, World& world) {
   agree(settings.health, world.get<Health>(enemies.prefab).value);
 }
 
-Scene built_in_scene(Scheduler& scheduler) { return Scene::read(scheduler, storm_scene, "storm.json").value(); }
-
 }  // namespace
+
+BulletStorm::BulletStorm(Settings settings)
+    : settings_(std::move(settings)), source_("storm.json", storm_scene, flaw_in) {}
 
 std::vector<Option> BulletStorm::options() {
   using Count = OverrideSetting<std::uint32_t>;
@@ -69,11 +70,10 @@ std::vector<Option> BulletStorm::options() {
   };
 }
 
-Result<void> BulletStorm::adopt(const Scene& scene) {
-  if (!scene.losses().empty()) return failure(*settings_.scene + ": " + scene.losses().front());
-  World trial(*loader_);
-  scene.spawn(trial);
-  if (const char* flaw = flaw_in(trial)) return failure(*settings_.scene + ": " + flaw);
+void BulletStorm::follow_scene() {
+  Scheduler alone({.threads = 1});
+  World trial(alone);
+  source_.scene().spawn(trial);
 
   // What came from an earlier scene follows this one.
   const Settings before = std::exchange(from_scene_, {});
@@ -85,26 +85,16 @@ Result<void> BulletStorm::adopt(const Scene& scene) {
   follow(&Settings::enemies);
   follow(&Settings::radius);
   follow(&Settings::health);
-  scene_ = scene;
-  return {};
 }
 
 Result<void> BulletStorm::prepare() {
-  if (loader_ == nullptr) loader_ = std::make_unique<Scheduler>(SchedulerOptions{.threads = 1});
-  if (!settings_.scene) {
-    file_.reset();
-    return adopt(built_in_scene(*loader_));
-  }
-  return LiveScene::open(*loader_, *settings_.scene).and_then([&](LiveScene file) {
-    return adopt(file.scene()).map([&] { file_ = std::move(file); });
-  });
+  return source_.open(settings_.scene).map([&] { follow_scene(); });
 }
 
 Result<bool> BulletStorm::reload_if_changed() {
-  if (!file_) return false;
-  return file_->reload_if_changed().and_then([&](bool has_changed) -> Result<bool> {
-    if (!has_changed) return false;
-    return adopt(file_->scene()).map([] { return true; });
+  return source_.reload_if_changed().map([&](bool has_changed) {
+    if (has_changed) follow_scene();
+    return has_changed;
   });
 }
 
@@ -124,7 +114,7 @@ void BulletStorm::retune(World& world, std::string_view option, std::uint64_t /*
 }
 
 void BulletStorm::populate(World& world, std::uint64_t seed) const {
-  (scene_ ? *scene_ : built_in_scene(world.scheduler())).spawn(world);
+  source_.scene().spawn(world);
   Settings settings = settings_;
   reconcile(settings, world);
   world.resource<Arena>().seed = seed;
@@ -133,7 +123,6 @@ void BulletStorm::populate(World& world, std::uint64_t seed) const {
     position.value = placed.transform_point(position.value);
   });
   world.set_resource(Targeting{settings.method});
-  world.set_resource(Collisions{});
   start_storm(world);
 }
 

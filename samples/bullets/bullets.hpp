@@ -4,6 +4,7 @@
 
 #include "samples/bullets/target_finder.hpp"
 #include "samples/sample.hpp"
+#include "samples/scene_source.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -26,7 +27,7 @@ struct Settings {
 
 class BulletStorm final : public Sample {
  public:
-  explicit BulletStorm(Settings settings = {}) : settings_(std::move(settings)) {}
+  explicit BulletStorm(Settings settings = {});
 
   [[nodiscard]] std::string name() const override { return "bullets"; }
   [[nodiscard]] std::string summary() const override { return "A storm of bullets against wandering enemies"; }
@@ -40,15 +41,13 @@ class BulletStorm final : public Sample {
   [[nodiscard]] throng::Result<bool> reload_if_changed() override;
 
  private:
-  [[nodiscard]] throng::Result<void> adopt(const throng::Scene& scene);
+  void follow_scene();
 
   Settings settings_;
-  std::optional<throng::Scene> scene_;
+  SceneSource source_;
 
   /// What the scene itself says.
   Settings from_scene_;
-  std::unique_ptr<throng::Scheduler> loader_;
-  std::optional<throng::LiveScene> file_;
 };
 
 }  // namespace samples::bullets

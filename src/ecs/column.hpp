@@ -1,8 +1,8 @@
 #pragma once
 
 #include <throng/ecs/detail/column_data.hpp>
+#include <throng/ecs/detail/column_views.hpp>
 #include <throng/ecs/detail/type_info.hpp>
-#include <throng/ecs/switch.hpp>
 
 #include "ecs/values.hpp"
 
@@ -64,7 +64,7 @@ class Column : public ColumnData {
   }
 
   /// For structural changes, which have the column to themselves and keep their own version.
-  void put_switch(std::size_t row, bool on) const { Switch<void>(off_bits, row).set(on); }
+  void put_switch(std::size_t row, bool on) const { SwitchColumn<void>{off_bits}.at(row).set(on); }
 
   /// Switches on the first `rows`, and the rest of their last chunk.
   void switch_all_on(std::size_t rows) const;

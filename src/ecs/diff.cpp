@@ -236,7 +236,7 @@ std::string Difference::text() const {
 
 std::vector<Difference> diff(const World& first, const World& second, const DiffOptions& options) {
   for (const World* world : {&first, &second}) detail::WorldState::of(*world).lock.check_no_systems("compare worlds");
-  return detail::Comparison(detail::WorldState::of(first), detail::WorldState::of(second), options.most_differences)
+  return detail::Comparison(detail::WorldState::of(first), detail::WorldState::of(second), options.max_differences)
       .run();
 }
 

@@ -62,13 +62,13 @@ void SystemGroup::insert_condition(std::string_view name, detail::SystemDescript
 }
 
 SystemGroup SystemGroup::add_group(std::string_view name, const GroupOptions& options) {
-  if (!(options.fixed_step >= 0 && std::isfinite(options.fixed_step)) || options.most_steps == 0) {
+  if (!(options.fixed_step >= 0 && std::isfinite(options.fixed_step)) || options.max_steps == 0) {
     detail::misuse("group \"{}\" cannot take up to {} steps of {} seconds. Make both positive and finite.", name,
-                   options.most_steps, options.fixed_step);
+                   options.max_steps, options.fixed_step);
   }
   ScheduleNode& group = add_ordered(*node_, ScheduleNode::Kind::group, name, options);
   group.fixed_step = options.fixed_step;
-  group.most_steps = options.most_steps;
+  group.max_steps = options.max_steps;
   return SystemGroup(group);
 }
 

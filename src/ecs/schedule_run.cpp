@@ -44,6 +44,14 @@ void* bind_local(const std::string& system, const Need& need, SystemState& state
   return locals[index].get();
 }
 
+/// A derived resource holds nothing that its writer cannot rebuild, so nobody has to set it.
+void provide_if_derived(const Need& need, WorldState& world) {
+  const TypeInfo& type = *need.type;
+  const bool is_derived = type.construct != nullptr && type.description->role == Role::derived;
+  if (is_derived && need.writes && !need.may_be_missing && world.find_resource(type) == nullptr)
+    type.construct(world.place_resource(type));
+}
+
 /// Commands can set and remove resources, so they are found again for each turn.
 void bind_resources(const ScheduleNode& node, SystemState& state, const WorldState& world) {
   for (std::size_t index = 0; index < node.system.needs.size(); ++index) {
@@ -76,6 +84,7 @@ SystemState& bind_system(const ScheduleNode& node, WorldState& world) {
       case Need::Kind::lookup: return static_cast<LookupTable*>(&world.queries.get(*need.query));
       case Need::Kind::local: return bind_local(node.name, need, state, locals++);
       case Need::Kind::events: return bind_events(node.name, world.events.of(*need.type), state);
+      case Need::Kind::resource: provide_if_derived(need, world); return nullptr;
       default: return nullptr;
     }
   };
@@ -136,7 +145,7 @@ class ScheduleRun {
         bind_local(group.name, Parameter<Local<FixedClock>>::need(), world_.systems[group.name], 0));
     clock.time.delta = group.fixed_step;
     clock.remainder += time_.delta;
-    for (std::uint32_t steps = 0; steps < group.most_steps && clock.remainder >= group.fixed_step; ++steps) {
+    for (std::uint32_t steps = 0; steps < group.max_steps && clock.remainder >= group.fixed_step; ++steps) {
       clock.remainder -= group.fixed_step;
       std::swap(time_, clock.time);
       tick(phase.body, group.fixed_step);

@@ -37,7 +37,7 @@ struct ScheduleNode {
   // For a group. The children are in the order of adding.
   std::vector<const ScheduleNode*> children = {};
   float fixed_step = 0;
-  std::uint32_t most_steps = 0;
+  std::uint32_t max_steps = 0;
 };
 
 /// A schedule as it was written.

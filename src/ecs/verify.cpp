@@ -28,8 +28,7 @@ struct Way {
 
 std::vector<Way> ways_for(const VerifyOptions& options) {
   std::vector<Way> ways{{"1 thread again"}};
-  for (const std::size_t threads :
-       std::set<std::size_t>{std::min<std::size_t>(2, options.most_threads), options.most_threads}) {
+  for (const std::size_t threads : std::set<std::size_t>{std::min<std::size_t>(2, options.threads), options.threads}) {
     if (threads > 1) ways.push_back({fmt::format("{} threads", threads), threads});
   }
   for (const std::string_view target : simd_targets()) {
@@ -127,7 +126,7 @@ class Lockstep {
   void compare(std::string_view system) {
     if (found_) return;
     if (reference_.hash() != world_.hash()) {
-      const std::vector<Difference> differences = diff(reference_, world_, {.most_differences = 1});
+      const std::vector<Difference> differences = diff(reference_, world_, {.max_differences = 1});
       found_ = {way_.name, tick_, std::string(system.empty() ? blamed_ : system),
                 differences.empty() ? Difference{} : differences.front()};
     }

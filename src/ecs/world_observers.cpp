@@ -62,7 +62,7 @@ ObserverId World::observe(const TypeInfo& type, detail::Observer observer) {
   return observed.observers.emplace_back(std::move(observer)).id;
 }
 
-void World::forget(ObserverId observer) {
+void World::remove_observer(ObserverId observer) {
   const StructuralChange change(*state_, "forget an observer");
   state_->storage.watchers().forget(observer);
 }

@@ -57,7 +57,7 @@ struct GlRenderer::State {
   Object<Kind::texture> shadow_map;
   Object<Kind::framebuffer> shadow_framebuffer;
   int shadow_pixels = 0;
-  DrawCounts counts;
+  DrawStats counts;
 };
 
 void GlRenderer::State::run(const Call& call) {
@@ -171,7 +171,7 @@ GlRenderer::~GlRenderer() = default;
 
 const std::string& GlRenderer::device() const { return state_->device; }
 
-Result<DrawCounts> GlRenderer::draw(const Frame& frame) {
+Result<DrawStats> GlRenderer::draw(const Frame& frame) {
   // An error that is waiting is somebody else's.
   glGetError();
   const auto framebuffer = static_cast<GLuint>(integer_of(GL_DRAW_FRAMEBUFFER_BINDING));

@@ -71,12 +71,12 @@ GlScreen::GlScreen(GlScreen&& other) noexcept = default;
 GlScreen& GlScreen::operator=(GlScreen&& other) noexcept = default;
 GlScreen::~GlScreen() = default;
 
-Result<DrawCounts> GlScreen::draw(const Frame& frame) {
+Result<DrawStats> GlScreen::draw(const Frame& frame) {
   State& state = *state_;
   state.context->make_current();
   return state.fit_canvases(frame.camera).and_then([&] {
     glBindFramebuffer(GL_FRAMEBUFFER, (state.sampled ? state.sampled : state.picture)->framebuffer());
-    Result<DrawCounts> counts = state.renderer.draw(frame);
+    Result<DrawStats> counts = state.renderer.draw(frame);
     if (state.sampled) state.sampled->copy_to(state.picture->framebuffer());
     if (sdl_window() != nullptr) state.picture->copy_to(0);
     return counts;

@@ -7,7 +7,7 @@ namespace detail::net {
 
 Broadcaster::Broadcaster(Recorder& recorder, const ServerOptions& options)
     : recorder_(recorder),
-      most_lag_(static_cast<std::uint64_t>(recorder.schema().ticks_in(options.most_hindsight))),
+      most_lag_(static_cast<std::uint64_t>(recorder.schema().ticks_in(options.max_hindsight))),
       bytes_per_second_(options.bytes_per_second),
       ledger_(recorder, most_lag_) {}
 

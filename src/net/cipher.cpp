@@ -160,7 +160,7 @@ Answer answer_hello(Bytes hello, const std::optional<NetKey>& key) {
 }
 
 void check_key(const std::optional<NetKey>& key) {
-  if (key == NetKey()) misuse("a key of zeros is no secret. Use NetKey::generate or NetKey::read.");
+  if (key == NetKey()) misuse("a key of zeros is no secret. Use NetKey::generate or NetKey::load.");
 }
 
 }  // namespace throng::detail::net

@@ -123,7 +123,7 @@ class ClientCore {
     for (std::size_t left = most_datagrams_per_update; left > 0 && state != ClientState::closed; --left) {
       const std::optional<Transport::Datagram> datagram = transport_->receive();
       if (!datagram) return;
-      if (datagram->is_last) return close(connection ? "the connection was lost" : "no server answered");
+      if (datagram->gone) return close(connection ? "the connection was lost" : "no server answered");
       if (connection) {
         if (const std::optional<Connection::Packet> packet = connection->receive(datagram->bytes)) take(*packet);
       } else if (const std::optional<Result<Cipher>> answer = caller_.take_answer(datagram->bytes)) {
@@ -136,7 +136,7 @@ class ClientCore {
 
   std::optional<Bytes> next_message() {
     const bool takes_worlds = game && game->pursuit && !game->schema.replicates();
-    return takes_worlds ? connection->next_message(std::max<std::size_t>(options.most_world_bytes, max_message_bytes),
+    return takes_worlds ? connection->next_message(std::max<std::size_t>(options.max_world_bytes, max_message_bytes),
                                                    "the server's world")
                         : connection->next_message(longest_block);
   }

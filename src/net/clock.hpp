@@ -32,7 +32,7 @@ class Clock {
     heard_ = !heard_ || std::abs(error) > schema_.ticks_in(0.5) ? static_cast<double>(tick) : *heard_ + error / 16;
   }
 
-  void steer(const Traffic& traffic) {
+  void steer(const TrafficStats& traffic) {
     if (!heard_) return;
 
     // It cannot go back. So if the server may have paused, it soon waits.

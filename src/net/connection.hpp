@@ -83,7 +83,7 @@ class Connection {
 
   /// The seconds since a packet that was to be believed.
   [[nodiscard]] double silence() const { return now_ - heard_at_; }
-  [[nodiscard]] const Traffic& traffic() const { return traffic_; }
+  [[nodiscard]] const TrafficStats& traffic() const { return traffic_; }
 
  private:
   struct Sent {
@@ -122,7 +122,7 @@ class Connection {
   std::uint32_t unanswered_ = 0;
   bool owes_answer_ = false;
 
-  Traffic traffic_;
+  TrafficStats traffic_;
   std::optional<std::string> ending_;
   BitWriter packet_;
   ByteVector sealed_;

@@ -43,7 +43,8 @@ class Follower final : public Pursuit, ClientParts {
     }
     for (; !confirmed_.empty() && ticks_left > 0; --ticks_left)
       settle(run(settled_, confirmed_.front().frame, run_options));
-    for (; ticks_left > 0 && ticker.tick() < commands.end() && guesses_.size() < options.most_predicted_ticks;
+    for (; ticks_left > 0 && ticker.tick() < commands.end() &&
+           guesses_.size() < ticker.schema().options.max_predicted_ticks;
          --ticks_left) {
       Guess& guess = guesses_.emplace_back(Guess{ticker.world().snapshot(), likely_frame()});
       guess.hash = run(guess.frame, guess.frame, run_options);
@@ -71,11 +72,10 @@ class Follower final : public Pursuit, ClientParts {
     const Bytes bytes = in.get_rest();
     if (in.has_failed()) return;
     const auto loaded =
-        SavedWorld::from_bytes({bytes.begin(), bytes.end()}, "the server's world")
-            .and_then([&](const SavedWorld& saved) {
-              return load_world(ticker.world(), saved,
-                                {.schedules = {&ticker.schedule()}, .max_memory = options.most_world_bytes});
-            });
+        SavedWorld::read({bytes.begin(), bytes.end()}, "the server's world").and_then([&](const SavedWorld& saved) {
+          return load_world(ticker.world(), saved,
+                            {.schedules = {&ticker.schedule()}, .max_memory = options.max_world_bytes});
+        });
     if (!loaded || !loaded->losses.empty())
       return connection.end(loaded ? "the server's world: " + loaded->losses.front() : loaded.error().message);
     has_started_ = in.require(ticker.tick() < last_tick);

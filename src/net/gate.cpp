@@ -27,8 +27,8 @@ void Gate::advance(double seconds) {
 /// Null if the datagram is to be ignored.
 Guest* Gate::guest_for(const Transport::Datagram& datagram) {
   if (!guests_.contains(datagram.peer)) {
-    if (datagram.is_last) return nullptr;
-    if (guests_.size() >= options_.most_clients + most_peers_beyond_clients) {
+    if (datagram.gone) return nullptr;
+    if (guests_.size() >= options_.max_clients + most_peers_beyond_clients) {
       transport_->send(datagram.peer, refusal_for(Refusal::busy));
       transport_->close(datagram.peer);
       return nullptr;
@@ -38,7 +38,7 @@ Guest* Gate::guest_for(const Transport::Datagram& datagram) {
   guest.packets.spend(1);
   guest.bytes.spend(static_cast<double>(datagram.bytes.size()));
   const bool floods = guest.packets.is_spent() || guest.bytes.is_spent();
-  if (guest.is_gone || (!floods && !datagram.is_last)) return guest.is_gone ? nullptr : &guest;
+  if (guest.is_gone || (!floods && !datagram.gone)) return guest.is_gone ? nullptr : &guest;
 
   if (guest.connection) {
     guest.connection->end(floods ? fmt::format("the client sent more than {} packets or {} bytes a second",

@@ -23,7 +23,7 @@ NetKey NetKey::generate() {
   return key;
 }
 
-Result<NetKey> NetKey::read(const std::string& path) {
+Result<NetKey> NetKey::load(const std::string& path) {
   const Result<std::string> text = detail::InputFile::read_whole(path, 4096);
   if (!text) return detail::in_file(path, text.error());
   const std::string_view digits = detail::without_byte_order_mark(*text);
@@ -38,7 +38,7 @@ Result<NetKey> NetKey::read(const std::string& path) {
   return key;
 }
 
-Result<void> NetKey::write(const std::string& path) const {
+Result<void> NetKey::save(const std::string& path) const {
   const auto cannot = [&] { return failure(fmt::format("{}: {}", path, std::generic_category().message(errno))); };
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (file < 0) return cannot();

@@ -19,7 +19,7 @@ void sum_up(Ledger::Block& block, const BlockState& state) {
     const RecordHead head(state.records[lane]);
     const Lanes bit = 1U << lane;
     block.priority = std::max(block.priority, head.replicated.priority);
-    block.always_relevant |= head.replicated.is_always_relevant ? bit : 0;
+    block.always_relevant |= head.replicated.always_relevant ? bit : 0;
     block.predicted_by_all |= head.replicated.predicted_by == PredictedBy::all ? bit : 0;
     block.predicted_by_owner |= head.replicated.predicted_by == PredictedBy::owner ? bit : 0;
     block.owners[lane] = head.owner;

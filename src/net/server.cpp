@@ -10,14 +10,15 @@
 
 #include <fmt/format.h>
 
+#include <set>
 namespace throng {
 namespace detail::net {
 namespace {
 
 ServerOptions checked(const ServerOptions& options) {
   check_key(options.key);
-  if (options.most_clients > max_clients || options.bytes_per_second < 1000 || options.bulk_bytes_per_second < 1000 ||
-      !(options.most_hindsight >= 0 && options.most_hindsight <= 60) || !(options.timeout > 0))
+  if (options.max_clients > max_clients || options.bytes_per_second < 1000 || options.bulk_bytes_per_second < 1000 ||
+      !(options.max_hindsight >= 0 && options.max_hindsight <= 60) || !(options.timeout > 0))
     misuse(
         "a server needs at most {} clients, rates of at least 1000 bytes a second, a hindsight of 0 to 60 seconds, and "
         "a timeout above 0",
@@ -52,13 +53,14 @@ class ServerCore {
         ticker(schema, world, schedule),
         mailbox(ticker.recorder()),
         gate_(std::move(transport), checked(options), greeting_of(schema, options.notes).bytes()),
-        most_clients_(options.most_clients),
+        max_clients_(options.max_clients),
         next_tick_(ticker.tick()) {
     if (schema.replicates()) {
       broadcaster.emplace(ticker.recorder(), options);
     } else {
       conductor_.emplace(ticker);
     }
+    if (next_tick_ != 0) dismiss_earlier_clients(world);
   }
 
   std::uint32_t update(double seconds, const RunOptions& options) {
@@ -88,6 +90,18 @@ class ServerCore {
   std::vector<ServerEvent> events;
 
  private:
+  /// A world that has run before, such as a loaded one, may have owners who were another server's clients.
+  void dismiss_earlier_clients(World& world) {
+    std::set<ClientId> earlier;
+    world.query<const Owner, Including<Disabled>>().each([&](const Owner& owner) {
+      if (owner.client != 0) earlier.insert(owner.client);
+    });
+    for (const ClientId client : earlier) {
+      world.send(ClientLeft{client});
+      last_id_ = client;
+    }
+  }
+
   void take(Guest& guest, Bytes payload) {
     Connection& connection = *guest.connection;
     bool is_sound = true;
@@ -124,7 +138,7 @@ class ServerCore {
     if (hash_of_terms != schema.terms.hash()) return connection.end("the protocols differ");
 
     // One who has left must be missed by a tick before the id is used again.
-    for (ClientId tries = 0; tries < max_clients && members.size() < most_clients_ && guest.id == 0; ++tries) {
+    for (ClientId tries = 0; tries < max_clients && members.size() < max_clients_ && guest.id == 0; ++tries) {
       last_id_ = static_cast<ClientId>(last_id_ % max_clients + 1);
       if (!members.contains(last_id_) && !frame_.contains(last_id_)) guest.id = last_id_;
     }
@@ -166,7 +180,7 @@ class ServerCore {
 
   Gate gate_;
   std::optional<Conductor> conductor_;
-  std::uint32_t most_clients_;
+  std::uint32_t max_clients_;
   ClientId last_id_ = 0;
   std::uint64_t next_tick_;
   double ticks_due_ = 0;
@@ -194,7 +208,7 @@ Result<Server> Server::listen(World& world, const Schedule& schedule, const Prot
                                where.address));
 
   // One more than the gate takes, so that it can say that it is busy.
-  auto transport = listen_on_udp(*address, checked(options).most_clients + most_peers_beyond_clients + 1);
+  auto transport = listen_on_udp(*address, checked(options).max_clients + most_peers_beyond_clients + 1);
   if (!transport)
     return failure(fmt::format("cannot listen on {}:{}: {}", where.address, where.port, transport.error().message));
   Server server(world, schedule, protocol, std::move(*transport), options);
@@ -247,9 +261,9 @@ std::vector<ClientId> Server::clients() const {
   return all;
 }
 
-Traffic Server::traffic(ClientId client) const {
+TrafficStats Server::traffic(ClientId client) const {
   const auto found = core_->members.find(client);
-  return found != core_->members.end() ? found->second.connection.traffic() : Traffic();
+  return found != core_->members.end() ? found->second.connection.traffic() : TrafficStats();
 }
 
 }  // namespace throng

@@ -66,7 +66,7 @@ class UdpTransport final : public Transport {
       const auto found = numbers_.find(event.peer);
       if (found == numbers_.end()) continue;
       const Datagram datagram{found->second, received_, event.type == ENET_EVENT_TYPE_DISCONNECT};
-      if (datagram.is_last) forget(datagram.peer);
+      if (datagram.gone) forget(datagram.peer);
       return datagram;
     }
     return std::nullopt;

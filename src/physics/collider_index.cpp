@@ -20,7 +20,7 @@ const ProxyTable& table_of(const std::unique_ptr<Workspace>& workspace) {
 }
 
 bool sees(const ColliderFilter& filter, const Proxy& proxy) {
-  return (filter.layers & proxy.layers) != 0 && proxy.entity != filter.exclude &&
+  return (filter.mask & proxy.layers) != 0 && proxy.entity != filter.exclude &&
          (filter.sees_triggers || !proxy.is_trigger);
 }
 
@@ -50,7 +50,7 @@ void answer(const ProxyTable& table, const RayCast& query, Spare& /*spare*/, Col
   hit = hit_of(first);
 }
 
-void answer(const ProxyTable& table, const ShapeCast& query, Spare& spare, ColliderHit& hit) {
+void answer(const ProxyTable& table, const ShapeSweep& query, Spare& spare, ColliderHit& hit) {
   FirstStrike first(query.duration);
   const std::optional<Form> form = form_of_query(query.shape, query.start);
   const bool is_usable = form && is_tame(query.direction) && query.duration >= 0;
@@ -120,7 +120,7 @@ ColliderIndex& ColliderIndex::operator=(ColliderIndex&& other) noexcept = defaul
 ColliderIndex::~ColliderIndex() = default;
 
 ColliderHit ColliderIndex::cast(const RayCast& ray) const { return answer_one<ColliderHit>(table_of(workspace_), ray); }
-ColliderHit ColliderIndex::cast(const ShapeCast& shape) const {
+ColliderHit ColliderIndex::sweep(const ShapeSweep& shape) const {
   return answer_one<ColliderHit>(table_of(workspace_), shape);
 }
 
@@ -128,7 +128,7 @@ ColliderHit ColliderIndex::closest_point(const ClosestPointQuery& query) const {
   return answer_one<ColliderHit>(table_of(workspace_), query);
 }
 
-void ColliderIndex::overlaps(const OverlapQuery& query, std::vector<Entity>& found) const {
+void ColliderIndex::all_overlapping(const OverlapQuery& query, std::vector<Entity>& found) const {
   found = answer_one(table_of(workspace_), query, std::move(found));
 }
 
@@ -136,7 +136,7 @@ void ColliderIndex::cast(Scheduler& scheduler, StridedSpan<RayCast> rays, std::s
   answer_all(scheduler, table_of(workspace_), rays, hits);
 }
 
-void ColliderIndex::cast(Scheduler& scheduler, StridedSpan<ShapeCast> shapes, std::span<ColliderHit> hits) const {
+void ColliderIndex::sweep(Scheduler& scheduler, StridedSpan<ShapeSweep> shapes, std::span<ColliderHit> hits) const {
   answer_all(scheduler, table_of(workspace_), shapes, hits);
 }
 
@@ -145,8 +145,8 @@ void ColliderIndex::closest_point(Scheduler& scheduler, StridedSpan<ClosestPoint
   answer_all(scheduler, table_of(workspace_), queries, hits);
 }
 
-void ColliderIndex::overlaps(Scheduler& scheduler, StridedSpan<OverlapQuery> queries,
-                             std::span<std::vector<Entity>> found) const {
+void ColliderIndex::all_overlapping(Scheduler& scheduler, StridedSpan<OverlapQuery> queries,
+                                    std::span<std::vector<Entity>> found) const {
   answer_all(scheduler, table_of(workspace_), queries, found);
 }
 

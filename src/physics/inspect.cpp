@@ -73,7 +73,7 @@ void draw_joint(Entity holder, const Joint& joint, const ColliderLookups& lookup
   if (!body || !other) return;
   const Vec3 anchor = body->transform_point(joint.anchor);
   const Vec3 other_anchor =
-      joint.is_attached || joint.kind == JointKind::distance ? other->transform_point(joint.other_anchor) : anchor;
+      joint.attached || joint.kind == JointKind::distance ? other->transform_point(joint.other_anchor) : anchor;
   draw.cross(anchor, 0.1F, violet);
   draw.line(body->position, anchor, violet);
   draw.line(anchor, other_anchor, violet);
@@ -102,7 +102,7 @@ PhysicsStats physics_stats(const World& world) {
   return stats;
 }
 
-void draw_physics(const World& world, const DebugDraw& draw, const PhysicsDrawing& what) {
+void draw_physics(const World& world, const DebugDraw& draw, const PhysicsDrawOptions& what) {
   if (!draw) return;
   const ColliderLookups lookups = lookups_of(world);
   if (what.colliders) {

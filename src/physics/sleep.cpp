@@ -13,7 +13,7 @@ namespace {
 
 /// Makes a sum of stamps a key, which is never 0.
 std::uint64_t key_of(std::uint64_t sum, const StepRules& rules) {
-  return Stamp::of(sum, rules.gravity, rules.allows_sleep) | 1U;
+  return Stamp::of(sum, rules.gravity, rules.can_sleep) | 1U;
 }
 
 std::uint64_t stamp_of_neighbourhood(const ProxyTable& table, const Proxy& sleeper, std::vector<std::uint32_t>& found) {

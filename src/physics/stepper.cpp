@@ -140,7 +140,7 @@ class Stepper {
     // A fall starts slowly too.
     const bool gives_way = dot(body.velocity - mover.velocity, mover.acceleration) >
                            0.1F * length_squared(mover.acceleration) * rules_.duration;
-    const bool rests = rules_.allows_sleep && body.can_sleep && !gives_way &&
+    const bool rests = rules_.can_sleep && body.can_sleep && !gives_way &&
                        speed <= (proxy.role == Role::dynamic ? rules_.sleep_speed : 0);
     body.rest_time = rests && body.rest_time >= 0 ? body.rest_time + rules_.duration : 0;
     return rests && body.rest_time >= rules_.sleep_time;

@@ -12,17 +12,10 @@ namespace throng {
 namespace detail::physics {
 namespace {
 
-template <class Resource>
-void provide(OptionalRes<const Resource> present, Commands& commands) {
-  if (!present) commands.set_resource(Resource());
-}
-
 /// A child that has just come may not have been through a propagation, and would stand at the origin for a step.
 void set_up(const ColliderSources& sources, Query<Added<Collider, Parent>, With<WorldTransform>> new_children,
-            Lookup<WorldTransform> worlds, OptionalRes<const ColliderIndex> index, OptionalRes<const Memory> memory,
-            Commands& commands) {
-  provide(index, commands);
-  provide(memory, commands);
+            Lookup<WorldTransform> worlds, OptionalRes<const Memory> memory, Commands& commands) {
+  if (!memory) commands.set_resource(Memory());
   new_children.each([&](Entity child) {
     if (sources.lookups.worlds.get(child) == WorldTransform{})
       worlds.get(child) = sources.lookups.current_transform(child);
@@ -76,9 +69,7 @@ void add_physics(SystemGroup group) {
 }
 
 void add_collider_indexing(SystemGroup group, std::string_view name) {
-  SystemGroup indexing = group.add_group(name);
-  indexing.add(std::string(name) + ": set up", provide<ColliderIndex>).flush();
-  indexing.add(std::string(name) + ": read", system_with_sources<index_sources>);
+  group.flush().add(name, system_with_sources<index_sources>);
 }
 
 const ColliderIndex& index_colliders(World& world) {

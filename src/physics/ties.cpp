@@ -37,14 +37,14 @@ void Ties::gather(const Query<const Joint>& joints, const ProxyTable& table, con
                    Stamp::of(holder, entity, joint.other, if_fixed(body), if_fixed(other),
                              static_cast<std::uint32_t>(joint.kind), joint.anchor, joint.axis, joint.other_anchor,
                              joint.lower, joint.upper, joint.motor_speed, joint.motor_strength, joint.spring_frequency,
-                             joint.bodies_collide, joint.is_attached, joint.rest_rotation)});
+                             joint.bodies_collide, joint.attached, joint.rest_rotation)});
     if (other != nullptr && !joint.bodies_collide) jointed.push_back(EntityPair::ordered(entity, joint.other));
   });
   std::ranges::sort(jointed);
 }
 
 void attach(Joint& joint, const RigidTransform& body, const RigidTransform& other) {
-  if (std::exchange(joint.is_attached, true)) return;
+  if (std::exchange(joint.attached, true)) return;
   const Vec3 anchor = into(other, body.transform_point(joint.anchor));
   joint.rest_rotation = reversed(other.rotation) * body.rotation;
   joint.loads = {};

@@ -185,17 +185,16 @@ std::optional<Strike> ray_at_voxels(const Form& form, const Ray& ray, float dura
       is_buried(form, in_cells.at(-std::min(nudge, 1.0F)) * form.size))
     return Strike::inside(ray.origin, ray.direction);
   for (float start = 0; start <= std::min(duration, huge);) {
-    const std::optional<BlockHit> hit =
-        form.voxels->world.cast({in_cells.at(start), in_cells.direction}, duration - start + nudge);
-    if (!hit || !lies_within(Vec3(hit->cell), -furthest_cell, furthest_cell)) break;
-    if (start == 0 && hit->block.is_cube()) {
-      if (hit->inside) return Strike::inside(ray.origin, ray.direction);
-      if (hit->time > duration) break;
-      return Strike{hit->time, ray.at(hit->time), Vec3(normal_of(hit->face))};
+    const BlockHit hit = form.voxels->world.cast({in_cells.at(start), in_cells.direction}, duration - start + nudge);
+    if (!hit || !lies_within(Vec3(hit.cell), -furthest_cell, furthest_cell)) break;
+    if (start == 0 && hit.block.is_cube()) {
+      if (hit.inside) return Strike::inside(ray.origin, ray.direction);
+      if (hit.time > duration) break;
+      return Strike{hit.time, ray.at(hit.time), Vec3(normal_of(hit.face))};
     }
-    if (const std::optional<Strike> strike = ray_at_block(form, hit->cell, hit->block, ray, duration)) return strike;
-    const float exit = time_in({Vec3(hit->cell), Vec3(hit->cell) + 1.0F}, in_cells, infinite).last;
-    start = std::max(exit, start + hit->time) * (1 + 1e-6F) + nudge;
+    if (const std::optional<Strike> strike = ray_at_block(form, hit.cell, hit.block, ray, duration)) return strike;
+    const float exit = time_in({Vec3(hit.cell), Vec3(hit.cell) + 1.0F}, in_cells, infinite).last;
+    start = std::max(exit, start + hit.time) * (1 + 1e-6F) + nudge;
   }
   return std::nullopt;
 }

@@ -18,13 +18,13 @@ WorldTransform Camera::placement() const {
   return {right, glm::cross(back, right), back, eye};
 }
 
-float Camera::near_depth() const { return nearest > 0 ? nearest : glm::distance(eye, target) / 256; }
+float Camera::near_depth() const { return min_depth > 0 ? min_depth : glm::distance(eye, target) / 256; }
 
 float Camera::focal_length() const { return 0.5F * static_cast<float>(height) / trig::tan(field_of_view / 2); }
 
 std::array<float, 16> Camera::projection() const {
   const float front = near_depth();
-  const float share = 1 / (1 - front / furthest);
+  const float share = 1 / (1 - front / max_depth);
   std::array<float, 16> matrix{};
   matrix[0] = 2 * focal_length() / static_cast<float>(width);
   matrix[5] = 2 * focal_length() / static_cast<float>(height);

@@ -68,8 +68,7 @@ class Picker {
   }
 
   void offer(Entity entity, const Voxels& voxels, const WorldTransform& transform) {
-    if (const std::optional<BlockHit> hit = voxels.world.cast(within(transform, ray_)))
-      offer_solid(hit->time, entity, hit);
+    if (const BlockHit hit = voxels.world.cast(within(transform, ray_))) offer_solid(hit.time, entity, hit);
   }
 
   [[nodiscard]] std::optional<Pick> result() {
@@ -86,7 +85,7 @@ class Picker {
     Entity entity;
   };
 
-  void offer_solid(float time, Entity entity, std::optional<BlockHit> block) {
+  void offer_solid(float time, Entity entity, BlockHit block) {
     if (!(time < solid_time_)) return;
     solid_time_ = time;
     solid_ = {entity, ray_.at(time), block};

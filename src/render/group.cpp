@@ -140,8 +140,8 @@ Group::Block Group::open(std::size_t block, Staging& staging) const {
   const std::span<const Piece> pieces = pieces_of(block);
   const auto& [run, first, size] = pieces.front();
   const bool is_whole = size == block_rows;
-  const bool reads_places = is_whole && run->history == nullptr && run->positions.contiguous();
-  const bool reads_directions = is_whole && run->directions.contiguous();
+  const bool reads_places = is_whole && run->history == nullptr && run->positions.is_contiguous();
+  const bool reads_directions = is_whole && run->directions.is_contiguous();
 
   Block opened{.first_row = block * block_rows, .tints = staging.tints.data()};
   for (const Piece& piece : pieces) {

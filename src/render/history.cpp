@@ -100,7 +100,7 @@ std::size_t History::Record::row_of(Entity entity, std::size_t guess) const {
   return row < entities.size() && entities[row] == entity ? row : entities.size();
 }
 
-void History::note(Scheduler& scheduler, std::span<const Run> runs, std::optional<Moment> moment, float longest_move) {
+void History::note(Scheduler& scheduler, std::span<const Run> runs, std::optional<Moment> moment, float max_move) {
   lag_ = 0;
   if (!moment || moment->steps < latest_.steps) earlier_.steps = latest_.steps = std::nullopt;
   if (!moment) return;
@@ -114,7 +114,7 @@ void History::note(Scheduler& scheduler, std::span<const Run> runs, std::optiona
   // When frames are slower than steps, the record is several steps old.
   const auto steps = static_cast<float>(moment->steps - *earlier_.steps);
   lag_ = (1 - std::clamp(moment->progress, 0.0F, 1.0F)) / steps;
-  longest_squared_ = longest_move * steps * longest_move * steps;
+  longest_squared_ = max_move * steps * max_move * steps;
 }
 
 // All rows are first blended as if none had moved, which vectorises, and then the few others are mended.
@@ -123,7 +123,7 @@ void History::wind_back(const Run& run, std::size_t first, const Buffer<Place>& 
                         std::span<Place> places) const {
   const std::size_t first_row = run.offset + first;
   const std::size_t aligned =
-      now.contiguous() && first_row < before.size() ? std::min(places.size(), before.size() - first_row) : 0;
+      now.is_contiguous() && first_row < before.size() ? std::min(places.size(), before.size() - first_row) : 0;
   if (aligned != 0) blend(&now[first], &before[first_row], lag_, places.first(aligned));
 
   const bool has_limit = longest_squared_ < std::numeric_limits<float>::infinity();

@@ -14,7 +14,7 @@ namespace throng::detail::render {
 class History {
  public:
   /// Call it for each frame, with all of the query's runs.
-  void note(Scheduler& scheduler, std::span<const Run> runs, std::optional<Moment> moment, float longest_move);
+  void note(Scheduler& scheduler, std::span<const Run> runs, std::optional<Moment> moment, float max_move);
 
   /// Whether anything is to be shown elsewhere than it is.
   [[nodiscard]] bool lags() const { return lag_ > 0; }

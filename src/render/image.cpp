@@ -10,7 +10,7 @@
 
 namespace throng {
 
-Result<Image> Image::decode(std::span<const std::uint8_t> bytes) {
+Result<Image> Image::read(std::span<const std::uint8_t> bytes) {
   return detail::scene::check_image(bytes).and_then([&]() -> Result<Image> {
     Image image;
     const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(

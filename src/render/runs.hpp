@@ -10,7 +10,7 @@
 namespace throng::detail::render {
 
 inline void copy_strided(StridedSpan<Vec3> from, std::size_t first, std::span<Vec3> to) {
-  if (from.contiguous()) {
+  if (from.is_contiguous()) {
     std::copy_n(&from[first], to.size(), to.data());
   } else {
     for (std::size_t i = 0; i < to.size(); ++i) to[i] = from[first + i];

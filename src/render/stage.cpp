@@ -126,7 +126,7 @@ void Stage::State::note_histories(std::optional<Moment> moment) {
   for (std::size_t i = 0; i < run_ends.size(); ++i) {
     const std::size_t first = i == 0 ? 0 : run_ends[i - 1];
     const std::span<Run> own = std::span(runs).subspan(first, run_ends[i] - first);
-    histories[i].note(world.scheduler(), own, moment, options.longest_move);
+    histories[i].note(world.scheduler(), own, moment, options.max_move);
     for (Run& run : own) run.history = histories[i].lags() ? &histories[i] : nullptr;
   }
 }

@@ -15,8 +15,8 @@ void check(const Camera& camera, const StageOptions& options) {
     misuse("A camera's field of view is {}. Give it in radians, between 0 and pi.", camera.field_of_view);
   if (camera.width < 1 || camera.height < 1)
     misuse("A camera's picture has {} x {} pixels. It needs at least one.", camera.width, camera.height);
-  if (!(camera.furthest > camera.near_depth()))
-    misuse("A camera sees from {} to {}. Make `furthest` the larger.", camera.near_depth(), camera.furthest);
+  if (!(camera.max_depth > camera.near_depth()))
+    misuse("A camera sees from {} to {}. Make `max_depth` the larger.", camera.near_depth(), camera.max_depth);
   if (!(options.detail_error >= 0 && options.point_size >= 0) || options.shadow_pixels < 0)
     misuse("A stage's detail_error, point_size and shadow_pixels must not be negative.");
 }
@@ -30,7 +30,7 @@ float shadow_radius(const Camera& camera, const Lighting& lighting) {
 }  // namespace
 
 View::View(const Camera& camera, const Lighting& lighting, const StageOptions& options)
-    : eye(camera.eye), nearest(camera.near_depth()), furthest(camera.furthest) {
+    : eye(camera.eye), nearest(camera.near_depth()), furthest(camera.max_depth) {
   check(camera, options);
   const WorldTransform axes = camera.placement();
   const float focal = camera.focal_length();

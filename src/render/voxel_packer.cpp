@@ -12,7 +12,7 @@ namespace throng::detail::render {
 namespace {
 
 Result<Image> atlas_image(const Texture& texture, const BlockAtlas& atlas) {
-  return Image::decode(texture.bytes).and_then([&](Image image) -> Result<Image> {
+  return Image::read(texture.bytes).and_then([&](Image image) -> Result<Image> {
     if (atlas.columns != 0 && atlas.rows != 0 && image.width % atlas.columns == 0 && image.height % atlas.rows == 0)
       return image;
     return failure(fmt::format("its {} x {} pixels do not divide into the block table's {} columns and {} rows",
@@ -64,7 +64,7 @@ void VoxelPacker::collect(const World& world, const View& view, std::optional<Mo
                      .transforms = transforms.data(),
                      .tinters = tints.data()});
   });
-  history_.note(world.scheduler(), runs_, moment, options.longest_move);
+  history_.note(world.scheduler(), runs_, moment, options.max_move);
 
   std::size_t budget = options.chunk_budget;
   for (const Run& run : runs_) {

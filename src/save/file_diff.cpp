@@ -231,7 +231,7 @@ Result<std::vector<Difference>> diff(const SavedWorld& first, const SavedWorld& 
   using namespace detail::save;
   return side_of(first).and_then([&](const Side& one) {
     return side_of(second).and_then([&](const Side& other) {
-      return detail::catch_fault([&] { return FileComparison(one, other, options.most_differences).run(); });
+      return detail::catch_fault([&] { return FileComparison(one, other, options.max_differences).run(); });
     });
   });
 }

@@ -75,13 +75,13 @@ Json row_json(const FileView& view, const FileView::TableView& table, std::size_
 }
 
 /// The entities are written one by one, since there may be millions.
-void write_json(std::ostream& out, const FileView& view, std::size_t most_entities) {
+void write_json(std::ostream& out, const FileView& view, std::size_t max_entities) {
   std::string summary = json_text(summary_json(view));
   summary.pop_back();
   out << summary << ",\"entities\":[";
   const char* separator = "\n";
   for (const FileView::TableView& table : view.tables()) {
-    for (std::size_t row = 0; row < std::min(table.entities.size(), most_entities) && out; ++row) {
+    for (std::size_t row = 0; row < std::min(table.entities.size(), max_entities) && out; ++row) {
       out << std::exchange(separator, ",\n") << json_text(row_json(view, table, row));
     }
   }
@@ -102,11 +102,11 @@ void write_types(std::ostream& out, const Json& types) {
   }
 }
 
-void write_table(std::ostream& out, const FileView& view, const FileView::TableView& table, std::size_t most_entities) {
+void write_table(std::ostream& out, const FileView& view, const FileView::TableView& table, std::size_t max_entities) {
   std::vector<std::string> names(table.columns.size());
   std::ranges::transform(table.columns, names.begin(), [](const auto& column) { return printable(column.type->name); });
   out << fmt::format("{} with [{}]:\n", table.entities.size(), fmt::join(names, ", "));
-  const std::size_t shown = std::min(table.entities.size(), most_entities);
+  const std::size_t shown = std::min(table.entities.size(), max_entities);
   for (std::size_t row = 0; row < shown && out; ++row) {
     out << "  " << entity_text(table.entities[row]) << '\n';
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -118,7 +118,7 @@ void write_table(std::ostream& out, const FileView& view, const FileView::TableV
   if (shown < table.entities.size()) out << fmt::format("  and {} more\n", table.entities.size() - shown);
 }
 
-void write_text(std::ostream& out, const FileView& view, std::size_t most_entities) {
+void write_text(std::ostream& out, const FileView& view, std::size_t max_entities) {
   const Json summary = summary_json(view);
   out << fmt::format("format {}, {} bytes, {} entities\n", format_version, view.file().size(),
                      view.file().directory().entities);
@@ -128,7 +128,7 @@ void write_text(std::ostream& out, const FileView& view, std::size_t most_entiti
     for (const auto& [name, value] : summary[part].items())
       out << "  " << printable(name) << ' ' << json_text(value) << '\n';
   }
-  for (const FileView::TableView& table : view.tables()) write_table(out, view, table, most_entities);
+  for (const FileView::TableView& table : view.tables()) write_table(out, view, table, max_entities);
 }
 
 }  // namespace
@@ -137,7 +137,7 @@ void write_text(std::ostream& out, const FileView& view, std::size_t most_entiti
 Result<void> SavedWorld::inspect(std::ostream& out, const InspectOptions& options) const {
   const Result<void> done = detail::catch_fault([&] {
     const detail::save::FileView view(*file_, options.max_memory);
-    (options.json ? detail::save::write_json : detail::save::write_text)(out, view, options.most_entities);
+    (options.json ? detail::save::write_json : detail::save::write_text)(out, view, options.max_entities);
   });
   return done ? done : detail::in_file(file_->name(), done.error());
 }

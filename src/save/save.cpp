@@ -37,7 +37,7 @@ Result<SavedWorld> SavedWorld::open(const std::string& path) {
   return file ? SaveFile::open(std::move(*file), path) : detail::in_file(path, file.error());
 }
 
-Result<SavedWorld> SavedWorld::from_bytes(std::vector<std::byte> bytes, const std::string& name) {
+Result<SavedWorld> SavedWorld::read(std::vector<std::byte> bytes, const std::string& name) {
   return SaveFile::open(std::move(bytes), name);
 }
 

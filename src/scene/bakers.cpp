@@ -6,6 +6,8 @@
 #include "scene/gltf_mesh.hpp"
 #include "scene/recipes.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <set>
 
@@ -25,9 +27,21 @@ void check_meshes(Query<const Model> models, Commands& commands) {
   });
 }
 
+void bake_island(const IslandOptions& island, Baker& baker) {
+  if (island.blocks > max_island_blocks)
+    return baker.fail(fmt::format("an island has at most {} blocks, not {}", max_island_blocks, island.blocks));
+  const auto* written = baker.world().try_get<Voxels>(baker.entity());
+  Voxels voxels = written != nullptr ? *written : Voxels();
+  if (voxels.world.block_count() != 0)
+    return baker.fail("its throng.Voxels has blocks already. Leave out one of the two");
+  voxels.world = generate_island(baker.world().scheduler(), island);
+  baker.add(std::move(voxels));
+}
+
 }  // namespace
 
 Bakers::Bakers() {
+  add(TransformUse::fixed, bake_island);
   use_transform<Model>(TransformUse::fixed);
   use_transform<Shared<Model>>(TransformUse::fixed);
   use_transform<Voxels>(TransformUse::fixed);

@@ -31,7 +31,7 @@ void EntityIndex::resize(std::size_t count) {
   positions_.resize(count);
 }
 
-void EntityIndex::finish_build(Scheduler& scheduler, const BuildOptions& options) {
+void EntityIndex::finish_build(Scheduler& scheduler, const IndexOptions& options) {
   std::uint32_t point = 0;
   for (const Entity entity : entities_) {
     if (entity.index() >= points_by_index_.size()) points_by_index_.resize(entity.index() + std::size_t{1});
@@ -46,18 +46,26 @@ std::uint32_t EntityIndex::point_of(Entity entity) const {
 }
 
 void EntityIndex::nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<Entity> hits,
-                          const QueryOptions& options) const {
+                          const PointFilters& filters) const {
   PointList list;
   list.points.resize(hits.size());
-  points_.nearest(scheduler, queries, list.points, options);
+  points_.nearest(scheduler, queries, list.points, filters);
   list.name_entities(*this, hits);
 }
 
 void EntityIndex::nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii,
-                                 std::span<Entity> hits, const QueryOptions& options) const {
+                                 std::span<Entity> hits, const PointFilters& filters) const {
   PointList list;
   list.points.resize(hits.size());
-  points_.nearest_within(scheduler, queries, radii, list.points, options);
+  points_.nearest_within(scheduler, queries, radii, list.points, filters);
+  list.name_entities(*this, hits);
+}
+
+void EntityIndex::sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<Entity> hits, std::span<float> times,
+                        const PointFilters& filters) const {
+  PointList list;
+  list.points.resize(hits.size());
+  points_.sweep(scheduler, sweeps, list.points, times, filters);
   list.name_entities(*this, hits);
 }
 
@@ -84,7 +92,7 @@ void EntityIndex::all_within(Vec3 query, float radius, std::vector<Entity>& foun
 }
 
 EntityHit EntityIndex::sweep(const Ray& path, float radius, float duration, Entity exclude) const {
-  const FirstHit hit = points_.sweep(path, radius, duration, {.exclude = point_of(exclude)});
+  const PointHit hit = points_.sweep(path, radius, duration, {.exclude = point_of(exclude)});
   return {entity_of(hit.index), hit.time};
 }
 

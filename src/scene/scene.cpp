@@ -144,7 +144,7 @@ class Arrival {
 
 Result<Scene> scene_from_bytes(Scheduler& scheduler, std::vector<std::byte> bytes, const std::string& path,
                                const LoadOptions& options) {
-  return SavedWorld::from_bytes(std::move(bytes), path).and_then([&](const SavedWorld& saved) {
+  return SavedWorld::read(std::move(bytes), path).and_then([&](const SavedWorld& saved) {
     return SceneContents::from_saved(scheduler, saved, options);
   });
 }

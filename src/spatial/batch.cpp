@@ -7,8 +7,8 @@
 namespace throng::detail {
 
 const float* QueryBatch::extents(IndexRange queries, float* buffer) const {
-  if (radii.contiguous()) return &radii[queries.begin];
-  if (radii.repeats_one()) {
+  if (radii.is_contiguous()) return &radii[queries.begin];
+  if (radii.stride() == 0) {
     std::fill_n(buffer, queries.size(), float{radii[queries.begin]});
   } else {
     for (std::size_t i = 0; i < queries.size(); ++i) buffer[i] = radii[queries.begin + i];

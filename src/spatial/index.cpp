@@ -44,22 +44,22 @@ StridedSpan<T> only(const T& value) {
   return {&value, 1, 0};
 }
 
-Sieve sieve_of(const QueryOptions& options, const Counted& queries, std::size_t points) {
-  const bool masks = !options.mask.is(all_layers);
-  const bool excludes = !options.exclude.is(no_hit);
-  if (options.exclude_self && excludes)
+Sieve sieve_of(const PointFilters& filters, const Counted& queries, std::size_t points) {
+  const bool masks = !filters.mask.is(all_layers);
+  const bool excludes = !filters.exclude.is(no_hit);
+  if (filters.exclude_self && excludes)
     misuse("a query of a SpatialIndex has both exclude and exclude_self. Drop one.");
-  if (options.exclude_self && queries.count != points) {
+  if (filters.exclude_self && queries.count != points) {
     misuse("exclude_self needs the {} points of the SpatialIndex as queries, not {} queries. Use exclude for a subset.",
            points, queries.count);
   }
-  return {.masks = queries.each(options.mask, "masks"),
-          .excluded = queries.each(options.exclude, "excluded points"),
-          .own = options.exclude_self ? Sieve::Own::excluded : Sieve::Own::included,
-          .active = masks || excludes || options.exclude_self};
+  return {.masks = queries.each(filters.mask, "masks"),
+          .excluded = queries.each(filters.exclude, "excluded points"),
+          .own = filters.exclude_self ? Sieve::Own::excluded : Sieve::Own::included,
+          .active = masks || excludes || filters.exclude_self};
 }
 
-Sieve sieve_of(const QueryFilter& filter) {
+Sieve sieve_of(const PointFilter& filter) {
   return {.masks = only(filter.mask),
           .excluded = only(filter.exclude),
           .active = filter.mask != all_layers || filter.exclude != no_hit};
@@ -144,7 +144,7 @@ SpatialIndex::~SpatialIndex() = default;
 SpatialIndex::SpatialIndex(SpatialIndex&& other) noexcept = default;
 SpatialIndex& SpatialIndex::operator=(SpatialIndex&& other) noexcept = default;
 
-void SpatialIndex::build(Scheduler& scheduler, StridedSpan<Vec3> points, const BuildOptions& options) {
+void SpatialIndex::build(Scheduler& scheduler, StridedSpan<Vec3> points, const IndexOptions& options) {
   if (points.size() > max_indexed_points) {
     detail::misuse("a SpatialIndex holds at most {} points, not {}. Split them among several.", max_indexed_points,
                    points.size());
@@ -159,42 +159,42 @@ void SpatialIndex::build(Scheduler& scheduler, StridedSpan<Vec3> points, const B
 std::size_t SpatialIndex::size() const { return structures_ != nullptr ? structures_->set().given_count : 0; }
 
 void SpatialIndex::nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<std::uint32_t> hits,
-                           const QueryOptions& options) const {
-  nearest_within(scheduler, queries, unlimited, hits, options);
+                           const PointFilters& filters) const {
+  nearest_within(scheduler, queries, unlimited, hits, filters);
 }
 
 void SpatialIndex::nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii,
-                                  std::span<std::uint32_t> hits, const QueryOptions& options) const {
+                                  std::span<std::uint32_t> hits, const PointFilters& filters) const {
   const Counted counted = count_queries(queries.size());
   counted.require(hits.size(), "hits");
-  const detail::NearestBatch batch(queries, counted.each(radii, "radii"), sieve_of(options, counted, size()), hits);
+  const detail::NearestBatch batch(queries, counted.each(radii, "radii"), sieve_of(filters, counted, size()), hits);
   detail::require_apart(hits, batch);
   detail::answer_batch(scheduler, structures_.get(), batch);
 }
 
 void SpatialIndex::k_nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k, ListOutput output,
-                             const QueryOptions& options) const {
-  k_nearest_within(scheduler, queries, k, unlimited, output, options);
+                             const PointFilters& filters) const {
+  k_nearest_within(scheduler, queries, k, unlimited, output, filters);
 }
 
 void SpatialIndex::k_nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k,
-                                    OneOrEach<float> radii, ListOutput output, const QueryOptions& options) const {
+                                    OneOrEach<float> radii, ListOutput output, const PointFilters& filters) const {
   const Counted counted = count_queries(queries.size());
-  const detail::ListQueries lists{queries, counted.each(radii, "radii"), sieve_of(options, counted, size()),
+  const detail::ListQueries lists{queries, counted.each(radii, "radii"), sieve_of(filters, counted, size()),
                                   std::min(k, size())};
   detail::list(scheduler, lists.wanted != 0 ? structures_.get() : nullptr, lists, output);
 }
 
 void SpatialIndex::all_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii,
-                              ListOutput output, const QueryOptions& options) const {
+                              ListOutput output, const PointFilters& filters) const {
   const Counted counted = count_queries(queries.size());
   detail::list(scheduler, structures_.get(),
-               {queries, counted.each(radii, "radii"), sieve_of(options, counted, size())}, output);
+               {queries, counted.each(radii, "radii"), sieve_of(filters, counted, size())}, output);
 }
 
 void SpatialIndex::all_in_box(Scheduler& scheduler, StridedSpan<Box> boxes, ListOutput output,
-                              const QueryOptions& options) const {
-  const detail::Sieve sieve = sieve_of(options, count_queries(boxes.size()), size());
+                              const PointFilters& filters) const {
+  const detail::Sieve sieve = sieve_of(filters, count_queries(boxes.size()), size());
   detail::Workspace workspace;
   const std::span<QueryReach> cubes = workspace.array<QueryReach>(boxes.size());
   scheduler.run_parallel({.name = "bound boxes", .count = boxes.size(), .batch = 16384}, [&](IndexRange range) {
@@ -214,7 +214,7 @@ void SpatialIndex::pairs_within(Scheduler& scheduler, float radius, ListOutput o
       detail::write_own_queries(set.giants, radius, mask, queries);
     });
   }
-  const QueryOptions options{.mask = mask, .exclude_self = true};
+  const PointFilters options{.mask = mask, .exclude_self = true};
   detail::Sieve sieve = sieve_of(options, count_queries(size()), size());
   sieve.own = detail::Sieve::Own::excluded_with_earlier;
   detail::list(scheduler, structures_.get(),
@@ -222,14 +222,14 @@ void SpatialIndex::pairs_within(Scheduler& scheduler, float radius, ListOutput o
 }
 
 void SpatialIndex::sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<std::uint32_t> hits,
-                         std::span<float> times, const QueryOptions& options) const {
+                         std::span<float> times, const PointFilters& filters) const {
   const Counted counted = count_queries(sweeps.origins.size());
   counted.require(sweeps.velocities.size(), "velocities");
   counted.each(sweeps.radii, "radii");
   counted.each(sweeps.durations, "durations");
   counted.require(hits.size(), "hits");
   if (!times.empty()) counted.require(times.size(), "times");
-  const detail::SweepBatch batch(sweeps, sieve_of(options, counted, size()), hits, times);
+  const detail::SweepBatch batch(sweeps, sieve_of(filters, counted, size()), hits, times);
   detail::require_apart(hits, batch);
   detail::require_apart(times, batch);
   detail::require_apart(times, batch.durations);
@@ -237,51 +237,51 @@ void SpatialIndex::sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<s
 }
 
 void SpatialIndex::cast(Scheduler& scheduler, StridedSpan<Ray> rays, OneOrEach<float> durations,
-                        std::span<std::uint32_t> hits, std::span<float> times, const QueryOptions& options) const {
+                        std::span<std::uint32_t> hits, std::span<float> times, const PointFilters& filters) const {
   sweep(scheduler,
         {.origins = field(rays, &Ray::origin), .velocities = field(rays, &Ray::direction), .durations = durations},
-        hits, times, options);
+        hits, times, filters);
 }
 
-std::uint32_t SpatialIndex::nearest(Vec3 query, QueryFilter filter) const {
+std::uint32_t SpatialIndex::nearest(Vec3 query, PointFilter filter) const {
   return nearest_within(query, unlimited, filter);
 }
 
-std::uint32_t SpatialIndex::nearest_within(Vec3 query, float radius, QueryFilter filter) const {
+std::uint32_t SpatialIndex::nearest_within(Vec3 query, float radius, PointFilter filter) const {
   std::uint32_t hit = no_hit;
   detail::answer_one(structures_.get(), detail::NearestBatch(only(query), only(radius), sieve_of(filter), {&hit, 1}));
   return hit;
 }
 
-void SpatialIndex::k_nearest(Vec3 query, std::size_t k, std::vector<std::uint32_t>& found, QueryFilter filter) const {
+void SpatialIndex::k_nearest(Vec3 query, std::size_t k, std::vector<std::uint32_t>& found, PointFilter filter) const {
   k_nearest_within(query, k, unlimited, found, filter);
 }
 
 void SpatialIndex::k_nearest_within(Vec3 query, std::size_t k, float radius, std::vector<std::uint32_t>& found,
-                                    QueryFilter filter) const {
+                                    PointFilter filter) const {
   const std::size_t wanted = std::min(k, size());
   detail::list_one(wanted != 0 ? structures_.get() : nullptr, {only(query), only(radius), sieve_of(filter), wanted},
                    found);
 }
 
-void SpatialIndex::all_within(Vec3 query, float radius, std::vector<std::uint32_t>& found, QueryFilter filter) const {
+void SpatialIndex::all_within(Vec3 query, float radius, std::vector<std::uint32_t>& found, PointFilter filter) const {
   detail::list_one(structures_.get(), {only(query), only(radius), sieve_of(filter)}, found);
 }
 
-void SpatialIndex::all_in_box(const Box& box, std::vector<std::uint32_t>& found, QueryFilter filter) const {
+void SpatialIndex::all_in_box(const Box& box, std::vector<std::uint32_t>& found, PointFilter filter) const {
   const QueryReach cube = QueryReach::around(box);
   detail::list_one(structures_.get(), {only(cube.centre), only(cube.extent), sieve_of(filter), 0, only(box)}, found);
 }
 
-FirstHit SpatialIndex::sweep(const Ray& path, float radius, float duration, QueryFilter filter) const {
-  FirstHit first;
+PointHit SpatialIndex::sweep(const Ray& path, float radius, float duration, PointFilter filter) const {
+  PointHit first;
   const Sweeps sweeps{only(path.origin), only(path.direction), radius, duration};
   detail::answer_one(structures_.get(),
                      detail::SweepBatch(sweeps, sieve_of(filter), {&first.index, 1}, {&first.time, 1}));
   return first;
 }
 
-FirstHit SpatialIndex::cast(const Ray& ray, float duration, QueryFilter filter) const {
+PointHit SpatialIndex::cast(const Ray& ray, float duration, PointFilter filter) const {
   return sweep(ray, 0, duration, filter);
 }
 

@@ -97,7 +97,7 @@ class Plan {
   [[gnu::noinline]] std::size_t sift(const ReachFilter& filter, IndexRange range, Located* survivors) const {
     std::array<Vec3, QueryBlock::max_size> centres;
     std::array<float, QueryBlock::max_size> extents;
-    const bool in_place = batch_.centres.contiguous();
+    const bool in_place = batch_.centres.is_contiguous();
     for (std::size_t i = 0; !in_place && i < range.size(); ++i) centres[i] = batch_.centres[range.begin + i];
     QueryBlock block{in_place ? &batch_.centres[range.begin] : centres.data(), batch_.extents(range, extents.data()),
                      range.begin, range.size()};

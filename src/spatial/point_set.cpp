@@ -120,7 +120,7 @@ void set_giants_aside(PointSet& set) {
 
 }  // namespace
 
-void PointSet::assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const BuildOptions& options) {
+void PointSet::assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const IndexOptions& options) {
   const Traits traits{.radii = !options.radii.is(0), .layers = !options.layers.is(all_layers)};
   given_count = positions.size();
   const StridedSpan<float> radii = options.radii.repeated(given_count);

@@ -24,7 +24,7 @@ inline float reach_of(float radius) { return radius <= 2 * largest_grid_radius ?
 struct PointSet {
   static constexpr std::size_t most_giants = 256;
 
-  void assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const BuildOptions& options);
+  void assign(Scheduler& scheduler, StridedSpan<Vec3> positions, const IndexOptions& options);
 
   /// False only if a query, in a cube of this half side, matches nothing. Also false if its centre is not finite.
   [[nodiscard]] bool may_touch(const Vec3& centre, float extent) const {

@@ -37,7 +37,7 @@ SearchStructures::Lease::~Lease() {
   if (cells_ != nullptr) cells_->leases.fetch_sub(1, std::memory_order_release);
 }
 
-void SearchStructures::set_points(Scheduler& scheduler, StridedSpan<Vec3> points, const BuildOptions& options) {
+void SearchStructures::set_points(Scheduler& scheduler, StridedSpan<Vec3> points, const IndexOptions& options) {
   set_.assign(scheduler, points, options);
   has_tree_ = false;
   tree_queries_ = 0;

@@ -51,7 +51,7 @@ class SearchStructures {
     const ReachFilter* filter_ = nullptr;
   };
 
-  void set_points(Scheduler& scheduler, StridedSpan<Vec3> points, const BuildOptions& options);
+  void set_points(Scheduler& scheduler, StridedSpan<Vec3> points, const IndexOptions& options);
 
   /// The order of the points can change at any time. See `read_points`.
   [[nodiscard]] const PointSet& set() const { return set_; }

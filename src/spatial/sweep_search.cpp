@@ -122,7 +122,7 @@ struct SweepSearch {
 
 /// The values of `lanes` queries.
 HWY_INLINE Floats load_strided(const StridedSpan<float>& values, std::size_t first) {
-  return values.contiguous() ? load(&values[first]) : splat(values[first]);
+  return values.is_contiguous() ? load(&values[first]) : splat(values[first]);
 }
 
 }  // namespace
@@ -131,11 +131,13 @@ void find_extents(const SweepBatch& batch, IndexRange queries, float* extents) {
   const StridedSpan<Vec3> velocities = batch.velocities;
   const StridedSpan<float> durations = batch.durations;
   const StridedSpan<float> radii = batch.radii;
-  const auto is_simple = [](const StridedSpan<float>& values) { return values.contiguous() || values.repeats_one(); };
+  const auto is_simple = [](const StridedSpan<float>& values) {
+    return values.is_contiguous() || values.stride() == 0;
+  };
 
   // `SweepBatch::extent`, in each lane.
   std::size_t i = queries.begin;
-  if (velocities.contiguous() && is_simple(durations) && is_simple(radii)) {
+  if (velocities.is_contiguous() && is_simple(durations) && is_simple(radii)) {
     for (; i + lanes <= queries.end; i += lanes) {
       const Floats speed = hn::Add(hn::Sqrt(length_squared(load(&velocities[i]))), splat(1e-18F));
       const Floats extent = hn::Add(hn::Mul(speed, load_strided(durations, i)), load_strided(radii, i));

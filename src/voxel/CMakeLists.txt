@@ -14,6 +14,7 @@ throng_module(voxel
   fill.cpp
   gltf.cpp
   gltf_primitives.cpp
+  height_map.cpp
   island.cpp
   mesh.cpp
   progress.cpp

@@ -52,7 +52,7 @@ class BlockMapReader {
   explicit BlockMapReader(std::string_view text) : text_(text) {}
 
   Result<VoxelMap> read(Scheduler& scheduler, const VoxelReadOptions& options) {
-    const Meter meter(options.progress, VoxelStage::parsing, text_.size());
+    const Meter meter(options.progress, VoxelPhase::parsing, text_.size());
     while (window_begin_ < text_.size()) {
       const std::size_t begin = window_begin_;
       if (!read_next_window()) return failure(fault_message());
@@ -185,7 +185,7 @@ class BlockMapReader {
 
   bool read_block(ondemand::object& entry) {
     static constexpr std::array<std::string_view, 3> names{"type", "typeIndex", "forward"};
-    ShapeId shape = ramp_shape;
+    BlockShapeId shape = ramp_shape;
     std::uint16_t material = 0;
     std::array<double, 3> forward{};
     const bool is_read = read_fields(entry, "it", names, 0b011, [&](std::size_t field, ondemand::value value) {

@@ -37,7 +37,7 @@ Result<void> write_block_map(std::ostream& out, const VoxelWorld& world, std::st
   if (world.block_count() > max_file_bytes / shortest_entry) return too_large();
 
   const std::vector<Int3> chunks = world.chunks();
-  const Meter meter(progress, VoxelStage::writing, 2 * chunks.size());
+  const Meter meter(progress, VoxelPhase::writing, 2 * chunks.size());
   fmt::memory_buffer text;
   std::uint64_t written = 0;
   const auto flush = [&] {

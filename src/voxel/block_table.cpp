@@ -43,13 +43,13 @@ const BlockMaterial& BlockTable::material(Block block) const {
   return found != materials_.end() ? found->second : default_material(block.material());
 }
 
-void BlockTable::set_shape(ShapeId id, BlockShape shape) {
+void BlockTable::set_shape(BlockShapeId id, BlockShape shape) {
   if (id <= ramp_shape) detail::misuse("shape {} of a BlockTable is built in. Number your own from 2.", id);
   if (const auto fault = fault_of(shape)) detail::misuse("shape {} of a BlockTable is not valid: {}.", id, *fault);
   shapes_.insert_or_assign(id, std::move(shape));
 }
 
-const BlockShape* BlockTable::shape(ShapeId id) const {
+const BlockShape* BlockTable::shape(BlockShapeId id) const {
   if (id <= ramp_shape) return id == cube_shape ? &whole_cube() : &whole_ramp();
   const auto found = shapes_.find(id);
   return found != shapes_.end() ? &found->second : nullptr;

@@ -122,11 +122,11 @@ std::array<std::uint16_t, 6> read_tiles(const TableValue& value, const BlockAtla
   return tiles;
 }
 
-ShapeId read_type(const TableValue& value, const BlockTable& table) {
-  if (!value.raw().is_string()) return value.whole<ShapeId>(0, 255);
+BlockShapeId read_type(const TableValue& value, const BlockTable& table) {
+  if (!value.raw().is_string()) return value.whole<BlockShapeId>(0, 255);
   for (int id = 0; id <= 255; ++id) {
-    const BlockShape* shape = table.shape(static_cast<ShapeId>(id));
-    if (shape != nullptr && shape->name == value.text()) return static_cast<ShapeId>(id);
+    const BlockShape* shape = table.shape(static_cast<BlockShapeId>(id));
+    if (shape != nullptr && shape->name == value.text()) return static_cast<BlockShapeId>(id);
   }
   value.refuse(fmt::format(R"(must be a number, "cube", "ramp", or the name of one of the shapes, not {})",
                            in_quotes(value.text())));
@@ -134,7 +134,7 @@ ShapeId read_type(const TableValue& value, const BlockTable& table) {
 
 void read_shape(const TableValue& entry, BlockTable& table) {
   entry.require_object({"type", "name", "polygons"});
-  const auto id = entry["type"].whole<ShapeId>(2, 255);
+  const auto id = entry["type"].whole<BlockShapeId>(2, 255);
   if (table.shape(id) != nullptr) entry.refuse(fmt::format("repeats type {}", id));
   BlockShape shape;
   if (const auto name = entry.find("name")) shape.name = name->text();
@@ -239,7 +239,7 @@ json material_json(Block block, const BlockMaterial& material) {
   return entry;
 }
 
-json shape_json(ShapeId id, const BlockShape& shape) {
+json shape_json(BlockShapeId id, const BlockShape& shape) {
   json polygons = json::array();
   for (const std::vector<Vec3>& polygon : shape.polygons) {
     json& corners = polygons.emplace_back();

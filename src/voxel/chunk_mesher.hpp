@@ -11,7 +11,7 @@
 namespace throng::detail::voxel {
 
 struct MeshRules {
-  MeshRules(BlockTable block_table, const MeshOptions& mesh_options)
+  MeshRules(BlockTable block_table, const VoxelMeshOptions& mesh_options)
       : table(std::move(block_table)), options(mesh_options) {
     for (const auto& [block, material] : table.materials()) {
       if (block.is_cube()) glass_materials[block.material()] = material.transparent;
@@ -23,7 +23,7 @@ struct MeshRules {
   [[nodiscard]] bool is_opaque_cube(Block block) const { return block.is_cube() && !glass_materials[block.material()]; }
 
   BlockTable table;
-  MeshOptions options;
+  VoxelMeshOptions options;
   std::bitset<65536> glass_materials;
 };
 

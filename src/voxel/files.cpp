@@ -28,7 +28,7 @@ Result<Buffer<std::byte>> read_bytes(const InputFile& file, VoxelProgress* progr
   if (file.size() > max_file_bytes) return too_many_bytes(file.size(), max_file_bytes);
   Buffer<std::byte> bytes;
   bytes.resize_for_overwrite(file.size());
-  const Meter meter(progress, VoxelStage::reading, file.size());
+  const Meter meter(progress, VoxelPhase::reading, file.size());
   for (std::size_t offset = 0; offset < file.size(); offset += piece) {
     if (meter.is_cancelled()) return cancelled();
     const std::span<std::byte> part = bytes.span().subspan(offset, std::min(piece, file.size() - offset));

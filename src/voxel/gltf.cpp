@@ -34,7 +34,7 @@ std::uint64_t geometry_bytes(const VoxelMesh& mesh) {
   };
   std::array<std::uint64_t, 256> of_shape{};
   for (std::size_t id = 0; id < of_shape.size(); ++id) {
-    for (const std::vector<Vec3>& polygon : drawn_shape(mesh.table(), static_cast<ShapeId>(id)).polygons)
+    for (const std::vector<Vec3>& polygon : drawn_shape(mesh.table(), static_cast<BlockShapeId>(id)).polygons)
       of_shape[id] += bytes_for(polygon.size());
   }
   std::uint64_t bytes = 0;
@@ -188,7 +188,7 @@ Result<void> write_glb(Scheduler& scheduler, std::ostream& out, const VoxelMesh&
   // In rounds, so that the primitives in waiting stay in the cache.
   constexpr std::size_t round = 32;
   const std::span<const Int3> chunks = mesh.chunks();
-  const Meter meter(options.progress, VoxelStage::writing, chunks.size());
+  const Meter meter(options.progress, VoxelPhase::writing, chunks.size());
   GltfModel model(size, *atlas ? &**atlas : nullptr);
   std::size_t primitive_count = 0;
   for (std::size_t first = 0; first < chunks.size(); first += round) {

@@ -12,7 +12,7 @@ namespace throng {
 
 using namespace detail::voxel;
 
-VoxelMesh::VoxelMesh(BlockTable table, const MeshOptions& options)
+VoxelMesh::VoxelMesh(BlockTable table, const VoxelMeshOptions& options)
     : rules_(std::make_shared<const MeshRules>(std::move(table), options)) {}
 
 void VoxelMesh::update(Scheduler& scheduler, const VoxelWorld& world) {
@@ -53,7 +53,7 @@ bool VoxelMesh::try_update(Scheduler& scheduler, const VoxelWorld& world, std::v
   // A batch shares one mesher, which takes about as long to set up as a sparse chunk does to mesh.
   const std::size_t batch = std::clamp<std::size_t>(remeshed.size() / 16, 1, 16);
   std::vector<std::shared_ptr<const ChunkMesh>> fresh(remeshed.size());
-  const Meter meter(progress, VoxelStage::meshing, remeshed.size());
+  const Meter meter(progress, VoxelPhase::meshing, remeshed.size());
   scheduler.run_parallel({.name = "mesh chunks", .count = remeshed.size(), .batch = batch}, [&](IndexRange range) {
     if (meter.is_cancelled()) return;
     mesh_chunks(directory, *rules_, std::span(remeshed).subspan(range.begin, range.size()),

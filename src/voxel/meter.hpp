@@ -8,13 +8,13 @@
 
 namespace throng::detail::voxel {
 
-/// The working side of a `VoxelProgress`, which may be null, for one stage.
+/// The working side of a `VoxelProgress`, which may be null, for one phase.
 class Meter {
  public:
-  Meter(VoxelProgress* progress, VoxelStage stage, std::uint64_t steps)
+  Meter(VoxelProgress* progress, VoxelPhase phase, std::uint64_t steps)
       : progress_(progress), per_step_((VoxelProgress::whole - 1) / std::max<std::uint64_t>(steps, 1) + 1) {
     if (progress == nullptr) return;
-    const std::uint64_t start = std::uint64_t{static_cast<std::uint8_t>(stage)} << VoxelProgress::stage_shift;
+    const std::uint64_t start = std::uint64_t{static_cast<std::uint8_t>(phase)} << VoxelProgress::phase_shift;
     progress->state_.store(steps != 0 ? start : start + VoxelProgress::whole, std::memory_order_relaxed);
   }
 

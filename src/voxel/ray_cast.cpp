@@ -38,13 +38,13 @@ class RayWalk {
     }
   }
 
-  [[nodiscard]] std::optional<BlockHit> first_hit(const Directory& directory, double duration) {
+  [[nodiscard]] BlockHit first_hit(const Directory& directory, double duration) {
     const CellBox reach = cells_of(directory.reach());
     std::size_t empty_regions = 0;
     while (entered_.time <= duration && entered_.time < never && !has_left(reach)) {
       const Int3 chunk = chunk_of(Int3(cell_));
       if (const Chunk* contents = directory.find(chunk); contents != nullptr) {
-        if (const std::optional<BlockHit> hit = step_through(*contents, chunk, duration)) return hit;
+        if (const BlockHit hit = step_through(*contents, chunk, duration)) return hit;
       } else if (directory.find_region(region_of(chunk)) != nullptr) {
         leap_to(exit_from(CellBox::of_chunk(chunk)));
       } else if (++empty_regions % (directory.regions().size() + 1) != 0) {
@@ -53,11 +53,11 @@ class RayWalk {
         leap_to(next_entry(directory));
       }
     }
-    return std::nullopt;
+    return {};
   }
 
  private:
-  [[nodiscard]] std::optional<BlockHit> step_through(const Chunk& contents, Int3 chunk, double duration) {
+  [[nodiscard]] BlockHit step_through(const Chunk& contents, Int3 chunk, double duration) {
     std::array<Crossing, 3> next{exit_from(0, cell_.x), exit_from(1, cell_.y), exit_from(2, cell_.z)};
     while (true) {
       const Int3 cell(cell_);
@@ -69,7 +69,7 @@ class RayWalk {
       is_at_start_ = false;
       const int axis = entered_.axis;
       cell_[axis] += step_[axis];
-      if (entered_.time > duration || entered_.time == never || cell_[axis] >> 5 != chunk[axis]) return std::nullopt;
+      if (entered_.time > duration || entered_.time == never || cell_[axis] >> 5 != chunk[axis]) return {};
       next[at(axis)] = exit_from(axis, cell_[axis]);
     }
   }
@@ -132,12 +132,12 @@ class RayWalk {
 }  // namespace
 }  // namespace detail::voxel
 
-std::optional<BlockHit> VoxelWorld::cast(const Ray& ray, float duration) const {
+BlockHit VoxelWorld::cast(const Ray& ray, float duration) const {
   for (int axis = 0; axis < 3; ++axis) {
     const bool starts_in_a_cell = ray.origin[axis] >= -0x1p31F && ray.origin[axis] < 0x1p31F;
-    if (!starts_in_a_cell || !std::isfinite(ray.direction[axis])) return std::nullopt;
+    if (!starts_in_a_cell || !std::isfinite(ray.direction[axis])) return {};
   }
-  if (chunk_count() == 0) return std::nullopt;
+  if (chunk_count() == 0) return {};
   return detail::voxel::RayWalk(ray).first_hit(*directory_.get(), duration);
 }
 

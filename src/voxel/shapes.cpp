@@ -56,7 +56,7 @@ const BlockShape& whole_ramp() {
   return shape;
 }
 
-const BlockShape& drawn_shape(const BlockTable& table, ShapeId id) {
+const BlockShape& drawn_shape(const BlockTable& table, BlockShapeId id) {
   const BlockShape* shape = table.shape(id);
   return shape != nullptr ? *shape : whole_cube();
 }

@@ -12,7 +12,7 @@ namespace throng::detail::voxel {
 [[nodiscard]] const BlockShape& whole_ramp();
 
 /// The table's, or a whole cube if it has none.
-[[nodiscard]] const BlockShape& drawn_shape(const BlockTable& table, ShapeId id);
+[[nodiscard]] const BlockShape& drawn_shape(const BlockTable& table, BlockShapeId id);
 
 /// At right angles to a polygon, and twice as long as its area.
 [[nodiscard]] Vec3 area_vector(std::span<const Vec3> polygon);

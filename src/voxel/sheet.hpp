@@ -63,7 +63,9 @@ constexpr int v_axis(Face face) { return axis_of(face) == 2 ? 1 : 2; }
 /// The cell along one axis. Beyond the cells it is the nearest, and for NaN the lowest.
 inline int cell_along(double place) {
   using Limits = std::numeric_limits<int>;
-  return static_cast<int>(std::min<double>(std::max<double>(Limits::min(), std::floor(place)), Limits::max()));
+  const double kept = std::min<double>(std::max<double>(Limits::min(), place), Limits::max());
+  const int toward_zero = static_cast<int>(kept);
+  return toward_zero - (kept < toward_zero ? 1 : 0);
 }
 
 /// A cell's place in its chunk.

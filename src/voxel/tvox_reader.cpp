@@ -177,7 +177,7 @@ Result<void> read_chunks(Scheduler& scheduler, const TvoxBytes& file, const Tvox
 
   // The first fault is reported, whichever thread finds one first.
   std::vector<Result<SharedChunk>> chunks(wanted.size());
-  const Meter meter(options.progress, VoxelStage::building, wanted.size());
+  const Meter meter(options.progress, VoxelPhase::building, wanted.size());
   scheduler.run_parallel({.name = "decompress chunks", .count = wanted.size()}, [&](IndexRange range) {
     PartReader parts(file);
     for (std::size_t i = range.begin; i < range.end && !meter.is_cancelled(); ++i) {

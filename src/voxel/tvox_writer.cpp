@@ -58,7 +58,7 @@ Result<void> write_tvox(Scheduler& scheduler, std::ostream& out, const VoxelWorl
   const std::vector<Int3> chunks = world.chunks();
   std::vector<StoredPart> parts(chunks.size());
   std::vector<TvoxEntry> index(chunks.size());
-  const Meter meter(progress, VoxelStage::writing, chunks.size());
+  const Meter meter(progress, VoxelPhase::writing, chunks.size());
   scheduler.run_parallel({.name = "compress chunks", .count = chunks.size()}, [&](IndexRange range) {
     PartPacker packer;
     const Chunk* previous = nullptr;

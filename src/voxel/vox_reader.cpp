@@ -161,7 +161,7 @@ Result<VoxelMap> read_vox(Scheduler& scheduler, Bytes bytes, const VoxelReadOpti
   // From the last back, because that is the one that shows where they overlap.
   WorldBuilder builder(options, 255);
   std::bitset<256> used_colours;
-  const Meter meter(options.progress, VoxelStage::parsing, voxels);
+  const Meter meter(options.progress, VoxelPhase::parsing, voxels);
   for (auto instance = instances->rbegin(); instance != instances->rend() && !builder.is_over_limit(); ++instance) {
     if (meter.is_cancelled()) return cancelled();
     if (!add_instance(*instance, builder, used_colours))

@@ -26,7 +26,7 @@ Result<VoxelWorld> WorldBuilder::finish(Scheduler& scheduler) {
   const auto lists = lists_.span();
   std::vector<SharedChunk> chunks(lists.size());
   std::atomic<std::uint64_t> memory = 0;
-  const Meter meter(options_.progress, VoxelStage::building, lists.size());
+  const Meter meter(options_.progress, VoxelPhase::building, lists.size());
   scheduler.run_parallel({.name = "pack chunks", .count = lists.size()}, [&](IndexRange range) {
     for (std::size_t i = range.begin; i < range.end && memory <= options_.max_memory && !meter.is_cancelled(); ++i) {
       chunks[i] = SharedChunk(Chunk::of(std::exchange(lists[i].second.blocks, {})));

@@ -48,7 +48,7 @@ TEST(StridedSpan, ViewsOneFieldOfEachStruct) {
   const StridedSpan<float> healths = field(enemies, &Enemy::health);
   ASSERT_EQ(healths.size(), 3U);
   EXPECT_EQ(&healths[2], &enemies[2].health);
-  EXPECT_FALSE(healths.contiguous());
+  EXPECT_FALSE(healths.is_contiguous());
   EXPECT_TRUE(field(std::vector<Enemy>(), &Enemy::health).empty());
 }
 

@@ -87,7 +87,7 @@ TEST_F(WorldTest, ADiffNamesALocalsSystemAndStopsAtItsLimit) {
   schedule.run(world, 1);
   schedule.run(other, 1);
   EXPECT_EQ(diff(world, other).back().text(), "system \"tally\", local 1, test.Number, value: 0 against 3");
-  EXPECT_EQ(diff(world, other, {.most_differences = 2}).size(), 2U);
+  EXPECT_EQ(diff(world, other, {.max_differences = 2}).size(), 2U);
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ TEST_F(LinkedTest, EntitiesMoveToAnotherWorldWithAllThatTheyHave) {
 
   const std::vector<Entity> moved = other.move_from(world, std::vector{owner, hull, owner});
   world.notify_observers();
-  world.forget(observer);
+  world.remove_observer(observer);
   EXPECT_EQ(world.query<>().single(), bystander);
   EXPECT_EQ(other.entity_count(), 14U);
   EXPECT_EQ(moved[2], moved[0]);

@@ -151,7 +151,7 @@ TEST_F(ObserverTest, AddedOutlastsTheLastObserver) {
   world.spawn(Number{});
   const auto added = world.query<Added<Number>>();
   const ChangeMark mark = world.mark();
-  world.forget(observer);
+  world.remove_observer(observer);
   const Entity late = world.spawn(Number{});
   EXPECT_EQ(added.since(mark).single(), late);
 }
@@ -160,8 +160,8 @@ TEST_F(ObserverTest, ALateObserverLearnsOfWhatIsThereAndCanBeForgotten) {
   world.spawn(Text{"a"});
   const ObserverId late = world.on_add<Text>([this](Entity, const Text& text) { log += "!" + text.value; });
   EXPECT_EQ(news(), "+a!a");
-  world.forget(late);
-  world.forget(late);
+  world.remove_observer(late);
+  world.remove_observer(late);
   world.spawn(Text{"b"});
   EXPECT_EQ(news(), "+b");
 }

@@ -106,7 +106,7 @@ TEST_F(OrderingTest, AConditionSeesEarlierSystemsAndHoldsForItsWholeGroup) {
 
 TEST_F(OrderingTest, AFixedStepGroupHasItsOwnTimeCatchesUpToItsCapAndRewinds) {
   schedule.add("spawn", [](Commands& commands) { commands.spawn(Tag{}); });
-  schedule.add_group("fixed", {.fixed_step = 0.25F, .most_steps = 3})
+  schedule.add_group("fixed", {.fixed_step = 0.25F, .max_steps = 3})
       .add("step", [](Query<Tag> tags, Res<const Time> time, Res<Text> log, Commands& commands) {
         EXPECT_EQ(time->delta, 0.25F);
         EXPECT_EQ(time->elapsed, 0.25 * static_cast<double>(time->tick));
@@ -181,7 +181,7 @@ TEST_F(OrderingTest, MisuseSaysHowToMendIt) {
   EXPECT_TRUE(reports([&] { schedule.run_if("a", [](Query<Text>) { return true; }); }, {"\"a\"", "const"}));
   EXPECT_TRUE(reports([&] { schedule.run_if("a", [](Commands&) { return true; }); }, {"drop Commands"}));
   EXPECT_TRUE(reports([&] { schedule.add_group("g", {.fixed_step = -1}); }, {"\"g\"", "positive"}));
-  EXPECT_TRUE(reports([&] { schedule.add_group("g", {.fixed_step = 1, .most_steps = 0}); }, {"positive"}));
+  EXPECT_TRUE(reports([&] { schedule.add_group("g", {.fixed_step = 1, .max_steps = 0}); }, {"positive"}));
   EXPECT_TRUE(reports([&] { log_of_run(std::numeric_limits<float>::quiet_NaN()); }, {"finite delta"}));
   add_logger(schedule.add_group("g"), "b", {.after = {"h"}});
   EXPECT_TRUE(reports([&] { log_of_run(); }, {R"("b" is to run after "h")", "Add it"}));

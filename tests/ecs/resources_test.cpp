@@ -53,5 +53,36 @@ TEST_F(DeathTest, ASystemWhoseConditionHoldsNeedsItsResources) {
   EXPECT_DEATH(run(), "test.Other, which the world lacks.*OptionalRes");
 }
 
+struct Scratchpad {
+  int runs = 0;
+};
+THRONG_DESCRIBE_DERIVED(Scratchpad, "test.Scratchpad");
+
+TEST_F(ResourceTest, ADerivedOneComesWithItsWriterButNotWithAReader) {
+  Schedule schedule;
+  schedule.add("read", [](Res<const Scratchpad> /*pad*/) {});
+  EXPECT_TRUE(reports([&] { schedule.run(world, 1); }, {"test.Scratchpad", "lacks"}));
+
+  schedule.add("write", [](Res<Scratchpad> pad) { ++pad->runs; });
+  const Snapshot without = world.snapshot();
+  schedule.run(world, 1);
+  schedule.run(world, 1);
+  EXPECT_EQ(world.resource<Scratchpad>().runs, 2);
+  world.restore(without);
+  schedule.run(world, 1);
+  EXPECT_EQ(world.resource<Scratchpad>().runs, 1);
+}
+
+TEST_F(ResourceTest, AQueryOfOneEntityGivesItsComponent) {
+  const Entity entity = world.spawn(Text{"old"}, Tag{});
+  world.spawn(Text{"other"});
+  const ChangeMark before = world.mark();
+  EXPECT_EQ((&world.query<const Text, With<Tag>>().only()), &world.get<const Text>(entity));
+  EXPECT_TRUE(world.query<Changed<Text>>().since(before).empty());
+  EXPECT_EQ((&world.query<Text, With<Tag>>().only()), &world.get<const Text>(entity));
+  EXPECT_EQ(world.query<Changed<Text>>().since(before).single(), entity);
+  EXPECT_TRUE(reports([&] { std::ignore = world.query<Text>().only(); }, {"2"}));
+}
+
 }  // namespace
 }  // namespace throng::test

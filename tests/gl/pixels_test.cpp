@@ -66,7 +66,7 @@ class Pixels : public StageTest {
   }
 
   void draw() {
-    const Result<DrawCounts> drawn = screen().draw(stage.gather(camera));
+    const Result<DrawStats> drawn = screen().draw(stage.gather(camera));
     ASSERT_TRUE(succeeds(drawn));
     counts = *drawn;
     image = screen().read();
@@ -81,7 +81,7 @@ class Pixels : public StageTest {
     return std::ssize(image.pixels) - std::ranges::count(image.pixels, black);
   }
 
-  DrawCounts counts;
+  DrawStats counts;
   Image image;
 };
 
@@ -104,7 +104,7 @@ TEST_F(Pixels, TheNearerThingIsInFrontAndTheImageIsUpright) {
 TEST_F(Pixels, WhatIsOutOfViewIsNotSentButWhatReachesInIs) {
   for (const Vec3 position : {Vec3(0, 0, 15), Vec3(9, 0, 0), Vec3(0, -8, 0), Vec3(0, 0, -200)})
     place(position, {}, flat(red));
-  camera.furthest = 100;
+  camera.max_depth = 100;
   draw();
   EXPECT_EQ(counts.triangles, 0);
   EXPECT_EQ(covered(), 0);

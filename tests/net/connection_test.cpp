@@ -183,7 +183,7 @@ TEST(Limits, AClientThatTakesNoMessagesDoesNotFillTheServersMemory) {
 }
 
 TEST(Limits, AFullServerSaysSoUntilSomebodyLeaves) {
-  Rig rig({.server = {.most_clients = 2}});
+  Rig rig({.server = {.max_clients = 2}});
   rig.join();
   rig.join();
   EXPECT_THAT(rig.join().client.reason(), HasSubstr("full"));
@@ -193,7 +193,7 @@ TEST(Limits, AFullServerSaysSoUntilSomebodyLeaves) {
 }
 
 TEST(Limits, HandshakesThatNeverEndAreCappedAndForgotten) {
-  Rig rig({.server = {.most_clients = 2}});
+  Rig rig({.server = {.max_clients = 2}});
   const Guest& playing = rig.join();
   std::vector<std::unique_ptr<Transport>> idlers;
   for (int i = 0; i < 100; ++i) idlers.emplace_back(rig.link.client_end())->send(0, detail::net::Caller({}).hello());
@@ -206,18 +206,18 @@ TEST(Limits, HandshakesThatNeverEndAreCappedAndForgotten) {
 TEST(Keys, AreWrittenOnceAndReadAsTheyAreTyped) {
   const TemporaryFolder folder;
   const NetKey key = NetKey::generate();
-  ASSERT_TRUE(succeeds(key.write(folder / "key")));
+  ASSERT_TRUE(succeeds(key.save(folder / "key")));
   EXPECT_EQ(std::filesystem::status(folder / "key").permissions(), std::filesystem::perms(0600));
-  EXPECT_TRUE(fails_with(NetKey::generate().write(folder / "key"), {"key", "exists"}));
+  EXPECT_TRUE(fails_with(NetKey::generate().save(folder / "key"), {"key", "exists"}));
   const std::string digits = text_of_file(folder / "key").substr(0, 64);
   std::string capitals = digits;
   for (char& digit : capitals) digit = static_cast<char>(std::toupper(digit));
   for (const std::string& text : {digits, "\xEF\xBB\xBF" + digits + "\r\n", " " + capitals.insert(32, "\n") + "\n\n"})
-    EXPECT_EQ(NetKey::read(folder.write("typed", text)).value(), key);
+    EXPECT_EQ(NetKey::load(folder.write("typed", text)).value(), key);
   for (const std::string& text :
        {digits.substr(1), digits + "00", digits + " x", std::string("password"), std::string()})
-    EXPECT_TRUE(fails_with(NetKey::read(folder.write("typed", text)), {"typed", "64 hexadecimal digits"}));
-  EXPECT_TRUE(fails_with(NetKey::read(folder / "none"), {"none"}));
+    EXPECT_TRUE(fails_with(NetKey::load(folder.write("typed", text)), {"typed", "64 hexadecimal digits"}));
+  EXPECT_TRUE(fails_with(NetKey::load(folder / "none"), {"none"}));
 }
 
 TEST(Keys, OfZerosAreMisuse) {

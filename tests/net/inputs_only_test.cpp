@@ -23,12 +23,12 @@ TEST(InputsOnly, PeersKeepStepOnBadLinksAndNoMispredictionIsADesync) {
   std::uint64_t rollbacks = 0;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Random random(seed);
-    Rig rig({.protocol = inputs_only,
+    Rig rig({.protocol = {.mode = NetMode::inputs_only, .max_predicted_ticks = seed % 4 == 1 ? 3U : 30U},
              .conditions = bad_link(random, seed % 2 == 0),
              .link = {seed},
              .threads = seed % 25 == 0 ? 2U : 1U});
     for (int i = 0; i < 20; ++i) rig.world.spawn(Spot{}, Sheet{}, Drift{random.in_sphere() * 0.01F});
-    rig.add({.most_predicted_ticks = seed % 4 == 1 ? 3U : 30U});
+    rig.add();
     for (int tick = 0; tick < 240; ++tick) {
       if (tick == 10 || tick == 90) rig.add();
       if (tick == 200) rig.guests.pop_front();
@@ -57,10 +57,11 @@ TEST(InputsOnly, AClientAloneIsNeverRolledBackOnceItHasJoined) {
 }
 
 TEST(InputsOnly, AFlippedBitRaisesOneAlarmAtItsTickAndIsRepaired) {
-  for (const std::uint32_t most_predicted_ticks : {0U, 30U}) {
-    Rig rig({.protocol = inputs_only, .conditions = {.round_trip = 0.2}});
+  for (const std::uint32_t max_predicted_ticks : {0U, 30U}) {
+    Rig rig({.protocol = {.mode = NetMode::inputs_only, .max_predicted_ticks = max_predicted_ticks},
+             .conditions = {.round_trip = 0.2}});
     const Entity entity = rig.world.spawn(Sheet{});
-    Guest& guest = rig.join({.most_predicted_ticks = most_predicted_ticks});
+    Guest& guest = rig.join();
     const Guest& other = rig.join();
     const std::uint64_t tick = guest.world.resource<Time>().tick;
     guest.world.get<Sheet>(entity).large ^= 1U << 20U;
@@ -108,7 +109,7 @@ TEST(InputsOnly, AWorldThatCannotBeSavedOrIsTooLargeIsExplained) {
   };
   Rig rig({.protocol = inputs_only});
   rig.world.spawn_many(10'000, Sheet{});
-  EXPECT_THAT(rig.join({.most_world_bytes = 10'000}).client.reason(), testing::HasSubstr("the server's world"));
+  EXPECT_THAT(rig.join({.max_world_bytes = 10'000}).client.reason(), testing::HasSubstr("the server's world"));
   rig.world.spawn(Nameless{});
   EXPECT_THAT(rig.join().client.reason(), testing::HasSubstr("Nameless"));
 }
@@ -128,6 +129,29 @@ TEST(InputsOnly, ADesyncThatGoesOnIsRepairedEverMoreRarely) {
   EXPECT_THAT(guest.client.stats().desyncs, testing::AllOf(testing::Ge(5U), testing::Le(8U)));
   rig.run(32 * 60);
   EXPECT_TRUE(keep_step(rig));
+}
+
+TEST(InputsOnly, AServerThatGoesOnFromAnEarlierWorldTellsItThatItsClientsHaveLeft) {
+  Rig earlier({.protocol = inputs_only});
+  earlier.join();
+  Scheduler scheduler({.threads = 1});
+  World world(scheduler);
+  ASSERT_TRUE(load_world(world, SavedWorld::read(save_to_bytes(earlier.world)->bytes).value()));
+  ASSERT_TRUE(hero_of(world, 1));
+
+  SimulatedLink link;
+  Server server(world, earlier.schedule, earlier.protocol, link.server_end());
+  World other(scheduler);
+  Client client(link.client_end());
+  client.join(other, earlier.schedule, earlier.protocol);
+  for (int tick = 0; tick < 60; ++tick) {
+    link.advance(tick_time);
+    client.update(tick_time);
+    server.update(tick_time);
+  }
+  EXPECT_EQ(client.id(), 2);
+  EXPECT_EQ(client.stats().desyncs, 0U);
+  EXPECT_EQ(other.query<With<Hero>>().single(), hero_of(other, 2));
 }
 
 }  // namespace

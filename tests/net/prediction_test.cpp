@@ -161,8 +161,8 @@ TEST(Prediction, OnePressIsOneJumpAtAnyFrameRateEvenIfItsPacketsAreLost) {
 }
 
 TEST(Prediction, TheServerJudgesAShotByWhatTheShooterSaw) {
-  for (const double most_hindsight : {0.6, 0.05}) {
-    Rig rig({.server = {.most_hindsight = most_hindsight}, .conditions = {.round_trip = 0.2}});
+  for (const double max_hindsight : {0.6, 0.05}) {
+    Rig rig({.server = {.max_hindsight = max_hindsight}, .conditions = {.round_trip = 0.2}});
     Guest& guest = rig.join();
     const Entity target = rig.world.spawn(Spot{{-30, 0, 0}}, Sheet{}, Drift{{0.5F, 0, 0}}, Replicated{});
     ASSERT_TRUE(rig.run_until([&] {
@@ -174,7 +174,7 @@ TEST(Prediction, TheServerJudgesAShotByWhatTheShooterSaw) {
     rig.run(3);
     EXPECT_EQ(hero_in(guest.world).hits, 1U);
     rig.run(60);
-    EXPECT_EQ(hero_in(rig.world).hits, most_hindsight > 0.5 ? 1U : 0U);
+    EXPECT_EQ(hero_in(rig.world).hits, max_hindsight > 0.5 ? 1U : 0U);
     EXPECT_EQ(hero_in(guest.world).hits, hero_in(rig.world).hits);
   }
 }

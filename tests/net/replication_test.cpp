@@ -110,9 +110,9 @@ TEST(Replication, AnEntityMovesAfter70000IdleTicksInWhichItCostNothing) {
   Rig rig;
   const Entity entity = rig.world.spawn(Spot{}, Replicated{});
   Guest& guest = rig.join();
-  const Traffic before = rig.server.traffic(1);
+  const TrafficStats before = rig.server.traffic(1);
   rig.run(70'000);
-  const Traffic after = rig.server.traffic(1);
+  const TrafficStats after = rig.server.traffic(1);
   EXPECT_LT((after.bytes_sent - before.bytes_sent) / (after.packets_sent - before.packets_sent), 80U);
   rig.world.get<Spot>(entity).value.x = 3;
   rig.run(20);
@@ -167,7 +167,7 @@ TEST(Replication, AClientHasOnlyWhatIsRelevantItsOwnAndWhatAlwaysIs) {
   Rig rig({.conditions = {.round_trip = 0.1, .loss = 0.2F}});
   const auto spawned = rig.world.spawn_many(100, Spot{}, Replicated{});
   const std::vector<Entity> all(spawned.begin(), spawned.end());
-  const Entity beacon = rig.world.spawn(Aim{all[7]}, Replicated{.is_always_relevant = true});
+  const Entity beacon = rig.world.spawn(Aim{all[7]}, Replicated{.always_relevant = true});
   const Guest& guest = rig.join();
   const Guest& other = rig.join();
   Random random(3);

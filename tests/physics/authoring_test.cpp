@@ -54,13 +54,13 @@ TEST(PhysicsScenes, AMistakeFailsTheBakeWithItsPlace) {
   EXPECT_TRUE(fails_with(with(R"("throng.Collider": {}, "throng.Character": {})"), {"capsule"}));
 }
 
-TEST(PhysicsDrawing, ShowsEdgesContactsAndJoints) {
+TEST(PhysicsDrawOptions, ShowsEdgesContactsAndJoints) {
   Lab lab;
   lab.floor();
   const Entity box = lab.body({}, {3, 0.5F, 0});
   lab.world.add(box, Joint{.kind = JointKind::distance, .other_anchor = {3, 9, 0}, .upper = 20});
   lab.run(3);
-  const auto lines = [&](const PhysicsDrawing& what) {
+  const auto lines = [&](const PhysicsDrawOptions& what) {
     const DebugDraw draw = DebugDraw::create();
     draw_physics(lab.world, draw, what);
     std::vector<LineEnd> ends;

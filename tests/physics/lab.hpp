@@ -70,8 +70,8 @@ struct Lab {
   }
 };
 
-inline constexpr PhysicsSettings weightless{.gravity = Vec3(0), .allows_sleep = false};
-inline constexpr PhysicsSettings sleepless{.allows_sleep = false};
+inline constexpr PhysicsSettings weightless{.gravity = Vec3(0), .can_sleep = false};
+inline constexpr PhysicsSettings sleepless{.can_sleep = false};
 
 inline testing::AssertionResult is_near(Vec3 found, Vec3 expected, float tolerance) {
   if (glm::length(found - expected) <= tolerance) return testing::AssertionSuccess();

@@ -16,14 +16,14 @@ struct Queries {
       const Vec3 direction = i % 5 == 0 ? Vec3(0, -2, 0) : random.in_sphere() * 4.0F - pose.position;
       const Shape shape = any_shape(random);
       rays.push_back({{pose.position, direction}, i % 2 == 0 ? unlimited : 0.8F});
-      casts.push_back({shape, pose, direction, rays.back().duration});
+      sweeps.push_back({shape, pose, direction, rays.back().duration});
       overlaps.push_back({shape, pose});
       points.push_back({pose.position, i % 2 == 0 ? unlimited : 2});
     }
   }
 
   std::vector<RayCast> rays;
-  std::vector<ShapeCast> casts;
+  std::vector<ShapeSweep> sweeps;
   std::vector<OverlapQuery> overlaps;
   std::vector<ClosestPointQuery> points;
 };
@@ -60,23 +60,24 @@ TEST(ColliderQueries, BatchesEqualAskingEachColliderAlone) {
   const Queries queries(100, 8);
   on_every_simd_target([&] {
     std::vector<ColliderHit> hits(100);
-    const auto cast = [](const ColliderIndex& one, const auto& question) { return one.cast(question); };
     index.cast(lab.scheduler, queries.rays, hits);
-    expect_best_of(queries.rays, hits, alone, cast);
-    index.cast(lab.scheduler, queries.casts, hits);
-    expect_best_of(queries.casts, hits, alone, cast);
+    expect_best_of(queries.rays, hits, alone,
+                   [](const ColliderIndex& one, const RayCast& ray) { return one.cast(ray); });
+    index.sweep(lab.scheduler, queries.sweeps, hits);
+    expect_best_of(queries.sweeps, hits, alone,
+                   [](const ColliderIndex& one, const ShapeSweep& sweep) { return one.sweep(sweep); });
     index.closest_point(lab.scheduler, queries.points, hits);
     expect_best_of(queries.points, hits, alone,
                    [](const ColliderIndex& one, const auto& question) { return one.closest_point(question); });
   });
 
   std::vector<std::vector<Entity>> found(100);
-  index.overlaps(lab.scheduler, queries.overlaps, found);
+  index.all_overlapping(lab.scheduler, queries.overlaps, found);
   for (std::size_t i = 0; i < found.size(); ++i) {
     std::vector<Entity> expected;
     for (std::uint32_t each = 0; each < alone.size(); ++each) {
       std::vector<Entity> own;
-      alone[each].world.resource<ColliderIndex>().overlaps(queries.overlaps[i], own);
+      alone[each].world.resource<ColliderIndex>().all_overlapping(queries.overlaps[i], own);
       if (!own.empty()) expected.emplace_back(each, 1);
     }
     EXPECT_EQ(found[i], expected);
@@ -122,11 +123,11 @@ TEST(ColliderQueries, VoxelsAnswerAsOneHullForEachBlock) {
     SCOPED_TRACE(i);
     expect_alike(voxels.cast(queries.rays[i]), hulls.cast(queries.rays[i]));
     other_normals += is_near(voxels.cast(queries.rays[i]).normal, hulls.cast(queries.rays[i]).normal, 1e-3F) ? 0 : 1;
-    expect_alike(voxels.cast(queries.casts[i]), hulls.cast(queries.casts[i]));
+    expect_alike(voxels.sweep(queries.sweeps[i]), hulls.sweep(queries.sweeps[i]));
     expect_alike(voxels.closest_point(queries.points[i]), hulls.closest_point(queries.points[i]));
     std::array<std::vector<Entity>, 2> found;
-    voxels.overlaps(queries.overlaps[i], found[0]);
-    hulls.overlaps(queries.overlaps[i], found[1]);
+    voxels.all_overlapping(queries.overlaps[i], found[0]);
+    hulls.all_overlapping(queries.overlaps[i], found[1]);
     EXPECT_EQ(found[0].empty(), found[1].empty());
   }
   EXPECT_LE(other_normals, 1) << "only a ray that meets an edge has a choice";
@@ -147,12 +148,12 @@ TEST(ColliderQueries, HitsAreWhereGeometrySays) {
   };
   const Ray ray{Vec3(0), {2, 0, 0}};
   expect_hit(index.cast(RayCast{ray}), ball, 2, {4, 0, 0}, {-1, 0, 0});
-  expect_hit(index.cast(RayCast{ray, 9, {.layers = 2}}), pill, 4.75F, {9.5F, 0, 0}, {-1, 0, 0});
+  expect_hit(index.cast(RayCast{ray, 9, {.mask = 2}}), pill, 4.75F, {9.5F, 0, 0}, {-1, 0, 0});
   expect_hit(index.cast(RayCast{ray, 9, {.exclude = ball}}), pill, 4.75F, {9.5F, 0, 0}, {-1, 0, 0});
   expect_hit(index.cast(RayCast{ray, 9, {.sees_triggers = true}}), zone, 0.75F, {1.5F, 0, 0}, {-1, 0, 0});
   expect_hit(index.cast(RayCast{{{5, 0, 0}, {0, 3, 0}}}), ball, 0, {5, 0, 0}, {0, -1, 0});
   expect_hit(index.cast(RayCast{{{0, -9, 0}, {0, 1, 0}}}), sheet, 4, {0, -5, 0}, {0, -1, 0});
-  expect_hit(index.cast(ShapeCast{Shape::sphere(1.5F), {{0, 1.5F, 0}}, {1, 0, 0}}), ball, 3, {4.2F, 0.6F, 0},
+  expect_hit(index.sweep(ShapeSweep{Shape::sphere(1.5F), {{0, 1.5F, 0}}, {1, 0, 0}}), ball, 3, {4.2F, 0.6F, 0},
              {-0.8F, 0.6F, 0});
   expect_hit(index.closest_point({{10, 6, 0}}), pill, 4, {10, 2, 0}, {0, 1, 0});
   EXPECT_FALSE(index.cast(RayCast{ray, 1.9F}));
@@ -180,7 +181,7 @@ TEST(ColliderQueries, TheIndexFollowsStepsAndSaysWhenItIsEmpty) {
   }
   const ColliderIndex& index = lab.world.resource<ColliderIndex>();
   EXPECT_TRUE(reports([&] { index.cast(lab.scheduler, std::vector<RayCast>(2), {}); }, {"2 queries", "0 results"}));
-  EXPECT_TRUE(reports([&] { std::ignore = index.cast(ShapeCast{Shape::voxels()}); }, {"mesh or voxels"}));
+  EXPECT_TRUE(reports([&] { std::ignore = index.sweep(ShapeSweep{Shape::voxels()}); }, {"mesh or voxels"}));
 }
 
 }  // namespace

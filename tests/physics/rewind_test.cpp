@@ -66,7 +66,7 @@ void meddle(World& world, Random random) {
 TEST(PhysicsRewind, VerifyFindsNoDifferenceUnderRandomEdits) {
   Schedule schedule;
   add_physics(schedule);
-  const Verification result = verify({.ticks = 300, .most_threads = 3}, populate, [&](World& world, std::uint64_t now) {
+  const Verification result = verify({.ticks = 300, .threads = 3}, populate, [&](World& world, std::uint64_t now) {
     meddle(world, Random(2, now));
     schedule.run(world, tick);
   });

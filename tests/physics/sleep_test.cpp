@@ -12,8 +12,8 @@ std::vector<Entity> column(Lab& lab, std::size_t height, float x = 0.5F) {
 }
 
 TEST(Sleep, AColumnOfTenStandsForAMinuteAwakeOrAsleep) {
-  for (const bool allows_sleep : {false, true}) {
-    Lab lab({.allows_sleep = allows_sleep});
+  for (const bool can_sleep : {false, true}) {
+    Lab lab({.can_sleep = can_sleep});
     lab.floor();
     Random random(1);
     const std::vector<Entity> boxes = column(lab, 10);
@@ -22,7 +22,7 @@ TEST(Sleep, AColumnOfTenStandsForAMinuteAwakeOrAsleep) {
     const Vec3 top = lab.position(boxes.back());
     lab.run(3600);
     EXPECT_TRUE(is_near(lab.position(boxes.back()), top, 0.04F));
-    EXPECT_EQ(physics_stats(lab.world).sleeping_bodies, allows_sleep ? 10 : 0);
+    EXPECT_EQ(physics_stats(lab.world).sleeping_bodies, can_sleep ? 10 : 0);
   }
 }
 

@@ -51,7 +51,7 @@ TEST(Surfaces, NothingThatSlidesCatchesOnASeam) {
 }
 
 TEST(Surfaces, ABoxPressedIntoTheCornerOfWallAndFloorSlidesOn) {
-  Lab lab({.gravity = {0, -g, g}, .allows_sleep = false});
+  Lab lab({.gravity = {0, -g, g}, .can_sleep = false});
   lab.blocks(lab.voxel_floor()).fill({{-30, 0, 0}, {30, 2, 0}}, Block::cube());
   const Entity box =
       lab.body({.shape = Shape::box(Vec3(1.5F)), .friction = 0}, {-5, 0.75F, -0.75F}, {.velocity = {4, 0, 0}});

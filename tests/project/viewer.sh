@@ -155,6 +155,21 @@ await grep -q 'scene.json:1:.*cylinder' viewer.log
 close
 expect 0 '"shape":2' inspect reloaded.throng --json
 
+echo 'Play the siege: walk and throw, rewind into what was played, and find the same world there.'
+siege=(siege --raiders 0 --bullets 0 --players 1)
+for detour in 0 5; do
+  open "${siege[@]}" --paused --play --save "played$detour.throng"
+  await titled '^siege, played, paused at tick 0 '
+  xdotool keydown d key e key --repeat $((10 + detour)) Right
+  await titled "tick $((10 + detour)) "
+  xdotool keyup d
+  for ((back = 0; back < detour; ++back)); do xdotool key Left; done
+  await titled 'tick 10 '
+  close
+done
+expect 0 '' diff played0.throng played5.throng
+expect 0 '"bodies":1' run siege --load played5.throng --frames 0 --json
+
 echo 'Join a server on loopback, and walk.'
 "$program" serve arena --enemies 0 --port 0 --frames 7200 --threads 1 --save served.throng &>host.log &
 host=$!

@@ -8,7 +8,7 @@ TEST(Cameras, RaysPixelsAndTheProjectionAgree) {
   Random random(1);
   for (int round = 0; round < 200; ++round) {
     const Camera camera{
-        .eye = random.on_sphere() * 50.0F, .field_of_view = random.uniform(0.2F, 2.5F), .furthest = 900};
+        .eye = random.on_sphere() * 50.0F, .field_of_view = random.uniform(0.2F, 2.5F), .max_depth = 900};
     const Vec2 pixel(random.uniform(0, 1280), random.uniform(0, 720));
     const Vec3 point = camera.ray_through(pixel).at(random.uniform(5, 500));
     EXPECT_LT(glm::distance(camera.pixel_of(point).value(), pixel), 0.05F);
@@ -51,9 +51,9 @@ TEST_F(StageTest, ACameraThatMakesNoPictureIsMisuse) {
 TEST(Images, SurviveAFile) {
   const Image image{2, 1, {{1, 2, 3, 4}, {250, 0, 9, 255}}};
   std::vector<std::uint8_t> bytes = png_of(image);
-  EXPECT_EQ(Image::decode(bytes).value(), image);
+  EXPECT_EQ(Image::read(bytes).value(), image);
   bytes.resize(40);
-  EXPECT_FALSE(Image::decode(bytes));
+  EXPECT_FALSE(Image::read(bytes));
   EXPECT_TRUE(fails_with(Image{2, 2, {}}.save_png(TemporaryFolder() / "a.png"), {"a.png", "each pixel"}));
 }
 

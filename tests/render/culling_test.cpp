@@ -48,7 +48,7 @@ bool shows(const Camera& camera, Vec3 point) {
   const std::optional<Vec2> pixel = camera.pixel_of(point);
   const float depth = glm::dot(point - camera.eye, glm::normalize(camera.target - camera.eye));
   return pixel && pixel->x >= 0 && pixel->x <= 1280 && pixel->y >= 0 && pixel->y <= 720 &&
-         depth >= camera.near_depth() && depth <= camera.furthest;
+         depth >= camera.near_depth() && depth <= camera.max_depth;
 }
 
 bool shows_any_of(const Camera& camera, const WorldTransform& placed, float radius) {
@@ -67,7 +67,7 @@ void check_instance(const Camera& camera, const WorldTransform& truth, const Dra
   // Nothing is kept that is far outside.
   Camera wider = camera;
   wider.eye += glm::normalize(camera.eye - camera.target) * 12.0F;
-  wider.furthest += 24;
+  wider.max_depth += 24;
   wider.field_of_view *= 1.02F;
   EXPECT_TRUE(shows(wider, truth.position));
 
@@ -91,7 +91,7 @@ TEST(Culling, KeepsWhatShowsAndPacksItUnchanged) {
   Random random(1);
   on_every_simd_target([&] {
     const Camera camera{
-        .eye = random.on_sphere() * 20.0F, .field_of_view = random.uniform(0.6F, 1.5F), .furthest = 3000};
+        .eye = random.on_sphere() * 20.0F, .field_of_view = random.uniform(0.6F, 1.5F), .max_depth = 3000};
     const Frame& frame = crowd.stage.gather(camera);
     const std::map<std::uint32_t, Drawn> drawn = instances_of(frame);
     EXPECT_GT(drawn.size(), 1000);

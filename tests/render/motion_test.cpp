@@ -64,7 +64,7 @@ TEST_F(Motion, EachEntityIsShownOnItsOwnWay) {
 }
 
 TEST_F(Motion, JumpsAndRewindsAreNotSmoothed) {
-  stage.set_options({.longest_move = 2});
+  stage.set_options({.max_move = 2});
   stage.add<&Spot::value>();
   const Entity entity = world.spawn(Spot{});
   const auto shown_x = [&](float x, std::optional<Moment> moment) {

@@ -36,7 +36,7 @@ TEST_F(VoxelBatches, EqualVolumesShareCallsAndAnEditRemeshesOnlyItsChunk) {
 
   const Pick pick = stage.pick({.eye = {10.5F, -5, 10.5F}, .target = {10.5F, -30, 10.5F}}, {640, 360}).value();
   EXPECT_EQ(pick.entity, second);
-  EXPECT_EQ(pick.block.value().cell, Int3(10, 2, 10));
+  EXPECT_EQ(pick.block.cell, Int3(10, 2, 10));
   EXPECT_EQ(stage.bounds(second), (Box{{0, -20, 0}, {128, -16, 32}}));
 }
 

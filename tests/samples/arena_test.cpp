@@ -2,32 +2,12 @@
 #include "samples/arena/components.hpp"
 #include "samples/bodies/playground.hpp"
 #include "samples/bullets/bullets.hpp"
-#include "samples/match.hpp"
+#include "samples/match_stats.hpp"
 
 #include <gtest/gtest.h>
 
-#include <map>
-
 namespace samples {
 namespace {
-
-/// The statistics of a match, and of its sample.
-std::map<std::string, double> play_match(const Sample& sample, std::uint32_t clients,
-                                         const throng::LinkConditions& conditions, int frames, std::uint64_t seed = 1) {
-  throng::Scheduler scheduler({.threads = 1});
-  Simulation simulation(sample, scheduler, seed);
-  Match match(sample, simulation, seed, std::vector(clients, conditions));
-  for (int frame = 0; frame < frames; ++frame) {
-    match.step_server();
-    match.step_clients();
-  }
-  std::map<std::string, double> numbers;
-  for (const std::vector<Stat>& stats : {sample.stats(simulation.world), match.finish()}) {
-    for (const Stat& stat : stats)
-      numbers[stat.name] = std::visit([](auto value) { return static_cast<double>(value); }, stat.value);
-  }
-  return numbers;
-}
 
 TEST(Arena, APlayerAloneIsNeverRolledBackEvenAsItHits) {
   auto stats = play_match(arena::Arena(), 1, {.round_trip = 0.15}, 600);

@@ -44,7 +44,7 @@ TEST(LiveSamples, DrawingChangesNoHashAndPopulationsFollowTheirOptions) {
     for (const std::uint32_t count : {100U, 700U}) {
       for (const std::string& name : set_populations(*sample, count)) sample->retune(watched.world, name, 1);
       watched.step();
-      EXPECT_EQ(watched.world.query<>().count(), 2 * count);
+      EXPECT_EQ(watched.world.query<throng::Without<throng::WorldTransform>>().count(), 2 * count);
     }
   }
 }

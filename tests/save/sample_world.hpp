@@ -117,7 +117,7 @@ inline std::vector<std::byte> bytes_of(const World& world, const SaveOptions& op
 }
 
 inline Result<LoadReport> load_bytes(World& world, std::vector<std::byte> bytes, const LoadOptions& options = {}) {
-  return SavedWorld::from_bytes(std::move(bytes), "bytes").and_then([&](const SavedWorld& saved) {
+  return SavedWorld::read(std::move(bytes), "bytes").and_then([&](const SavedWorld& saved) {
     return load_world(world, saved, options);
   });
 }

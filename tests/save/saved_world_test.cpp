@@ -13,7 +13,7 @@ using testing::HasSubstr;
 
 class SavedWorldTest : public testing::Test {
  protected:
-  static SavedWorld saved(const World& world) { return SavedWorld::from_bytes(bytes_of(world)).value(); }
+  static SavedWorld saved(const World& world) { return SavedWorld::read(bytes_of(world)).value(); }
 
   static std::string shown(const SavedWorld& file, const InspectOptions& options) {
     std::ostringstream out;
@@ -42,7 +42,7 @@ TEST_F(SavedWorldTest, InspectShowsTypesAndValuesFromTheFileAlone) {
     EXPECT_THAT(json, HasSubstr(part));
   }
   sample.spawn_many(5, Side{"a\nb"});
-  const std::string text = shown(saved(sample), {.most_entities = 2});
+  const std::string text = shown(saved(sample), {.max_entities = 2});
   for (const char* part : {"10 entities", "save.Place {value: float32[3]}",
                            "5 with [save.Side]:", R"(save.Side {"name":"a\nb"})", "and 3 more"}) {
     EXPECT_THAT(text, HasSubstr(part));

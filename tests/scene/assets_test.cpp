@@ -125,7 +125,7 @@ TEST_F(Assets, AVoxelWorldIsAComponentThatIsHashedRewoundAndSaved) {
   world.get<Voxels>(copy.find("land")).world.set({5, 0, 0}, {});
   EXPECT_NE(world.hash(), hash);
   World loaded(scheduler);
-  ASSERT_TRUE(succeeds(load_world(loaded, SavedWorld::from_bytes(save_to_bytes(world).value().bytes).value())));
+  ASSERT_TRUE(succeeds(load_world(loaded, SavedWorld::read(save_to_bytes(world).value().bytes).value())));
   EXPECT_EQ(loaded.hash(), world.hash());
   EXPECT_TRUE(loaded.get<Voxels>(copy.find("land")).world == get<Voxels>("land").world);
   world.restore(before);
@@ -144,6 +144,17 @@ TEST_F(Assets, ChunksAreActiveAroundTheViewersInTheVolumesOwnSpace) {
   world.get<LocalTransform>(viewer).position.x = 1256;
   frame.run(world, 0);
   EXPECT_THAT(world.get<ActiveChunks>(land).chunks.active(), ElementsAre(Int3(3, 0, 0), Int3(4, 0, 0)));
+}
+
+TEST_F(Assets, AnIslandIsGeneratedIntoItsObjectsVoxels) {
+  folder.write("table.json", BlockTable().to_json());
+  spawn(R"({"objects": {"land": {"components": {
+    "throng.Island": {"blocks": 500, "seed": 4}, "throng.Voxels": {"table": "table.json"}}}}})");
+  EXPECT_EQ(get<Voxels>("land").world, generate_island(scheduler, {.blocks = 500, .seed = 4}));
+  EXPECT_TRUE(get<Voxels>("land").table);
+  EXPECT_TRUE(world.has<WorldTransform>(copy.find("land")));
+  EXPECT_TRUE(fails_with(read(R"({"objects": {"a": {"components": {"throng.Island": {"blocks": 100000001}}}}})"),
+                         {"a.json:1:", "at most 100000000"}));
 }
 
 }  // namespace

@@ -10,7 +10,6 @@ template <class Filter>
 void expect_the_index_to_follow(World& world) {
   Schedule frame;
   frame.add("index", keep_indexed<Hostiles, &Spot::value, Filter>);
-  world.set_resource(Hostiles{});
   Random random(4);
   std::vector<Entity> entities;
   Snapshot earlier = world.snapshot();
@@ -43,6 +42,11 @@ void expect_the_index_to_follow(World& world) {
     std::vector<Entity> found(1);
     index.nearest(world.scheduler(), std::span(&from, 1), found);
     EXPECT_EQ(found[0], by_distance[0].second);
+    const Vec3 way = random.on_sphere();
+    float time = 0;
+    index.sweep(world.scheduler(), {std::span(&from, 1), std::span(&way, 1), 0.3F}, found, {&time, 1});
+    EXPECT_EQ(found[0], index.sweep({from, way}, 0.3F, unlimited).entity);
+    EXPECT_EQ(time, index.sweep({from, way}, 0.3F, unlimited).time);
     EXPECT_EQ(index.nearest(from, found[0]), by_distance[1].second);
     EXPECT_EQ(index.nearest_within(from, 1), within.empty() ? Entity{} : found[0]);
     index.all_within(from, 1, found);

@@ -65,7 +65,7 @@ TEST_F(Streaming, NamedCopiesArePlacedFoundReplacedAndUnloaded) {
   }
 
   World loaded(scheduler);
-  ASSERT_TRUE(succeeds(load_world(loaded, SavedWorld::from_bytes(save_to_bytes(world).value().bytes).value())));
+  ASSERT_TRUE(succeeds(load_world(loaded, SavedWorld::read(save_to_bytes(world).value().bytes).value())));
   EXPECT_EQ(find_scene(loaded, "there")->find("a/hat"), copy.find("a/hat"));
   for (const char* name : {"here", "there", "nowhere"}) leave_scene(loaded, name);
   EXPECT_EQ(loaded.entity_count(), 0);
@@ -112,7 +112,7 @@ TEST_F(Streaming, ScenesEnterAndLeaveAtTheTicksNamedAndAgainAfterARewind) {
     return aims;
   };
   EXPECT_EQ(play_to_the_end(), "226644");
-  EXPECT_TRUE(baked.is_ready());
+  EXPECT_TRUE(baked.is_complete());
   const std::uint64_t hash = world.hash();
   world.restore(snapshots[0]);
   EXPECT_EQ(play_to_the_end(), "26644");

@@ -46,13 +46,13 @@ struct Trial {
     const bool masked = random.chance(0.3F);
     const bool excludes = !options.exclude_self && random.chance(0.2F);
     for (std::uint32_t i = 0; i < scene.queries.size(); ++i) {
-      QueryFilter& filter = filters.emplace_back();
+      PointFilter& filter = filters.emplace_back();
       if (masked) filter.mask = one_of(random, {1U, 1U << 15U, 3U << 30U, all_layers, 0U});
       if (excludes) filter.exclude = oracle.nearest(scene.queries[i], infinity);
       if (options.exclude_self) filter.exclude = i;
     }
-    if (masked) options.mask = field(filters, &QueryFilter::mask);
-    if (excludes) options.exclude = field(filters, &QueryFilter::exclude);
+    if (masked) options.mask = field(filters, &PointFilter::mask);
+    if (excludes) options.exclude = field(filters, &PointFilter::exclude);
   }
 
   template <class Answer>
@@ -66,8 +66,8 @@ struct Trial {
   Random random;
   Scene scene;
   Oracle oracle;
-  std::vector<QueryFilter> filters;
-  QueryOptions options;
+  std::vector<PointFilter> filters;
+  PointFilters options;
 };
 
 class Exactness : public testing::Test {
@@ -91,7 +91,7 @@ class Exactness : public testing::Test {
   /// Runs `check` on a newly built index, on every SIMD target.
   template <class Check>
   void on_fresh_index(const Trial& trial, const Check& check) {
-    BuildOptions options;
+    IndexOptions options;
     if (!trial.oracle.radii.empty()) options.radii = trial.oracle.radii;
     if (!trial.oracle.layers.empty()) options.layers = trial.oracle.layers;
     on_every_simd_target([&] {
@@ -254,10 +254,10 @@ TEST_F(Exactness, SweepsAndRays) {
     std::vector<float>& radii = trial.scene.radii;
     const bool are_rays = trial.random.chance(0.25F);
     if (are_rays) std::ranges::fill(radii, 0.0F);
-    const std::vector<FirstHit> expected = trial.for_each_query(
+    const std::vector<PointHit> expected = trial.for_each_query(
         [&](std::size_t i) { return trial.oracle.sweep(paths[i], radii[i], durations[i], trial.filters[i]); });
     found +=
-        static_cast<std::size_t>(std::ranges::count_if(expected, [](FirstHit hit) { return hit && hit.time > 0; }));
+        static_cast<std::size_t>(std::ranges::count_if(expected, [](PointHit hit) { return hit && hit.time > 0; }));
 
     on_fresh_index(trial, [&] {
       IndexList hits(paths.size(), 12345);
@@ -267,7 +267,7 @@ TEST_F(Exactness, SweepsAndRays) {
       } else {
         index.sweep(scheduler, {field(paths, &Ray::origin), velocities, radii, durations}, hits, times, trial.options);
       }
-      for (std::size_t i = 0; i < paths.size(); ++i) ASSERT_EQ((FirstHit{hits[i], times[i]}), expected[i]) << i;
+      for (std::size_t i = 0; i < paths.size(); ++i) ASSERT_EQ((PointHit{hits[i], times[i]}), expected[i]) << i;
     });
     for (std::size_t i = 0; i < paths.size(); ++i) {
       ASSERT_EQ(index.sweep(paths[i], radii[i], durations[i], trial.filters[i]), expected[i]) << i;

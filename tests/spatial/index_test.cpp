@@ -145,7 +145,7 @@ TEST_F(Index, ASweepFindsTheTargetThatABulletCrossesBetweenTwoFrames) {
   EXPECT_EQ(index.nearest_within(before, 0.5F), no_hit);
   EXPECT_EQ(index.nearest_within(before + velocity * frame, 0.5F), no_hit);
 
-  const FirstHit hit = index.sweep({before, velocity}, 0.5F, frame);
+  const PointHit hit = index.sweep({before, velocity}, 0.5F, frame);
   EXPECT_EQ(hit.index, 1U);
   EXPECT_NEAR(hit.time, 0.2 / 80, 1e-8);
   EXPECT_FALSE(index.sweep({before, velocity}, 0.5F, 0.002F));
@@ -155,7 +155,7 @@ TEST_F(Index, NearestIsMeasuredToTheSurface) {
   index.build(scheduler, std::vector{Vec3(3, 0, 0), Vec3(-10, 0, 0)}, {.radii = std::vector{1.0F, 9.0F}});
   EXPECT_EQ(index.nearest(Vec3(0)), 1U);
   EXPECT_EQ(index.nearest_within(Vec3(0), 0.99F), no_hit);
-  EXPECT_EQ(index.cast({Vec3(0), {2, 0, 0}}), (FirstHit{0, 1}));
+  EXPECT_EQ(index.cast({Vec3(0), {2, 0, 0}}), (PointHit{0, 1}));
 }
 
 TEST_F(Index, BuildingAndQueryingAreJobsThatTheChecksSee) {

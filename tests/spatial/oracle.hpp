@@ -24,12 +24,12 @@ struct Oracle {
 
   [[nodiscard]] float radius_of(std::uint32_t point) const { return radii.empty() ? 0 : radii[point]; }
 
-  [[nodiscard]] bool admits(std::uint32_t point, QueryFilter filter) const {
+  [[nodiscard]] bool admits(std::uint32_t point, PointFilter filter) const {
     return point != filter.exclude && ((layers.empty() ? all_layers : layers[point]) & filter.mask) != 0 &&
            finite(points[point]) && radius_of(point) >= 0 && std::isfinite(radius_of(point));
   }
 
-  [[nodiscard]] IndexList all_within(Vec3 query, float radius, QueryFilter filter = {}) const {
+  [[nodiscard]] IndexList all_within(Vec3 query, float radius, PointFilter filter = {}) const {
     IndexList found;
     if (!finite(query) || !(radius >= 0)) return found;
     for (std::uint32_t point = 0; point < points.size(); ++point) {
@@ -39,7 +39,7 @@ struct Oracle {
     return found;
   }
 
-  [[nodiscard]] IndexList k_nearest(Vec3 query, std::size_t k, float radius, QueryFilter filter = {}) const {
+  [[nodiscard]] IndexList k_nearest(Vec3 query, std::size_t k, float radius, PointFilter filter = {}) const {
     std::vector<std::pair<float, std::uint32_t>> ranked;
     for (const std::uint32_t point : all_within(query, radius, filter)) {
       const float squared = distance_squared(points[point], query);
@@ -51,12 +51,12 @@ struct Oracle {
     return found;
   }
 
-  [[nodiscard]] std::uint32_t nearest(Vec3 query, float radius, QueryFilter filter = {}) const {
+  [[nodiscard]] std::uint32_t nearest(Vec3 query, float radius, PointFilter filter = {}) const {
     const IndexList found = k_nearest(query, 1, radius, filter);
     return found.empty() ? no_hit : found.front();
   }
 
-  [[nodiscard]] IndexList all_in_box(const Box& box, QueryFilter filter = {}) const {
+  [[nodiscard]] IndexList all_in_box(const Box& box, PointFilter filter = {}) const {
     IndexList found;
     for (std::uint32_t point = 0; point < points.size() && !box.empty(); ++point) {
       const Vec3 at = points[point];
@@ -74,8 +74,8 @@ struct Oracle {
     return found;
   }
 
-  [[nodiscard]] FirstHit sweep(const Ray& path, float radius, float duration, QueryFilter filter = {}) const {
-    FirstHit first;
+  [[nodiscard]] PointHit sweep(const Ray& path, float radius, float duration, PointFilter filter = {}) const {
+    PointHit first;
     if (!finite(path.origin) || !finite(path.direction) || !(radius >= 0)) return first;
     for (std::uint32_t point = 0; point < points.size(); ++point) {
       const std::optional<float> time = path.hit_sphere(points[point], radius + radius_of(point));

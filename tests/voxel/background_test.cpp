@@ -12,10 +12,10 @@ using namespace std::chrono_literals;
 class VoxelBackground : public VoxelFilesTest {
  protected:
   template <class T>
-  static std::vector<VoxelReport> reports_until_done(VoxelTask<T>& task) {
-    std::vector<VoxelReport> all;
+  static std::vector<VoxelStatus> reports_until_done(VoxelTask<T>& task) {
+    std::vector<VoxelStatus> all;
     for (bool was_done = false; !was_done; std::this_thread::sleep_for(100us)) {
-      was_done = task.is_done();
+      was_done = task.is_complete();
       if (const auto report = task.poll()) all.push_back(*report);
     }
     return all;
@@ -27,11 +27,11 @@ class VoxelBackground : public VoxelFilesTest {
 
 TEST_F(VoxelBackground, ALoadReportsItsStagesInOrderAndEndsWithMeshes) {
   VoxelTask<LoadedVoxels> task = load_in_background(scheduler, path, {.table = table_with_glass(), .interval = 0s});
-  const std::vector<VoxelReport> all = reports_until_done(task);
+  const std::vector<VoxelStatus> all = reports_until_done(task);
   EXPECT_TRUE(std::ranges::is_sorted(
-      all, {}, [](const VoxelReport& report) { return std::pair(report.stage, report.fraction); }));
+      all, {}, [](const VoxelStatus& report) { return std::pair(report.phase, report.fraction); }));
   ASSERT_FALSE(all.empty());
-  EXPECT_EQ(all.back(), (VoxelReport{VoxelStage::meshing, 1}));
+  EXPECT_EQ(all.back(), (VoxelStatus{VoxelPhase::meshing, 1}));
 
   const Result<LoadedVoxels> loaded = task.take();
   ASSERT_TRUE(loaded);

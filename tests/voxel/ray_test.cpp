@@ -25,8 +25,8 @@ std::pair<Crossing, Crossing> passage_through(Int3 cell, const Ray& ray) {
   return {entry, exit};
 }
 
-std::optional<BlockHit> cast_at_each(const VoxelModel& model, const Ray& ray, float duration) {
-  std::optional<BlockHit> hit;
+BlockHit cast_at_each(const VoxelModel& model, const Ray& ray, float duration) {
+  BlockHit hit;
   Crossing first = never;
   for (const auto& [cell, block] : model.blocks) {
     const auto [entry, exit] = passage_through(cell, ray);
@@ -44,20 +44,20 @@ TEST(VoxelRays, TheyHitWhatTryingEveryBlockHits) {
     RandomEdits edits(seed);
     edits.edit(40);
     Random& random = edits.random;
-    for (int n = 0; n < 250; ++n) {
+    for (int n = 0; n < 400; ++n) {
       // Half run along edges and through corners, and some come from far away.
       const bool on_lattice = n % 2 == 0;
       const Vec3 lattice_step(Int3{edits.between(-2, 2), edits.between(-2, 2), edits.between(-2, 2)});
       const Vec3 direction = on_lattice ? lattice_step : random.in_sphere();
       const Vec3 through = Vec3(edits.cell()) + (on_lattice ? Vec3(0) : random.in_sphere());
-      const Ray ray{through - direction * std::array{0.0F, 7.0F, 90.0F, 30'000.0F}[random.below(4)], direction};
-      const float duration = random.chance(0.2F) ? 9 : std::numeric_limits<float>::infinity();
+      const Ray ray{through - direction * std::array{0.0F, 1.0F, 7.0F, 90.0F, 30'000.0F}[random.below(5)], direction};
+      const float duration = std::array{0.0F, 1.0F, 1.5F, 9.0F, unlimited, unlimited, unlimited}[random.below(7)];
 
-      std::optional<BlockHit> expected = cast_at_each(edits.model, ray, duration);
-      const std::optional<BlockHit> found = edits.world.cast(ray, duration);
-      if (expected && found && expected->inside) {
-        expected->face = found->face;
-        for (const int axis : {0, 1, 2}) expected->inside &= direction[axis] == 0 || glm::fract(ray.origin[axis]) != 0;
+      BlockHit expected = cast_at_each(edits.model, ray, duration);
+      const BlockHit found = edits.world.cast(ray, duration);
+      if (expected && found && expected.inside) {
+        expected.face = found.face;
+        for (const int axis : {0, 1, 2}) expected.inside &= direction[axis] == 0 || glm::fract(ray.origin[axis]) != 0;
       }
       ASSERT_TRUE(found == expected) << "seed " << seed << ", ray " << n;
       hits += found ? 1 : 0;

@@ -31,14 +31,14 @@ Int3 BlockTools::cell_for(const BlockHit& hit) const {
 
 void BlockTools::apply(World& world, const Pick& pick) const {
   VoxelWorld& blocks = world.get<Voxels>(pick.entity).world;
-  const Block block = tool == Tool::place ? block_.value_or(pick.block->block) : Block();
-  blocks.set(cell_for(*pick.block), block);
-  if (radius_ > 0) blocks.fill_sphere(centre_of(cell_for(*pick.block)), radius_, block);
+  const Block block = tool == Tool::place ? block_.value_or(pick.block.block) : Block();
+  blocks.set(cell_for(pick.block), block);
+  if (radius_ > 0) blocks.fill_sphere(centre_of(cell_for(pick.block)), radius_, block);
 }
 
 void BlockTools::outline(const World& world, const Pick& pick, const DebugDraw& draw) const {
   const auto& placed = world.get<WorldTransform>(pick.entity);
-  const Vec3 centre = centre_of(cell_for(*pick.block));
+  const Vec3 centre = centre_of(cell_for(pick.block));
   const Colour colour = tool == Tool::dig ? Colour{255, 70, 50} : Colour{};
   const DebugDraw local = DebugDraw::create();
   radius_ > 0 ? local.sphere(centre, radius_, colour) : local.box(Box::around(centre, Vec3(0.5F)), colour);

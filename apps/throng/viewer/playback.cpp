@@ -38,7 +38,15 @@ Playback::OptionTexts Playback::option_texts() const {
   return texts;
 }
 
+void Playback::steer(const samples::Gamepad& gamepad) {
+  const bool throws = gamepad.throws || (gamepad_ && gamepad_->throws);
+  gamepad_ = gamepad;
+  gamepad_->throws = throws;
+}
+
 void Playback::run_one_tick() {
+  if (const auto given = gamepads_by_tick_.find(tick()); given != gamepads_by_tick_.end())
+    sample_.steer_alone(world(), given->second);
   recorder_.take();
   const throng::TraceZone zone(&recorder_, "step");
   const auto start = std::chrono::steady_clock::now();
@@ -48,6 +56,7 @@ void Playback::run_one_tick() {
 
 void Playback::forget_future() {
   std::erase_if(marks_, [&](const Mark& mark) { return mark.tick > tick(); });
+  gamepads_by_tick_.erase(gamepads_by_tick_.lower_bound(tick()), gamepads_by_tick_.end());
   latest_tick_ = tick();
 }
 
@@ -63,10 +72,15 @@ void Playback::add_mark() {
     bytes -= marks_.front().snapshot.copied_bytes();
     marks_.pop_front();
   }
+  gamepads_by_tick_.erase(gamepads_by_tick_.begin(), gamepads_by_tick_.lower_bound(earliest_tick()));
 }
 
 void Playback::step() {
   forget_future();
+  if (gamepad_) {
+    gamepads_by_tick_[tick()] = *gamepad_;
+    gamepad_->throws = false;
+  }
   run_one_tick();
   latest_tick_ = tick();
   if (tick() - marks_.back().tick >= ticks_between_marks) add_mark();

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +15,7 @@
 namespace app {
 
 /// A simulation that can be paused, edited and rewound. It keeps a snapshot every few ticks and after each edit, and
-/// reaches the ticks between them by running on from one.
+/// reaches the ticks between them by running on from one, with the inputs that they had.
 ///
 /// A file never plays. Each edit of it takes a tick, a restart too, so that rewinding undoes them one by one.
 class Playback {
@@ -22,6 +23,10 @@ class Playback {
   /// `settings` are those that the simulation was started with.
   Playback(samples::Sample& sample, samples::Simulation simulation, const RunSettings& settings,
            TraceRecorder& recorder);
+
+  /// What the coming steps get, until `let_go`. A throw counts in one of them.
+  void steer(const samples::Gamepad& gamepad);
+  void let_go() { gamepad_.reset(); }
 
   /// Takes the steps that are due after so many real seconds.
   void advance(double seconds);
@@ -81,6 +86,8 @@ class Playback {
   /// A loaded run needs its sample's files only to restart, and they may be gone.
   bool is_prepared_;
   std::deque<Mark> marks_;
+  std::optional<samples::Gamepad> gamepad_;
+  std::map<std::uint64_t, samples::Gamepad> gamepads_by_tick_;
   std::uint64_t latest_tick_ = 0;
   std::uint64_t setup_ = 0;
   double steps_due_ = 1;

@@ -30,7 +30,7 @@ void draw_zone(const Zone& zone, ImVec2 low, ImVec2 high) {
 
 }  // namespace
 
-void Profiler::note_frame(const FrameTimes& times, const throng::DrawCounts& counts) {
+void Profiler::note_frame(const FrameTimes& times, const throng::DrawStats& counts) {
   // Over about a third of a second, so that the figures can be read.
   const double weight = frames_ == 0 ? 1 : std::min(times.frame / 300, 1.0);
   for (const auto time : {&FrameTimes::frame, &FrameTimes::step, &FrameTimes::gather, &FrameTimes::draw}) {

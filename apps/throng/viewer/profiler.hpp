@@ -23,7 +23,7 @@ struct FrameTimes {
 
 class Profiler {
  public:
-  void note_frame(const FrameTimes& times, const throng::DrawCounts& counts);
+  void note_frame(const FrameTimes& times, const throng::DrawStats& counts);
 
   /// Those of one step, and of the gathering after it.
   void note_zones(std::vector<std::deque<TraceRecorder::Zone>> threads) { threads_ = std::move(threads); }
@@ -35,7 +35,7 @@ class Profiler {
 
  private:
   FrameTimes smoothed_;
-  throng::DrawCounts counts_;
+  throng::DrawStats counts_;
   std::array<float, 120> recent_frames_{};
   std::size_t frames_ = 0;
   std::vector<std::deque<TraceRecorder::Zone>> threads_;

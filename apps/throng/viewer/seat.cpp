@@ -2,6 +2,7 @@
 
 #include "output.hpp"
 #include "viewer/camera_rig.hpp"
+#include "viewer/player_rig.hpp"
 #include "viewer/ui.hpp"
 
 #include <SDL_keyboard.h>
@@ -14,13 +15,6 @@ namespace {
 
 using namespace throng;
 
-constexpr const char* seat_help =
-    "W A S D       walk\n"
-    "click, Space  fire\n"
-    "right drag    turn\n"
-    "wheel         zoom\n"
-    "Ctrl+Q        leave";
-
 void show_connection(const samples::Participant& participant) {
   if (begin_panel("Throng", {0, 0}, {220, 0})) {
     const ClientStats stats = participant.client.stats();
@@ -31,7 +25,8 @@ void show_connection(const samples::Participant& participant) {
     show("{:<14}{}", "rollbacks", stats.rollbacks);
     show("{:<14}{}", "desyncs", stats.desyncs);
     ImGui::Separator();
-    ImGui::TextUnformatted(seat_help);
+    ImGui::TextUnformatted(player_help);
+    ImGui::TextUnformatted("Ctrl+Q       leave");
   }
   ImGui::End();
 }
@@ -41,30 +36,11 @@ class WindowSeat final : public Seat {
   WindowSeat(GlScreen screen, const ViewSettings& settings)
       : screen_(std::move(screen)), ui_(screen_), settings_(settings) {}
 
-  std::optional<samples::Gamepad> read_gamepad() override {
-    // Where the display does not set the pace.
-    std::this_thread::sleep_until(began_ + std::chrono::milliseconds(4));
+  std::optional<samples::Gamepad> read_gamepad(const samples::Participant& participant) override {
+    std::this_thread::sleep_until(began_ + shortest_frame);
     began_ = std::chrono::steady_clock::now();
-    if (!ui_.begin_frame()) return std::nullopt;
-    const ImGuiIO& io = ImGui::GetIO();
-    samples::Gamepad gamepad{.fires = !io.WantCaptureMouse && ImGui::IsMouseClicked(ImGuiMouseButton_Left)};
-    for (const SDL_Keysym& key : ui_.keys_pressed()) {
-      if (key.sym == SDLK_q && (key.mod & KMOD_CTRL) != 0) return std::nullopt;
-      gamepad.fires = gamepad.fires || key.sym == SDLK_SPACE;
-    }
-    if (!stage_) return gamepad;
-    if (ImGui::IsMouseDragging(ImGuiMouseButton_Right)) rig_.turn({io.MouseDelta.x, io.MouseDelta.y});
-    if (io.MouseWheel != 0) rig_.zoom(io.MouseWheel);
-
-    const Uint8* held = SDL_GetKeyboardState(nullptr);
-    const Vec3 way(held[SDL_SCANCODE_D] - held[SDL_SCANCODE_A], 0, held[SDL_SCANCODE_S] - held[SDL_SCANCODE_W]);
-    const Vec3 walk = axis_angle({0, 1, 0}, Heading::of(rig_.camera).yaw) * way;
-    gamepad.walk = {walk.x, walk.z};
-
-    // On the level of what the camera looks at.
-    const Ray ray = rig_.camera.ray_through(in_pixels(io.MousePos) + 0.5F);
-    gamepad.aim_at = ray.at((rig_.camera.target.y - ray.origin.y) / std::min(ray.direction.y, -0.01F));
-    return gamepad;
+    if (!ui_.begin_frame() || ui_.is_asked_to_quit()) return std::nullopt;
+    return stage_ ? PlayerRig::read(ui_, rig_, participant.sample, participant.simulation.world) : samples::Gamepad();
   }
 
   Result<void> show(samples::Participant& participant) override {
@@ -74,10 +50,10 @@ class WindowSeat final : public Seat {
       ui_.set_title(fmt::format("{}, client {} - Throng", participant.sample.name(), participant.client.id()));
     }
     if (!stage_) show_progress_bar("joining", 0);
-    const Result<DrawCounts> drawn =
+    const Result<DrawStats> drawn =
         stage_ ? screen_.draw(gather(participant)) : screen_.draw({.camera = screen_.fit({})});
     ui_.end_frame();
-    return drawn.map([](const DrawCounts& /*counts*/) {});
+    return drawn.map([](const DrawStats& /*counts*/) {});
   }
 
  private:
@@ -85,22 +61,10 @@ class WindowSeat final : public Seat {
     const World& world = participant.simulation.world;
     const Moment moment{world.resource<Time>().tick, participant.client.tick_progress()};
     rig_.camera = screen_.fit(rig_.camera);
-    follow(participant.sample.place_of(world, participant.client.id()), moment);
+    player_.follow(rig_, participant.sample.place_of(world, participant.client.id()), moment);
     show_connection(participant);
     participant.sample.annotate(world, stage_->overlay());
     return stage_->gather(rig_.camera, moment);
-  }
-
-  /// Between ticks, as the stage shows it.
-  void follow(std::optional<Vec3> place, Moment moment) {
-    if (!place) return;
-    if (moment.steps != followed_tick_) {
-      const auto ticks = static_cast<float>(moment.steps - std::exchange(followed_tick_, moment.steps));
-      last_step_ = (*place - std::exchange(last_place_, *place)) / ticks;
-    }
-    const Vec3 shift = *place - last_step_ * (1 - moment.progress) - rig_.camera.target;
-    rig_.camera.eye += shift;
-    rig_.camera.target += shift;
   }
 
   GlScreen screen_;
@@ -109,9 +73,7 @@ class WindowSeat final : public Seat {
   std::optional<Stage> stage_;
   CameraRig rig_;
   std::chrono::steady_clock::time_point began_;
-  std::uint64_t followed_tick_ = 0;
-  Vec3 last_place_{0};
-  Vec3 last_step_{0};
+  PlayerRig player_;
 };
 
 }  // namespace

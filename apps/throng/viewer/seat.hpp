@@ -14,7 +14,7 @@ class Seat {
   virtual ~Seat() = default;
 
   /// Begins a frame. None once the window has been closed.
-  [[nodiscard]] virtual std::optional<samples::Gamepad> read_gamepad() = 0;
+  [[nodiscard]] virtual std::optional<samples::Gamepad> read_gamepad(const samples::Participant& participant) = 0;
 
   /// Ends it. It is always the same participant.
   [[nodiscard]] virtual throng::Result<void> show(samples::Participant& participant) = 0;

@@ -76,6 +76,11 @@ void Ui::end_frame() {
   screen_.present();
 }
 
+bool Ui::is_asked_to_quit() const {
+  return std::ranges::any_of(keys_,
+                             [](const SDL_Keysym& key) { return key.sym == SDLK_q && (key.mod & KMOD_CTRL) != 0; });
+}
+
 void Ui::set_title(const std::string& title) { SDL_SetWindowTitle(screen_.sdl_window(), title.c_str()); }
 
 std::optional<std::string> text_field(const char* label, const std::string& text) {

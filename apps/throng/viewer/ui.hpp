@@ -8,11 +8,15 @@
 #include <imgui.h>
 
 #include <array>
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace app {
+
+/// For where the display does not set the pace.
+inline constexpr std::chrono::milliseconds shortest_frame(4);
 
 class Ui {
  public:
@@ -29,6 +33,9 @@ class Ui {
 
   /// Those of this frame that no text field took.
   [[nodiscard]] const std::vector<SDL_Keysym>& keys_pressed() const { return keys_; }
+
+  /// Whether Ctrl+Q is among them.
+  [[nodiscard]] bool is_asked_to_quit() const;
 
   void set_title(const std::string& title);
 

@@ -20,11 +20,11 @@ using namespace throng;
 /// Loads on a thread of its own, behind a progress bar. Closing the window cancels it.
 Result<samples::Simulation> load_behind_bar(GlScreen& screen, Ui& ui, VoxelProgress& progress,
                                             std::future<Result<samples::Simulation>> loading) {
-  VoxelReport report;
+  VoxelStatus report;
   while (loading.wait_for(std::chrono::milliseconds(30)) != std::future_status::ready) {
     if (!ui.begin_frame()) progress.cancel();
     report = progress.poll().value_or(report);
-    show_progress_bar(report.stage == VoxelStage::waiting ? "loading" : name_of(report.stage), report.fraction);
+    show_progress_bar(report.phase == VoxelPhase::waiting ? "loading" : name_of(report.phase), report.fraction);
     std::ignore = screen.draw({.camera = screen.fit({})});
     ui.end_frame();
   }

@@ -41,6 +41,13 @@ Window::Window(GlScreen& screen, Ui& ui, Playback& playback, TraceRecorder& reco
     : screen_(screen), ui_(ui), playback_(playback), recorder_(recorder), settings_(settings) {
   follow_setup();
   rig_.camera = first_view_;
+  set_playing(settings.plays);
+}
+
+void Window::set_playing(bool plays) {
+  player_ = plays && playback_.sample().is_playable_alone() ? std::optional(PlayerRig()) : std::nullopt;
+  rig_.flies = rig_.flies && !player_;
+  playback_.let_go();
 }
 
 void Window::follow_setup() {
@@ -91,7 +98,7 @@ void Window::press(const SDL_Keysym& key) {
     case SDLK_1: block_tools_.tool = Tool::select; break;
     case SDLK_2: block_tools_.tool = Tool::dig; break;
     case SDLK_3: block_tools_.tool = Tool::place; break;
-    case SDLK_c: rig_.flies = !rig_.flies; break;
+    case SDLK_c: rig_.flies = !rig_.flies && !player_; break;
     case SDLK_h: shows_panels_ = !shows_panels_; break;
     case SDLK_f:
       if (const Box box = stage_->bounds(selected_); !box.empty())
@@ -99,14 +106,13 @@ void Window::press(const SDL_Keysym& key) {
       break;
     case SDLK_HOME: rig_.camera = first_view_; break;
     case SDLK_ESCAPE: selected_ = {}; break;
-    case SDLK_q: is_closing_ = (key.mod & KMOD_CTRL) != 0; break;
+    case SDLK_p: set_playing(!player_); break;
     default: break;
   }
 }
 
 void Window::steer_camera(float seconds) {
   const ImGuiIO& io = ImGui::GetIO();
-  rig_.camera = screen_.fit(rig_.camera);
   if (!io.WantCaptureMouse) {
     if (ImGui::IsMouseDragging(ImGuiMouseButton_Left)) rig_.turn({io.MouseDelta.x, io.MouseDelta.y});
     if (ImGui::IsMouseDragging(ImGuiMouseButton_Right) || ImGui::IsMouseDragging(ImGuiMouseButton_Middle))
@@ -129,7 +135,7 @@ void Window::use_pointer() {
   const std::optional<Pick> pick = stage_->pick(rig_.camera, in_pixels(io.MousePos) + 0.5F);
   if (block_tools_.tool == Tool::select || (pick && !pick->block)) {
     if (is_click) selected_ = pick ? pick->entity : Entity{};
-    if (is_click && pick && pick->block) block_tools_.take_up(pick->block->block);
+    if (is_click && pick && pick->block) block_tools_.take_up(pick->block.block);
   } else if (pick && is_click) {
     block_tools_.apply(playback_.world(), *pick);
     playback_.note_edit();
@@ -141,9 +147,18 @@ void Window::use_pointer() {
 void Window::show_left_panel() {
   constexpr ImGuiTreeNodeFlags open = ImGuiTreeNodeFlags_DefaultOpen;
   if (const std::optional<std::string> outcome = show_transport(playback_)) report(*outcome);
-  if (ImGui::RadioButton("orbit", !rig_.flies)) rig_.flies = false;
+  const auto choose_camera = [&](bool flies, bool plays) {
+    rig_.flies = flies;
+    set_playing(plays);
+  };
+  if (ImGui::RadioButton("orbit", !rig_.flies && !player_)) choose_camera(false, false);
   ImGui::SameLine();
-  if (ImGui::RadioButton("fly", rig_.flies)) rig_.flies = true;
+  if (ImGui::RadioButton("fly", rig_.flies)) choose_camera(true, false);
+  if (playback_.sample().is_playable_alone()) {
+    ImGui::SameLine();
+    if (ImGui::RadioButton("play (P)", player_.has_value())) choose_camera(false, true);
+  }
+  if (player_) ImGui::TextUnformatted(player_help);
   if (ImGui::CollapsingHeader("Options", open)) {
     if (const std::optional<std::string> outcome = show_options(playback_)) report(*outcome);
   }
@@ -198,29 +213,32 @@ void Window::show_notices(const Frame& frame) {
 
 std::string Window::title() const {
   std::string title = playback_.sample().name();
+  if (player_) title += ", played";
   if (playback_.paused) title += fmt::format(", paused at tick {}", playback_.tick());
   if (selected_) title += ", " + label_of(selected_);
   return title + " - Throng";
 }
 
 Result<void> Window::run() {
-  // Where the display does not set the pace.
-  constexpr std::chrono::milliseconds shortest_frame(4);
   const auto milliseconds_since = [](Clock::time_point then) {
     return std::chrono::duration<double, std::milli>(Clock::now() - then).count();
   };
   FrameTimes times;
-  while (ui_.begin_frame() && !is_closing_) {
+  for (bool is_last = false; !is_last && ui_.begin_frame();) {
+    is_last = ui_.is_asked_to_quit();
     const Clock::time_point start = Clock::now();
     const Camera last_camera = rig_.camera;
+    if (player_) playback_.steer(PlayerRig::read(ui_, rig_, playback_.sample(), playback_.world()));
     for (const SDL_Keysym& key : ui_.keys_pressed()) press(key);
     follow_files();
     if (shows_panels_) show_panels();
     follow_setup();
-    steer_camera(static_cast<float>(times.frame / 1000));
+    rig_.camera = screen_.fit(rig_.camera);
+    if (!player_) steer_camera(static_cast<float>(times.frame / 1000));
     if (!is_usable(rig_.camera)) rig_.camera = screen_.fit(last_camera);
-    use_pointer();
+    if (!player_) use_pointer();
     playback_.advance(times.frame / 1000);
+    if (player_) player_->follow(rig_, playback_.sample().place_of(playback_.world(), 0), playback_.moment());
 
     const Clock::time_point stepped = Clock::now();
     playback_.sample().annotate(playback_.world(), stage_->overlay());
@@ -235,7 +253,7 @@ Result<void> Window::run() {
 
     const Clock::time_point gathered = Clock::now();
     show_notices(frame);
-    const Result<DrawCounts> counts = screen_.draw(frame);
+    const Result<DrawStats> counts = screen_.draw(frame);
     if (!counts) return failure(counts.error().message);
     ui_.end_frame();
     ui_.set_title(title());

@@ -4,6 +4,7 @@
 #include "viewer/block_tools.hpp"
 #include "viewer/camera_rig.hpp"
 #include "viewer/playback.hpp"
+#include "viewer/player_rig.hpp"
 #include "viewer/profiler.hpp"
 #include "viewer/ui.hpp"
 
@@ -27,6 +28,7 @@ class Window {
   /// Makes a new stage if the playback's setup has changed.
   void follow_setup();
   void follow_files();
+  void set_playing(bool plays);
   void press(const SDL_Keysym& key);
   void steer_camera(float seconds);
   void use_pointer();
@@ -46,13 +48,15 @@ class Window {
   std::uint64_t staged_setup_ = 0;
   throng::Camera first_view_;
   CameraRig rig_;
+
+  /// While the user plays, rather than watches.
+  std::optional<PlayerRig> player_;
   BlockTools block_tools_;
   Profiler profiler_;
   throng::Entity selected_;
 
   bool shows_panels_ = true;
   bool is_dragging_value_ = false;
-  bool is_closing_ = false;
   std::string message_;
   std::size_t most_chunks_waiting_ = 0;
   Clock::time_point next_look_at_files_;

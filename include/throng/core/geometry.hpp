@@ -5,15 +5,14 @@
 
 #include <glm/common.hpp>
 
-#include <limits>
 #include <optional>
 
 namespace throng {
 
 /// A box along the axes, which includes its faces. The default is empty, and holds the first thing that is added.
 struct Box {
-  Vec3 min{std::numeric_limits<float>::infinity()};
-  Vec3 max{-std::numeric_limits<float>::infinity()};
+  Vec3 min{unlimited};
+  Vec3 max{-unlimited};
 
   [[nodiscard]] static Box around(Vec3 centre, Vec3 half_size) { return {centre - half_size, centre + half_size}; }
 

@@ -8,6 +8,7 @@
 #include <glm/geometric.hpp>
 
 #include <cstddef>
+#include <limits>
 #include <numbers>
 #include <type_traits>
 
@@ -27,6 +28,9 @@ static_assert(std::is_trivially_copyable_v<Vec3> && std::is_trivially_copyable_v
               "Throng needs GLM's defaulted constructors: do not define GLM_FORCE_CXX98 or GLM_FORCE_CXX03");
 
 inline constexpr float pi = std::numbers::pi_v<float>;
+
+/// As a distance, a radius or a time.
+inline constexpr float unlimited = std::numeric_limits<float>::infinity();
 
 /// Summed in the one order that all of Throng uses, so that a brute-force loop can match a query bit for bit.
 [[nodiscard]] inline float length_squared(Vec3 v) { return (v.x * v.x + v.y * v.y) + v.z * v.z; }

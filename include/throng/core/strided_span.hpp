@@ -28,10 +28,7 @@ class StridedSpan {
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
 
   /// Whether the values have no gaps between them, so that a pointer to one reaches the next.
-  [[nodiscard]] constexpr bool contiguous() const { return stride_ == sizeof(T); }
-
-  /// Whether the stride is 0, so that all the values are one.
-  [[nodiscard]] constexpr bool repeats_one() const { return stride_ == 0; }
+  [[nodiscard]] constexpr bool is_contiguous() const { return stride_ == sizeof(T); }
 
   [[nodiscard]] const T& operator[](std::size_t index) const {
     return *reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(first_) + index * stride_);

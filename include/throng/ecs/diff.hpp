@@ -32,7 +32,7 @@ struct Difference {
 };
 
 struct DiffOptions {
-  std::size_t most_differences = 100;
+  std::size_t max_differences = 100;
 };
 
 /// Compares what `World::hash` covers: the entities by index, then events, resources and locals. If those are equal, it

@@ -12,7 +12,7 @@ namespace throng {
 
 class World;
 
-/// Names an observer of one world, for `World::forget`. The default one names none.
+/// Names an observer of one world, for `World::remove_observer`. The default one names none.
 enum class ObserverId : std::uint64_t {};
 
 namespace detail {

@@ -10,6 +10,7 @@
 
 #include <array>
 #include <cstddef>
+#include <tuple>
 
 namespace throng {
 
@@ -38,6 +39,17 @@ class Query : public AnyQuery {
   /// everything, as they do if the world has been restored since the mark. Make a query with `Added` before the mark:
   /// the world notes additions of a type only from then on, and takes earlier ones to have happened at that moment.
   [[nodiscard]] Query since(ChangeMark mark) const { return Query(handle_since(mark)); }
+
+  /// The component of the `single` entity, for a query whose first term is the only one that it passes.
+  [[nodiscard]] auto& only() const
+    requires(Columns::size == 1)
+  {
+    using Component = detail::Accessed<std::tuple_element_t<0, std::tuple<Terms...>>>;
+    static_cast<void>(single());
+    Component* found = nullptr;
+    each([&](Component& component) { found = &component; });
+    return *found;
+  }
 
   /// Calls `callable([Entity,] components...)` for each entity, in order, on this thread.
   template <class Callable>

@@ -11,6 +11,9 @@ namespace throng {
 namespace detail {
 
 template <class Component>
+struct SwitchColumn;
+
+template <class Component>
 constexpr void require_switchable() {
   static_assert(Switchable<Component>,
                 "to switch a component, give it the member `static constexpr bool switchable = true`");
@@ -25,8 +28,6 @@ constexpr void require_switchable() {
 template <class Component>
 class Switch {
  public:
-  Switch(std::uint64_t* off_bits, std::size_t row) : word_(off_bits + row / 64), bit_(std::uint64_t{1} << (row % 64)) {}
-
   [[nodiscard]] bool is_on() const { return (*word_ & bit_) == 0; }
 
   void set(bool on) const
@@ -36,6 +37,10 @@ class Switch {
   }
 
  private:
+  friend struct detail::SwitchColumn<Component>;
+
+  Switch(std::uint64_t* off_bits, std::size_t row) : word_(off_bits + row / 64), bit_(std::uint64_t{1} << (row % 64)) {}
+
   std::uint64_t* word_;
   std::uint64_t bit_;
 };
@@ -44,13 +49,17 @@ class Switch {
 template <class Component>
 class Switches {
  public:
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Switch<Component> operator[](std::size_t index) const {
+    return detail::SwitchColumn<Component>{off_bits_}.at(first_ + index);
+  }
+
+ private:
+  friend struct detail::SwitchColumn<Component>;
+
   Switches(std::uint64_t* off_bits, std::size_t first, std::size_t size)
       : off_bits_(off_bits), first_(first), size_(size) {}
 
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] Switch<Component> operator[](std::size_t index) const { return {off_bits_, first_ + index}; }
-
- private:
   std::uint64_t* off_bits_;
   std::size_t first_;
   std::size_t size_;

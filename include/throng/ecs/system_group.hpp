@@ -33,7 +33,7 @@ struct GroupOptions {
   float fixed_step = 0;
 
   /// The most steps in one run. Time beyond them is dropped, so that a slow frame does not make the next one slower.
-  std::uint32_t most_steps = 4;
+  std::uint32_t max_steps = 4;
 };
 
 /// Systems that stay together in a schedule's order. It is a small handle, which lasts as long as its schedule.

@@ -12,7 +12,8 @@ namespace detail {
 [[noreturn]] void report_empty_resource(const TypeInfo& type);
 }
 
-/// A resource of the world: written as `Res<T>`, or only read as `Res<const T>`. It is misuse to run without it.
+/// A resource of the world: written as `Res<T>`, or only read as `Res<const T>`. It is misuse to run without it,
+/// but a world that lacks a derived one gets `T()` when a schedule that writes it runs.
 template <class Resource>
 class Res {
  public:

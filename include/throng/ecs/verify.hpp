@@ -17,7 +17,7 @@ struct VerifyOptions {
   std::uint64_t ticks = 600;
 
   /// Runs on one thread again, on two, and on this many.
-  std::size_t most_threads = 5;
+  std::size_t threads = 5;
 
   /// Runs on each other SIMD target. That choice is the whole process's, so nothing else may be running.
   bool simd_targets = true;

@@ -297,7 +297,7 @@ class World {
   }
 
   /// Does nothing if it is already forgotten.
-  void forget(ObserverId observer);
+  void remove_observer(ObserverId observer);
 
   /// Tells the observers of the removals, and then the additions, since the last time. A component that came and went
   /// in between is not mentioned. This also happens when a run starts, after commands play, and after `restore`.

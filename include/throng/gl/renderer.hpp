@@ -10,7 +10,7 @@
 namespace throng {
 
 /// What one frame took, its shadows included.
-struct DrawCounts {
+struct DrawStats {
   std::size_t draw_calls = 0;
   std::size_t triangles = 0;
   std::size_t points = 0;
@@ -33,7 +33,7 @@ class GlRenderer {
   ///
   /// It sets the state that it needs, and puts back only the framebuffer. It leaves the depth test on, so that you can
   /// draw more with `Camera::projection`.
-  [[nodiscard]] Result<DrawCounts> draw(const Frame& frame);
+  [[nodiscard]] Result<DrawStats> draw(const Frame& frame);
 
   /// The driver's name for what draws, such as the graphics card.
   [[nodiscard]] const std::string& device() const;

@@ -41,7 +41,7 @@ class GlScreen {
 
   /// Draws a picture of the camera's size. Its context is then current, with the window's framebuffer bound, or
   /// without a window the picture's, so that you can draw on top.
-  [[nodiscard]] Result<DrawCounts> draw(const Frame& frame);
+  [[nodiscard]] Result<DrawStats> draw(const Frame& frame);
 
   /// The last picture. It is empty before the first.
   [[nodiscard]] Image read();

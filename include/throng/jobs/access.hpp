@@ -44,11 +44,11 @@ template <detail::WritableContainer Container>
 /// As a parallel job's `.count`: the size that the container has once the job's dependencies have finished.
 /// The job then reads the container, so it must depend on its last writer.
 template <detail::CheckedContainer Container>
-[[nodiscard]] Count length_of(const Container& container) {
+[[nodiscard]] IndexCount length_of(const Container& container) {
   const auto size = [](const void* erased) {
     return detail::ContainerAccess::storage(*static_cast<const Container*>(erased)).size();
   };
-  return Count({detail::ContainerAccess::guard(container), &container, size});
+  return IndexCount({detail::ContainerAccess::guard(container), &container, size});
 }
 
 template <detail::CheckedContainer Container>

@@ -12,7 +12,6 @@ namespace throng {
 /// Stands for one bit, as `bool&` would.
 class BitReference {
  public:
-  BitReference(std::uint64_t& word, std::uint64_t mask) : word_(&word), mask_(mask) {}
   BitReference(const BitReference&) = default;
   ~BitReference() = default;
 
@@ -27,6 +26,11 @@ class BitReference {
   BitReference& operator=(const BitReference& other) { return *this = static_cast<bool>(other); }
 
  private:
+  template <class Word>
+  friend class BasicBitSpan;
+
+  BitReference(std::uint64_t& word, std::uint64_t mask) : word_(&word), mask_(mask) {}
+
   std::uint64_t* word_;
   std::uint64_t mask_;
 };

@@ -55,10 +55,10 @@ struct JobOptions {
 };
 
 /// How many indices a parallel job covers: a number, or `length_of` a container.
-class Count {
+class IndexCount {
  public:
-  constexpr Count(std::size_t count) : fixed_(count) {}
-  constexpr explicit Count(detail::DeferredCount deferred) : deferred_(deferred) {}
+  constexpr IndexCount(std::size_t count) : fixed_(count) {}
+  constexpr explicit IndexCount(detail::DeferredCount deferred) : deferred_(deferred) {}
 
  private:
   friend class Scheduler;
@@ -71,7 +71,7 @@ struct ParallelOptions {
   std::string_view name = "unnamed";
 
   /// The job covers the indices from 0 up to this.
-  Count count;
+  IndexCount count;
 
   /// How many consecutive indices one thread takes at a time. 0 picks a size from `count` alone.
   std::size_t batch = 0;

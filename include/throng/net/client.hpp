@@ -33,12 +33,8 @@ struct ClientOptions {
   double smoothing_time = 0.1;
   double timeout = 10;
 
-  /// If only inputs travel, how far the world runs ahead of what is confirmed, and so the most ticks that a rollback
-  /// replays. What is left of the round trip delays the client's own input.
-  std::uint32_t most_predicted_ticks = 30;
-
   /// If only inputs travel, the most bytes that the server's world may take, as a save and once it is loaded.
-  std::uint32_t most_world_bytes = 1U << 30U;
+  std::uint32_t max_world_bytes = 1U << 30U;
 };
 
 enum class ClientState : std::uint8_t {
@@ -70,7 +66,7 @@ struct ClientStats {
   std::uint64_t desyncs = 0;
   std::uint64_t desync_tick = 0;
 
-  Traffic traffic = {};
+  TrafficStats traffic = {};
 };
 
 /// Keeps a world in step with a server's, and ahead of it by the time that an input takes to get there.

@@ -33,7 +33,7 @@ struct Replicated {
   std::uint8_t priority = 1;
 
   /// Whether it is sent even if `Server::set_relevant` leaves it out. A client always gets what it owns.
-  bool is_always_relevant = false;
+  bool always_relevant = false;
 
   /// The same in every world. It is 0 until the tick of the spawn has ended, and wherever no state travels.
   std::uint64_t id = 0;
@@ -41,7 +41,7 @@ struct Replicated {
   /// For the random numbers of the entity that has this component, with or without a network.
   [[nodiscard]] std::uint64_t random_key(Entity self) const { return id != 0 ? id : self.bits(); }
 };
-THRONG_DESCRIBE(Replicated, "throng.Replicated", predicted_by, kind, priority, is_always_relevant, id);
+THRONG_DESCRIBE(Replicated, "throng.Replicated", predicted_by, kind, priority, always_relevant, id);
 
 /// A client puts this on the entities that it does not predict. What its systems do to them is undone after each tick,
 /// so they can save their time with `Without<Interpolated>`.
@@ -65,6 +65,7 @@ struct ClientJoined {
 };
 THRONG_DESCRIBE(ClientJoined, "throng.ClientJoined", client);
 
+/// A server that starts on a world that has run before, such as a loaded one, sends this for every `Owner` in it.
 struct ClientLeft {
   ClientId client = 0;
 };

@@ -18,7 +18,7 @@ class Broadcaster;
 class Hindsight {
  public:
   /// An entity's replicated component as a client showed it when it gave this tick's input, but no longer ago than
-  /// `ServerOptions::most_hindsight`. None if it was not there yet. It is `present` for what that client predicts, for
+  /// `ServerOptions::max_hindsight`. None if it was not there yet. It is `present` for what that client predicts, for
   /// one that has left, and anywhere but on a server that replicates.
   template <class Component>
   [[nodiscard]] std::optional<Component> seen_by(ClientId client, Entity entity, Component present) const {

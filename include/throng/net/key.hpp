@@ -16,10 +16,10 @@ struct NetKey {
   [[nodiscard]] static NetKey generate();
 
   /// From a file of 64 hexadecimal digits, with any white space.
-  [[nodiscard]] static Result<NetKey> read(const std::string& path);
+  [[nodiscard]] static Result<NetKey> load(const std::string& path);
 
   /// To a new file that only its owner can read. It never replaces one.
-  [[nodiscard]] Result<void> write(const std::string& path) const;
+  [[nodiscard]] Result<void> save(const std::string& path) const;
 
   friend bool operator==(const NetKey&, const NetKey&) = default;
 };

@@ -41,6 +41,10 @@ struct ProtocolOptions {
 
   /// If only inputs travel, how often every peer takes `World::hash` to find a desync.
   std::uint32_t ticks_per_hash = 1;
+
+  /// If only inputs travel, how far a client runs ahead of what is confirmed, and so the most ticks that a rollback
+  /// replays. What is left of the round trip delays its own input. Peers may differ in this.
+  std::uint32_t max_predicted_ticks = 30;
 };
 
 /// For all the 32-bit floats in one field. Those for a field within it replace these there, all of them.

@@ -32,7 +32,7 @@ struct ServerOptions {
   SaveNotes notes = {};
 
   /// Up to `max_clients`.
-  std::uint32_t most_clients = 64;
+  std::uint32_t max_clients = 64;
 
   /// Of state, for each client, with all headers. What a client predicts is sent even beyond it.
   std::uint32_t bytes_per_second = 30'000;
@@ -41,7 +41,7 @@ struct ServerOptions {
   std::uint32_t bulk_bytes_per_second = 1'000'000;
 
   // In seconds: how far `Hindsight` looks back, and how long a client may be silent.
-  double most_hindsight = 0.6;
+  double max_hindsight = 0.6;
   double timeout = 10;
 };
 
@@ -136,7 +136,7 @@ class Server {
   [[nodiscard]] std::vector<ClientId> clients() const;
 
   /// All 0 for one that has left.
-  [[nodiscard]] Traffic traffic(ClientId client) const;
+  [[nodiscard]] TrafficStats traffic(ClientId client) const;
 
   /// 0 unless it came from `listen`.
   [[nodiscard]] std::uint16_t port() const { return port_; }

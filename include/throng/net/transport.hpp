@@ -23,7 +23,7 @@ class Transport {
     std::span<const std::byte> bytes = {};
 
     /// Whether the peer is known to be gone.
-    bool is_last = false;
+    bool gone = false;
   };
 
   virtual ~Transport() = default;
@@ -44,7 +44,7 @@ class Transport {
 };
 
 /// What one end of a connection has counted. Bytes include all headers.
-struct Traffic {
+struct TrafficStats {
   std::uint64_t bytes_sent = 0;
   std::uint64_t bytes_received = 0;
   std::uint64_t packets_sent = 0;

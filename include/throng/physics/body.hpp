@@ -3,6 +3,7 @@
 #include <throng/core/math.hpp>
 #include <throng/ecs/describe.hpp>
 #include <throng/physics/shape.hpp>
+#include <throng/spatial/options.hpp>
 
 #include <cstdint>
 
@@ -31,7 +32,7 @@ struct Collider {
 
   /// Two colliders meet only if each has a bit of its `layers` in the other's `collides_with`.
   std::uint32_t layers = 1;
-  std::uint32_t collides_with = 0xFFFF'FFFF;
+  std::uint32_t collides_with = all_layers;
 
   /// Then things pass through it, and it sends `TriggerEvent`s.
   bool is_trigger = false;

@@ -26,7 +26,7 @@ struct Workspace;
 /// Which colliders a query sees.
 struct ColliderFilter {
   /// Those with any of these bits in their `layers`.
-  std::uint32_t layers = 0xFFFF'FFFF;
+  std::uint32_t mask = all_layers;
   Entity exclude = {};
   bool sees_triggers = false;
 };
@@ -39,7 +39,7 @@ struct RayCast {
 };
 
 /// A shape that moves by `direction * t` without turning. The shape of a query is not a mesh or voxels.
-struct ShapeCast {
+struct ShapeSweep {
   Shape shape = {};
   RigidTransform start = {};
   Vec3 direction{0, 0, -1};
@@ -89,17 +89,18 @@ class ColliderIndex {
 
   /// The first thing that is hit.
   [[nodiscard]] ColliderHit cast(const RayCast& ray) const;
-  [[nodiscard]] ColliderHit cast(const ShapeCast& shape) const;
+  [[nodiscard]] ColliderHit sweep(const ShapeSweep& shape) const;
   [[nodiscard]] ColliderHit closest_point(const ClosestPointQuery& query) const;
 
   /// Replaces `found` with the entities, by their index.
-  void overlaps(const OverlapQuery& query, std::vector<Entity>& found) const;
+  void all_overlapping(const OverlapQuery& query, std::vector<Entity>& found) const;
 
   // The same for many, on all threads. There is one result for each query.
   void cast(Scheduler& scheduler, StridedSpan<RayCast> rays, std::span<ColliderHit> hits) const;
-  void cast(Scheduler& scheduler, StridedSpan<ShapeCast> shapes, std::span<ColliderHit> hits) const;
+  void sweep(Scheduler& scheduler, StridedSpan<ShapeSweep> shapes, std::span<ColliderHit> hits) const;
   void closest_point(Scheduler& scheduler, StridedSpan<ClosestPointQuery> queries, std::span<ColliderHit> hits) const;
-  void overlaps(Scheduler& scheduler, StridedSpan<OverlapQuery> queries, std::span<std::vector<Entity>> found) const;
+  void all_overlapping(Scheduler& scheduler, StridedSpan<OverlapQuery> queries,
+                       std::span<std::vector<Entity>> found) const;
 
  private:
   friend struct detail::physics::Workspace;
@@ -108,7 +109,7 @@ class ColliderIndex {
 };
 THRONG_DESCRIBE_DERIVED(ColliderIndex, "throng.ColliderIndex");
 
-/// Adds a group of this name that brings the `ColliderIndex` up to date without a step, for readers that come before
+/// Adds a system of this name that brings the `ColliderIndex` up to date without a step, for readers that come before
 /// `add_physics`, or outside its fixed-step group, or have none. It looks only at what has changed. Commands play
 /// before it.
 void add_collider_indexing(SystemGroup group, std::string_view name = "index colliders");

@@ -23,7 +23,7 @@ struct PhysicsStats {
 
 [[nodiscard]] PhysicsStats physics_stats(const World& world);
 
-struct PhysicsDrawing {
+struct PhysicsDrawOptions {
   /// Static ones are grey, kinematic ones blue, dynamic ones green or, asleep, brown, and triggers yellow. Of voxels,
   /// it draws only a box.
   bool colliders = true;
@@ -33,6 +33,6 @@ struct PhysicsDrawing {
   bool joints = true;
 };
 
-void draw_physics(const World& world, const DebugDraw& draw, const PhysicsDrawing& what = {});
+void draw_physics(const World& world, const DebugDraw& draw, const PhysicsDrawOptions& what = {});
 
 }  // namespace throng

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <cstdint>
-#include <limits>
 
 namespace throng {
 
@@ -47,8 +46,8 @@ struct Joint {
 
   /// The limits of `position`. A hinge without any gives it from -π to π. A distance joint with neither takes its first
   /// length for both; with only the upper, it is a rope.
-  float lower = -std::numeric_limits<float>::infinity();
-  float upper = std::numeric_limits<float>::infinity();
+  float lower = -unlimited;
+  float upper = unlimited;
 
   /// The motor drives `position` at this rate, with at most so much torque or force. At a rate of 0 it is a brake.
   float motor_speed = 0;
@@ -70,14 +69,14 @@ struct Joint {
   Vec3 torque{0};
 
   /// Clear it to tie the two again as they then stand.
-  bool is_attached = false;
+  bool attached = false;
 
   /// The body's rotation, as seen from `other`, at that moment.
   Quat rest_rotation{1, Vec3(0)};
   std::array<float, 9> loads{};
 };
 THRONG_DESCRIBE(Joint, "throng.Joint", kind, body, other, anchor, axis, other_anchor, lower, upper, motor_speed,
-                motor_strength, spring_frequency, spring_damping, bodies_collide, position, force, torque, is_attached,
+                motor_strength, spring_frequency, spring_damping, bodies_collide, position, force, torque, attached,
                 rest_rotation, loads);
 
 }  // namespace throng

@@ -26,12 +26,12 @@ struct PhysicsSettings {
   float min_bounce_speed = 1;
 
   /// Bodies that touch fall asleep together, once no point of any has been faster than the speed for the time.
-  bool allows_sleep = true;
+  bool can_sleep = true;
   float sleep_speed = 0.05F;
   float sleep_time = 0.5F;
 };
 THRONG_DESCRIBE(PhysicsSettings, "throng.PhysicsSettings", gravity, substeps, max_push_speed, min_bounce_speed,
-                allows_sleep, sleep_speed, sleep_time);
+                can_sleep, sleep_speed, sleep_time);
 
 /// The group's name, for `before` and `after`.
 inline constexpr std::string_view physics_step = "physics";

@@ -4,7 +4,6 @@
 #include <throng/scene/transform.hpp>
 
 #include <array>
-#include <limits>
 #include <optional>
 
 namespace throng {
@@ -20,9 +19,9 @@ struct Camera {
   /// The angle from the picture's bottom to its top, between 0 and pi.
   float field_of_view = pi / 4;
 
-  /// The depths that it sees. A `nearest` of 0 is 1/256 of the way to the target.
-  float nearest = 0;
-  float furthest = std::numeric_limits<float>::infinity();
+  /// The depths that it sees. A `min_depth` of 0 is 1/256 of the way to the target.
+  float min_depth = 0;
+  float max_depth = unlimited;
 
   int width = 1280;
   int height = 720;

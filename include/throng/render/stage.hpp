@@ -29,7 +29,7 @@ struct StageOptions {
   int shadow_pixels = 2048;
 
   /// What goes further than this in one step is shown to jump.
-  float longest_move = std::numeric_limits<float>::infinity();
+  float max_move = unlimited;
 
   /// Whether an entity with `ActiveChunks` shows only those.
   bool only_active_chunks = true;
@@ -59,7 +59,7 @@ struct Pick {
   Vec3 point{0};
 
   /// For an entity with `Voxels`, in its own space.
-  std::optional<BlockHit> block = {};
+  BlockHit block = {};
 };
 
 /// Turns a world into frames. It draws each entity that has a `WorldTransform` and a `Shared<Model>` or `Voxels`, and

@@ -24,7 +24,7 @@ struct InspectOptions {
   bool json = false;
 
   /// How many entities of each archetype are shown. All are counted.
-  std::size_t most_entities = std::numeric_limits<std::size_t>::max();
+  std::size_t max_entities = std::numeric_limits<std::size_t>::max();
 
   /// As in `LoadOptions`.
   std::uint64_t max_memory = default_max_load_memory;
@@ -37,7 +37,7 @@ class SavedWorld {
   [[nodiscard]] static Result<SavedWorld> open(const std::string& path);
 
   /// `name` is for messages.
-  [[nodiscard]] static Result<SavedWorld> from_bytes(std::vector<std::byte> bytes, const std::string& name = "save");
+  [[nodiscard]] static Result<SavedWorld> read(std::vector<std::byte> bytes, const std::string& name = "save");
 
   [[nodiscard]] const SaveNotes& notes() const;
   [[nodiscard]] std::size_t entity_count() const;

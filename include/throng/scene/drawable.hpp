@@ -8,7 +8,6 @@
 #include <throng/scene/mesh.hpp>
 
 #include <cstdint>
-#include <limits>
 
 namespace throng {
 
@@ -43,10 +42,12 @@ struct Material {
 };
 THRONG_DESCRIBE(Material, "throng.Material", colour, casts_shadows, receives_shadows, unlit);
 
+/// How `Stage::add` draws entities that have just a position.
 struct Look {
   Model model = {};
   Material material = {};
 };
+THRONG_DESCRIBE(Look, "throng.Look", model, material);
 
 /// One entity's own colour, which multiplies its material's. Its alpha counts only if the material is transparent.
 struct Tint {
@@ -70,7 +71,7 @@ struct Lighting {
 
   /// Between these depths, in metres, things fade to the horizon's colour.
   float fog_start = 0;
-  float fog_end = std::numeric_limits<float>::infinity();
+  float fog_end = unlimited;
 
   /// Shadows fall within this distance of the camera's target. 0 follows the camera's distance from it.
   float shadow_radius = 0;

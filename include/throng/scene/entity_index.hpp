@@ -31,7 +31,7 @@ class EntityIndex {
   /// Radii and layers in `options` are in the query's order.
   template <class Component, class... Filters>
   void build(Scheduler& scheduler, const Query<const Component, Filters...>& query, Vec3 Component::* position,
-             const BuildOptions& options = {}) {
+             const IndexOptions& options = {}) {
     resize(query.count());
     query.each_chunk([&](Rows rows, std::span<const Component> components) {
       std::ranges::copy(rows.entities, rows.of(entities_).begin());
@@ -56,9 +56,11 @@ class EntityIndex {
   // As in `SpatialIndex`.
 
   void nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<Entity> hits,
-               const QueryOptions& options = {}) const;
+               const PointFilters& filters = {}) const;
   void nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii, std::span<Entity> hits,
-                      const QueryOptions& options = {}) const;
+                      const PointFilters& filters = {}) const;
+  void sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<Entity> hits, std::span<float> times = {},
+             const PointFilters& filters = {}) const;
 
   [[nodiscard]] Entity nearest(Vec3 query, Entity exclude = {}) const;
   [[nodiscard]] Entity nearest_within(Vec3 query, float radius, Entity exclude = {}) const;
@@ -68,7 +70,7 @@ class EntityIndex {
 
  private:
   void resize(std::size_t count);
-  void finish_build(Scheduler& scheduler, const BuildOptions& options);
+  void finish_build(Scheduler& scheduler, const IndexOptions& options);
 
   std::vector<Entity> entities_;
   std::vector<Vec3> positions_;

@@ -21,7 +21,7 @@ class SceneLoad {
   SceneLoad(Scene scene);
 
   /// The answer depends on timing, so to a simulation it is an input, like a key press.
-  [[nodiscard]] bool is_ready() const { return job_.is_complete(); }
+  [[nodiscard]] bool is_complete() const { return job_.is_complete(); }
   [[nodiscard]] const Result<Scene>& wait() const;
 
  private:

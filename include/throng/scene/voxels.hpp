@@ -7,6 +7,8 @@
 #include <throng/scene/mesh.hpp>
 #include <throng/voxel/activation.hpp>
 #include <throng/voxel/block_table.hpp>
+#include <throng/voxel/height_map.hpp>
+#include <throng/voxel/island.hpp>
 #include <throng/voxel/world.hpp>
 
 #include <cstddef>
@@ -31,6 +33,11 @@ THRONG_DESCRIBE_CUSTOM(VoxelWorld, "throng.VoxelWorld", detail::scene::hash_of_b
                        detail::scene::blocks_from_bytes);
 THRONG_DESCRIBE_CUSTOM(BlockTable, "throng.BlockTable", detail::scene::hash_of_table, detail::scene::bytes_of_table,
                        detail::scene::table_from_bytes);
+
+THRONG_DESCRIBE_DERIVED(HeightMap, "throng.HeightMap");
+
+// In a scene, this gives an object's `Voxels` the blocks of `generate_island`.
+THRONG_DESCRIBE(IslandOptions, "throng.Island", blocks, seed);
 
 /// Blocks in the entity's own space. Snapshots and instances share every chunk until it is edited.
 struct Voxels {

@@ -25,12 +25,12 @@ inline constexpr std::size_t max_indexed_points = std::size_t{1} << 27U;
 inline constexpr std::size_t max_batched_queries = std::size_t{1} << 31U;
 
 /// What a ray or a moving sphere touches first, and when.
-struct FirstHit {
+struct PointHit {
   std::uint32_t index = no_hit;
   float time = unlimited;
 
   explicit operator bool() const { return index != no_hit; }
-  friend bool operator==(const FirstHit&, const FirstHit&) = default;
+  friend bool operator==(const PointHit&, const PointHit&) = default;
 };
 
 /// Finds the points near many queries at once. It picks its own structure from the data and the queries.
@@ -53,27 +53,27 @@ class SpatialIndex {
 
   /// Replaces the points with a copy of these. Answers are indices into them. The first queries do the rest of the
   /// work, and later ones reuse it. Memory is kept, so rebuilding every frame does not allocate.
-  void build(Scheduler& scheduler, StridedSpan<Vec3> points, const BuildOptions& options = {});
+  void build(Scheduler& scheduler, StridedSpan<Vec3> points, const IndexOptions& options = {});
 
   [[nodiscard]] std::size_t size() const;
 
   /// Sets `hits[i]` to the point nearest to `queries[i]`, however far, or to `no_hit` if there is none.
   void nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<std::uint32_t> hits,
-               const QueryOptions& options = {}) const;
+               const PointFilters& filters = {}) const;
   void nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii,
-                      std::span<std::uint32_t> hits, const QueryOptions& options = {}) const;
+                      std::span<std::uint32_t> hits, const PointFilters& filters = {}) const;
 
   /// Lists up to `k` points for each query, the nearest first.
   void k_nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k, ListOutput output,
-                 const QueryOptions& options = {}) const;
+                 const PointFilters& filters = {}) const;
   void k_nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k, OneOrEach<float> radii,
-                        ListOutput output, const QueryOptions& options = {}) const;
+                        ListOutput output, const PointFilters& filters = {}) const;
 
   /// These three list points in the order of their indices.
   void all_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii, ListOutput output,
-                  const QueryOptions& options = {}) const;
+                  const PointFilters& filters = {}) const;
   void all_in_box(Scheduler& scheduler, StridedSpan<Box> boxes, ListOutput output,
-                  const QueryOptions& options = {}) const;
+                  const PointFilters& filters = {}) const;
 
   /// Finds each close pair of the index's own points once: the list of point i holds the later points within `radius`
   /// of it. Points with radii are a pair if the gap between them is that small. Both must match the mask.
@@ -82,24 +82,24 @@ class SpatialIndex {
   /// Sets `hits[i]` to the point that sweep i touches first, and `times[i]` to when, as `Ray::hit_sphere` has it.
   /// A miss gives `no_hit` and `unlimited`. `times` may be empty.
   void sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<std::uint32_t> hits, std::span<float> times = {},
-             const QueryOptions& options = {}) const;
+             const PointFilters& filters = {}) const;
 
   /// The same for rays, which end at `ray.at(duration)`.
   void cast(Scheduler& scheduler, StridedSpan<Ray> rays, OneOrEach<float> durations, std::span<std::uint32_t> hits,
-            std::span<float> times = {}, const QueryOptions& options = {}) const;
+            std::span<float> times = {}, const PointFilters& filters = {}) const;
 
   // Single queries, on the calling thread. A list replaces the contents of `found`.
 
-  [[nodiscard]] std::uint32_t nearest(Vec3 query, QueryFilter filter = {}) const;
-  [[nodiscard]] std::uint32_t nearest_within(Vec3 query, float radius, QueryFilter filter = {}) const;
-  void k_nearest(Vec3 query, std::size_t k, std::vector<std::uint32_t>& found, QueryFilter filter = {}) const;
+  [[nodiscard]] std::uint32_t nearest(Vec3 query, PointFilter filter = {}) const;
+  [[nodiscard]] std::uint32_t nearest_within(Vec3 query, float radius, PointFilter filter = {}) const;
+  void k_nearest(Vec3 query, std::size_t k, std::vector<std::uint32_t>& found, PointFilter filter = {}) const;
   void k_nearest_within(Vec3 query, std::size_t k, float radius, std::vector<std::uint32_t>& found,
-                        QueryFilter filter = {}) const;
-  void all_within(Vec3 query, float radius, std::vector<std::uint32_t>& found, QueryFilter filter = {}) const;
-  void all_in_box(const Box& box, std::vector<std::uint32_t>& found, QueryFilter filter = {}) const;
-  [[nodiscard]] FirstHit sweep(const Ray& path, float radius, float duration, QueryFilter filter = {}) const;
-  [[nodiscard]] FirstHit cast(const Ray& ray, float duration, QueryFilter filter = {}) const;
-  [[nodiscard]] FirstHit cast(const Ray& ray, QueryFilter filter = {}) const { return cast(ray, unlimited, filter); }
+                        PointFilter filter = {}) const;
+  void all_within(Vec3 query, float radius, std::vector<std::uint32_t>& found, PointFilter filter = {}) const;
+  void all_in_box(const Box& box, std::vector<std::uint32_t>& found, PointFilter filter = {}) const;
+  [[nodiscard]] PointHit sweep(const Ray& path, float radius, float duration, PointFilter filter = {}) const;
+  [[nodiscard]] PointHit cast(const Ray& ray, float duration, PointFilter filter = {}) const;
+  [[nodiscard]] PointHit cast(const Ray& ray, PointFilter filter = {}) const { return cast(ray, unlimited, filter); }
 
  private:
   /// Null until the first `build`.

@@ -6,15 +6,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
 namespace throng {
 
 inline constexpr std::uint32_t all_layers = 0xFFFF'FFFF;
-
-/// As a radius or a time.
-inline constexpr float unlimited = std::numeric_limits<float>::infinity();
 
 /// One value for all points or queries, or a view of one for each, which must not outlive what it views.
 template <class T>
@@ -40,7 +36,7 @@ class OneOrEach {
   bool is_one_ = true;
 };
 
-struct BuildOptions {
+struct IndexOptions {
   /// Makes the points spheres. One whose radius is negative or not finite matches nothing.
   OneOrEach<float> radii = 0.0F;
 
@@ -52,7 +48,7 @@ struct BuildOptions {
 };
 
 /// Which points a batch of queries can match.
-struct QueryOptions {
+struct PointFilters {
   OneOrEach<std::uint32_t> mask = all_layers;
 
   /// The index of a point to pass over.
@@ -63,7 +59,7 @@ struct QueryOptions {
 };
 
 /// Which points a single query can match.
-struct QueryFilter {
+struct PointFilter {
   std::uint32_t mask = all_layers;
   std::uint32_t exclude = no_hit;
 };

@@ -34,13 +34,13 @@ class VoxelTask {
   ~VoxelTask() { cancel(); }
 
   /// As `VoxelProgress::poll`.
-  [[nodiscard]] std::optional<VoxelReport> poll() { return state_ != nullptr ? state_->progress.poll() : std::nullopt; }
+  [[nodiscard]] std::optional<VoxelStatus> poll() { return state_ != nullptr ? state_->progress.poll() : std::nullopt; }
 
   void cancel() {
     if (state_ != nullptr) state_->progress.cancel();
   }
 
-  [[nodiscard]] bool is_done() const { return job_.is_complete(); }
+  [[nodiscard]] bool is_complete() const { return job_.is_complete(); }
 
   /// Waits unless it is done. Taking the result twice is misuse.
   [[nodiscard]] Result<T> take() {
@@ -73,7 +73,7 @@ struct LoadedVoxels {
 struct BackgroundLoadOptions {
   /// In place of the file's own.
   std::optional<BlockTable> table = {};
-  MeshOptions mesh = {};
+  VoxelMeshOptions mesh = {};
 
   /// If false, no chunk has a mesh yet. That suits a world that is meshed as its chunks become active.
   bool mesh_all = true;

@@ -10,9 +10,9 @@ namespace throng {
 enum class Facing : std::uint8_t { plus_z, plus_x, minus_z, minus_x };
 
 /// The number of a shape. Those from 2 on are the user's own. Block maps call it `type`.
-using ShapeId = std::uint8_t;
-inline constexpr ShapeId cube_shape = 0;
-inline constexpr ShapeId ramp_shape = 1;
+using BlockShapeId = std::uint8_t;
+inline constexpr BlockShapeId cube_shape = 0;
+inline constexpr BlockShapeId ramp_shape = 1;
 
 /// What a cell holds: nothing, or a shape, a material of that shape, and a facing. A `BlockTable` says how it looks.
 class Block {
@@ -21,7 +21,7 @@ class Block {
   constexpr Block() = default;
 
   /// A cube has no facing.
-  constexpr Block(ShapeId shape, std::uint16_t material, Facing facing = Facing::plus_z)
+  constexpr Block(BlockShapeId shape, std::uint16_t material, Facing facing = Facing::plus_z)
       : bits_(present | std::uint32_t{shape} << 18U | std::uint32_t{material} << 2U |
               (shape == cube_shape ? 0U : static_cast<std::uint32_t>(facing))) {}
 
@@ -44,7 +44,7 @@ class Block {
   constexpr explicit operator bool() const { return bits_ != 0; }
   [[nodiscard]] constexpr bool is_cube() const { return bits_ != 0 && shape() == cube_shape; }
 
-  [[nodiscard]] constexpr ShapeId shape() const { return static_cast<ShapeId>(bits_ >> 18U); }
+  [[nodiscard]] constexpr BlockShapeId shape() const { return static_cast<BlockShapeId>(bits_ >> 18U); }
   [[nodiscard]] constexpr std::uint16_t material() const { return static_cast<std::uint16_t>(bits_ >> 2U); }
   [[nodiscard]] constexpr Facing facing() const { return static_cast<Facing>(bits_ % 4); }
 

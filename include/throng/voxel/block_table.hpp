@@ -70,10 +70,10 @@ class BlockTable {
   [[nodiscard]] const std::map<Block, BlockMaterial>& materials() const { return materials_; }
 
   /// The cube and the ramp cannot be replaced. That, or a polygon that is not as `BlockShape` says, is misuse.
-  void set_shape(ShapeId id, BlockShape shape);
+  void set_shape(BlockShapeId id, BlockShape shape);
 
   /// Null for a shape that was never set. The mesher draws a whole cube in its place.
-  [[nodiscard]] const BlockShape* shape(ShapeId id) const;
+  [[nodiscard]] const BlockShape* shape(BlockShapeId id) const;
 
   void set_atlas(BlockAtlas atlas) { atlas_ = std::move(atlas); }
   [[nodiscard]] const BlockAtlas& atlas() const { return atlas_; }
@@ -88,7 +88,7 @@ class BlockTable {
 
  private:
   std::map<Block, BlockMaterial> materials_;
-  std::map<ShapeId, BlockShape> shapes_;
+  std::map<BlockShapeId, BlockShape> shapes_;
   BlockAtlas atlas_;
 };
 

@@ -22,7 +22,7 @@ inline constexpr std::uint16_t snow = 4;
 
 struct IslandOptions {
   /// Exactly so many, ramps included. More than `max_island_blocks` is misuse.
-  std::size_t blocks = 600'000;
+  std::uint64_t blocks = 600'000;
   std::uint64_t seed = 1;
 };
 

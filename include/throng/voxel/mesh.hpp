@@ -54,7 +54,7 @@ struct ChunkMesh {
   friend bool operator==(const ChunkMesh&, const ChunkMesh&) = default;
 };
 
-struct MeshOptions {
+struct VoxelMeshOptions {
   /// Darkens corners that opaque cubes enclose. It takes more quads.
   bool ambient_occlusion = true;
 };
@@ -63,7 +63,7 @@ struct MeshOptions {
 /// Copies share the meshes.
 class VoxelMesh {
  public:
-  explicit VoxelMesh(BlockTable table = {}, const MeshOptions& options = {});
+  explicit VoxelMesh(BlockTable table = {}, const VoxelMeshOptions& options = {});
 
   /// Meshes, in parallel, the chunks that are affected by whatever differs from the last world given. So edits and
   /// rewinds need not be announced.

@@ -13,17 +13,17 @@ class Meter;
 }
 
 /// In the order in which they come. Not all work has all of them.
-enum class VoxelStage : std::uint8_t { waiting, reading, parsing, building, meshing, writing };
+enum class VoxelPhase : std::uint8_t { waiting, reading, parsing, building, meshing, writing };
 
-[[nodiscard]] std::string_view name_of(VoxelStage stage);
+[[nodiscard]] std::string_view name_of(VoxelPhase phase);
 
-struct VoxelReport {
-  VoxelStage stage = VoxelStage::waiting;
+struct VoxelStatus {
+  VoxelPhase phase = VoxelPhase::waiting;
 
-  /// Of that stage, from 0 to 1.
+  /// Of that phase, from 0 to 1.
   float fraction = 0;
 
-  friend bool operator==(const VoxelReport&, const VoxelReport&) = default;
+  friend bool operator==(const VoxelStatus&, const VoxelStatus&) = default;
 };
 
 /// Lets one thread watch and cancel long work that runs on others.
@@ -34,7 +34,7 @@ class VoxelProgress {
   explicit VoxelProgress(Clock::duration interval = std::chrono::milliseconds(100)) : interval_(interval) {}
 
   /// How far the work is, if it has moved on and the interval has passed since the last report.
-  [[nodiscard]] std::optional<VoxelReport> poll();
+  [[nodiscard]] std::optional<VoxelStatus> poll();
 
   /// The work soon fails, with a message that ends in "cancelled". Any thread may call this.
   void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
@@ -43,9 +43,9 @@ class VoxelProgress {
  private:
   friend class detail::voxel::Meter;
 
-  /// The stage is in the top byte of `state_`, and the fraction below it, in these units.
+  /// The phase is in the top byte of `state_`, and the fraction below it, in these units.
   static constexpr std::uint64_t whole = std::uint64_t{1} << 48U;
-  static constexpr unsigned stage_shift = 56;
+  static constexpr unsigned phase_shift = 56;
 
   std::atomic<std::uint64_t> state_ = 0;
   std::atomic<bool> cancelled_ = false;

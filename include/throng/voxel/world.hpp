@@ -7,8 +7,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
-#include <optional>
 #include <vector>
 
 namespace throng {
@@ -28,6 +26,7 @@ struct PlacedBlock {
   friend bool operator==(const PlacedBlock&, const PlacedBlock&) = default;
 };
 
+/// What a ray enters first. A miss has air.
 struct BlockHit {
   Int3 cell{0};
   Block block;
@@ -36,12 +35,13 @@ struct BlockHit {
   Face face = Face::plus_y;
 
   /// The ray enters at `ray.at(time)`.
-  float time = 0;
+  float time = unlimited;
 
   /// The ray starts in the block, and not on its way through a face. The time is then 0, and the face the one that it
   /// most points away from.
   bool inside = false;
 
+  explicit operator bool() const { return static_cast<bool>(block); }
   friend bool operator==(const BlockHit&, const BlockHit&) = default;
 };
 
@@ -76,8 +76,7 @@ class VoxelWorld {
 
   /// The first block whose cell the ray enters, up to `ray.at(duration)`. A shape counts as its whole cell.
   /// A ray that is not finite, or starts beyond the cells, hits nothing.
-  [[nodiscard]] std::optional<BlockHit> cast(const Ray& ray,
-                                             float duration = std::numeric_limits<float>::infinity()) const;
+  [[nodiscard]] BlockHit cast(const Ray& ray, float duration = unlimited) const;
 
   /// Whether any block is in the box.
   [[nodiscard]] bool overlaps(const CellBox& box) const;

@@ -1,0 +1,105 @@
+#include "samples/siege/routes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <optional>
+
+namespace samples::siege {
+namespace {
+
+using namespace throng;
+
+struct Step {
+  int x;
+  int z;
+  std::uint32_t cost;
+};
+
+constexpr std::array<Step, 8> steps{
+    {{1, 0, 10}, {-1, 0, 10}, {0, 1, 10}, {0, -1, 10}, {1, 1, 14}, {-1, -1, 14}, {1, -1, 14}, {-1, 1, 14}}};
+const std::array<Vec3, steps.size()> directions = [] {
+  std::array<Vec3, steps.size()> all{};
+  std::ranges::transform(steps, all.begin(), [](const Step& step) { return glm::normalize(Vec3(step.x, 0, step.z)); });
+  return all;
+}();
+constexpr std::uint8_t no_step = steps.size();
+constexpr std::uint32_t cost_of_climbing_a_metre = 12;
+
+/// No step costs this much, so a ring of so many buckets is a whole priority queue.
+constexpr std::uint32_t bucket_count = 256;
+
+std::size_t width_of(const Routes& routes) { return 2 * static_cast<std::size_t>(routes.squares_to_edge) + 1; }
+
+/// None on the outermost squares or beyond, so that every square that is entered has all its neighbours.
+std::optional<std::size_t> square_under(const Routes& routes, Vec3 position) {
+  const Int3 square = cell_of(position / float{Routes::square_side});
+  const int edge = routes.squares_to_edge;
+  if (square.x <= -edge || square.x >= edge || square.z <= -edge || square.z >= edge) return std::nullopt;
+  return static_cast<std::size_t>(square.z + edge) * width_of(routes) + static_cast<std::size_t>(square.x + edge);
+}
+
+struct Square {
+  int height;
+
+  /// Of the best way so far. On the outermost squares it is 0, which no way can beat.
+  std::uint32_t cost;
+};
+
+std::pmr::vector<Square> survey(const HeightMap& ground, int edge) {
+  std::pmr::vector<Square> squares(scratch_memory());
+  squares.reserve(static_cast<std::size_t>(2 * edge + 1) * static_cast<std::size_t>(2 * edge + 1));
+  for (int z = -edge; z <= edge; ++z) {
+    for (int x = -edge; x <= edge; ++x) {
+      const bool is_outermost = std::max(std::abs(x), std::abs(z)) == edge;
+      squares.push_back({ground.at(x * Routes::square_side, z * Routes::square_side),
+                         is_outermost ? 0 : std::numeric_limits<std::uint32_t>::max()});
+    }
+  }
+  return squares;
+}
+
+}  // namespace
+
+// Dijkstra's search, with Dial's buckets.
+void Routes::find(const HeightMap& ground, int reach, std::span<const Vec3> goals) {
+  squares_to_edge = reach / square_side;
+  std::pmr::vector<Square> squares = survey(ground, squares_to_edge);
+  ways.assign(squares.size(), no_step);
+
+  std::pmr::vector<std::pmr::vector<std::size_t>> buckets(bucket_count, scratch_memory());
+  std::size_t waiting = 0;
+  const auto offer = [&](std::size_t square, std::uint32_t cost, std::uint8_t way) {
+    if (cost >= squares[square].cost) return;
+    squares[square].cost = cost;
+    ways[square] = way;
+    buckets[cost % bucket_count].push_back(square);
+    ++waiting;
+  };
+  for (const Vec3 goal : goals) {
+    if (const std::optional<std::size_t> square = square_under(*this, goal)) offer(*square, 0, no_step);
+  }
+
+  const int width = 2 * squares_to_edge + 1;
+  for (std::uint32_t cost = 0; waiting > 0; ++cost) {
+    std::pmr::vector<std::size_t>& bucket = buckets[cost % bucket_count];
+    for (const std::size_t to : bucket) {
+      for (std::uint8_t way = 0; way < no_step && squares[to].cost == cost; ++way) {
+        const std::size_t from = to - static_cast<std::size_t>(steps[way].z * width + steps[way].x);
+        const auto rise = static_cast<std::uint32_t>(std::max(squares[to].height - squares[from].height, 0));
+        offer(from, cost + std::min(steps[way].cost + rise * cost_of_climbing_a_metre, bucket_count - 1), way);
+      }
+    }
+    waiting -= bucket.size();
+    bucket.clear();
+  }
+}
+
+Vec3 Routes::way_from(Vec3 position) const {
+  const std::optional<std::size_t> square = square_under(*this, position);
+  if (!square) return position.x != 0 || position.z != 0 ? -glm::normalize(Vec3(position.x, 0, position.z)) : Vec3(0);
+  if (*square >= ways.size() || ways[*square] >= no_step) return Vec3(0);
+  return directions[ways[*square]];
+}
+
+}  // namespace samples::siege

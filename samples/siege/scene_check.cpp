@@ -1,0 +1,80 @@
+#include "samples/siege/scene_check.hpp"
+
+#include "samples/scene_source.hpp"
+#include "samples/siege/components.hpp"
+
+namespace samples::siege {
+namespace {
+
+using namespace throng;
+
+template <class... Resources>
+bool has_resources(const World& world) {
+  return ((world.try_resource<Resources>() != nullptr) && ...);
+}
+
+bool lies_in(float value, float least, float most) { return value >= least && value <= most; }
+
+const char* flaw_in_prefabs(const World& world) {
+  const auto& horde = world.resource<Horde>();
+  const auto& arms = world.resource<Arms>();
+  for (const Entity raider : {horde.raider, horde.sapper}) {
+    if (!is_prefab_with<Position, Velocity, Raider>(world, raider))
+      return "the horde's raider and sapper must be enabled prefabs with siege.Position, siege.Velocity and "
+             "siege.Raider";
+  }
+  for (const Entity bullet : {world.resource<Storm>().bullet, arms.shot}) {
+    if (!is_prefab_with<Position, Velocity, Bullet>(world, bullet))
+      return "the bullet and the shot must be enabled prefabs with siege.Position, siege.Velocity and siege.Bullet";
+  }
+  for (const Entity body : {arms.grenade, arms.debris}) {
+    if (!is_prefab_with<Collider, RigidBody, Lifetime>(world, body))
+      return "the grenade and the debris must be enabled prefabs with throng.Collider, throng.RigidBody and "
+             "siege.Lifetime";
+  }
+  return world.has<Charge>(arms.debris) ? "debris cannot have a siege.Charge, since each blast would make more"
+                                        : nullptr;
+}
+
+const char* flaw_in_objects(const World& world) {
+  const auto placed = world.query<const WorldTransform, With<Voxels>>();
+  if (world.query<With<Voxels>>().count() != 1 || placed.empty() || placed.only() != WorldTransform())
+    return "it needs one object with voxels, which is not moved, turned or scaled";
+  const std::size_t players = world.query<With<Player>, Including<Disabled>>().count();
+  if (players == 0 ||
+      players != world.query<With<Player, Controls, Owner, Character, LocalTransform>, Including<Disabled>>().count())
+    return "it needs a siege.Player, and each needs siege.Controls, throng.Owner and throng.Character";
+  return nullptr;
+}
+
+const char* flaw_in_numbers(const World& world) {
+  const auto& rules = world.resource<Rules>();
+  const auto& horde = world.resource<Horde>();
+  const auto& storm = world.resource<Storm>();
+  if (rules.reach < 4 || rules.reach > 2000) return "the reach of siege.Rules must be from 4 to 2000";
+  if (rules.lives == 0 || !(rules.player_health > 0))
+    return "the lives and player_health of siege.Rules must be above 0";
+  if (horde.population > most_entities || storm.population > most_entities)
+    return "a population must be at most 100000000";
+  if (!(horde.seconds_to_toughen > 0)) return "the seconds_to_toughen of siege.Horde must be above 0";
+  for (const float speed : {storm.slowest, storm.fastest, world.resource<Arms>().shot_speed}) {
+    if (!lies_in(speed, 1, 1000)) return "the speed of a bullet or a shot must be from 1 to 1000";
+  }
+  bool are_charges_sound = true;
+  world.query<const Charge, Including<Prefab, Disabled>>().each(
+      [&](const Charge& charge) { are_charges_sound = are_charges_sound && lies_in(charge.radius, 1, 50); });
+  return are_charges_sound ? nullptr : "the radius of a siege.Charge must be from 1 to 50";
+}
+
+}  // namespace
+
+const char* flaw_in(const World& world) {
+  if (!has_resources<Rules, Horde, Storm, Arms>(world))
+    return "it needs the resources siege.Rules, siege.Horde, siege.Storm and siege.Arms";
+  for (const auto check : {flaw_in_prefabs, flaw_in_objects, flaw_in_numbers}) {
+    if (const char* flaw = check(world)) return flaw;
+  }
+  return nullptr;
+}
+
+}  // namespace samples::siege

@@ -1,0 +1,124 @@
+#include "samples/siege/siege.hpp"
+
+#include "samples/siege/routes.hpp"
+#include "samples/siege/scene_check.hpp"
+#include "samples/siege/siege_scene.hpp"
+#include "samples/siege/systems.hpp"
+
+namespace samples::siege {
+namespace {
+
+using namespace throng;
+
+/// With 0, it is the first, whoever owns it. Null for a client that only watches.
+Entity player_of(const World& world, ClientId client) {
+  Entity found;
+  world.query<const Owner, With<Player>, Including<Disabled>>().each([&](Entity player, const Owner& owner) {
+    if (client == 0 ? !found || player.index() < found.index() : owner.client == client) found = player;
+  });
+  return found;
+}
+
+void set_populations(World& world, const Settings& settings) {
+  const auto replace = [&](std::uint32_t& population, std::optional<std::uint32_t> given, const AnyQuery& present) {
+    population = given.value_or(population);
+    if (present.count() > population) set_population(world, present, population);
+  };
+  replace(world.resource<Horde>().population, settings.raiders, world.query<IsRaider>());
+  replace(world.resource<Storm>().population, settings.bullets, world.query<IsBullet>());
+}
+
+}  // namespace
+
+Siege::Siege(Settings settings) : settings_(std::move(settings)), source_("siege.json", siege_scene, flaw_in) {}
+
+std::vector<Option> Siege::options() {
+  using Population = OverrideSetting<std::uint32_t>;
+  return {{"scene", "An edited copy of siege.json, baked or not", FileSetting{&settings_.scene}},
+          {"raiders", "The horde: 20000 in the built-in scene", Population{&settings_.raiders, 0, most_entities}},
+          {"bullets", "The storm: 100000 in the built-in scene", Population{&settings_.bullets, 0, most_entities}},
+          {"players", "From the next start on. Bots play those that nobody else does",
+           NumberSetting<std::uint32_t>{&settings_.players, 1, 4}}};
+}
+
+void Siege::populate(World& world, std::uint64_t seed) const {
+  source_.scene().spawn(world);
+  const auto players = world.query<Player, const LocalTransform, Including<Disabled>>();
+  players.each([](Player& player, const LocalTransform& transform) { player.post = transform.position; });
+  if (players.count() > settings_.players) set_population(world, players, settings_.players);
+  set_populations(world, settings_);
+
+  world.set_resource(Campaign{.seed = seed, .untouched = world.query<const Voxels>().only().world});
+  world.set_resource(Round{});
+  world.set_resource(Routes{});
+}
+
+Schedule Siege::schedule() const {
+  Schedule tick;
+  add_rounds(tick);
+  tick.add("index raiders", keep_indexed<Raiders, &Position::value, IsRaider>);
+  add_players(tick);
+  add_bullets(tick);
+  add_horde(tick);
+  add_physics(tick);
+  add_blasts(tick);
+  add_landing(tick);
+  add_batteries(tick);
+  tick.flush();
+  add_transform_propagation(tick);
+  return tick;
+}
+
+std::vector<Stat> Siege::stats(const World& world) const {
+  const auto& campaign = world.resource<Campaign>();
+  const auto& round = world.resource<Round>();
+  return {{"round", campaign.rounds},
+          {"seconds", round.seconds},
+          {"longest_round", campaign.longest_round},
+          {"lives", std::uint64_t{round.lives}},
+          {"kills", campaign.kills},
+          {"blasts", campaign.blasts},
+          {"blocks", world.query<const Voxels>().only().world.block_count()},
+          {"bodies", std::uint64_t{world.query<With<RigidBody>>().count()}}};
+}
+
+void Siege::retune(World& world, std::string_view /*option*/, std::uint64_t /*seed*/) const {
+  set_populations(world, settings_);
+}
+
+// A tick takes milliseconds, so a client can afford to replay only a few in each frame.
+Protocol Siege::protocol() const {
+  Protocol protocol({.version = name(), .mode = NetMode::inputs_only, .ticks_per_hash = 10, .max_predicted_ticks = 2});
+  return protocol.input<Controls>({{.step = 1.0F / 64}});
+}
+
+std::optional<Vec3> Siege::place_of(const World& world, ClientId client) const {
+  const auto* transform = world.try_get<LocalTransform>(player_of(world, client));
+  return transform != nullptr ? std::optional(transform->position) : std::nullopt;
+}
+
+/// At the height of a raider's chest.
+std::optional<Vec3> Siege::target_on(const World& world, const Ray& sight) const {
+  const BlockHit hit = world.query<const Voxels>().only().world.cast(sight);
+  const std::optional<float> time = hit ? hit.time : sight.hit(Plane{});
+  return time ? std::optional(sight.at(*time) + Vec3(0, 0.8F, 0)) : std::nullopt;
+}
+
+Gamepad Siege::play(const World& world, ClientId client) const {
+  const Entity player = player_of(world, client);
+  const auto* raiders = world.try_resource<Raiders>();
+  if (!player || raiders == nullptr) return {};
+  return play_by_itself(world.get<Player>(player), world.get<LocalTransform>(player).position,
+                        stroll_of(player, world.resource<Campaign>(), world.resource<Time>()), *raiders);
+}
+
+void Siege::steer(Client& client, const World& world, const Gamepad& gamepad) const {
+  if (const std::optional<Vec3> place = place_of(world, client.id())) apply(gamepad, *place, client.input<Controls>());
+}
+
+void Siege::steer_alone(World& world, const Gamepad& gamepad) const {
+  if (const Entity player = player_of(world, 0))
+    apply(gamepad, world.get<const LocalTransform>(player).position, world.get<Controls>(player));
+}
+
+}  // namespace samples::siege

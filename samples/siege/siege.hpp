@@ -1,0 +1,51 @@
+#pragma once
+
+#include "samples/sample.hpp"
+#include "samples/scene_source.hpp"
+
+namespace samples::siege {
+
+struct Settings {
+  // Each of these two that is given replaces the scene's value.
+  std::optional<std::uint32_t> raiders = {};
+  std::optional<std::uint32_t> bullets = {};
+
+  /// The scene's further players are left out.
+  std::uint32_t players = 4;
+
+  /// In place of the built-in siege.json.
+  std::optional<std::string> scene = {};
+};
+
+class Siege final : public Sample {
+ public:
+  explicit Siege(Settings settings = {});
+
+  [[nodiscard]] std::string name() const override { return "siege"; }
+  [[nodiscard]] std::string summary() const override { return "Up to four players hold an island against a horde"; }
+  [[nodiscard]] std::vector<Option> options() override;
+  [[nodiscard]] throng::Result<void> prepare() override { return source_.open(settings_.scene); }
+  [[nodiscard]] throng::Result<bool> reload_if_changed() override { return source_.reload_if_changed(); }
+  void populate(throng::World& world, std::uint64_t seed) const override;
+  [[nodiscard]] throng::Schedule schedule() const override;
+  [[nodiscard]] std::vector<Stat> stats(const throng::World& world) const override;
+  void retune(throng::World& world, std::string_view option, std::uint64_t seed) const override;
+  throng::Camera dress(throng::Stage& stage, const throng::World& world) const override;
+  void annotate(const throng::World& world, const throng::DebugDraw& draw) const override;
+
+  [[nodiscard]] throng::Protocol protocol() const override;
+  [[nodiscard]] std::optional<throng::Vec3> place_of(const throng::World& world,
+                                                     throng::ClientId client) const override;
+  [[nodiscard]] std::optional<throng::Vec3> target_on(const throng::World& world,
+                                                      const throng::Ray& sight) const override;
+  [[nodiscard]] Gamepad play(const throng::World& world, throng::ClientId client) const override;
+  void steer(throng::Client& client, const throng::World& world, const Gamepad& gamepad) const override;
+  [[nodiscard]] bool is_playable_alone() const override { return true; }
+  void steer_alone(throng::World& world, const Gamepad& gamepad) const override;
+
+ private:
+  Settings settings_;
+  SceneSource source_;
+};
+
+}  // namespace samples::siege

@@ -1,0 +1,79 @@
+// Each bullet's whole path through a tick is swept, first against the terrain and then against the horde.
+#include "samples/siege/systems.hpp"
+
+#include <algorithm>
+
+namespace samples::siege {
+namespace {
+
+using namespace throng;
+
+constexpr auto meet_ground = [](Bullet& bullet, const Position& at, const Velocity& velocity,
+                                Res<const HeightMap> ground, Res<const Time> time) {
+  bullet.flight_time = std::min(ground->cast({at.value, velocity.value}, time->delta).time, time->delta);
+};
+
+void hit_raiders(Query<const Position, const Velocity, const Bullet> bullets, Lookup<Raider> states,
+                 Res<const Raiders> raiders, Scheduler& scheduler, Commands& commands) {
+  bullets.each_chunk([&](Rows rows, std::span<const Position> places, std::span<const Velocity> velocities,
+                         std::span<const Bullet> shots) {
+    const Sweeps paths{field(places, &Position::value), field(velocities, &Velocity::value),
+                       field(shots, &Bullet::reach), field(shots, &Bullet::flight_time)};
+    std::pmr::vector<std::uint32_t> hits(rows.size(), scratch_memory());
+    raiders->points().sweep(scheduler, paths, hits);
+    for_each_hit(hits, [&](std::size_t row, std::uint32_t point) {
+      states.get(raiders->entity_of(point)).health -= shots[row].damage;
+      commands.destroy(rows.entities[row]);
+    });
+  });
+}
+
+/// Below y = 0 is the sea.
+constexpr auto fly = [](Entity self, Position& at, Velocity& velocity, const Bullet& bullet, Res<const Time> time,
+                        Commands& commands) {
+  at.value += velocity.value * time->delta;
+  velocity.value += gravity * time->delta;
+  if (bullet.flight_time < time->delta || !(at.value.y >= 0)) commands.destroy(self);
+};
+
+struct Muzzle {
+  Vec3 place;
+  Battery battery;
+};
+
+/// A bullet that left the muzzle `age` seconds ago.
+void spray(const Muzzle& muzzle, float age, const Storm& storm, Random& random, Commands& commands) {
+  const trig::SinCos turn = trig::sin_cos(muzzle.battery.heading - muzzle.battery.turn_rate * age);
+  const trig::SinCos rise = trig::sin_cos(storm.elevation);
+  const Vec3 way = Vec3(turn.sin * rise.cos, rise.sin, turn.cos * rise.cos) + random.in_sphere() * storm.spread;
+  const Vec3 velocity = way * random.uniform(storm.slowest, storm.fastest);
+  commands.instantiate(storm.bullet, Position{muzzle.place + (velocity + gravity * (age / 2)) * age},
+                       Velocity{velocity + gravity * age});
+}
+
+/// A round opens with the storm in the air, as if the batteries had been firing all along.
+void fire_batteries(Query<Battery, const WorldTransform> batteries, Query<IsBullet> present, Res<const Storm> storm,
+                    Res<const Round> round, Res<const Campaign> campaign, Res<const Time> time, Commands& commands) {
+  std::pmr::vector<Muzzle> muzzles(scratch_memory());
+  batteries.each([&](Battery& battery, const WorldTransform& transform) {
+    battery.heading = std::fmod(battery.heading + battery.turn_rate * time->delta, 2 * pi);
+    muzzles.push_back({transform.position, battery});
+  });
+
+  const float time_aloft = (storm->slowest + storm->fastest) * trig::sin(storm->elevation) / -gravity.y;
+  Random random(campaign->seed, time->tick, 0, spraying);
+  for (std::size_t count = present.count(); count < storm->population && !muzzles.empty(); ++count) {
+    const float age = random.uniform(0, round->seconds == 0 ? time_aloft : time->delta);
+    spray(muzzles[count % muzzles.size()], age, *storm, random, commands);
+  }
+}
+
+}  // namespace
+
+void add_bullets(SystemGroup tick) {
+  tick.add_each("meet ground", meet_ground).add("hit raiders", hit_raiders).add_each("fly", fly);
+}
+
+void add_batteries(SystemGroup tick) { tick.add("fire batteries", fire_batteries); }
+
+}  // namespace samples::siege

@@ -1,0 +1,139 @@
+#include <throng/voxel/height_map.hpp>
+
+#include "core/misuse.hpp"
+#include "voxel/directory.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace throng {
+
+using namespace detail::voxel;
+
+namespace {
+
+// A tile's top is above all the blocks in its own columns and in a margin of others. It is unlimited where those are
+// not all in the box. So one look-up in a small table clears a ray that starts over the tile and is no longer than
+// this.
+constexpr int tile_side = 4;
+constexpr int tile_margin = 2;
+constexpr float longest_way = 1.5F;
+
+/// Up to here, floats err by less than the half cell that the tiles have to spare. Further out there are no tiles.
+constexpr int exact_cells = 1 << 19;
+
+}  // namespace
+
+void HeightMap::update(const VoxelWorld& world, const CellBox& box) {
+  // The top of the very highest cell would not fit an int.
+  const CellBox usable = box.intersection({CellBox::everything().min, CellBox::everything().max - Int3(0, 1, 0)});
+  if (usable.empty()) {
+    *this = {};
+    measured_ = world;
+    return;
+  }
+  if (usable != box_) start_over(usable);
+
+  std::vector<Int3> changed;
+  for_each_unshared(WorldAccess::read(measured_), WorldAccess::read(world),
+                    [&](Int3 chunk, const Chunk* /*before*/, const Chunk* /*after*/) {
+                      if (chunks_of(box_).contains(chunk)) changed.emplace_back(chunk.x, 0, chunk.z);
+                    });
+  sort_chunks(changed);
+  for (const Int3 chunk : changed) {
+    CellBox shaft = CellBox::of_chunk(chunk);
+    shaft.min.y = box_.min.y;
+    shaft.max.y = box_.max.y;
+    measure(world, shaft.intersection(box_));
+    cover(shaft.intersection(box_));
+  }
+  measured_ = world;
+}
+
+BlockHit HeightMap::cast(const Ray& ray, float duration) const {
+  return passes_above(ray, duration) ? BlockHit() : measured_.cast(ray, duration);
+}
+
+/// False if in doubt.
+bool HeightMap::passes_above(const Ray& ray, float duration) const {
+  const Vec3 way = ray.direction * duration;
+  const float across = (ray.origin.x - static_cast<float>(box_.min.x)) / tile_side;
+  const float down = (ray.origin.z - static_cast<float>(box_.min.z)) / tile_side;
+  const bool has_a_tile =
+      across >= 0 && across < static_cast<float>(tiles_across_) && down >= 0 && down < static_cast<float>(tiles_down_);
+  if (!has_a_tile || !(std::abs(way.x) <= longest_way && std::abs(way.z) <= longest_way)) return false;
+
+  const auto roof = static_cast<float>(std::min(box_.max.y, exact_cells));
+  const float top =
+      tile_tops_[static_cast<std::size_t>(static_cast<int>(down) * tiles_across_ + static_cast<int>(across))];
+  const float end = ray.origin.y + way.y;
+  return ray.origin.y > top && end > top && ray.origin.y < roof && end < roof;
+}
+
+void HeightMap::start_over(const CellBox& box) {
+  const double columns = volume_of({{box.min.x, 0, box.min.z}, {box.max.x, 0, box.max.z}});
+  if (columns > max_height_map_columns) {
+    detail::misuse("a HeightMap has at most {} columns, not {}. Give it a smaller box.", max_height_map_columns,
+                   columns);
+  }
+  box_ = box;
+  floor_ = box.min.y;
+  width_ = static_cast<std::size_t>(box.max.x - box.min.x) + 1;
+  heights_.assign(static_cast<std::size_t>(columns), floor_);
+  measured_ = {};
+
+  const bool has_tiles =
+      std::min(box.min.x, box.min.z) >= -exact_cells && std::max(box.max.x, box.max.z) <= exact_cells;
+  tiles_across_ = has_tiles ? (box.max.x - box.min.x + 1) / tile_side : 0;
+  tiles_down_ = has_tiles ? (box.max.z - box.min.z + 1) / tile_side : 0;
+  tile_tops_.resize(static_cast<std::size_t>(tiles_across_) * static_cast<std::size_t>(tiles_down_));
+  cover(box);
+}
+
+/// Works out the tops of the tiles that these columns bear on.
+void HeightMap::cover(const CellBox& columns) {
+  const auto tiles_of = [&](int axis, int count) {
+    return std::pair(std::max((columns.min[axis] - box_.min[axis] - tile_margin) / tile_side, 0),
+                     std::min((columns.max[axis] - box_.min[axis] + tile_margin) / tile_side, count - 1));
+  };
+  const auto [left, right] = tiles_of(0, tiles_across_);
+  const auto [back, front] = tiles_of(2, tiles_down_);
+  for_each_in({{left, 0, back}, {right, 0, front}}, [&](Int3 tile) {
+    const Int3 first = box_.min + tile * tile_side - Int3(tile_margin, 0, tile_margin);
+    const CellBox around{first, first + Int3(1, 0, 1) * (tile_side + 2 * tile_margin - 1)};
+    int highest = -exact_cells;
+    for_each_in(around, [&](Int3 column) { highest = std::max(highest, at(column.x, column.z)); });
+    tile_tops_[static_cast<std::size_t>(tile.z * tiles_across_ + tile.x)] =
+        around.intersection(box_) == around ? static_cast<float>(highest) + 0.5F : unlimited;
+  });
+}
+
+/// The shaft lies within one column of chunks. It is read from the top down, 32 columns at a time.
+void HeightMap::measure(const VoxelWorld& world, const CellBox& shaft) {
+  const Int3 low = local_cell(shaft.min);
+  const Int3 high = local_cell(shaft.max);
+  const Int3 corner = shaft.min - low;
+  Sheet unmeasured{};
+  for (int z = low.z; z <= high.z; ++z) {
+    unmeasured[detail::voxel::at(z)] = bits_between(low.x, high.x);
+    std::fill_n(&heights_[index_of(shaft.min.x, corner.z + z)], high.x - low.x + 1, floor_);
+  }
+
+  std::vector<Int3> chunks = world.chunks(shaft);
+  std::ranges::reverse(chunks);
+  for (const Int3 chunk : chunks) {
+    const Chunk& contents = *WorldAccess::read(world).find(chunk);
+    const CellBox part = local_part(shaft, chunk);
+    for (int y = part.max.y; y >= part.min.y; --y) {
+      const Sheet occupied = contents.occupied(y);
+      for (std::size_t z = 0; z < occupied.size(); ++z) {
+        for_each_bit(occupied[z] & unmeasured[z], [&](int x) {
+          heights_[index_of(corner.x + x, corner.z + static_cast<int>(z))] = first_cell_of(chunk).y + y + 1;
+        });
+        unmeasured[z] &= ~occupied[z];
+      }
+    }
+  }
+}
+
+}  // namespace throng
