@@ -1,8 +1,8 @@
 #include "core/input_file.hpp"
 
-#include <fcntl.h>
+#include "core/descriptor.hpp"
+
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -17,12 +17,11 @@ auto cannot_read() { return failure("cannot read it: " + std::generic_category()
 }  // namespace
 
 Result<InputFile> InputFile::open(const std::string& path) {
-  // Without O_NONBLOCK, opening a pipe would wait for a writer.
-  InputFile file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status{};
-  if (file.descriptor_ < 0 || fstat(file.descriptor_, &status) != 0) return cannot_read();
-  if (!S_ISREG(status.st_mode)) return failure("it must be an ordinary file, not a directory, a pipe or a device");
-  file.size_ = static_cast<std::uint64_t>(status.st_size);
+  const OpenedFile opened = open_to_read(path);
+  InputFile file(opened.descriptor);
+  if (!opened.is_ordinary) return failure("it must be an ordinary file, not a directory, a pipe or a device");
+  if (opened.descriptor < 0) return cannot_read();
+  file.size_ = opened.size;
   return file;
 }
 
@@ -43,7 +42,7 @@ InputFile::~InputFile() {
 
 Result<void> InputFile::read(std::uint64_t offset, std::span<std::byte> into) const {
   while (!into.empty()) {
-    const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    const std::ptrdiff_t count = read_at(descriptor_, offset, into);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return cannot_read();
     if (count == 0) return failure("the file ends early");

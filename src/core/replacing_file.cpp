@@ -1,6 +1,7 @@
 #include <throng/core/replacing_file.hpp>
 
-#include <fcntl.h>
+#include "core/descriptor.hpp"
+
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -19,14 +20,6 @@ auto cannot_write(const std::string& path, const std::string& cause) {
   return failure(fmt::format("cannot write \"{}\": {}", path, cause));
 }
 
-bool write_to_disk(const fs::path& path) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return false;
-  const bool written = fsync(descriptor) == 0;
-  close(descriptor);
-  return written;
-}
-
 }  // namespace
 
 struct ReplacingFile::Draft {
@@ -37,6 +30,7 @@ struct ReplacingFile::Draft {
         stream(path, std::ios::binary) {}
 
   ~Draft() {
+    stream.close();  // Windows removes no open file
     std::error_code ignored;
     fs::remove(path, ignored);
   }
@@ -70,20 +64,20 @@ std::ostream& ReplacingFile::stream() { return draft_->stream; }
 
 Result<void> ReplacingFile::commit() {
   draft_->stream.close();
-  if (!draft_->stream) return cannot_write(draft_->target, std::generic_category().message(errno));
+  if (!draft_->stream) return cannot_write(draft_->target.string(), std::generic_category().message(errno));
   std::error_code error;
   fs::rename(draft_->path, draft_->target, error);
-  if (error) return cannot_write(draft_->target, error.message());
+  if (error) return cannot_write(draft_->target.string(), error.message());
   return {};
 }
 
 Result<void> ReplacingFile::commit_durably() {
-  if (draft_->stream.flush() && !write_to_disk(draft_->path)) {
-    return cannot_write(draft_->target, std::generic_category().message(errno));
+  if (draft_->stream.flush() && !detail::write_to_disk(draft_->path.string())) {
+    return cannot_write(draft_->target.string(), std::generic_category().message(errno));
   }
 
   // Some file systems cannot do this for a directory. The file is in place either way.
-  return commit().map([&] { write_to_disk(draft_->target.parent_path()); });
+  return commit().map([&] { detail::write_to_disk(draft_->target.parent_path().string()); });
 }
 
 }  // namespace throng

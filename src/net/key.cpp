@@ -1,17 +1,18 @@
 #include <throng/net/key.hpp>
 
 #include "core/bytes.hpp"
+#include "core/descriptor.hpp"
 #include "core/files.hpp"
 #include "core/input_file.hpp"
 #include "net/cipher.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sodium.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 namespace throng {
@@ -40,13 +41,14 @@ Result<NetKey> NetKey::load(const std::string& path) {
 
 Result<void> NetKey::save(const std::string& path) const {
   const auto cannot = [&] { return failure(fmt::format("{}: {}", path, std::generic_category().message(errno))); };
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  const int file = detail::create_private_file(path);
   if (file < 0) return cannot();
   const std::string text = fmt::format("{:02x}\n", fmt::join(std::bit_cast<std::array<std::uint8_t, 32>>(bytes), ""));
-  const bool is_whole = ::write(file, text.data(), text.size()) == std::ssize(text);
+  const bool is_whole = ::write(file, text.data(), static_cast<unsigned>(text.size())) == std::ssize(text);
   if (close(file) == 0 && is_whole) return {};
   const auto error = cannot();
-  unlink(path.c_str());
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);
   return error;
 }
 

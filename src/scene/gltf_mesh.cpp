@@ -60,7 +60,7 @@ tinygltf::Model parse_gltf(const std::string& path, const BeforeReading& before_
   tinygltf::Model model;
   std::string error;
   std::string warning;
-  const std::string folder = std::filesystem::path(path).parent_path();
+  const std::string folder = std::filesystem::path(path).parent_path().string();
   const auto size = static_cast<unsigned>(bytes.size());
   const bool parsed =
       is_binary ? loader.LoadBinaryFromMemory(&model, &error, &warning,

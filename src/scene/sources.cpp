@@ -16,7 +16,7 @@ std::string path_named_by(const Node& name) {
   if (relative.empty() || relative.find('\0') != std::string::npos)
     name.refuse("{} is not a file's name", quote(relative));
   std::ranges::replace(relative, '\\', '/');
-  return std::filesystem::path(name.file->path()).parent_path() / relative;
+  return (std::filesystem::path(name.file->path()).parent_path() / relative).string();
 }
 
 std::string identity_of(const std::string& path) {

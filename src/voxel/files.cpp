@@ -71,7 +71,7 @@ Result<VoxelMap> read_voxels(Scheduler& scheduler, std::span<const std::byte> by
 }
 
 Result<VoxelFormat> voxel_format_for(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
+  std::string extension = std::filesystem::path(path).extension().string();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   if (extension == ".json") return VoxelFormat::block_map;
   if (extension == ".tvox") return VoxelFormat::throng;
