@@ -5,9 +5,12 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034  # each script uses some of these
 {
-  build_packages=(g++ cmake ninja-build pkg-config libglm-dev libhwy-dev libexpected-dev libxxhash-dev libfmt-dev
-    libcli11-dev nlohmann-json3-dev libsimdjson-dev libzstd-dev libtinygltf-dev libstb-dev libmeshoptimizer-dev
-    libepoxy-dev libegl-dev libgl1-mesa-dri libsdl2-dev libimgui-dev libenet-dev libsodium-dev)
+  build_tools=(g++ cmake ninja-build pkg-config)
+  ecs_libraries=(libglm-dev libhwy-dev libexpected-dev libxxhash-dev libfmt-dev)
+  server_libraries=(libcli11-dev nlohmann-json3-dev libsimdjson-dev libzstd-dev libtinygltf-dev libstb-dev
+    libmeshoptimizer-dev libenet-dev libsodium-dev)
+  graphics_libraries=(libepoxy-dev libegl-dev libgl1-mesa-dri libsdl2-dev libimgui-dev)
+  build_packages=("${build_tools[@]}" "${ecs_libraries[@]}" "${server_libraries[@]}" "${graphics_libraries[@]}")
   test_packages=(libgtest-dev libgmock-dev python3-jsonschema xvfb xdotool)
   bench_packages=(libbullet-dev libnanoflann-dev libtbb-dev)
   sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
@@ -50,14 +53,23 @@ install_entt() {
   micromamba create --quiet --yes --no-deps --prefix "$root/build/peers" --channel conda-forge entt=3.16 >&2
 }
 
-# configure PRESET [CMAKE_OPTION...]: quiet unless it fails.
-configure() {
+# The Debian mirror that apt uses here.
+debian_mirror() {
+  # shellcheck disable=SC2016  # a field of apt's
+  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
+}
+
+# Shows a command's output only if it fails.
+quietly() {
   local log
-  if ! log=$(cmake -S "$root" --preset "$@" 2>&1); then
+  if ! log=$("$@" 2>&1); then
     echo "$log" >&2
     return 1
   fi
 }
+
+# configure PRESET [CMAKE_OPTION...]
+configure() { quietly cmake -S "$root" --preset "$@"; }
 
 # Runs a command with huge pages for its heap, which makes clang a tenth faster.
 with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"; }
@@ -66,4 +78,10 @@ with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"; }
 build() {
   local targets=("${@:2}")
   with_huge_pages cmake --build "$root/build/$1" --parallel "$(nproc)" --target "${targets[@]:-all}" >&2
+}
+
+# build_release [TARGET...]: keeps the options of an earlier build, and otherwise leaves out the tests.
+build_release() {
+  [[ -e $root/build/release/build.ninja ]] || configure release -DBUILD_TESTING=OFF
+  build release "$@"
 }
