@@ -6,6 +6,8 @@
 #ifdef __linux__
 #include <pthread.h>
 #include <sched.h>
+#elif defined(_WIN32)
+#include <windows.h>
 #endif
 
 namespace throng::detail {
@@ -28,6 +30,8 @@ void give_this_thread_only_idle_time() {
 #ifdef __linux__
   const sched_param no_priority{};
   pthread_setschedparam(pthread_self(), SCHED_IDLE, &no_priority);
+#elif defined(_WIN32)
+  SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_IDLE);
 #endif
 }
 

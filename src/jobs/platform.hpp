@@ -11,7 +11,7 @@ namespace throng::detail {
 /// For debuggers and profilers. At most 15 characters.
 void name_this_thread(const char* name);
 
-/// Lets every ordinary thread take the CPU from this one at once. Only Linux is asked.
+/// Lets every ordinary thread take the CPU from this one at once. Only Linux and Windows are asked.
 void give_this_thread_only_idle_time();
 
 }  // namespace throng::detail

@@ -63,7 +63,10 @@ struct TypeInfo : TypeOps {
 const TypeInfo& register_type(const TypeOps& ops, std::string_view spelling, const void* image) noexcept;
 
 /// Has a different address in each executable and shared library.
-[[gnu::visibility("hidden")]] inline constexpr char this_image = 0;
+#ifndef _WIN32
+[[gnu::visibility("hidden")]]
+#endif
+inline constexpr char this_image = 0;
 
 template <class T>
 concept Switchable = requires { T::switchable; } && static_cast<bool>(T::switchable);
