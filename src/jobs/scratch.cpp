@@ -2,6 +2,7 @@
 #include <throng/jobs/scratch.hpp>
 
 #include "core/misuse.hpp"
+#include "core/per_thread.hpp"
 #include "jobs/scope.hpp"
 
 #include <new>
@@ -34,7 +35,7 @@ class JobScope::Scratch final : public std::pmr::memory_resource {
 
 std::pmr::memory_resource* JobScope::scratch() {
   if (scratch_ == nullptr) {
-    thread_local Arena arena(persistent_memory());
+    Arena& arena = per_thread([] { return Arena(persistent_memory()); });
     const Arena::Mark start = arena.mark();
     scratch_ = new (arena.allocate(sizeof(Scratch), alignof(Scratch))) Scratch(*this, arena, start);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/per_thread.hpp"
+
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <span>
@@ -9,7 +11,7 @@ namespace throng::detail {
 /// Highway's vectorised quicksort, ascending, on this thread.
 template <class Integer>
 void vqsort(std::span<Integer> values) {
-  thread_local const hwy::Sorter sorter;
+  const hwy::Sorter& sorter = per_thread([] { return hwy::Sorter(); });
   sorter(values.data(), values.size(), hwy::SortAscending());
 }
 

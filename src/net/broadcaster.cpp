@@ -1,6 +1,7 @@
 #include "net/broadcaster.hpp"
 
 #include "core/misuse.hpp"
+#include "core/per_thread.hpp"
 
 namespace throng {
 namespace detail::net {
@@ -47,7 +48,7 @@ bool Broadcaster::recall(ClientId client, Entity entity, const TypeInfo& type, v
   const auto index = static_cast<std::size_t>(sent - components.begin());
   const std::optional<RecordPart> part = RecordPart::find(record, index);
   if (!part || !sent->plan.decode(part->words, &recorder_.directory(), value)) return false;
-  thread_local std::vector<float> scratch;
+  std::vector<float>& scratch = per_thread([] { return std::vector<float>(); });
   if (const std::optional<RecordPart> next = RecordPart::find(glimpse.next_record(place->lane), index))
     sent->plan.blend(part->words, next->words, glimpse.share, value, scratch);
   return true;

@@ -1,5 +1,7 @@
 #include <throng/scene/entity_index.hpp>
 
+#include "core/per_thread.hpp"
+
 namespace throng {
 namespace {
 
@@ -19,8 +21,7 @@ class PointList {
 
  private:
   static std::vector<std::uint32_t>& spare() {
-    thread_local std::vector<std::uint32_t> kept;
-    return kept;
+    return detail::per_thread([] { return std::vector<std::uint32_t>(); });
   }
 };
 
