@@ -9,6 +9,7 @@ void proximity_threads();
 void enemy_counts();
 void bullet_frame();
 void bullet_scale();
+void siege_systems();
 void seekers_ladder();
 void job_overheads();
 void background_and_idle();

@@ -20,6 +20,7 @@ struct Benchmark {
 constexpr std::array benchmarks{
     Benchmark{"frame", bench::bullet_frame},
     Benchmark{"scale", bench::bullet_scale},
+    Benchmark{"siege", bench::siege_systems},
     Benchmark{"proximity", bench::proximity},
     Benchmark{"awkward", bench::awkward_proximity},
     Benchmark{"proximity-threads", bench::proximity_threads},

@@ -70,6 +70,14 @@ void network() {
                                              "kbit/s down, of 1", "kbit/s down, each of 64"});
   for (const float loss : {0.0F, 0.02F, 0.2F}) time_replication(loss);
 
+  print_table_head("One client of the arena, with no loss", {"round trip, ms", "kbit/s down"});
+  for (const int round_trip : {0, 100, 200, 300}) {
+    const samples::arena::Arena arena;
+    TimedMatch timed(arena, std::array{LinkConditions{.round_trip = round_trip / 1000.0}});
+    std::ignore = timed.network_milliseconds(1140);
+    print_row({std::to_string(round_trip), timed.kilobits_down()});
+  }
+
   print_table_head("Inputs only, with two clients", {"bullets", "kbit/s down, each", "server, ms a tick"});
   for (const std::uint32_t bullets : {1000U, 100'000U}) {
     const samples::bullets::BulletStorm storm({.bullets = bullets});

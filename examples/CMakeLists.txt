@@ -50,6 +50,15 @@ if(TARGET throng::gl)
   throng_example(drawing gl)
 endif()
 
+# The tutorial is a project of its own. These targets are for the linters.
+if(NOT PROJECT_IS_TOP_LEVEL AND TARGET throng::gl)
+  foreach(name main check view)
+    add_executable(tutorial_${name} tutorial/${name}.cpp)
+    target_link_libraries(tutorial_${name} PRIVATE throng::gl)
+    throng_compile_options(tutorial_${name})
+  endforeach()
+endif()
+
 find_package(hwy 1.0 REQUIRED)
 throng_example(kernel ecs)
 if(TARGET example_kernel)

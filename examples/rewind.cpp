@@ -14,9 +14,10 @@ struct Rocket {
 };
 struct Sound {
   std::string file;
+  float volume = 1;
 };
 THRONG_DESCRIBE(Rocket, "demo.Rocket", fuel);
-THRONG_DESCRIBE(Sound, "demo.Sound", file);
+THRONG_DESCRIBE(Sound, "demo.Sound", file, unhashed(volume));
 
 int main() {
   std::map<Entity, std::string> playing;

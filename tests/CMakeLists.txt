@@ -143,6 +143,13 @@ if(TARGET throng_program)
       set_tests_properties(${script} PROPERTIES ENVIRONMENT ${with_mesa} SKIP_RETURN_CODE 77)
     endforeach()
   endif()
+  add_test(NAME compatibility COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/check.sh $<TARGET_FILE:throng_program>
+                                      ${PROJECT_BINARY_DIR})
+  set_tests_properties(compatibility PROPERTIES LABELS project)
+  if(THRONG_BUILD_GL)
+    add_test(NAME tutorial COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/tutorial.sh ${PROJECT_BINARY_DIR})
+    set_tests_properties(tutorial PROPERTIES LABELS project ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+  endif()
   find_program(JSONSCHEMA jsonschema)
   if(JSONSCHEMA)
     add_test(NAME scene_schema

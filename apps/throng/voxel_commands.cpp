@@ -37,7 +37,9 @@ class VoxelTool {
       }
     }
     const auto nothing = [] { return std::string(); };
-    const auto save = [&](const VoxelMap& map) { return save_voxels(scheduler_, request_.output, map, &progress_); };
+    const auto save = [&](const VoxelMap& map) {
+      return save_voxels(scheduler_, request_.output, map, {.progress = &progress_});
+    };
     const auto describe = [&](const VoxelMap& map) {
       return request_.json ? as_json(info_of(map.world)) : as_text(info_of(map.world));
     };

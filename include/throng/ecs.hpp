@@ -10,6 +10,7 @@
 #include <throng/ecs/commands.hpp>
 #include <throng/ecs/components.hpp>
 #include <throng/ecs/describe.hpp>
+#include <throng/ecs/described_geometry.hpp>
 #include <throng/ecs/diff.hpp>
 #include <throng/ecs/dynamic_buffer.hpp>
 #include <throng/ecs/dynamic_query.hpp>

@@ -3,6 +3,7 @@
 #include "gl/canvas.hpp"
 #include "gl/context.hpp"
 
+#include <SDL_events.h>
 #include <SDL_video.h>
 #include <fmt/core.h>
 
@@ -34,6 +35,7 @@ struct GlScreen::State {
   std::unique_ptr<Context> context;
   GlRenderer renderer;
   int samples;
+  bool is_closed = false;
   std::optional<Canvas> picture;
 
   /// With antialiasing, frames are drawn here first.
@@ -91,6 +93,12 @@ Image GlScreen::read() {
 void GlScreen::present() {
   state_->context->make_current();
   sdl_window() != nullptr ? SDL_GL_SwapWindow(sdl_window()) : glFinish();
+}
+
+bool GlScreen::stays_open() {
+  for (SDL_Event event; sdl_window() != nullptr && SDL_PollEvent(&event) != 0;)
+    state_->is_closed = state_->is_closed || event.type == SDL_QUIT;
+  return !state_->is_closed;
 }
 
 Camera GlScreen::fit(Camera camera) const {

@@ -70,30 +70,30 @@ void EntityIndex::sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<En
   list.name_entities(*this, hits);
 }
 
-Entity EntityIndex::nearest(Vec3 query, Entity exclude) const {
-  return entity_of(points_.nearest(query, {.exclude = point_of(exclude)}));
+Entity EntityIndex::nearest(Vec3 query, EntityFilter filter) const {
+  return entity_of(points_.nearest(query, {filter.mask, point_of(filter.exclude)}));
 }
 
-Entity EntityIndex::nearest_within(Vec3 query, float radius, Entity exclude) const {
-  return entity_of(points_.nearest_within(query, radius, {.exclude = point_of(exclude)}));
+Entity EntityIndex::nearest_within(Vec3 query, float radius, EntityFilter filter) const {
+  return entity_of(points_.nearest_within(query, radius, {filter.mask, point_of(filter.exclude)}));
 }
 
-void EntityIndex::k_nearest(Vec3 query, std::size_t k, std::vector<Entity>& found, Entity exclude) const {
+void EntityIndex::k_nearest(Vec3 query, std::size_t k, std::vector<Entity>& found, EntityFilter filter) const {
   PointList list;
-  points_.k_nearest(query, k, list.points, {.exclude = point_of(exclude)});
+  points_.k_nearest(query, k, list.points, {filter.mask, point_of(filter.exclude)});
   found.resize(list.points.size());
   list.name_entities(*this, found);
 }
 
-void EntityIndex::all_within(Vec3 query, float radius, std::vector<Entity>& found, Entity exclude) const {
+void EntityIndex::all_within(Vec3 query, float radius, std::vector<Entity>& found, EntityFilter filter) const {
   PointList list;
-  points_.all_within(query, radius, list.points, {.exclude = point_of(exclude)});
+  points_.all_within(query, radius, list.points, {filter.mask, point_of(filter.exclude)});
   found.resize(list.points.size());
   list.name_entities(*this, found);
 }
 
-EntityHit EntityIndex::sweep(const Ray& path, float radius, float duration, Entity exclude) const {
-  const PointHit hit = points_.sweep(path, radius, duration, {.exclude = point_of(exclude)});
+EntityHit EntityIndex::sweep(const Ray& path, float radius, float duration, EntityFilter filter) const {
+  const PointHit hit = points_.sweep(path, radius, duration, {filter.mask, point_of(filter.exclude)});
   return {entity_of(hit.index), hit.time};
 }
 

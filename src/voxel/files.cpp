@@ -79,21 +79,23 @@ Result<VoxelFormat> voxel_format_for(const std::string& path) {
 }
 
 Result<void> write_voxels(Scheduler& scheduler, std::ostream& out, const VoxelMap& map, VoxelFormat format,
-                          VoxelProgress* progress) {
+                          const VoxelWriteOptions& options) {
   // A table that was made in code can break the rules of its text, and the file must be readable.
   const std::string table = map.table.to_json();
   if (const Result<BlockTable> read_back = BlockTable::from_json(table); !read_back)
     return failure(read_back.error().message);
-  Result<void> written = format == VoxelFormat::block_map ? write_block_map(out, map.world, table, progress)
-                                                          : write_tvox(scheduler, out, map.world, table, progress);
+  Result<void> written = format == VoxelFormat::block_map
+                             ? write_block_map(out, map.world, table, options.progress)
+                             : write_tvox(scheduler, out, map.world, table, options.progress);
   if (written && !out.flush()) return failure("the stream did not take all the bytes");
   return written;
 }
 
-Result<void> save_voxels(Scheduler& scheduler, const std::string& path, const VoxelMap& map, VoxelProgress* progress) {
+Result<void> save_voxels(Scheduler& scheduler, const std::string& path, const VoxelMap& map,
+                         const VoxelWriteOptions& options) {
   return voxel_format_for(path).and_then([&](VoxelFormat format) {
     return save_file(path, detail::Durability::only_copy,
-                     [&](std::ostream& out) { return write_voxels(scheduler, out, map, format, progress); });
+                     [&](std::ostream& out) { return write_voxels(scheduler, out, map, format, options); });
   });
 }
 

@@ -303,5 +303,24 @@ TEST(Hash, TwoTypesWithOneNameAreReported) {
       reports([] { hash_after([](World& world) { world.spawn(Number{}, Impostor{}); }); }, {"\"test.Number\""}));
 }
 
+struct Geometric {
+  Box box;
+  Plane plane;
+  Ray ray;
+  RigidTransform placement;
+};
+THRONG_DESCRIBE(Geometric, "test.Geometric", box, plane, ray, placement);
+
+TEST(Descriptions, TheLibrarysGeometryIsHashedAsAField) {
+  Scheduler scheduler({.threads = 1});
+  World world(scheduler);
+  auto& value = world.set_resource(Geometric{});
+  for (float* number : {&value.box.max.z, &value.plane.offset, &value.ray.direction.x, &value.placement.rotation.w}) {
+    const std::uint64_t before = world.hash();
+    *number = 5;
+    EXPECT_NE(world.hash(), before);
+  }
+}
+
 }  // namespace
 }  // namespace throng::test

@@ -1,3 +1,5 @@
+#include <throng/save.hpp>
+
 #include "net/checks.hpp"
 
 namespace throng::test {

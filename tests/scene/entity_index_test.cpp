@@ -47,7 +47,8 @@ void expect_the_index_to_follow(World& world) {
     index.sweep(world.scheduler(), {std::span(&from, 1), std::span(&way, 1), 0.3F}, found, {&time, 1});
     EXPECT_EQ(found[0], index.sweep({from, way}, 0.3F, unlimited).entity);
     EXPECT_EQ(time, index.sweep({from, way}, 0.3F, unlimited).time);
-    EXPECT_EQ(index.nearest(from, found[0]), by_distance[1].second);
+    EXPECT_EQ(index.nearest(from, {.exclude = found[0]}), by_distance[1].second);
+    EXPECT_FALSE(index.nearest(from, {.mask = 0}));
     EXPECT_EQ(index.nearest_within(from, 1), within.empty() ? Entity{} : found[0]);
     index.all_within(from, 1, found);
     EXPECT_EQ(found, within);

@@ -67,7 +67,7 @@ TEST_F(VoxelBackground, WorkThatIsCancelledFails) {
     EXPECT_TRUE(is_refused(read(written(island, format), {.progress = &progress}), {"cancelled"}));
   }
   const std::string before = contents_of(path);
-  EXPECT_TRUE(is_refused(save_voxels(scheduler, path, {}, &progress), {"cancelled"}));
+  EXPECT_TRUE(is_refused(save_voxels(scheduler, path, {}, {.progress = &progress}), {"cancelled"}));
   EXPECT_EQ(contents_of(path), before);
   EXPECT_TRUE(is_refused(load_in_background(scheduler, folder / "absent").take(), {"absent: cannot read it"}));
 }

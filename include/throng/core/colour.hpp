@@ -8,6 +8,7 @@ namespace throng {
 
 /// In sRGB, with straight alpha.
 struct Colour {
+  /// From 0 to 255. An alpha of 255 is opaque.
   std::uint8_t r = 255;
   std::uint8_t g = 255;
   std::uint8_t b = 255;

@@ -9,6 +9,7 @@ namespace throng {
 
 /// Why data from outside the program was refused. The message names the place and the cause.
 struct Error {
+  /// For people to read. Its wording may change.
   std::string message;
 };
 

@@ -14,6 +14,7 @@
 
 namespace throng {
 
+/// GLM's types of 32-bit floats. A `Quat` is stored as x, y, z, w, and is constructed with w first.
 using Vec2 = glm::vec2;
 using Vec3 = glm::vec3;
 using Vec4 = glm::vec4;
@@ -27,6 +28,7 @@ static_assert(offsetof(Quat, x) == 0 && offsetof(Quat, w) == 12,
 static_assert(std::is_trivially_copyable_v<Vec3> && std::is_trivially_copyable_v<Quat>,
               "Throng needs GLM's defaulted constructors: do not define GLM_FORCE_CXX98 or GLM_FORCE_CXX03");
 
+/// Half a turn.
 inline constexpr float pi = std::numbers::pi_v<float>;
 
 /// As a distance, a radius or a time.
@@ -35,6 +37,7 @@ inline constexpr float unlimited = std::numeric_limits<float>::infinity();
 /// Summed in the one order that all of Throng uses, so that a brute-force loop can match a query bit for bit.
 [[nodiscard]] inline float length_squared(Vec3 v) { return (v.x * v.x + v.y * v.y) + v.z * v.z; }
 
+/// `length_squared` of the difference.
 [[nodiscard]] inline float distance_squared(Vec3 a, Vec3 b) { return length_squared(a - b); }
 
 // GLM's own versions of the next two call the C library, whose last bit differs between machines.

@@ -17,6 +17,7 @@ namespace throng {
 /// It keeps its blocks, so a frame no larger than an earlier one never reaches the heap. Safe from many threads.
 class FrameMemory final : public std::pmr::memory_resource {
  public:
+  /// Its blocks come from `upstream`, which must outlive it.
   explicit FrameMemory(std::pmr::memory_resource* upstream = persistent_memory()) : arena_(upstream) {}
 
   /// Ends the life of everything allocated so far. No destructor is run.

@@ -8,7 +8,9 @@
 
 namespace throng {
 
+/// For `gradient_noise`.
 struct NoiseOptions {
+  /// Each gives another pattern.
   std::uint64_t seed = 0;
 
   /// Layers of ever finer detail, from 1 to 24. Each has twice the frequency of the one before.
@@ -18,6 +20,7 @@ struct NoiseOptions {
   float gain = 0.5F;
 };
 
+/// From -1 to 1, with features about one unit across.
 [[nodiscard]] float gradient_noise(Vec2 point, const NoiseOptions& options = {});
 [[nodiscard]] float gradient_noise(Vec3 point, const NoiseOptions& options = {});
 

@@ -11,6 +11,7 @@ namespace throng {
 /// An output file that is written beside its target and then renamed, so that a failure leaves the old file whole.
 class ReplacingFile {
  public:
+  /// Fails if no file can be made beside the target, which it leaves alone.
   [[nodiscard]] static Result<ReplacingFile> open(const std::string& target);
 
   ReplacingFile(ReplacingFile&& other) noexcept;
@@ -19,6 +20,7 @@ class ReplacingFile {
   /// Removes what was not committed.
   ~ReplacingFile();
 
+  /// Where to write. It is binary.
   [[nodiscard]] std::ostream& stream();
 
   /// Puts the file in its target's place, unless any write has failed.

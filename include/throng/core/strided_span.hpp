@@ -23,13 +23,19 @@ class StridedSpan {
   constexpr StridedSpan(const Range& values)
       : StridedSpan(std::span<const T>(values).data(), std::size(values), sizeof(T)) {}
 
+  /// The number of values.
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
+
+  /// In bytes. With 0, all the values are one.
   [[nodiscard]] constexpr std::size_t stride() const { return stride_; }
+
+  /// Whether it has no values.
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
 
   /// Whether the values have no gaps between them, so that a pointer to one reaches the next.
   [[nodiscard]] constexpr bool is_contiguous() const { return stride_ == sizeof(T); }
 
+  /// The index is not checked.
   [[nodiscard]] const T& operator[](std::size_t index) const {
     return *reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(first_) + index * stride_);
   }
@@ -48,6 +54,7 @@ template <class Range, class Struct, class T>
   return {&(first->*member), std::size(structs), sizeof(*first)};
 }
 
+/// The same, of a view.
 template <class Struct, class T>
 [[nodiscard]] StridedSpan<T> field(StridedSpan<Struct> structs, T Struct::* member) {
   if (structs.empty()) return {};

@@ -20,6 +20,7 @@ class Tracer {
 /// A zone that lasts as long as this object. With a null tracer it does nothing.
 class TraceZone {
  public:
+  /// The name must last as long as the zone.
   TraceZone(Tracer* tracer, std::string_view name) : tracer_(tracer) {
     if (tracer_ != nullptr) tracer_->begin_zone(name);
   }

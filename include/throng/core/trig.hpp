@@ -5,7 +5,9 @@
 
 namespace throng::trig {
 
+/// The result of `sin_cos`.
 struct SinCos {
+  /// Of one angle.
   float sin;
   float cos;
 };
@@ -13,9 +15,12 @@ struct SinCos {
 /// Both at about the cost of one.
 [[nodiscard]] SinCos sin_cos(float radians);
 
+/// As in the C library.
 [[nodiscard]] float sin(float radians);
 [[nodiscard]] float cos(float radians);
 [[nodiscard]] float tan(float radians);
+
+/// As in the C library, in radians.
 [[nodiscard]] float asin(float sine);
 [[nodiscard]] float acos(float cosine);
 [[nodiscard]] float atan(float tangent);

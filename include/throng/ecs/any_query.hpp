@@ -27,8 +27,13 @@ class AnyQuery {
  public:
   explicit AnyQuery(const detail::QueryHandle& handle) : handle_(handle) {}
 
+  /// How many entities match.
   [[nodiscard]] std::size_t count() const;
+
+  /// Whether none does.
   [[nodiscard]] bool empty() const;
+
+  /// False for a dead entity.
   [[nodiscard]] bool contains(Entity entity) const;
 
   /// The one entity that matches. Any other number is misuse.

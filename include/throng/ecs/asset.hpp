@@ -24,13 +24,17 @@ class Asset {
   static_assert(std::is_default_constructible_v<T>, "an asset's type needs a default constructor");
 
  public:
+  /// What it leads to.
   using element_type = T;
 
   /// An empty handle.
   Asset() = default;
+
+  /// Takes the contents, and hashes them.
   explicit Asset(T content)
       : handle_(detail::make_asset(detail::description_of<T>, std::make_shared<T>(std::move(content)))) {}
 
+  /// False if it is empty.
   explicit operator bool() const { return get() != nullptr; }
 
   /// Null if it is empty.

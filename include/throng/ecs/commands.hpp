@@ -67,6 +67,7 @@ class Commands {
   Commands& operator=(const Commands&) = delete;
   ~Commands() = default;
 
+  /// As `World::spawn`.
   template <class... Components>
   PendingEntity spawn(Components... components) {
     return PendingEntity(record_values(detail::CommandKind::spawn, Entity{}, components...));
@@ -78,16 +79,19 @@ class Commands {
     return PendingEntity(record_values(detail::CommandKind::instantiate, prefab.entity, overrides...));
   }
 
+  /// As `World::add`.
   template <class... Components>
   void add(detail::CommandTarget target, Components... components) {
     record_values(detail::CommandKind::add, target.entity, components...);
   }
 
+  /// As `World::remove`.
   template <class... Components>
   void remove(detail::CommandTarget target) {
     record_target(detail::CommandKind::remove, target.entity, &detail::bundle_of<Components...>());
   }
 
+  /// As in `World`.
   void destroy(detail::CommandTarget target);
   void enable(detail::CommandTarget target) { record_target(detail::CommandKind::enable, target.entity, nullptr); }
   void disable(detail::CommandTarget target) { record_target(detail::CommandKind::disable, target.entity, nullptr); }
@@ -105,7 +109,7 @@ class Commands {
                   &detail::bundle_of<Component>());
   }
 
-  // These three apply to the entities that the query matches at playback.
+  /// Adds to the entities that the query matches at playback.
   template <class... Components>
   void add(const AnyQuery& query, Components... components) {
     static_assert((std::is_copy_constructible_v<Components> && ...), "giving a component to many entities copies it");
@@ -113,11 +117,13 @@ class Commands {
     record_values(detail::CommandKind::add_to_query, Entity{}, components...);
   }
 
+  /// Removes from those.
   template <class... Components>
   void remove(const AnyQuery& query) {
     start_query_run(detail::CommandKind::remove_from_query, query, &detail::bundle_of<Components...>());
   }
 
+  /// Destroys those.
   void destroy(const AnyQuery& query) { start_query_run(detail::CommandKind::destroy_query, query, nullptr); }
 
   /// Systems that take `Events<Event>` get the event after playback, in the order of the commands.
@@ -126,11 +132,13 @@ class Commands {
     record_values(detail::CommandKind::send, Entity{}, event);
   }
 
+  /// As `World::set_resource`.
   template <class Resource>
   void set_resource(Resource value) {
     record_values(detail::CommandKind::set_resource, Entity{}, value);
   }
 
+  /// As `World::remove_resource`.
   template <class Resource>
   void remove_resource() {
     record_target(detail::CommandKind::remove_resource, Entity{}, &detail::bundle_of<Resource>());
@@ -162,6 +170,7 @@ class Commands {
 /// Commands for use outside a schedule, such as in a query's `each`. Those that are never played are dropped.
 class CommandBuffer : public Commands {
  public:
+  /// The world must outlive it.
   explicit CommandBuffer(World& world);
   ~CommandBuffer();
   CommandBuffer(const CommandBuffer&) = delete;

@@ -22,12 +22,14 @@ THRONG_DESCRIBE(Disabled, "throng.Disabled");
 /// Other entities that are instantiated, destroyed, disabled and moved to another world along with this one.
 /// They may have `Linked` entities of their own.
 struct Linked {
+  /// In any order.
   DynamicBuffer<Entity, 2> entities;
 };
 THRONG_DESCRIBE(Linked, "throng.Linked", entities);
 
 /// What `set_parent` gives a child. It is read-only.
 struct Parent {
+  /// The parent.
   Entity entity;
 
   /// Where the child is among that entity's `Children`.
@@ -38,6 +40,7 @@ THRONG_DESCRIBE(Parent, "throng.Parent", entity, place);
 /// What `set_parent` gives a parent. It is read-only, and always lists exactly the entities whose `Parent` this is.
 /// They go along with it as `Linked` ones do. A new child comes last, and the last takes the place of one that leaves.
 struct Children {
+  /// In the order of their `Parent::place`.
   DynamicBuffer<Entity, 3> entities;
 };
 THRONG_DESCRIBE(Children, "throng.Children", entities);
@@ -52,9 +55,11 @@ struct Shared {
                 "a shared value cannot hold an Entity, since remapping it would regroup its entities");
   static_assert(std::is_copy_constructible_v<T>, "a shared value must be copyable");
 
+  /// The same for every entity of its archetype.
   T value;
 };
 
+/// So that `Shared(value)` needs no type.
 template <class T>
 Shared(T) -> Shared<T>;
 

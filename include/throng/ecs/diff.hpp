@@ -10,6 +10,7 @@ namespace throng {
 
 class World;
 
+/// One value in which two worlds differ.
 struct Difference {
   /// Null unless it is in an entity.
   Entity entity;
@@ -31,7 +32,9 @@ struct Difference {
   [[nodiscard]] std::string text() const;
 };
 
+/// For `diff`.
 struct DiffOptions {
+  /// It stops after so many.
   std::size_t max_differences = 100;
 };
 

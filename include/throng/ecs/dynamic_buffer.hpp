@@ -27,10 +27,13 @@ inline constexpr std::size_t most_buffer_elements = 0x7FFF'FFFF;
 template <class T, std::size_t InlineCapacity = detail::default_inline_capacity<T>>
 class DynamicBuffer {
  public:
+  /// The type of its elements, and how many lie in the column.
   using value_type = T;
   static constexpr std::size_t inline_capacity = InlineCapacity;
 
   DynamicBuffer() = default;
+
+  /// Copies the values.
   DynamicBuffer(std::initializer_list<T> values) { copy_in(values); }
   DynamicBuffer(const DynamicBuffer& other)
     requires std::is_copy_constructible_v<T>
@@ -45,10 +48,12 @@ class DynamicBuffer {
   }
   ~DynamicBuffer() { release(); }
 
+  /// As in `std::vector`.
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
+  /// These last until it grows, or its entity moves.
   [[nodiscard]] T* data() { return is_inline() ? reinterpret_cast<T*>(room_.bytes.data()) : room_.heap; }
   [[nodiscard]] const T* data() const { return const_cast<DynamicBuffer*>(this)->data(); }
   [[nodiscard]] T* begin() { return data(); }
@@ -56,6 +61,7 @@ class DynamicBuffer {
   [[nodiscard]] T* end() { return data() + size_; }
   [[nodiscard]] const T* end() const { return data() + size_; }
 
+  /// An index past the end is misuse, as is the front or the back of an empty buffer.
   [[nodiscard]] T& operator[](std::size_t index) { return data()[checked(index)]; }
   [[nodiscard]] const T& operator[](std::size_t index) const { return data()[checked(index)]; }
   [[nodiscard]] T& front() { return (*this)[0]; }
@@ -63,19 +69,25 @@ class DynamicBuffer {
   [[nodiscard]] T& back() { return (*this)[last_index()]; }
   [[nodiscard]] const T& back() const { return (*this)[last_index()]; }
 
+  /// Adds at the end, and returns the new element.
   T& push_back(T value) {
     reserve(size() + 1);
     return *new (static_cast<void*>(data() + size_++)) T(std::move(value));
   }
 
+  /// The same, constructed from the arguments.
   template <class... Arguments>
   T& emplace_back(Arguments&&... arguments) {
     return push_back(T(std::forward<Arguments>(arguments)...));
   }
 
+  /// On an empty buffer this is misuse.
   void pop_back() { truncate(last_index()); }
+
+  /// Keeps the capacity.
   void clear() { truncate(0); }
 
+  /// Keeps the order, and returns the new element.
   T* insert(const T* before, T value) {
     const auto index = static_cast<std::size_t>(before - data());
     if (index != size_) checked(index);
@@ -97,12 +109,14 @@ class DynamicBuffer {
     return data() + gap;
   }
 
+  /// New elements are value-initialised.
   void resize(std::size_t count) {
     reserve(count);
     while (size_ < count) push_back(T());
     truncate(count);
   }
 
+  /// More than 2,147,483,647 elements are misuse.
   void reserve(std::size_t count) {
     if (count <= capacity_) [[likely]]
       return;

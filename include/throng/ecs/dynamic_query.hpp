@@ -16,9 +16,12 @@ class World;
 
 /// A type's name is the one in its description, or else the one in C++, with its namespace.
 struct QueryNames {
+  /// An entity matches if it has all of these, at least one of the next, and none of the third.
   std::vector<std::string> all = {};
   std::vector<std::string> any = {};
   std::vector<std::string> none = {};
+
+  /// These are passed where an entity has them.
   std::vector<std::string> optional = {};
 };
 

@@ -16,7 +16,10 @@ class Entity {
   /// Remakes a handle from its `index()` and `generation()`.
   constexpr Entity(std::uint32_t index, std::uint32_t generation) : index_(index), generation_(generation) {}
 
+  /// Small and dense, and reused once the entity is dead.
   [[nodiscard]] constexpr std::uint32_t index() const { return index_; }
+
+  /// Tells apart the entities that have had one index. It is 0 for null.
   [[nodiscard]] constexpr std::uint32_t generation() const { return generation_; }
 
   /// Unique among all the entities that a world ever has: a key for random numbers and for maps.
@@ -59,7 +62,13 @@ class PendingEntity {
 
 }  // namespace throng
 
+namespace std {
+
+/// So that an entity can be a key.
 template <>
-struct std::hash<throng::Entity> {
-  constexpr std::size_t operator()(throng::Entity entity) const noexcept { return entity.bits(); }
+struct hash<throng::Entity> {
+  /// Its `bits`.
+  constexpr size_t operator()(throng::Entity entity) const noexcept { return entity.bits(); }
 };
+
+}  // namespace std

@@ -26,15 +26,23 @@ class ValueView {
 
   /// False for a missing component, field or element.
   explicit operator bool() const { return value_ != nullptr; }
+
+  /// The value itself, or null.
   [[nodiscard]] const void* data() const { return value_; }
+
+  /// It says which of the members below apply.
   [[nodiscard]] Kind kind() const;
 
   /// The described fields of a structure, in order.
   [[nodiscard]] std::vector<std::string_view> field_names() const;
+
+  /// A missing view if there is no such field.
   [[nodiscard]] ValueView field(std::string_view name) const;
 
   /// The elements of a list, an array or a vector.
   [[nodiscard]] std::size_t size() const;
+
+  /// A missing view past the end.
   [[nodiscard]] ValueView element(std::size_t index) const;
 
   /// The names of a choice's values.
@@ -51,8 +59,12 @@ class ValueView {
   const detail::Description* type_ = nullptr;
 };
 
+/// One component of an entity.
 struct NamedValue {
+  /// Its described name, or else the one in C++.
   std::string_view name;
+
+  /// It lasts as long as a reference would.
   ValueView value;
 };
 
@@ -65,9 +77,12 @@ struct NamedValue {
 [[nodiscard]] Result<void> set_field(World& world, Entity entity, std::string_view component, std::string_view path,
                                      std::string_view text);
 
+/// The entities that have one set of components and shared values.
 struct ArchetypeSummary {
   /// By name. Archetypes that differ only in shared values have the same.
   std::vector<std::string_view> components;
+
+  /// How many there are.
   std::size_t entities = 0;
 
   /// The room in its columns, used or not. What components keep on the heap is not counted.

@@ -13,11 +13,13 @@ inline constexpr std::size_t chunk_rows = 128;
 
 /// Adjacent rows of one archetype, which a query visits in one loop.
 struct Rows {
+  /// One for each row.
   std::span<const Entity> entities;
 
   /// How many entities come before these in the query's order: where they go in an array of `count()` elements.
   std::size_t offset = 0;
 
+  /// The number of rows.
   [[nodiscard]] std::size_t size() const { return entities.size(); }
 
   /// The part of such an array that belongs to these rows.

@@ -15,12 +15,16 @@ namespace detail {
 class ScheduleTree;
 }
 
+/// How long one system took in one run.
 struct SystemTime {
   /// The system's name, valid as long as its schedule. Playback is named "(commands)".
   std::string_view name;
+
+  /// By the wall clock. Systems that ran side by side overlap.
   double seconds = 0;
 };
 
+/// For `Schedule::run`.
 struct RunOptions {
   /// If set, it receives the wall-clock time of each system, in order, and last that of all playback.
   std::vector<SystemTime>* times = nullptr;

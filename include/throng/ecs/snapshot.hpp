@@ -19,6 +19,7 @@ class Snapshot {
  public:
   Snapshot() = default;
 
+  /// False if it holds nothing.
   explicit operator bool() const { return image_ != nullptr; }
 
   /// The bytes of columns that were copied, and not shared, to take it.

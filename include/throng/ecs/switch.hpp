@@ -28,8 +28,10 @@ constexpr void require_switchable() {
 template <class Component>
 class Switch {
  public:
+  /// A component starts on.
   [[nodiscard]] bool is_on() const { return (*word_ & bit_) == 0; }
 
+  /// It counts from the next query that reads it.
   void set(bool on) const
     requires(!std::is_const_v<Component>)
   {
@@ -49,7 +51,10 @@ class Switch {
 template <class Component>
 class Switches {
  public:
+  /// The number of rows.
   [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// The index is not checked.
   [[nodiscard]] Switch<Component> operator[](std::size_t index) const {
     return detail::SwitchColumn<Component>{off_bits_}.at(first_ + index);
   }

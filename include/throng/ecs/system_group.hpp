@@ -20,11 +20,14 @@ struct ScheduleNode;
 /// Names of systems or groups anywhere in the schedule, which may be added later. Where the order of adding does not
 /// already satisfy them, this system moves, and takes its group along if need be.
 struct SystemOptions {
+  /// What must come earlier, and what must come later.
   std::vector<std::string_view> after = {};
   std::vector<std::string_view> before = {};
 };
 
+/// For `SystemGroup::add_group`.
 struct GroupOptions {
+  /// As in `SystemOptions`.
   std::vector<std::string_view> after = {};
   std::vector<std::string_view> before = {};
 

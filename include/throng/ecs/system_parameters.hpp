@@ -17,8 +17,10 @@ namespace detail {
 template <class Resource>
 class Res {
  public:
+  /// For calling a system by hand, as a test might.
   explicit Res(Resource& resource) : resource_(&resource) {}
 
+  /// It is valid until the system ends.
   Resource& operator*() const { return *resource_; }
   Resource* operator->() const { return resource_; }
 
@@ -30,8 +32,10 @@ class Res {
 template <class Resource>
 class OptionalRes {
  public:
+  /// For calling a system by hand. Null is a missing resource.
   explicit OptionalRes(Resource* resource) : resource_(resource) {}
 
+  /// Whether the world has it.
   explicit operator bool() const { return resource_ != nullptr; }
 
   // For these two, a missing one is misuse.
@@ -49,8 +53,10 @@ class OptionalRes {
 template <class State>
 class Local {
  public:
+  /// For calling a system by hand.
   explicit Local(State& state) : state_(&state) {}
 
+  /// It is valid until the system ends.
   State& operator*() const { return *state_; }
   State* operator->() const { return state_; }
 
@@ -64,6 +70,7 @@ class Local {
 template <class Event>
 class Events : public std::span<const Event> {
  public:
+  /// For calling a system by hand.
   explicit Events(std::span<const Event> events) : std::span<const Event>(events) {}
 };
 

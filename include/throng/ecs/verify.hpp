@@ -13,7 +13,9 @@ namespace throng {
 
 class World;
 
+/// For `verify`.
 struct VerifyOptions {
+  /// How long each run is.
   std::uint64_t ticks = 600;
 
   /// Runs on one thread again, on two, and on this many.
@@ -30,6 +32,8 @@ struct VerifyOptions {
 struct Divergence {
   /// One of `Verification::ways`.
   std::string way;
+
+  /// The first after which the hashes differed.
   std::uint64_t tick = 0;
 
   /// The first system after which, or after whose commands, the worlds differed. It is `(setup)` or `(restore)` if
@@ -40,9 +44,11 @@ struct Divergence {
   /// `first` is the reference's value.
   Difference difference;
 
+  /// All of it, in one line.
   [[nodiscard]] std::string text() const;
 };
 
+/// What `verify` found.
 struct Verification {
   /// How the simulation was run beside the reference, which has one thread: such as `2 threads` or `rollbacks`.
   std::vector<std::string> ways;

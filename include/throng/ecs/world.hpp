@@ -34,9 +34,13 @@ inline constexpr std::size_t max_archetypes = 100'000;
 
 /// A type in a world whose values `World::hash` leaves out.
 struct UnhashedType {
+  /// It has no description, or its description says that it is a setting, or is rebuilt.
   enum class Reason : std::uint8_t { undescribed, unhashed, derived };
 
+  /// Its described name, or else the one in C++.
   std::string_view name;
+
+  /// Why it is left out.
   Reason reason;
 
   friend bool operator==(const UnhashedType&, const UnhashedType&) = default;
@@ -57,8 +61,10 @@ class World {
   World(World&& other) noexcept;
   World& operator=(World&& other) noexcept;
 
+  /// The one that it was made with.
   [[nodiscard]] Scheduler& scheduler() const;
 
+  /// Makes an entity with these components, of which no two may have one type.
   template <class... Components>
   Entity spawn(Components... components) {
     auto places = detail::offer_shared(components...);
@@ -123,7 +129,7 @@ class World {
     detach(entity, detail::bundle_of<Components...>());
   }
 
-  // These three change all the entities that a query of this world matches, whole columns at a time where they can.
+  /// Adds to all the entities that a query of this world matches, whole columns at a time where it can.
   template <class... Components>
   void add(const AnyQuery& query, Components... components) {
     static_assert((std::is_copy_constructible_v<Components> && ...), "giving a component to many entities copies it");
@@ -131,11 +137,13 @@ class World {
     attach(query, detail::bundle_of<Components...>(), values.data());
   }
 
+  /// Removes from all of those.
   template <class... Components>
   void remove(const AnyQuery& query) {
     detach(query, detail::bundle_of<Components...>());
   }
 
+  /// Destroys all of those.
   void destroy(const AnyQuery& query);
 
   /// Adds or removes the `Disabled` tag, on a live entity, its children and its `Linked` ones.
@@ -161,6 +169,7 @@ class World {
   /// It counts as a structural change.
   void shrink_to_fit();
 
+  /// False for null, and once the entity is destroyed.
   [[nodiscard]] bool alive(Entity entity) const;
 
   /// The live entities, prefabs included.

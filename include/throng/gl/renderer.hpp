@@ -11,6 +11,7 @@ namespace throng {
 
 /// What one frame took, its shadows included.
 struct DrawStats {
+  /// What was sent to the device.
   std::size_t draw_calls = 0;
   std::size_t triangles = 0;
   std::size_t points = 0;

@@ -12,11 +12,12 @@ struct SDL_Window;
 
 namespace throng {
 
+/// For `GlScreen`.
 struct ScreenOptions {
   /// For each pixel, or as many as the device has. 1 turns antialiasing off.
   int samples = 4;
 
-  // The rest are for a window.
+  /// A window's title and its first size.
   std::string title = "Throng";
   int width = 1280;
   int height = 720;
@@ -48,6 +49,10 @@ class GlScreen {
 
   /// Shows what was drawn. Without a window, it waits until that is done.
   void present();
+
+  /// For a program that reads no events itself: drops SDL's, and returns false once the user has closed the window.
+  /// Without a window it is always true.
+  [[nodiscard]] bool stays_open();
 
   /// The camera with the window's size in pixels.
   [[nodiscard]] Camera fit(Camera camera) const;

@@ -24,6 +24,7 @@ class Appender {
   Appender& operator=(const Appender&) = delete;
   ~Appender() { close_block(); }
 
+  /// The container gets it when the job has finished.
   void push(T value) {
     if (next_ == end_) [[unlikely]]
       open_block();

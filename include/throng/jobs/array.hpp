@@ -12,6 +12,9 @@
 namespace throng {
 
 /// Elements whose number no job can change. Jobs get a `std::span`.
+///
+/// Like every sequence here, it has `span`, `[]`, `front`, `back`, `data`, `begin` and `end`. An index past the end is
+/// misuse. Each call is checked against the jobs, so in a hot loop take the `span` once.
 template <class T>
 class Array : public detail::Sequence<T, detail::Owned<detail::Buffer<T>>> {
  public:

@@ -15,6 +15,7 @@ class BitReference {
   BitReference(const BitReference&) = default;
   ~BitReference() = default;
 
+  /// Whether the bit is set.
   operator bool() const { return (*word_ & mask_) != 0; }
 
   BitReference& operator=(bool value) {
@@ -39,15 +40,20 @@ class BitReference {
 template <class Word>
 class BasicBitSpan {
  public:
+  /// The bits of a word count from its lowest.
   static constexpr std::size_t word_bits = 64;
 
+  /// Views the first `size` bits of the words.
   BasicBitSpan(Word* words, std::size_t size) : words_(words), size_(size) {}
+
+  /// A writable view converts to a read-only one.
   operator BasicBitSpan<const Word>() const
     requires(!std::is_const_v<Word>)
   {
     return {words_, size_};
   }
 
+  /// The number of bits.
   [[nodiscard]] std::size_t size() const { return size_; }
 
   /// A `bool`, or a `BitReference` if the view is writable. An index past the end is misuse.
@@ -79,6 +85,7 @@ class BasicBitSpan {
     return size_;
   }
 
+  /// Sets or clears all of them.
   void fill(bool value) const {
     for (std::size_t word = 0; word * word_bits < size_; ++word) {
       words_[word] = value ? words_[word] | own_bits(word) : words_[word] & ~own_bits(word);
@@ -95,6 +102,7 @@ class BasicBitSpan {
   std::size_t size_;
 };
 
+/// Writable, and read-only.
 using BitSpan = BasicBitSpan<std::uint64_t>;
 using ConstBitSpan = BasicBitSpan<const std::uint64_t>;
 

@@ -28,13 +28,17 @@ struct CellStorage {
 template <class T>
 class Cell : public detail::Owned<detail::CellStorage<T>> {
  public:
+  /// What it holds.
   using value_type = T;
 
   Cell() : Cell::Owned("Cell", {}) {}
+
+  /// It starts with this value, and without one, value-initialised.
   explicit Cell(T value, const ContainerOptions& options = {}) : Cell::Owned("Cell", options) {
     **this = std::move(value);
   }
 
+  /// The value, checked as any container is.
   [[nodiscard]] T& operator*() { return this->write().value; }
   [[nodiscard]] const T& operator*() const { return this->read().value; }
   [[nodiscard]] T* operator->() { return &**this; }

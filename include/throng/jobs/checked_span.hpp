@@ -35,6 +35,7 @@ struct ForeignElements {
 template <class T>
 class CheckedSpan : public detail::Sequence<T, detail::Owned<detail::ForeignElements<T>>> {
  public:
+  /// The elements must outlive it.
   explicit CheckedSpan(std::span<T> elements, const ContainerOptions& options = {})
       : CheckedSpan::Sequence("CheckedSpan", options) {
     this->write().elements = elements;
@@ -57,10 +58,12 @@ class CheckedSpan : public detail::Sequence<T, detail::Owned<detail::ForeignElem
   [[nodiscard]] std::span<const T> job_view() const { return this->unchecked().span(); }
 };
 
+/// So that the type of the elements need not be named.
 template <class Range>
 CheckedSpan(Range& range, const ContainerOptions& = {})
     -> CheckedSpan<std::remove_pointer_t<decltype(std::data(range))>>;
 
+/// The same for a span.
 template <class T, std::size_t Extent>
 CheckedSpan(std::span<T, Extent>&&, const ContainerOptions& = {}) -> CheckedSpan<T>;
 

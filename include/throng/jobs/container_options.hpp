@@ -10,6 +10,7 @@
 
 namespace throng {
 
+/// For every container's constructor.
 struct ContainerOptions {
   /// Shown in messages. It is copied.
   std::string_view name = {};

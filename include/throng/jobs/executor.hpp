@@ -5,9 +5,11 @@ namespace throng {
 /// A request for one of an engine's threads. Calling it runs jobs until there are none, and then returns.
 /// It is a C function with its argument, so it also fits task systems that take those.
 struct WorkerVisit {
+  /// The visit is `function(argument)`.
   void (*function)(void* argument);
   void* argument;
 
+  /// Makes the visit.
   void operator()() const { function(argument); }
 };
 

@@ -42,15 +42,18 @@ class Dependencies {
  public:
   constexpr Dependencies() = default;
 
+  /// Up to six handles, which it copies.
   template <std::same_as<JobHandle>... More>
   constexpr Dependencies(JobHandle first, More... more) : listed_{first, more...}, listed_count_(1 + sizeof...(more)) {
     static_assert(sizeof...(more) < most_listed, "list at most 6 dependencies in braces; pass more as a span");
   }
 
+  /// Any number of handles, which must outlive it.
   template <class Range>
     requires std::is_convertible_v<const Range&, std::span<const JobHandle>>
   constexpr Dependencies(const Range& handles) : viewed_(handles) {}
 
+  /// All of them.
   [[nodiscard]] constexpr std::span<const JobHandle> handles() const {
     return listed_count_ != 0 ? std::span(listed_.data(), listed_count_) : viewed_;
   }

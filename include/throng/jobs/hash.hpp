@@ -24,6 +24,7 @@ constexpr std::uint64_t join_hashes(std::uint64_t first, std::uint64_t second) {
 /// and a pair, tuple or array of those. A hash decides only speed: no order depends on it.
 template <class Key>
 struct Hash {
+  /// Equal keys have equal hashes.
   [[nodiscard]] std::uint64_t operator()(const Key& key) const {
     if constexpr (std::is_same_v<Key, std::string> || std::is_same_v<Key, std::string_view>) {
       return detail::hash_bytes(key.data(), key.size());

@@ -18,7 +18,8 @@ template <class Key, class Value, class Hasher>
 using MapTable = HashTable<Key, std::pair<Key, Value>, Hasher>;
 }
 
-/// The interface that `HashMap` and its views share. Never change a key through an iterator.
+/// The interface that `HashMap` and its views share. Name it only as one of those. Never change a key through an
+/// iterator. It also has `size`, `empty`, `contains`, `clear`, `reserve`, `erase` and `erase_if`.
 template <class Key, class Value, class Holder>
 class BasicHashMap : public detail::UniquelyKeyed<Key, std::pair<Key, Value>, Holder> {
   using Base = detail::UniquelyKeyed<Key, std::pair<Key, Value>, Holder>;
@@ -28,10 +29,15 @@ class BasicHashMap : public detail::UniquelyKeyed<Key, std::pair<Key, Value>, Ho
   using Base::begin;
   using Base::end;
   using Base::find;
+
+  /// The type of its values.
   using mapped_type = Value;
 
+  /// The entries, as `std::pair<Key, Value>`.
   [[nodiscard]] auto* begin() { return this->write().span().data(); }
   [[nodiscard]] auto* end() { return std::to_address(this->unchecked().span().end()); }
+
+  /// `end()` if the key is not there.
   [[nodiscard]] auto* find(const Key& key) {
     auto* entry = this->write().find(key);
     return entry != nullptr ? entry : end();
@@ -54,6 +60,7 @@ class BasicHashMap : public detail::UniquelyKeyed<Key, std::pair<Key, Value>, Ho
     return try_emplace(std::move(entry.first), std::move(entry.second));
   }
 
+  /// Replaces the value of a key that is there.
   std::pair<std::pair<Key, Value>*, bool> insert_or_assign(Key key, Value value) {
     const auto result = try_emplace(std::move(key), std::move(value));
     // NOLINTNEXTLINE(bugprone-use-after-move): the value was moved only if the entry is new
@@ -87,7 +94,11 @@ template <class Key, class Value, class Hasher = Hash<Key>>
 class HashMap : public BasicHashMap<Key, Value, detail::Owned<detail::MapTable<Key, Value, Hasher>>> {
  public:
   HashMap() : HashMap(ContainerOptions{}) {}
+
+  /// An empty one.
   explicit HashMap(const ContainerOptions& options) : HashMap::BasicHashMap("HashMap", options) {}
+
+  /// Of two entries with one key, the first stands.
   HashMap(std::initializer_list<std::pair<Key, Value>> entries) : HashMap() {
     for (const std::pair<Key, Value>& entry : entries) this->insert(entry);
   }

@@ -11,7 +11,8 @@
 
 namespace throng {
 
-/// The interface that `HashSet` and its views share.
+/// The interface that `HashSet` and its views share. Name it only as one of those.
+/// It also has `size`, `empty`, `contains`, `find`, `begin`, `end`, `clear`, `reserve`, `erase` and `erase_if`.
 template <class Key, class Holder>
 class BasicHashSet : public detail::UniquelyKeyed<Key, Key, Holder> {
  public:
@@ -38,7 +39,11 @@ template <class Key, class Hasher = Hash<Key>>
 class HashSet : public BasicHashSet<Key, detail::Owned<detail::HashTable<Key, Key, Hasher>>> {
  public:
   HashSet() : HashSet(ContainerOptions{}) {}
+
+  /// An empty one.
   explicit HashSet(const ContainerOptions& options) : HashSet::BasicHashSet("HashSet", options) {}
+
+  /// Repeats are dropped.
   HashSet(std::initializer_list<Key> keys) : HashSet() {
     for (const Key& key : keys) this->insert(key);
   }

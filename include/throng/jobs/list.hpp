@@ -12,14 +12,16 @@
 
 namespace throng {
 
-/// The interface that `List` and `ListView` share.
+/// The interface that `List` and `ListView` share, besides that of an `Array`. Name it only as one of those two.
 template <class T, class Holder>
 class BasicList : public detail::Sequence<T, Holder> {
  public:
   using BasicList::Sequence::Sequence;
 
+  /// Adds at the end. Growing ends the life of references.
   void push_back(T value) { grow().push_back(std::move(value)); }
 
+  /// The same, constructed from the arguments.
   template <class... Arguments>
   T& emplace_back(Arguments&&... arguments) {
     return grow().emplace_back(std::forward<Arguments>(arguments)...);
@@ -42,6 +44,8 @@ class BasicList : public detail::Sequence<T, Holder> {
 
   /// Keeps the capacity.
   void clear() { grow().clear(); }
+
+  /// The room for elements, as in `std::vector`.
   void reserve(std::size_t capacity) { grow().reserve(capacity); }
   [[nodiscard]] std::size_t capacity() const { return this->read().capacity(); }
 
@@ -61,7 +65,11 @@ template <class T>
 class List : public BasicList<T, detail::Owned<detail::Buffer<T>>> {
  public:
   List() : List(ContainerOptions{}) {}
+
+  /// An empty one.
   explicit List(const ContainerOptions& options) : List::BasicList("List", options) {}
+
+  /// A copy of the values.
   List(std::initializer_list<T> values) : List() { this->append(values); }
 
   /// Gives back all memory that the elements do not need.

@@ -11,18 +11,24 @@
 
 namespace throng {
 
-/// The interface that `MultiMap` and its views share. Its size and its iterators are over all pairs.
+/// The interface that `MultiMap` and its views share. Name it only as one of those.
+/// It also has `contains`, `clear` and `reserve`, and over all pairs, `size`, `empty`, `begin` and `end`.
 template <class Key, class Value, class Holder>
 class BasicMultiMap : public detail::Keyed<Key, std::pair<Key, Value>, Holder> {
  public:
   using BasicMultiMap::Keyed::Keyed;
+
+  /// The type of its values.
   using mapped_type = Value;
 
+  /// Adds the pair, even if there is an equal one.
   void insert(std::pair<Key, Value> entry) { this->write("resize").insert(std::move(entry)); }
 
   /// A range of the key's values, in the order of insertion, with `size()` and `empty()`.
   [[nodiscard]] auto values(const Key& key) { return this->write().values(key); }
   [[nodiscard]] auto values(const Key& key) const { return this->read().values(key); }
+
+  /// How many values the key has.
   [[nodiscard]] std::size_t count(const Key& key) const { return values(key).size(); }
 
   /// Erases all of the key's values, and returns how many.
@@ -50,6 +56,8 @@ template <class Key, class Value, class Hasher = Hash<Key>>
 class MultiMap : public BasicMultiMap<Key, Value, detail::Owned<detail::MultiTable<Key, Value, Hasher>>> {
  public:
   MultiMap() : MultiMap(ContainerOptions{}) {}
+
+  /// An empty one.
   explicit MultiMap(const ContainerOptions& options) : MultiMap::BasicMultiMap("MultiMap", options) {}
 
  private:

@@ -22,8 +22,10 @@ struct DeferredCount {
 
 }  // namespace detail
 
+/// The most threads of one scheduler.
 inline constexpr std::size_t max_threads = 1024;
 
+/// For a `Scheduler`.
 struct SchedulerOptions {
   /// The threads that run jobs, counting the caller, which works while it waits.
   /// 0 means one for each CPU that this process may use. At most `max_threads`.
@@ -44,9 +46,12 @@ struct SchedulerOptions {
   Tracer* tracer = nullptr;
 };
 
+/// For `Scheduler::schedule`.
 struct JobOptions {
   /// Shown in messages and traces. It is copied.
   std::string_view name = "unnamed";
+
+  /// It starts once these have finished.
   Dependencies after = {};
 
   /// For long work, such as loading. The job runs on separate threads of the lowest priority, and no waiting thread
@@ -57,6 +62,7 @@ struct JobOptions {
 /// How many indices a parallel job covers: a number, or `length_of` a container.
 class IndexCount {
  public:
+  /// So many.
   constexpr IndexCount(std::size_t count) : fixed_(count) {}
   constexpr explicit IndexCount(detail::DeferredCount deferred) : deferred_(deferred) {}
 
@@ -67,7 +73,9 @@ class IndexCount {
   detail::DeferredCount deferred_;
 };
 
+/// For `Scheduler::parallel_for` and `Scheduler::parallel_for_ranges`.
 struct ParallelOptions {
+  /// As in `JobOptions`.
   std::string_view name = "unnamed";
 
   /// The job covers the indices from 0 up to this.
@@ -75,6 +83,8 @@ struct ParallelOptions {
 
   /// How many consecutive indices one thread takes at a time. 0 picks a size from `count` alone.
   std::size_t batch = 0;
+
+  /// As in `JobOptions`.
   Dependencies after = {};
   bool background = false;
 };
@@ -83,15 +93,19 @@ struct ParallelOptions {
 struct LoopOptions {
   /// If empty, that of the job in which the loop runs.
   std::string_view name = {};
+
+  /// As in `ParallelOptions`.
   std::size_t count = 0;
   std::size_t batch = 0;
 };
 
 /// The indices from `begin` up to, but not including, `end`.
 struct IndexRange {
+  /// `begin` is not above `end`.
   std::size_t begin = 0;
   std::size_t end = 0;
 
+  /// The number of indices.
   [[nodiscard]] constexpr std::size_t size() const { return end - begin; }
 };
 

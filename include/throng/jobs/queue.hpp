@@ -57,12 +57,14 @@ class QueueStorage {
 
 }  // namespace detail
 
-/// The interface that `Queue` and `QueueView` share. Index 0, `front()`, is the oldest element.
+/// The interface that `Queue` and `QueueView` share, besides that of an `Array`. Name it only as one of those two.
+/// Index 0, `front()`, is the oldest element.
 template <class T, class Holder>
 class BasicQueue : public detail::Sequence<T, Holder> {
  public:
   using BasicQueue::Sequence::Sequence;
 
+  /// Adds the newest element. It ends the life of references.
   void push(T value) { this->write("resize").push(std::move(value)); }
 
   /// Removes and returns the oldest element. On an empty queue this is misuse. It ends the life of references.
@@ -72,6 +74,7 @@ class BasicQueue : public detail::Sequence<T, Holder> {
     return storage.pop();
   }
 
+  /// Keeps the capacity.
   void clear() { this->write("resize").clear(); }
 };
 
@@ -84,6 +87,8 @@ template <class T>
 class Queue : public BasicQueue<T, detail::Owned<detail::QueueStorage<T>>> {
  public:
   Queue() : Queue(ContainerOptions{}) {}
+
+  /// An empty one.
   explicit Queue(const ContainerOptions& options) : Queue::BasicQueue("Queue", options) {}
 
  private:

@@ -24,6 +24,8 @@ class SchedulerCore;
 class Scheduler {
  public:
   Scheduler() : Scheduler(SchedulerOptions{}) {}
+
+  /// Starts the threads. More than `max_threads` is misuse.
   explicit Scheduler(const SchedulerOptions& options);
 
   /// Completes every job.
@@ -31,6 +33,7 @@ class Scheduler {
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
+  /// Those that run jobs, counting the caller.
   [[nodiscard]] std::size_t threads() const;
 
   /// The tracer from the options, for zones of your own. It may be null.

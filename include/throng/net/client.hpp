@@ -21,7 +21,9 @@ namespace detail::net {
 class ClientCore;
 }
 
+/// For a `Client`.
 struct ClientOptions {
+  /// The server's, if it has one.
   std::optional<NetKey> key = {};
 
   // The next three are in seconds.
@@ -31,12 +33,15 @@ struct ClientOptions {
 
   /// In which the visible error of a misprediction falls to about a third. With 0, it is not smoothed.
   double smoothing_time = 0.1;
+
+  /// How long the server may be silent.
   double timeout = 10;
 
   /// If only inputs travel, the most bytes that the server's world may take, as a save and once it is loaded.
   std::uint32_t max_world_bytes = 1U << 30U;
 };
 
+/// In the order in which they come.
 enum class ClientState : std::uint8_t {
   connecting,
 
@@ -51,7 +56,9 @@ enum class ClientState : std::uint8_t {
   closed
 };
 
+/// What a client has counted since it connected.
 struct ClientStats {
+  /// How often it went back, and the ticks that it then ran again.
   std::uint64_t rollbacks = 0;
   std::uint64_t replayed_ticks = 0;
 
@@ -66,6 +73,7 @@ struct ClientStats {
   std::uint64_t desyncs = 0;
   std::uint64_t desync_tick = 0;
 
+  /// Of its connection.
   TrafficStats traffic = {};
 };
 
@@ -75,6 +83,7 @@ struct ClientStats {
 /// meanwhile may get another handle: keep its `Replicated::id`.
 class Client {
  public:
+  /// Starts to connect through a transport of your own, or of a `SimulatedLink`.
   explicit Client(std::unique_ptr<Transport> transport, const ClientOptions& options = {});
 
   /// With ENet over UDP, to `host` or `host:port`. It only fails if it cannot start; see `state`.
@@ -114,8 +123,13 @@ class Client {
     return all;
   }
 
+  /// As of the last update.
   [[nodiscard]] ClientState state() const;
+
+  /// Why it is closed, or else empty.
   [[nodiscard]] const std::string& reason() const;
+
+  /// Empty until it is greeted.
   [[nodiscard]] const SaveNotes& server_notes() const;
 
   /// 0 until the server has let it join.
@@ -126,6 +140,8 @@ class Client {
 
   /// How much of the next tick has passed, from 0 up to 1, for drawing between ticks.
   [[nodiscard]] float tick_progress() const;
+
+  /// As of the last update.
   [[nodiscard]] ClientStats stats() const;
 
  private:

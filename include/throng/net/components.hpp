@@ -10,10 +10,13 @@ namespace throng {
 
 /// From 1 to `max_clients`. 0 is nobody. A server goes through all of them before it gives one out again.
 using ClientId = std::uint16_t;
+
+/// The greatest `ClientId`.
 inline constexpr ClientId max_clients = 1023;
 
 /// Before each tick, the entity's input component is set to this client's input, and to nobody else's.
 struct Owner {
+  /// 0 for nobody.
   ClientId client = 0;
 };
 THRONG_DESCRIBE(Owner, "throng.Owner", client);
@@ -24,6 +27,7 @@ THRONG_DESCRIBE_ENUM(PredictedBy, "throng.PredictedBy", nobody, owner, all);
 
 /// The server sends this entity to its clients, with those of its components that the `Protocol` names.
 struct Replicated {
+  /// The others interpolate it.
   PredictedBy predicted_by = PredictedBy::nobody;
 
   /// If the client has a `Prefab` with a `Replicated` of this kind, other than 0, its copy starts from that.
@@ -54,19 +58,25 @@ struct Press {
   /// In this tick.
   std::uint8_t count = 0;
 
+  /// Call it once for each press.
   void press() { ++count; }
+
+  /// Whether there was any in this tick.
   explicit operator bool() const { return count != 0; }
 };
 THRONG_DESCRIBE(Press, "throng.Press", count);
 
-// Events that arrive before a tick, on the server. If only inputs travel, they arrive in the same tick on every client.
+/// An event that arrives before a tick, on the server. If only inputs travel, it arrives in the same tick on every
+/// client.
 struct ClientJoined {
+  /// Who has come.
   ClientId client = 0;
 };
 THRONG_DESCRIBE(ClientJoined, "throng.ClientJoined", client);
 
 /// A server that starts on a world that has run before, such as a loaded one, sends this for every `Owner` in it.
 struct ClientLeft {
+  /// Who has gone.
   ClientId client = 0;
 };
 THRONG_DESCRIBE(ClientLeft, "throng.ClientLeft", client);

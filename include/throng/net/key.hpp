@@ -10,6 +10,7 @@ namespace throng {
 
 /// A secret that a server shares with all who may join it.
 struct NetKey {
+  /// All 0 is no key, and is misuse.
   std::array<std::byte, 32> bytes{};
 
   /// From the system's source of randomness.

@@ -20,6 +20,7 @@ inline constexpr std::size_t max_message_bytes = 65'536;
 /// The most numbers in an input, counting those of 64 bits twice.
 inline constexpr std::size_t max_input_numbers = 64;
 
+/// What travels.
 enum class NetMode : std::uint8_t {
   /// The server sends the state of the `Replicated` entities.
   replicated,
@@ -28,9 +29,12 @@ enum class NetMode : std::uint8_t {
   inputs_only
 };
 
+/// For a `Protocol`. Numbers out of range are misuse.
 struct ProtocolOptions {
   /// Of your game. A client with another is refused.
   std::string version = {};
+
+  /// What travels.
   NetMode mode = NetMode::replicated;
 
   /// From 1 to 1,000.
@@ -78,6 +82,7 @@ struct Schema;
 /// have default constructors, and hold no `Asset`.
 class Protocol {
  public:
+  /// It starts with no types of your own.
   explicit Protocol(ProtocolOptions options = {}) : options_(std::move(options)) {}
 
   /// `Replicated` and `Owner` always are.
@@ -98,6 +103,7 @@ class Protocol {
     return declare<Message>(detail::net::Use::message, {});
   }
 
+  /// Those that it was made with.
   [[nodiscard]] const ProtocolOptions& options() const { return options_; }
 
   /// A digest of what is replicated. It is equal in all worlds that have the same of that, in whatever order.

@@ -22,8 +22,10 @@ namespace detail::net {
 class ServerCore;
 }
 
+/// Of UDP.
 inline constexpr std::uint16_t default_port = 7457;
 
+/// For a `Server`. Numbers out of range are misuse.
 struct ServerOptions {
   /// Without one, traffic is still encrypted, but anyone may join, or pose as the server.
   std::optional<NetKey> key = {};
@@ -45,6 +47,7 @@ struct ServerOptions {
   double timeout = 10;
 };
 
+/// Where `Server::listen` listens.
 struct ListenOptions {
   /// IPv4, or a name. `0.0.0.0` is all of this machine's.
   std::string address = "127.0.0.1";
@@ -58,8 +61,10 @@ struct ListenOptions {
 
 /// What happened to a connection.
 struct ServerEvent {
+  /// A client joined or left, one was turned away, or one's world differed.
   enum class Kind : std::uint8_t { joined, left, refused, desync };
 
+  /// Which of those it is.
   Kind kind = Kind::joined;
 
   /// 0 for one that was refused.
@@ -72,9 +77,13 @@ struct ServerEvent {
   std::string reason = {};
 };
 
+/// A message to a server.
 template <class Message>
 struct Received {
+  /// The sender, who may have left since.
   ClientId from = 0;
+
+  /// What it sent.
   Message message;
 };
 
@@ -83,6 +92,7 @@ struct Received {
 /// such a change is a desync on every client, which is then repaired.
 class Server {
  public:
+  /// Serves through a transport of your own, or of a `SimulatedLink`.
   Server(World& world, const Schedule& schedule, const Protocol& protocol, std::unique_ptr<Transport> transport,
          const ServerOptions& options = {});
 
@@ -118,6 +128,8 @@ class Server {
   Result<void> send(ClientId client, const Message& message) {
     return send_value({&client, 1}, detail::type_of<Message>(), &message);
   }
+
+  /// The same, to every client.
   template <class Message>
   Result<void> send_to_all(const Message& message) {
     return send_value(clients(), detail::type_of<Message>(), &message);

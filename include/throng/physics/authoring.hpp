@@ -14,6 +14,7 @@ namespace throng {
 
 /// The hull of the points and of the mesh's vertices, or with neither, of the object's `Model`.
 struct HullShape {
+  /// In the object's own space.
   std::vector<Vec3> points = {};
   Asset<Mesh> mesh = {};
 };
@@ -21,21 +22,29 @@ THRONG_DESCRIBE(HullShape, "throng.HullShape", points, mesh);
 
 /// The mesh's triangles, or without one, those of the object's `Model`.
 struct MeshShape {
+  /// In the object's own space.
   Asset<Mesh> mesh = {};
 };
 THRONG_DESCRIBE(MeshShape, "throng.MeshShape", mesh);
 
+/// Several shapes as one.
 struct CompoundShape {
   /// With points or a mesh, it is their hull.
   struct Part {
+    /// As in `Shape`.
     ShapeKind kind = ShapeKind::box;
     Vec3 size{1};
+
+    /// For a hull, in the part's own space.
     std::vector<Vec3> points = {};
     Asset<Mesh> mesh = {};
+
+    /// Within the object.
     Vec3 position{0};
     Quat rotation{1, Vec3(0)};
   };
 
+  /// Up to `max_compound_parts`.
   std::vector<Part> parts = {};
 };
 THRONG_DESCRIBE(CompoundShape::Part, "throng.CompoundPart", kind, size, points, mesh, position, rotation);

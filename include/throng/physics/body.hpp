@@ -19,6 +19,7 @@ inline constexpr float max_body_mass = 1e15F;
 
 /// Makes an entity solid where its transform puts it. Without a `RigidBody` or a `Character` it is static.
 struct Collider {
+  /// The transform's scale stretches it.
   Shape shape = {};
 
   /// In kg/m³.
@@ -43,6 +44,7 @@ struct Collider {
 THRONG_DESCRIBE(Collider, "throng.Collider", shape, density, friction, restitution, layers, collides_with, is_trigger,
                 reports_contacts);
 
+/// What moves a body.
 enum class BodyKind : std::uint8_t {
   dynamic,
 
@@ -54,6 +56,7 @@ THRONG_DESCRIBE_ENUM(BodyKind, "throng.BodyKind", dynamic, kinematic);
 /// Makes an entity with a `Collider` and a `LocalTransform` move. Directions are along the world's axes.
 /// Any change to those three that could move it wakes it.
 struct RigidBody {
+  /// Dynamic by default: forces and contacts move it.
   BodyKind kind = BodyKind::dynamic;
 
   /// Of its centre of mass.
@@ -68,30 +71,42 @@ struct RigidBody {
   /// The rate at which each velocity decays: after t seconds, about exp(-damping t) of it is left.
   float linear_damping = 0;
   float angular_damping = 0.05F;
+
+  /// It multiplies the gravity of `PhysicsSettings`.
   float gravity_scale = 1;
 
+  /// If not, it keeps its rotation whatever hits it.
   bool can_turn = true;
+
+  /// If not, all that touches it stays awake too.
   bool can_sleep = true;
 
   /// What the next step applies, and then clears. The `add` functions fill it.
   struct Push {
+    /// The sums of what acts at the centre of mass, at the entity's position, and about them.
     Vec3 through_centre{0};
     Vec3 through_origin{0};
     Vec3 turning{0};
   };
+
+  /// Forces and torques, and then impulses.
   Push force = {};
   Push impulse = {};
 
-  // Kept by the steps.
+  /// Kept by the steps, and of no use to anything else.
   float rest_time = 0;
   std::uint64_t sleep_key = 0;
 
   /// In newtons, for the next step.
   void add_force(Vec3 newtons) { force.through_centre += newtons; }
+
+  /// In newton metres, for the next step.
   void add_torque(Vec3 newton_metres) { force.turning += newton_metres; }
 
   /// In kg m/s.
   void add_impulse(Vec3 momentum) { impulse.through_centre += momentum; }
+
+  /// In kg m²/s.
   void add_angular_impulse(Vec3 angular_momentum) { impulse.turning += angular_momentum; }
 
   // These two act at `offset` from the entity's position.
@@ -106,6 +121,8 @@ struct RigidBody {
 
   /// As of the last step.
   [[nodiscard]] bool is_asleep() const { return sleep_key != 0; }
+
+  /// Wakes it, and all that touches it, in the next step.
   void wake() {
     rest_time = 0;
     sleep_key = 0;

@@ -20,6 +20,8 @@ struct Character {
 
   /// The highest ledge that it steps up or down.
   float step_height = 0.4F;
+
+  /// It multiplies the gravity of `PhysicsSettings`.
   float gravity_scale = 1;
 
   /// In kilograms. It weighs on the body that it stands on.
@@ -35,12 +37,15 @@ struct Character {
 
   /// Null in the air.
   Entity ground = {};
+
+  /// Of what it stands on.
   Vec3 ground_normal{0, 1, 0};
 
   /// Where it touches the ground, in the world's space and in the ground's.
   Vec3 foothold{0};
   Vec3 foothold_in_ground{0};
 
+  /// Whether it stood on anything after the last step.
   [[nodiscard]] bool is_grounded() const { return static_cast<bool>(ground); }
 };
 THRONG_DESCRIBE(Character, "throng.Character", walk, jump, max_slope, step_height, gravity_scale, mass, strength,

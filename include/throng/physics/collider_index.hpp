@@ -27,49 +27,75 @@ struct Workspace;
 struct ColliderFilter {
   /// Those with any of these bits in their `layers`.
   std::uint32_t mask = all_layers;
+
+  /// One to pass over, such as the asker's own.
   Entity exclude = {};
+
+  /// Otherwise it passes over triggers.
   bool sees_triggers = false;
 };
 
 /// The points `origin + direction * t` for t from 0 to `duration`.
 struct RayCast {
+  /// Its direction may have any length.
   Ray ray = {};
+
+  /// The greatest t.
   float duration = unlimited;
+
+  /// What it can hit.
   ColliderFilter filter = {};
 };
 
 /// A shape that moves by `direction * t` without turning. The shape of a query is not a mesh or voxels.
 struct ShapeSweep {
+  /// What moves, from where, and how far for each unit of t.
   Shape shape = {};
   RigidTransform start = {};
   Vec3 direction{0, 0, -1};
+
+  /// The greatest t.
   float duration = unlimited;
+
+  /// What it can hit.
   ColliderFilter filter = {};
 };
 
+/// A shape that stands still. It is not a mesh or voxels.
 struct OverlapQuery {
+  /// What it is, and where.
   Shape shape = {};
   RigidTransform placement = {};
+
+  /// What it can find.
   ColliderFilter filter = {};
 };
 
+/// The nearest point on any collider.
 struct ClosestPointQuery {
+  /// From where, and how far to look.
   Vec3 point{0};
   float max_distance = unlimited;
+
+  /// What it can find.
   ColliderFilter filter = {};
 };
 
 /// A point on a collider. A miss has the null entity.
 struct ColliderHit {
+  /// The collider's.
   Entity entity = {};
 
   /// The t of a cast, or the distance of a closest point. From inside it is 0.
   float time = unlimited;
+
+  /// In the world's space.
   Vec3 point{0};
 
   /// Out of the collider. From inside, it is against a cast's direction, and 0 for a closest point.
   Vec3 normal{0};
 
+  /// False for a miss.
   explicit operator bool() const { return static_cast<bool>(entity); }
   friend bool operator==(const ColliderHit&, const ColliderHit&) = default;
 };
@@ -90,6 +116,8 @@ class ColliderIndex {
   /// The first thing that is hit.
   [[nodiscard]] ColliderHit cast(const RayCast& ray) const;
   [[nodiscard]] ColliderHit sweep(const ShapeSweep& shape) const;
+
+  /// A miss if nothing is near enough.
   [[nodiscard]] ColliderHit closest_point(const ClosestPointQuery& query) const;
 
   /// Replaces `found` with the entities, by their index.

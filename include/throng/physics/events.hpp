@@ -10,12 +10,14 @@
 
 namespace throng {
 
+/// Whether a touch has just begun or just ended.
 enum class TouchPhase : std::uint8_t { began, ended };
 THRONG_DESCRIBE_ENUM(TouchPhase, "throng.TouchPhase", began, ended);
 
 /// Two colliders began or ceased to touch. One of them `reports_contacts`, and one is dynamic. Each beginning gets an
 /// end, also when one of the two is destroyed, so an entity here may be dead.
 struct ContactEvent {
+  /// Which of the two it is.
   TouchPhase phase = TouchPhase::began;
 
   /// The lesser of the two handles comes first.
@@ -35,12 +37,16 @@ THRONG_DESCRIBE(ContactEvent, "throng.ContactEvent", phase, first, second, point
 
 /// A collider began or ceased to overlap a trigger. One of the two is not static. Triggers do not see each other.
 struct TriggerEvent {
+  /// Which of the two it is.
   TouchPhase phase = TouchPhase::began;
+
+  /// The trigger, and what came into it or left it. At the end, either may be dead.
   Entity trigger = {};
   Entity visitor = {};
 };
 THRONG_DESCRIBE(TriggerEvent, "throng.TriggerEvent", phase, trigger, visitor);
 
+/// What is wrong with an entity. `PhysicsFault::text` explains each.
 enum class FaultKind : std::uint8_t {
   // The collider is left out.
   shape,
@@ -65,6 +71,7 @@ THRONG_DESCRIBE_ENUM(FaultKind, "throng.FaultKind", shape, placement, material, 
 
 /// An entity cannot be simulated as it is. It is sent in each step for as long as that holds.
 struct PhysicsFault {
+  /// What cannot be simulated, and why.
   Entity entity = {};
   FaultKind kind = FaultKind::shape;
 

@@ -11,6 +11,7 @@ class World;
 
 /// As of the last step.
 struct PhysicsStats {
+  /// Of those with a `RigidBody`.
   std::size_t awake_bodies = 0;
   std::size_t sleeping_bodies = 0;
 
@@ -21,8 +22,10 @@ struct PhysicsStats {
   float penetration = 0;
 };
 
+/// It looks at every body.
 [[nodiscard]] PhysicsStats physics_stats(const World& world);
 
+/// What `draw_physics` draws.
 struct PhysicsDrawOptions {
   /// Static ones are grey, kinematic ones blue, dynamic ones green or, asleep, brown, and triggers yellow. Of voxels,
   /// it draws only a box.
@@ -30,9 +33,12 @@ struct PhysicsDrawOptions {
 
   /// Each point of awake bodies, with its normal.
   bool contacts = true;
+
+  /// Each at its anchor.
   bool joints = true;
 };
 
+/// Adds the outlines of the last step to `draw`.
 void draw_physics(const World& world, const DebugDraw& draw, const PhysicsDrawOptions& what = {});
 
 }  // namespace throng

@@ -9,6 +9,7 @@
 
 namespace throng {
 
+/// What a joint leaves free. A fixed one leaves nothing.
 enum class JointKind : std::uint8_t {
   fixed,
 
@@ -29,6 +30,7 @@ THRONG_DESCRIBE_ENUM(JointKind, "throng.JointKind", fixed, ball, hinge, slider, 
 /// Ties two entities with colliders together, as they stand at its first step. It may be on any entity.
 /// It does nothing while either of them is dead or disabled.
 struct Joint {
+  /// What it leaves free.
   JointKind kind = JointKind::fixed;
 
   /// Null for the entity that has the joint.
@@ -57,6 +59,7 @@ struct Joint {
   float spring_frequency = 0;
   float spring_damping = 0.5F;
 
+  /// Otherwise its two ends pass through each other.
   bool bodies_collide = false;
 
   // The rest is kept by the steps.
@@ -73,6 +76,8 @@ struct Joint {
 
   /// The body's rotation, as seen from `other`, at that moment.
   Quat rest_rotation{1, Vec3(0)};
+
+  /// What the solver starts its next step from. It is of no use to anything else.
   std::array<float, 9> loads{};
 };
 THRONG_DESCRIBE(Joint, "throng.Joint", kind, body, other, anchor, axis, other_anchor, lower, upper, motor_speed,

@@ -17,6 +17,8 @@ struct ShapePart;
 
 /// A hull of more corners keeps those that matter most.
 inline constexpr std::size_t max_hull_corners = 64;
+
+/// A compound or a mesh with more is refused.
 inline constexpr std::size_t max_compound_parts = 4096;
 inline constexpr std::size_t max_shape_triangles = std::size_t{1} << 24U;
 
@@ -24,11 +26,13 @@ inline constexpr std::size_t max_shape_triangles = std::size_t{1} << 24U;
 inline constexpr float min_shape_size = 1e-3F;
 inline constexpr float max_shape_size = 1e6F;
 
+/// Each has a function of its name in `Shape`.
 enum class ShapeKind : std::uint8_t { box, sphere, capsule, hull, compound, mesh, voxels };
 THRONG_DESCRIBE_ENUM(ShapeKind, "throng.ShapeKind", box, sphere, capsule, hull, compound, mesh, voxels);
 
 /// What something collides as, in its own space. Copies share their geometry.
 struct Shape {
+  /// Set it through the functions below.
   ShapeKind kind = ShapeKind::box;
 
   /// A box, sphere or capsule is centred on the origin and is the largest that fits this size, as a `Model` is. A
@@ -38,7 +42,10 @@ struct Shape {
   /// From `hull`, `compound` or `mesh`.
   Asset<detail::physics::SharedGeometry> geometry = {};
 
+  /// The size is that of the whole, not of a half.
   [[nodiscard]] static Shape box(Vec3 size) { return {ShapeKind::box, size}; }
+
+  /// Centred on the origin.
   [[nodiscard]] static Shape sphere(float radius) { return {ShapeKind::sphere, Vec3(2 * radius)}; }
 
   /// The height includes both ends. If they leave no room between them, it is a sphere.
@@ -70,7 +77,9 @@ struct Shape {
 };
 THRONG_DESCRIBE(Shape, "throng.Shape", kind, size, geometry);
 
+/// One part of a compound.
 struct ShapePart {
+  /// What it is, and where within the whole.
   Shape shape = {};
   RigidTransform placement = {};
 };

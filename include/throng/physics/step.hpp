@@ -9,11 +9,13 @@
 
 namespace throng {
 
+/// The most in one step.
 inline constexpr std::uint32_t max_substeps = 64;
 
 /// A resource. A world without it has the defaults. A number that is out of its range is taken as the nearest that is
 /// not, and NaN as the default.
 struct PhysicsSettings {
+  /// In m/s².
   Vec3 gravity{0, -9.81F, 0};
 
   /// More make tall stacks and long chains stiffer, at the cost of that much more time in the solver.

@@ -10,10 +10,13 @@ namespace throng {
 
 /// A perspective view. Pixels count from the top left corner of its picture, so the first one's centre is (0.5, 0.5).
 struct Camera {
+  /// Where it stands.
   Vec3 eye{0, 0, 10};
 
   /// It must differ from `eye`. Shadows and depths are finest around it, so put it where the interest is.
   Vec3 target{0};
+
+  /// What is up in the picture, of any length.
   Vec3 up{0, 1, 0};
 
   /// The angle from the picture's bottom to its top, between 0 and pi.
@@ -23,11 +26,14 @@ struct Camera {
   float min_depth = 0;
   float max_depth = unlimited;
 
+  /// Of the picture, in pixels.
   int width = 1280;
   int height = 720;
 
   /// From the camera's space to the world's: x is to the right, y is up, and it looks along -z.
   [[nodiscard]] WorldTransform placement() const;
+
+  /// `min_depth`, or what a 0 there stands for.
   [[nodiscard]] float near_depth() const;
 
   /// The pixels that one metre covers at a depth of one metre.

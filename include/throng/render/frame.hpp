@@ -24,25 +24,33 @@ namespace throng {
 
 /// One level of detail of a model.
 struct Geometry {
+  /// As a `MeshVertex`, with its colour in sRGB.
   struct Vertex {
+    /// In the model's own space.
     Vec3 position{0};
     Vec3 normal{0, 1, 0};
+
+    /// Where it is in its part's texture, and what tints that.
     Vec2 uv{0};
     Colour colour = {};
   };
 
   /// As a `MeshPart`, whose colour has gone into the vertices.
   struct Part {
+    /// Its place among the indices.
     std::uint32_t first_index = 0;
     std::uint32_t index_count = 0;
 
     /// It may be null.
     std::shared_ptr<const Image> texture = {};
+
+    /// As in `MeshPart`.
     bool transparent = false;
     float alpha_cutoff = 0;
     bool double_sided = false;
   };
 
+  /// As in `Mesh`.
   std::vector<Vertex> vertices = {};
   std::vector<std::uint32_t> indices = {};
   std::vector<Part> parts = {};
@@ -50,6 +58,7 @@ struct Geometry {
 
 /// Static instances, of which a batch names some by number.
 struct Residents {
+  /// Where each is.
   std::vector<WorldTransform> transforms = {};
 
   /// One for each, or none.
@@ -58,15 +67,19 @@ struct Residents {
 
 /// The instances of one draw call. Only one of `positions`, `transforms` and `numbers` is not empty.
 struct Instances {
+  /// For those that are only moved, or with `directions`, turned too.
   std::span<const Vec3> positions = {};
 
   /// One for each position, or none. See `facing`.
   std::span<const Vec3> directions = {};
+
+  /// For those that move and have a whole transform.
   std::span<const WorldTransform> transforms = {};
 
   /// One for each position or transform, or none.
   std::span<const Colour> tints = {};
 
+  /// For static ones: places among the residents.
   std::span<const std::uint32_t> numbers = {};
   std::shared_ptr<const Residents> residents = {};
 
@@ -76,6 +89,7 @@ struct Instances {
   /// False for those out of view, which are there for their shadows.
   bool seen = true;
 
+  /// How many there are.
   [[nodiscard]] std::size_t size() const { return positions.size() + transforms.size() + numbers.size(); }
 
   // These two serve for every layout.
@@ -86,6 +100,7 @@ struct Instances {
 /// Turns a model's +z toward `direction`, of any length, and keeps its x level. A zero direction does not turn it.
 [[nodiscard]] WorldTransform facing(Vec3 position, Vec3 direction);
 
+/// The instances of one level of detail of one model.
 struct ModelBatch {
   /// Null for instances so small that each is a point.
   std::shared_ptr<const Geometry> geometry = {};
@@ -96,13 +111,17 @@ struct ModelBatch {
 
   /// The colour of points includes that of their model. `casts_shadows` is off for points and transparent materials.
   Material material = {};
+
+  /// Where it is drawn.
   Instances instances = {};
 
   /// If its material or any part is transparent, the instances go from far to near, and this is their mean distance.
   std::optional<float> distance = {};
 };
 
+/// How the blocks of one voxel world look.
 struct BlockLooks {
+  /// Their materials and shapes.
   BlockTable table = {};
 
   /// It may be null.
@@ -111,6 +130,7 @@ struct BlockLooks {
 
 /// The opaque pass of one voxel chunk, for `triangulate`. The transforms are those of the chunk's corner.
 struct ChunkBatch {
+  /// What to draw, how it looks, and where.
   std::shared_ptr<const ChunkMesh> mesh = {};
   std::shared_ptr<const BlockLooks> looks = {};
   Material material = {};
@@ -119,13 +139,18 @@ struct ChunkBatch {
 
 /// The transparent pass of one instance of a chunk.
 struct GlassBatch {
+  /// What to draw.
   std::shared_ptr<const VoxelTriangles> triangles = {};
 
   /// Their indices from far to near. Empty where they lie in one plane, so that their own order will do.
   std::span<const std::uint32_t> indices = {};
+
+  /// How it looks, and where.
   std::shared_ptr<const BlockLooks> looks = {};
   Material material = {};
   Instances instances = {};
+
+  /// From the eye.
   float distance = 0;
 };
 
@@ -140,6 +165,7 @@ struct ShadowBox {
 
 /// Its spans last until its stage gathers again.
 struct Frame {
+  /// What it was gathered for, and under which light.
   Camera camera = {};
   Lighting lighting = {};
 
@@ -157,6 +183,8 @@ struct Frame {
 
   /// From far to near.
   std::vector<GlassBatch> glass = {};
+
+  /// Two ends for each.
   std::vector<LineEnd> lines = {};
 
   /// Chunks that are left for later frames by `StageOptions::chunk_budget`.

@@ -11,7 +11,9 @@
 
 namespace throng {
 
+/// A picture in memory.
 struct Image {
+  /// In pixels.
   int width = 0;
   int height = 0;
 
@@ -24,6 +26,7 @@ struct Image {
   /// A failure leaves the old file whole.
   [[nodiscard]] Result<void> save_png(const std::string& path) const;
 
+  /// The place is not checked.
   [[nodiscard]] Colour at(int x, int y) const {
     return pixels[static_cast<std::size_t>(y) * static_cast<std::size_t>(width) + static_cast<std::size_t>(x)];
   }

@@ -17,6 +17,7 @@
 
 namespace throng {
 
+/// For a `Stage`.
 struct StageOptions {
   /// A simpler level of detail is used where it is wrong by no more than this many pixels. 0 allows none.
   float detail_error = 1;
@@ -56,6 +57,8 @@ struct Moment {
 struct Pick {
   /// Null for scenery.
   Entity entity = {};
+
+  /// In the world's space.
   Vec3 point{0};
 
   /// For an entity with `Voxels`, in its own space.
@@ -100,6 +103,8 @@ class Stage {
 
   /// For a world that has no `Lighting` of its own.
   void set_lighting(const Lighting& lighting);
+
+  /// They count from the next frame.
   void set_options(const StageOptions& options);
 
   /// Lines for the next frame only. Those that systems draw stay until they draw others, or take another step.

@@ -13,7 +13,9 @@ namespace throng {
 class Schedule;
 class World;
 
+/// For `load_world`.
 struct LoadOptions {
+  /// How the program's types have changed since any file was saved.
   Migrations migrations = {};
 
   /// All that are to run on the world. With them, a `Local` can change its type of number, and one that no system takes
@@ -27,6 +29,7 @@ struct LoadOptions {
   std::uint64_t max_memory = default_max_load_memory;
 };
 
+/// What a load that succeeded has to say.
 struct LoadReport {
   /// A sentence for each type or field whose saved values had nowhere to go.
   std::vector<std::string> losses;

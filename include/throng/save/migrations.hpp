@@ -33,6 +33,7 @@ class History;
 /// They apply to every file, so never use an old name again.
 class Migrations {
  public:
+  /// What a file has under the first described name now has the second.
   Migrations& rename_type(std::string from, std::string to);
 
   /// `type` is any name that the struct has had.

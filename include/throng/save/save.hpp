@@ -14,7 +14,9 @@ class World;
 /// Text of your own that goes with a save, such as a title or the game's version. It can be read without loading.
 using SaveNotes = std::map<std::string, std::string>;
 
+/// For `save_world` and `save_to_bytes`.
 struct SaveOptions {
+  /// They go into the file.
   SaveNotes notes = {};
 
   /// With Zstandard. The file is smaller, and slower to write and to load.
@@ -28,12 +30,15 @@ struct SaveOptions {
   std::vector<std::string> leave_out = {};
 };
 
+/// What a save that succeeded has to say.
 struct SaveReport {
   /// A sentence for each thing that the file lacks.
   std::vector<std::string> losses;
 };
 
+/// A save in memory.
 struct SavedBytes : SaveReport {
+  /// Those that the file would have. `SavedWorld::read` takes them.
   std::vector<std::byte> bytes;
 };
 

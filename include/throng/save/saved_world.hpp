@@ -18,9 +18,12 @@ namespace detail::save {
 class SaveFile;
 }
 
+/// 16 GiB.
 inline constexpr std::uint64_t default_max_load_memory = std::uint64_t{16} << 30U;
 
+/// For `SavedWorld::inspect`.
 struct InspectOptions {
+  /// One JSON object, in place of text for people.
   bool json = false;
 
   /// How many entities of each archetype are shown. All are counted.
@@ -34,12 +37,16 @@ struct InspectOptions {
 /// Copies share the open file, and any thread may use them.
 class SavedWorld {
  public:
+  /// Fails unless it is a save or a baked scene with a sound directory.
   [[nodiscard]] static Result<SavedWorld> open(const std::string& path);
 
   /// `name` is for messages.
   [[nodiscard]] static Result<SavedWorld> read(std::vector<std::byte> bytes, const std::string& name = "save");
 
+  /// Those of `SaveOptions`.
   [[nodiscard]] const SaveNotes& notes() const;
+
+  /// Prefabs included.
   [[nodiscard]] std::size_t entity_count() const;
 
   /// Writes its types, resources, systems, events and entities.

@@ -10,9 +10,12 @@ namespace throng {
 class Bakers;
 class Scheduler;
 
+/// For `bake_scene`.
 struct BakeOptions {
   /// Null for only the library's own.
   const Bakers* bakers = nullptr;
+
+  /// As in `SaveOptions`.
   bool compress = false;
 };
 

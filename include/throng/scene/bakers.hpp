@@ -40,6 +40,7 @@ THRONG_DESCRIBE(PartOfPrefab, "throng.PartOfPrefab");
 
 /// A baking system sends this to fail the bake. The message gets the file and the place of the entity's object.
 struct BakeError {
+  /// The one that is at fault, and why.
   Entity entity;
   std::string message;
 };
@@ -47,6 +48,7 @@ struct BakeError {
 /// One object of a scene, as a baker sees it.
 class Baker {
  public:
+  /// The object's.
   [[nodiscard]] Entity entity() const;
 
   /// It has an entity for every object, with the components that were written for it.
@@ -56,6 +58,7 @@ class Baker {
   [[nodiscard]] LocalTransform local_transform() const;
   [[nodiscard]] WorldTransform world_transform() const;
 
+  /// To the object's entity, as `World::add`.
   template <class... Components>
   void add(Components... components) {
     add_to(entity(), std::move(components)...);
@@ -68,6 +71,7 @@ class Baker {
     world_.add(other, std::move(components)...);
   }
 
+  /// It becomes one of the scene's resources.
   template <class Resource>
   void set_resource(Resource value) {
     world_.set_resource(std::move(value));
@@ -78,6 +82,8 @@ class Baker {
   Entity spawn(Components... components) {
     return spawn_at({}, TransformUse::none, std::move(components)...);
   }
+
+  /// The same, with a place within this object, and the transform that it needs.
   template <class... Components>
   Entity spawn_at(const LocalTransform& place, TransformUse use, Components... components) {
     require_no_transform<Components...>();
@@ -111,7 +117,10 @@ class Baker {
 /// A file that a scene names, as a loader sees it.
 class AssetFile {
  public:
+  /// From the working directory, and no longer from the scene.
   [[nodiscard]] const std::string& path() const { return path_; }
+
+  /// For a loader that works in parallel.
   [[nodiscard]] Scheduler& scheduler() const { return scheduler_; }
 
   /// Call it before reading any other file, so that a `LiveScene` watches that too.

@@ -16,6 +16,7 @@ class LineBoard;
 
 /// Two in a row make a line.
 struct LineEnd {
+  /// In the world's space. A line blends the colours of its ends.
   Vec3 position{0};
   Colour colour = {};
 };
@@ -35,21 +36,31 @@ class DebugDraw {
   /// One that keeps its lines.
   [[nodiscard]] static DebugDraw create();
 
+  /// False for the default one.
   explicit operator bool() const { return sink_ != nullptr; }
 
+  /// One straight line.
   void line(Vec3 from, Vec3 to, Colour colour = {}) const;
 
   /// Faster for many. An odd end is left out.
   void lines(std::span<const LineEnd> ends) const;
+
+  /// A line with a head at `to`.
   void arrow(Vec3 from, Vec3 to, Colour colour = {}) const;
 
   /// Three short lines through a point.
   void cross(Vec3 centre, float radius, Colour colour = {}) const;
+
+  /// In the plane across the normal.
   void circle(Vec3 centre, Vec3 normal, float radius, Colour colour = {}) const;
+
+  /// Three circles.
   void sphere(Vec3 centre, float radius, Colour colour = {}) const;
 
   /// The points within `radius` of a segment.
   void capsule(Vec3 from, Vec3 to, float radius, Colour colour = {}) const;
+
+  /// Its twelve edges, along the world's axes or those of the placement.
   void box(const Box& box, Colour colour = {}) const { this->box(box, {}, colour); }
   void box(const Box& box, const RigidTransform& placement, Colour colour) const;
 

@@ -21,6 +21,8 @@ THRONG_DESCRIBE_ENUM(BuiltInShape, "throng.BuiltInShape", cube, sphere, capsule)
 struct Model {
   /// Unless there is a mesh.
   BuiltInShape shape = BuiltInShape::cube;
+
+  /// It takes the place of the shape.
   Asset<Mesh> mesh = {};
 
   /// It scales a mesh. Each size is a model of its own, so for many sizes use the scale of transforms.
@@ -32,6 +34,8 @@ THRONG_DESCRIBE(Model, "throng.Model", shape, mesh, size);
 struct Material {
   /// It tints a mesh or voxels. With an alpha below 255, a model is transparent, and casts no shadow.
   Colour colour = {};
+
+  /// On others, and from others.
   bool casts_shadows = true;
   bool receives_shadows = true;
 
@@ -44,6 +48,7 @@ THRONG_DESCRIBE(Material, "throng.Material", colour, casts_shadows, receives_sha
 
 /// How `Stage::add` draws entities that have just a position.
 struct Look {
+  /// What `Shared<Model>` and `Shared<Material>` would say.
   Model model = {};
   Material material = {};
 };
@@ -51,6 +56,7 @@ THRONG_DESCRIBE(Look, "throng.Look", model, material);
 
 /// One entity's own colour, which multiplies its material's. Its alpha counts only if the material is transparent.
 struct Tint {
+  /// White changes nothing.
   Colour colour = {};
 };
 THRONG_DESCRIBE(Tint, "throng.Tint", colour);
@@ -59,6 +65,8 @@ THRONG_DESCRIBE(Tint, "throng.Tint", colour);
 struct Lighting {
   /// From the ground toward the sun, of any length.
   Vec3 sun_direction{0.5F, 0.8F, 0.35F};
+
+  /// The light on faces that point at the sun, besides the ambient.
   Colour sun{140, 132, 118};
 
   /// The light on faces that point up, and on those that point down.

@@ -15,10 +15,21 @@ namespace throng {
 
 /// What a ray or a moving sphere touches first, and when.
 struct EntityHit {
+  /// Null for a miss, whose time is `unlimited`.
   Entity entity;
   float time = unlimited;
 
+  /// False for a miss.
   explicit operator bool() const { return static_cast<bool>(entity); }
+};
+
+/// Which entities a single query can match.
+struct EntityFilter {
+  /// Those with any of these bits in the layers that `build` was given.
+  std::uint32_t mask = all_layers;
+
+  /// One to pass over, such as the asker.
+  Entity exclude = {};
 };
 
 /// A `SpatialIndex` of the entities that a query matches, which answers in entities. A miss is the null entity, and a
@@ -53,8 +64,7 @@ class EntityIndex {
   }
   [[nodiscard]] std::uint32_t point_of(Entity entity) const;
 
-  // As in `SpatialIndex`.
-
+  /// As in `SpatialIndex`, for many queries on all threads.
   void nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<Entity> hits,
                const PointFilters& filters = {}) const;
   void nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii, std::span<Entity> hits,
@@ -62,11 +72,12 @@ class EntityIndex {
   void sweep(Scheduler& scheduler, const Sweeps& sweeps, std::span<Entity> hits, std::span<float> times = {},
              const PointFilters& filters = {}) const;
 
-  [[nodiscard]] Entity nearest(Vec3 query, Entity exclude = {}) const;
-  [[nodiscard]] Entity nearest_within(Vec3 query, float radius, Entity exclude = {}) const;
-  void k_nearest(Vec3 query, std::size_t k, std::vector<Entity>& found, Entity exclude = {}) const;
-  void all_within(Vec3 query, float radius, std::vector<Entity>& found, Entity exclude = {}) const;
-  [[nodiscard]] EntityHit sweep(const Ray& path, float radius, float duration, Entity exclude = {}) const;
+  /// As in `SpatialIndex`, for one query on the calling thread.
+  [[nodiscard]] Entity nearest(Vec3 query, EntityFilter filter = {}) const;
+  [[nodiscard]] Entity nearest_within(Vec3 query, float radius, EntityFilter filter = {}) const;
+  void k_nearest(Vec3 query, std::size_t k, std::vector<Entity>& found, EntityFilter filter = {}) const;
+  void all_within(Vec3 query, float radius, std::vector<Entity>& found, EntityFilter filter = {}) const;
+  [[nodiscard]] EntityHit sweep(const Ray& path, float radius, float duration, EntityFilter filter = {}) const;
 
  private:
   void resize(std::size_t count);

@@ -13,13 +13,18 @@
 
 namespace throng {
 
+/// A mesh or an image with more is refused.
 inline constexpr std::size_t max_mesh_vertices = std::size_t{1} << 25U;
 inline constexpr std::size_t max_mesh_indices = std::size_t{1} << 27U;
 inline constexpr int max_texture_side = 16384;
 
+/// One corner of some triangles.
 struct MeshVertex {
+  /// In the mesh's own space. The normal has length 1.
   Vec3 position{0};
   Vec3 normal{0, 1, 0};
+
+  /// Its place in the texture, from the top left.
   Vec2 uv{0};
 
   /// Linear, with straight alpha.
@@ -29,6 +34,7 @@ THRONG_DESCRIBE(MeshVertex, "throng.MeshVertex", position, normal, uv, colour);
 
 /// Consecutive triangles with one material.
 struct MeshPart {
+  /// Its place among the mesh's indices.
   std::uint32_t first_index = 0;
   std::uint32_t index_count = 0;
 
@@ -50,11 +56,15 @@ struct MeshPart {
 THRONG_DESCRIBE(MeshPart, "throng.MeshPart", first_index, index_count, colour, texture, transparent, alpha_cutoff,
                 double_sided);
 
+/// Triangles with materials. Hold it as an `Asset`.
 struct Mesh {
+  /// Up to `max_mesh_vertices`.
   std::vector<MeshVertex> vertices = {};
 
   /// Three for each triangle, counter-clockwise as seen from the front.
   std::vector<std::uint32_t> indices = {};
+
+  /// Only the triangles of some part are drawn.
   std::vector<MeshPart> parts = {};
 
   /// Each is the bytes of a PNG or JPEG file.
@@ -64,6 +74,7 @@ THRONG_DESCRIBE(Mesh, "throng.Mesh", vertices, indices, parts, textures);
 
 /// The bytes of a PNG or JPEG file.
 struct Texture {
+  /// Still encoded.
   std::vector<std::uint8_t> bytes = {};
 };
 THRONG_DESCRIBE(Texture, "throng.Texture", bytes);

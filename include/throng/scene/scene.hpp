@@ -23,6 +23,7 @@ namespace detail::scene {
 struct SceneContents;
 }
 
+/// For loading a `Scene`.
 struct SceneOptions {
   /// For a scene in JSON. Null for only the library's own. It must last as long as any load that uses it.
   const Bakers* bakers = nullptr;
@@ -31,6 +32,7 @@ struct SceneOptions {
   LoadOptions load = {};
 };
 
+/// For copying a `Scene` into a world.
 struct SpawnOptions {
   // These move the transforms of all but prefabs.
   Vec3 position{0};
@@ -50,6 +52,8 @@ struct SceneCopy {
 
   /// Some may be null. To unload the copy, destroy them.
   std::vector<Entity> entities;
+
+  /// What `find` looks in, and of no use to anything else.
   Asset<detail::scene::ObjectNames> object_names;
 };
 THRONG_DESCRIBE(SceneCopy, "throng.SceneCopy", name, entities, object_names);
@@ -66,6 +70,7 @@ class Scene {
   [[nodiscard]] static Result<Scene> read(Scheduler& scheduler, std::string_view bytes, const std::string& path,
                                           const SceneOptions& options = {});
 
+  /// How many a copy has, prefabs included.
   [[nodiscard]] std::size_t entity_count() const;
 
   /// As in `LoadReport`.

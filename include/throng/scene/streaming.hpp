@@ -15,6 +15,7 @@ namespace throng {
 /// `Scene::load` as a background job. Copies share the result. Use none after the scheduler has gone.
 class SceneLoad {
  public:
+  /// Starts the job.
   SceneLoad(Scheduler& scheduler, std::string path, SceneOptions options = {});
 
   /// One that is ready.
@@ -22,6 +23,8 @@ class SceneLoad {
 
   /// The answer depends on timing, so to a simulation it is an input, like a key press.
   [[nodiscard]] bool is_complete() const { return job_.is_complete(); }
+
+  /// The scene, or why it could not be loaded.
   [[nodiscard]] const Result<Scene>& wait() const;
 
  private:
@@ -36,6 +39,7 @@ class SceneLoad {
 /// `forget_from` withdraws them. After a load, give those from `earliest_tick` on.
 class SceneStreamer {
  public:
+  /// It starts with no orders.
   explicit SceneStreamer(World& world) : world_(&world) {}
 
   // As `enter_scene` and `leave_scene`, before the run whose `Time::tick` this is. A tick before
@@ -52,6 +56,8 @@ class SceneStreamer {
 
   /// Frees the scenes of orders that no rewind will reach.
   void forget_before(std::uint64_t tick);
+
+  /// Withdraws the orders for this tick and later ones.
   void forget_from(std::uint64_t tick);
 
  private:

@@ -12,10 +12,13 @@ class World;
 
 /// Where an entity is within its parent, or within the world if it has none: scaled, then rotated, then moved.
 struct LocalTransform {
+  /// Of its origin.
   Vec3 position{0};
 
   /// Of length 1.
   Quat rotation{1, Vec3(0)};
+
+  /// Along its own axes.
   Vec3 scale{1};
 };
 THRONG_DESCRIBE(LocalTransform, "throng.LocalTransform", position, rotation, scale);
@@ -25,11 +28,15 @@ THRONG_DESCRIBE(LocalTransform, "throng.LocalTransform", position, rotation, sca
 /// If the entity has a `LocalTransform` too, this is worked out from that and from the parent's `WorldTransform`.
 /// Otherwise it stays as it is set, and the children follow it.
 struct WorldTransform {
+  /// Where the entity's own axes point. Their lengths are its scale.
   Vec3 x_axis{1, 0, 0};
   Vec3 y_axis{0, 1, 0};
   Vec3 z_axis{0, 0, 1};
+
+  /// Of its origin.
   Vec3 position{0};
 
+  /// That of an entity without a parent.
   [[nodiscard]] static WorldTransform of(const LocalTransform& local) {
     const Quat& q = local.rotation;
     const float x = q.x + q.x;
@@ -40,6 +47,7 @@ struct WorldTransform {
             Vec3(q.x * z + q.w * y, q.y * z - q.w * x, 1 - (q.x * x + q.y * y)) * local.scale.z, local.position};
   }
 
+  /// A direction is turned and scaled, and a point is moved too.
   [[nodiscard]] Vec3 transform_direction(Vec3 direction) const {
     return x_axis * direction.x + y_axis * direction.y + z_axis * direction.z;
   }

@@ -34,6 +34,7 @@ THRONG_DESCRIBE_CUSTOM(VoxelWorld, "throng.VoxelWorld", detail::scene::hash_of_b
 THRONG_DESCRIBE_CUSTOM(BlockTable, "throng.BlockTable", detail::scene::hash_of_table, detail::scene::bytes_of_table,
                        detail::scene::table_from_bytes);
 
+THRONG_DESCRIBE(CellBox, "throng.CellBox", min, max);
 THRONG_DESCRIBE_DERIVED(HeightMap, "throng.HeightMap");
 
 // In a scene, this gives an object's `Voxels` the blocks of `generate_island`.
@@ -41,6 +42,7 @@ THRONG_DESCRIBE(IslandOptions, "throng.Island", blocks, seed);
 
 /// Blocks in the entity's own space. Snapshots and instances share every chunk until it is edited.
 struct Voxels {
+  /// A cell is one unit of that space.
   VoxelWorld world = {};
 
   /// Empty for the default looks.
@@ -63,6 +65,7 @@ struct ActiveChunks {
   float margin = ActivationOptions().margin;
   std::uint64_t budget = ActivationOptions().budget;
 
+  /// The result.
   ChunkActivation chunks{ActivationOptions()};
 };
 THRONG_DESCRIBE_UNHASHED(ActiveChunks, "throng.ActiveChunks", radius, margin, budget, derived(chunks));

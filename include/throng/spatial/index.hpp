@@ -21,14 +21,17 @@ namespace detail {
 class SearchStructures;
 }
 
+/// More points in one index, or queries in one call, are misuse.
 inline constexpr std::size_t max_indexed_points = std::size_t{1} << 27U;
 inline constexpr std::size_t max_batched_queries = std::size_t{1} << 31U;
 
 /// What a ray or a moving sphere touches first, and when.
 struct PointHit {
+  /// `no_hit` and `unlimited` for a miss.
   std::uint32_t index = no_hit;
   float time = unlimited;
 
+  /// False for a miss.
   explicit operator bool() const { return index != no_hit; }
   friend bool operator==(const PointHit&, const PointHit&) = default;
 };
@@ -55,17 +58,22 @@ class SpatialIndex {
   /// work, and later ones reuse it. Memory is kept, so rebuilding every frame does not allocate.
   void build(Scheduler& scheduler, StridedSpan<Vec3> points, const IndexOptions& options = {});
 
+  /// The number of points.
   [[nodiscard]] std::size_t size() const;
 
   /// Sets `hits[i]` to the point nearest to `queries[i]`, however far, or to `no_hit` if there is none.
   void nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::span<std::uint32_t> hits,
                const PointFilters& filters = {}) const;
+
+  /// The same, but only within each query's radius.
   void nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, OneOrEach<float> radii,
                       std::span<std::uint32_t> hits, const PointFilters& filters = {}) const;
 
   /// Lists up to `k` points for each query, the nearest first.
   void k_nearest(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k, ListOutput output,
                  const PointFilters& filters = {}) const;
+
+  /// The same, but only within each query's radius.
   void k_nearest_within(Scheduler& scheduler, StridedSpan<Vec3> queries, std::size_t k, OneOrEach<float> radii,
                         ListOutput output, const PointFilters& filters = {}) const;
 
@@ -88,8 +96,8 @@ class SpatialIndex {
   void cast(Scheduler& scheduler, StridedSpan<Ray> rays, OneOrEach<float> durations, std::span<std::uint32_t> hits,
             std::span<float> times = {}, const PointFilters& filters = {}) const;
 
-  // Single queries, on the calling thread. A list replaces the contents of `found`.
-
+  /// A single query, on the calling thread, with the answer of its batched form. A list replaces the contents of
+  /// `found`.
   [[nodiscard]] std::uint32_t nearest(Vec3 query, PointFilter filter = {}) const;
   [[nodiscard]] std::uint32_t nearest_within(Vec3 query, float radius, PointFilter filter = {}) const;
   void k_nearest(Vec3 query, std::size_t k, std::vector<std::uint32_t>& found, PointFilter filter = {}) const;

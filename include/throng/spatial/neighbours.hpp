@@ -21,6 +21,7 @@ class Neighbours {
   /// The number of queries.
   [[nodiscard]] std::size_t size() const { return offsets().size() - 1; }
 
+  /// The list of one query. The index is not checked.
   [[nodiscard]] std::span<const std::uint32_t> operator[](std::size_t query) const {
     return {indices_.data() + offsets_[query], indices_.data() + offsets_[query + 1]};
   }
@@ -50,8 +51,10 @@ class Neighbours {
 /// This only refers to either, so use it as a parameter and do not keep it.
 class ListOutput {
  public:
+  /// To store the lists.
   ListOutput(Neighbours& neighbours) : neighbours_(&neighbours) {}
 
+  /// To visit them.
   template <class Visit>
     requires std::is_object_v<Visit> && std::is_invocable_v<const Visit&, std::size_t, std::span<const std::uint32_t>>
   ListOutput(const Visit& visit)

@@ -10,14 +10,17 @@
 
 namespace throng {
 
+/// As a mask, or as layers, it matches all that have any.
 inline constexpr std::uint32_t all_layers = 0xFFFF'FFFF;
 
 /// One value for all points or queries, or a view of one for each, which must not outlive what it views.
 template <class T>
 class OneOrEach {
  public:
+  /// The same for all.
   constexpr OneOrEach(T one) : one_(one) {}
 
+  /// Anything that a `StridedSpan` can view.
   template <class Values>
     requires std::is_convertible_v<const Values&, StridedSpan<T>>
   constexpr OneOrEach(const Values& each) : each_(each), is_one_(false) {}
@@ -36,6 +39,7 @@ class OneOrEach {
   bool is_one_ = true;
 };
 
+/// For `SpatialIndex::build`.
 struct IndexOptions {
   /// Makes the points spheres. One whose radius is negative or not finite matches nothing.
   OneOrEach<float> radii = 0.0F;
@@ -49,6 +53,7 @@ struct IndexOptions {
 
 /// Which points a batch of queries can match.
 struct PointFilters {
+  /// Only points that have one of these bits in their layers.
   OneOrEach<std::uint32_t> mask = all_layers;
 
   /// The index of a point to pass over.
@@ -60,15 +65,21 @@ struct PointFilters {
 
 /// Which points a single query can match.
 struct PointFilter {
+  /// As in `PointFilters`.
   std::uint32_t mask = all_layers;
   std::uint32_t exclude = no_hit;
 };
 
 /// Spheres that are at `origin + velocity * t`, for t from 0 to their duration.
 struct Sweeps {
+  /// Of equal size.
   StridedSpan<Vec3> origins;
   StridedSpan<Vec3> velocities;
+
+  /// The spheres' own, which add to those of the points.
   OneOrEach<float> radii = 0.0F;
+
+  /// The greatest t.
   OneOrEach<float> durations = unlimited;
 };
 

@@ -9,6 +9,7 @@
 
 namespace throng {
 
+/// For a `ChunkActivation`. Distances are in cells.
 struct ActivationOptions {
   /// A chunk becomes active once any part of it is this near to a viewer. It may be infinite.
   float radius = 256;
@@ -36,6 +37,8 @@ class ChunkActivation {
 
   /// In the order of `comes_before`.
   [[nodiscard]] std::span<const Int3> active() const { return active_; }
+
+  /// As of the last update.
   [[nodiscard]] bool is_active(Int3 chunk) const;
 
   /// What the last update did, in the order in which it did so.

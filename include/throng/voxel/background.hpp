@@ -36,10 +36,12 @@ class VoxelTask {
   /// As `VoxelProgress::poll`.
   [[nodiscard]] std::optional<VoxelStatus> poll() { return state_ != nullptr ? state_->progress.poll() : std::nullopt; }
 
+  /// As `VoxelProgress::cancel`.
   void cancel() {
     if (state_ != nullptr) state_->progress.cancel();
   }
 
+  /// Whether `take` would return at once.
   [[nodiscard]] bool is_complete() const { return job_.is_complete(); }
 
   /// Waits unless it is done. Taking the result twice is misuse.
@@ -65,14 +67,19 @@ class VoxelTask {
   JobHandle job_;
 };
 
+/// What `load_in_background` gives.
 struct LoadedVoxels {
+  /// The file's contents, and their mesh.
   VoxelMap map;
   VoxelMesh mesh;
 };
 
+/// For `load_in_background`.
 struct BackgroundLoadOptions {
   /// In place of the file's own.
   std::optional<BlockTable> table = {};
+
+  /// How to mesh it.
   VoxelMeshOptions mesh = {};
 
   /// If false, no chunk has a mesh yet. That suits a world that is meshed as its chunks become active.
@@ -89,9 +96,12 @@ struct BackgroundLoadOptions {
 [[nodiscard]] VoxelTask<LoadedVoxels> load_in_background(Scheduler& scheduler, std::string path,
                                                          BackgroundLoadOptions options = {});
 
+/// For `mesh_in_background`.
 struct BackgroundMeshOptions {
   /// All chunks, if there is no list.
   std::optional<std::vector<Int3>> wanted = {};
+
+  /// The least time between two reports.
   VoxelProgress::Clock::duration interval = std::chrono::milliseconds(100);
 };
 

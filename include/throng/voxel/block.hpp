@@ -11,6 +11,8 @@ enum class Facing : std::uint8_t { plus_z, plus_x, minus_z, minus_x };
 
 /// The number of a shape. Those from 2 on are the user's own. Block maps call it `type`.
 using BlockShapeId = std::uint8_t;
+
+/// The two that every table has.
 inline constexpr BlockShapeId cube_shape = 0;
 inline constexpr BlockShapeId ramp_shape = 1;
 
@@ -25,6 +27,7 @@ class Block {
       : bits_(present | std::uint32_t{shape} << 18U | std::uint32_t{material} << 2U |
               (shape == cube_shape ? 0U : static_cast<std::uint32_t>(facing))) {}
 
+  /// A cube of this material.
   [[nodiscard]] static constexpr Block cube(std::uint16_t material = 0) { return {cube_shape, material}; }
 
   /// It rises toward its facing.
@@ -42,8 +45,11 @@ class Block {
 
   /// False for air.
   constexpr explicit operator bool() const { return bits_ != 0; }
+
+  /// False for air too.
   [[nodiscard]] constexpr bool is_cube() const { return bits_ != 0 && shape() == cube_shape; }
 
+  /// What it was made from. For air, the first two are 0.
   [[nodiscard]] constexpr BlockShapeId shape() const { return static_cast<BlockShapeId>(bits_ >> 18U); }
   [[nodiscard]] constexpr std::uint16_t material() const { return static_cast<std::uint16_t>(bits_ >> 2U); }
   [[nodiscard]] constexpr Facing facing() const { return static_cast<Facing>(bits_ % 4); }

@@ -17,9 +17,12 @@ namespace throng {
 
 class VoxelWorld;
 
+/// A face without a texture.
 inline constexpr std::uint16_t no_tile = 0xFFFF;
 
+/// How the blocks of one shape and material look.
 struct BlockMaterial {
+  /// For people and tools.
   std::string name = {};
 
   /// It tints the tiles.
@@ -36,6 +39,7 @@ struct BlockMaterial {
 
 /// A shape within the unit cube, with its front toward +z. It is drawn whole, and hides nothing.
 struct BlockShape {
+  /// For people and tools.
   std::string name = {};
 
   /// Each is flat and convex, and goes round counter-clockwise as seen from outside.
@@ -48,6 +52,8 @@ struct BlockShape {
 struct BlockAtlas {
   /// The name of its file. The library never opens it.
   std::string image = {};
+
+  /// Of tiles.
   std::uint16_t columns = 0;
   std::uint16_t rows = 0;
 
@@ -59,11 +65,17 @@ class BlockTable {
  public:
   /// `name` is for messages.
   [[nodiscard]] static Result<BlockTable> from_json(std::string_view text, std::string_view name = "block table");
+
+  /// From a JSON file.
   [[nodiscard]] static Result<BlockTable> load(const std::string& path);
+
+  /// What `from_json` reads.
   [[nodiscard]] std::string to_json() const;
 
   /// For the shape and material of `block`, in every facing.
   void set_material(Block block, BlockMaterial material);
+
+  /// The one that was set, or else the default.
   [[nodiscard]] const BlockMaterial& material(Block block) const;
 
   /// Those that were set, each under its block that faces +z.
@@ -75,6 +87,7 @@ class BlockTable {
   /// Null for a shape that was never set. The mesher draws a whole cube in its place.
   [[nodiscard]] const BlockShape* shape(BlockShapeId id) const;
 
+  /// The image that the materials' tiles are in.
   void set_atlas(BlockAtlas atlas) { atlas_ = std::move(atlas); }
   [[nodiscard]] const BlockAtlas& atlas() const { return atlas_; }
 

@@ -21,11 +21,17 @@ inline constexpr int chunk_side = 32;
 
 /// Beyond the cells it gives the nearest, and for NaN the lowest.
 [[nodiscard]] Int3 cell_of(Vec3 position);
+
+/// The middle of a cell.
 [[nodiscard]] inline Vec3 centre_of(Int3 cell) { return Vec3(cell) + 0.5F; }
 
 /// GLM would silently make a cell of a position, and round it the wrong way below 0. Use `cell_of`.
 void chunk_of(std::same_as<Vec3> auto position) = delete;
+
+/// The chunk that a cell is in.
 [[nodiscard]] inline Int3 chunk_of(Int3 cell) { return {cell.x >> 5, cell.y >> 5, cell.z >> 5}; }
+
+/// A chunk's least cell.
 [[nodiscard]] inline Int3 first_cell_of(Int3 chunk) { return chunk * chunk_side; }
 
 /// The order in which chunks are listed and saved: by x, then y, then z.
@@ -34,16 +40,25 @@ void chunk_of(std::same_as<Vec3> auto position) = delete;
   return a.y != b.y ? a.y < b.y : a.z < b.z;
 }
 
+/// A side of a cell, by the way in which it points.
 enum class Face : std::uint8_t { minus_x, plus_x, minus_y, plus_y, minus_z, plus_z };
+
+/// In the order of their values.
 inline constexpr std::array all_faces{Face::minus_x, Face::plus_x,  Face::minus_y,
                                       Face::plus_y,  Face::minus_z, Face::plus_z};
 
+/// 0 for x, 1 for y and 2 for z.
 [[nodiscard]] constexpr int axis_of(Face face) { return static_cast<int>(face) / 2; }
+
+/// Whether it points along that axis, or against it.
 [[nodiscard]] constexpr bool is_positive(Face face) { return static_cast<int>(face) % 2 != 0; }
+
+/// From those two.
 [[nodiscard]] constexpr Face face_of(int axis, bool positive) {
   return static_cast<Face>(2 * axis + (positive ? 1 : 0));
 }
 
+/// The step to the cell beyond that face.
 [[nodiscard]] inline Int3 normal_of(Face face) {
   Int3 normal(0);
   normal[axis_of(face)] = is_positive(face) ? 1 : -1;
@@ -52,10 +67,14 @@ inline constexpr std::array all_faces{Face::minus_x, Face::plus_x,  Face::minus_
 
 /// The cells from `min` to `max`, both included. The default is empty, and holds the first thing that is added.
 struct CellBox {
+  /// The least cell and the greatest.
   Int3 min{std::numeric_limits<int>::max()};
   Int3 max{std::numeric_limits<int>::min()};
 
+  /// All cells that there are.
   [[nodiscard]] static CellBox everything() { return {CellBox().max, CellBox().min}; }
+
+  /// The cells of one chunk.
   [[nodiscard]] static CellBox of_chunk(Int3 chunk) {
     return {first_cell_of(chunk), first_cell_of(chunk) + (chunk_side - 1)};
   }
@@ -63,7 +82,10 @@ struct CellBox {
   /// The cells that a box reaches into. To touch a cell's face is not enough.
   [[nodiscard]] static CellBox overlapping(const Box& box);
 
+  /// Whether it holds no cell.
   [[nodiscard]] bool empty() const { return min.x > max.x || min.y > max.y || min.z > max.z; }
+
+  /// Whether the cell is one of its own.
   [[nodiscard]] bool contains(Int3 cell) const { return !intersection({cell, cell}).empty(); }
 
   /// What both hold. It may be empty.
@@ -71,6 +93,7 @@ struct CellBox {
     return {glm::max(min, other.min), glm::min(max, other.max)};
   }
 
+  /// Grows to hold the other.
   void add(const CellBox& other) {
     if (!other.empty()) *this = empty() ? other : CellBox{glm::min(min, other.min), glm::max(max, other.max)};
   }

@@ -14,6 +14,7 @@ class VoxelChunkFile {
   /// Reads and checks only the block table and the list of chunks.
   [[nodiscard]] static Result<VoxelChunkFile> open(const std::string& path);
 
+  /// The file's.
   [[nodiscard]] const BlockTable& table() const;
 
   /// In the order of `comes_before`.

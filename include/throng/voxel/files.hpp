@@ -19,12 +19,14 @@ class VoxelProgress;
 
 /// What a file holds.
 struct VoxelMap {
+  /// The blocks, and how they look.
   VoxelWorld world;
   BlockTable table = {};
 
   friend bool operator==(const VoxelMap&, const VoxelMap&) = default;
 };
 
+/// For `load_voxels` and `read_voxels`.
 struct VoxelReadOptions {
   /// A file whose blocks would take more bytes than this, while they are read or afterwards, is refused.
   std::uint64_t max_memory = std::uint64_t{2} << 30U;
@@ -41,17 +43,24 @@ struct VoxelReadOptions {
 [[nodiscard]] Result<VoxelMap> read_voxels(Scheduler& scheduler, std::span<const std::byte> bytes,
                                            std::string_view name, const VoxelReadOptions& options = {});
 
+/// Those that can be written: a block map in JSON, and .tvox.
 enum class VoxelFormat : std::uint8_t { block_map, throng };
+
+/// For `write_voxels` and `save_voxels`.
+struct VoxelWriteOptions {
+  /// May be null.
+  VoxelProgress* progress = nullptr;
+};
 
 /// By the extension: .json or .tvox, in any case.
 [[nodiscard]] Result<VoxelFormat> voxel_format_for(const std::string& path);
 
 /// Equal maps give equal bytes. It fails if it is cancelled, or if the file would exceed 4 GiB.
 [[nodiscard]] Result<void> write_voxels(Scheduler& scheduler, std::ostream& out, const VoxelMap& map,
-                                        VoxelFormat format, VoxelProgress* progress = nullptr);
+                                        VoxelFormat format, const VoxelWriteOptions& options = {});
 
 /// In the format that the extension names. A failure leaves the old file whole.
 [[nodiscard]] Result<void> save_voxels(Scheduler& scheduler, const std::string& path, const VoxelMap& map,
-                                       VoxelProgress* progress = nullptr);
+                                       const VoxelWriteOptions& options = {});
 
 }  // namespace throng

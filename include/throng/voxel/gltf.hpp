@@ -8,6 +8,7 @@
 
 namespace throng {
 
+/// For `write_glb` and `save_glb`.
 struct GltfOptions {
   /// The PNG file of the table's atlas. Without one, blocks have only their colours.
   std::string atlas_path = {};

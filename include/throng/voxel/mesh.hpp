@@ -24,9 +24,14 @@ struct MeshRules;
 ///
 /// The face's *u* and *v* are the two axes along it, in the order x, y, z.
 struct VoxelQuad {
+  /// What each of its cells holds.
   Block block;
+
+  /// Its least cell, and its cells along each axis.
   std::array<std::uint8_t, 3> cell{};
   std::array<std::uint8_t, 3> size{};
+
+  /// The side that shows.
   Face face = Face::plus_y;
 
   /// Two bits for each corner, from 0 in the open to 3 in a nook. From the lowest up: least u and v, most u, most v,
@@ -36,24 +41,29 @@ struct VoxelQuad {
   friend bool operator==(const VoxelQuad&, const VoxelQuad&) = default;
 };
 
+/// What is drawn of a chunk in one pass.
 struct VoxelPass {
+  /// The faces of cubes.
   std::vector<VoxelQuad> quads;
 
   /// The blocks that are not cubes. Their cells count from the chunk's first.
   std::vector<PlacedBlock> shapes;
 
+  /// Whether there is nothing to draw.
   [[nodiscard]] bool empty() const { return quads.empty() && shapes.empty(); }
   friend bool operator==(const VoxelPass&, const VoxelPass&) = default;
 };
 
 /// What can be seen of a chunk. `triangulate` makes vertices of a pass.
 struct ChunkMesh {
+  /// The second is drawn later, and blended.
   VoxelPass opaque;
   VoxelPass transparent;
 
   friend bool operator==(const ChunkMesh&, const ChunkMesh&) = default;
 };
 
+/// For a `VoxelMesh`.
 struct VoxelMeshOptions {
   /// Darkens corners that opaque cubes enclose. It takes more quads.
   bool ambient_occlusion = true;
@@ -63,6 +73,7 @@ struct VoxelMeshOptions {
 /// Copies share the meshes.
 class VoxelMesh {
  public:
+  /// It starts with no chunk.
   explicit VoxelMesh(BlockTable table = {}, const VoxelMeshOptions& options = {});
 
   /// Meshes, in parallel, the chunks that are affected by whatever differs from the last world given. So edits and
@@ -89,6 +100,7 @@ class VoxelMesh {
   [[nodiscard]] std::span<const Int3> remeshed() const { return remeshed_; }
   [[nodiscard]] std::span<const Int3> dropped() const { return dropped_; }
 
+  /// The one that it was made with.
   [[nodiscard]] const BlockTable& table() const;
 
  private:

@@ -8,13 +8,18 @@
 
 namespace throng {
 
+/// One corner of some triangles.
 struct VoxelVertex {
   /// From the corner of the chunk's first cell.
   Vec3 position{0};
+
+  /// Of length 1.
   Vec3 normal{0};
 
   /// One unit for each block, with v going down. Its fraction is the place in the tile, so the tile repeats.
   Vec2 uv{0};
+
+  /// Its material's.
   Colour colour;
 
   /// The same for all three vertices of a triangle.
@@ -26,6 +31,7 @@ struct VoxelVertex {
 
 /// The triangles go round counter-clockwise as seen from outside.
 struct VoxelTriangles {
+  /// Three indices for each triangle.
   std::vector<VoxelVertex> vertices;
   std::vector<std::uint32_t> indices;
 };

@@ -19,7 +19,9 @@ struct WorldAccess;
 /// That is up to 68 billion blocks. An edit that makes more is misuse, and a file with more is refused.
 inline constexpr std::size_t max_voxel_chunks = std::size_t{1} << 21U;
 
+/// A block and where it is.
 struct PlacedBlock {
+  /// The block is not air.
   Int3 cell{0};
   Block block;
 
@@ -28,6 +30,7 @@ struct PlacedBlock {
 
 /// What a ray enters first. A miss has air.
 struct BlockHit {
+  /// What was hit.
   Int3 cell{0};
   Block block;
 
@@ -41,6 +44,7 @@ struct BlockHit {
   /// most points away from.
   bool inside = false;
 
+  /// False for a miss.
   explicit operator bool() const { return static_cast<bool>(block); }
   friend bool operator==(const BlockHit&, const BlockHit&) = default;
 };
@@ -60,6 +64,7 @@ class VoxelWorld {
   VoxelWorld(VoxelWorld&& other) noexcept;
   VoxelWorld& operator=(VoxelWorld&& other) noexcept;
 
+  /// Air wherever nothing was set.
   [[nodiscard]] Block get(Int3 cell) const;
 
   /// For these three, `Block()` removes blocks.
@@ -87,8 +92,11 @@ class VoxelWorld {
 
   /// The chunks that exist and reach into the box, in the order of `comes_before`.
   [[nodiscard]] std::vector<Int3> chunks(const CellBox& box = CellBox::everything()) const;
+
+  /// Whether any block is in it.
   [[nodiscard]] bool has_chunk(Int3 chunk) const;
 
+  /// In constant time.
   [[nodiscard]] std::size_t chunk_count() const;
   [[nodiscard]] std::uint64_t block_count() const;
 
