@@ -1,5 +1,3 @@
-#include <throng/save.hpp>
-
 #include "storm.hpp"
 
 #include <cstdio>

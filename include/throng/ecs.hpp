@@ -1,11 +1,6 @@
 // Entities, components, queries and systems.
 #pragma once
 
-#include <throng/core/math.hpp>
-#include <throng/core/misuse.hpp>
-#include <throng/core/random.hpp>
-#include <throng/core/strided_span.hpp>
-#include <throng/core/trig.hpp>
 #include <throng/ecs/asset.hpp>
 #include <throng/ecs/commands.hpp>
 #include <throng/ecs/components.hpp>
@@ -26,4 +21,4 @@
 #include <throng/ecs/time.hpp>
 #include <throng/ecs/verify.hpp>
 #include <throng/ecs/world.hpp>
-#include <throng/jobs/scheduler.hpp>
+#include <throng/jobs.hpp>

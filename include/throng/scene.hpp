@@ -13,3 +13,5 @@
 #include <throng/scene/streaming.hpp>
 #include <throng/scene/transform.hpp>
 #include <throng/scene/voxels.hpp>
+#include <throng/spatial.hpp>
+#include <throng/voxel.hpp>

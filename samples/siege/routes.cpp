@@ -46,14 +46,20 @@ struct Square {
   std::uint32_t cost;
 };
 
+int highest_in(const HeightMap& ground, int square_x, int square_z) {
+  static_assert(Routes::square_side == 2);
+  const int x = 2 * square_x;
+  const int z = 2 * square_z;
+  return std::max({ground.at(x, z), ground.at(x + 1, z), ground.at(x, z + 1), ground.at(x + 1, z + 1)});
+}
+
 std::pmr::vector<Square> survey(const HeightMap& ground, int edge) {
   std::pmr::vector<Square> squares(scratch_memory());
   squares.reserve(static_cast<std::size_t>(2 * edge + 1) * static_cast<std::size_t>(2 * edge + 1));
   for (int z = -edge; z <= edge; ++z) {
     for (int x = -edge; x <= edge; ++x) {
       const bool is_outermost = std::max(std::abs(x), std::abs(z)) == edge;
-      squares.push_back({ground.at(x * Routes::square_side, z * Routes::square_side),
-                         is_outermost ? 0 : std::numeric_limits<std::uint32_t>::max()});
+      squares.push_back({highest_in(ground, x, z), is_outermost ? 0 : std::numeric_limits<std::uint32_t>::max()});
     }
   }
   return squares;
@@ -85,8 +91,12 @@ void Routes::find(const HeightMap& ground, int reach, std::span<const Vec3> goal
     std::pmr::vector<std::size_t>& bucket = buckets[cost % bucket_count];
     for (const std::size_t to : bucket) {
       for (std::uint8_t way = 0; way < no_step && squares[to].cost == cost; ++way) {
-        const std::size_t from = to - static_cast<std::size_t>(steps[way].z * width + steps[way].x);
-        const auto rise = static_cast<std::uint32_t>(std::max(squares[to].height - squares[from].height, 0));
+        // A diagonal step may cross either of the two squares beside it.
+        const auto along_x = static_cast<std::size_t>(steps[way].x);
+        const auto along_z = static_cast<std::size_t>(steps[way].z * width);
+        const std::size_t from = to - along_x - along_z;
+        const int highest = std::max({squares[to].height, squares[to - along_x].height, squares[to - along_z].height});
+        const auto rise = static_cast<std::uint32_t>(std::max(highest - squares[from].height, 0));
         offer(from, cost + std::min(steps[way].cost + rise * cost_of_climbing_a_metre, bucket_count - 1), way);
       }
     }

@@ -5,6 +5,8 @@
 #include "samples/siege/siege_scene.hpp"
 #include "samples/siege/systems.hpp"
 
+#include <algorithm>
+
 namespace samples::siege {
 namespace {
 
@@ -45,7 +47,9 @@ void Siege::populate(World& world, std::uint64_t seed) const {
   source_.scene().spawn(world);
   const auto players = world.query<Player, const LocalTransform, Including<Disabled>>();
   players.each([](Player& player, const LocalTransform& transform) { player.post = transform.position; });
-  if (players.count() > settings_.players) set_population(world, players, settings_.players);
+  std::vector<Entity> by_name = players.entities();
+  std::ranges::sort(by_name);
+  if (by_name.size() > settings_.players) world.destroy(std::span(by_name).subspan(settings_.players));
   set_populations(world, settings_);
 
   world.set_resource(Campaign{.seed = seed, .untouched = world.query<const Voxels>().only().world});

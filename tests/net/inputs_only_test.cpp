@@ -1,5 +1,3 @@
-#include <throng/save.hpp>
-
 #include "net/checks.hpp"
 
 namespace throng::test {

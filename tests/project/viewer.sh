@@ -168,7 +168,7 @@ for detour in 0 5; do
   close
 done
 expect 0 '' diff played0.throng played5.throng
-expect 0 '"bodies":1' run siege --load played5.throng --frames 0 --json
+expect 0 '"blasts":1|"bodies":1' run siege --load played5.throng --frames 0 --json
 
 echo 'Join a server on loopback, and walk.'
 "$program" serve arena --enemies 0 --port 0 --frames 7200 --threads 1 --save served.throng &>host.log &

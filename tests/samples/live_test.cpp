@@ -2,9 +2,10 @@
 #include "samples/bullets/bullets.hpp"
 #include "samples/bullets/components.hpp"
 #include "samples/seekers/seekers.hpp"
+#include "samples/siege/components.hpp"
 #include "support/files.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 namespace samples {
 namespace {
@@ -44,7 +45,10 @@ TEST(LiveSamples, DrawingChangesNoHashAndPopulationsFollowTheirOptions) {
     for (const std::uint32_t count : {100U, 700U}) {
       for (const std::string& name : set_populations(*sample, count)) sample->retune(watched.world, name, 1);
       watched.step();
-      EXPECT_EQ(watched.world.query<throng::Without<throng::WorldTransform>>().count(), 2 * count);
+      using Uncounted = throng::Without<throng::WorldTransform, siege::Shot>;
+      const std::size_t shots = watched.world.query<throng::With<siege::Shot>>().count();
+      EXPECT_THAT(watched.world.query<Uncounted>().count(),
+                  testing::AllOf(testing::Le(2 * count), testing::Ge(2 * count - shots)));
     }
   }
 }

@@ -43,10 +43,11 @@ void expect_the_index_to_follow(World& world) {
     index.nearest(world.scheduler(), std::span(&from, 1), found);
     EXPECT_EQ(found[0], by_distance[0].second);
     const Vec3 way = random.on_sphere();
-    float time = 0;
-    index.sweep(world.scheduler(), {std::span(&from, 1), std::span(&way, 1), 0.3F}, found, {&time, 1});
-    EXPECT_EQ(found[0], index.sweep({from, way}, 0.3F, unlimited).entity);
-    EXPECT_EQ(time, index.sweep({from, way}, 0.3F, unlimited).time);
+    EntityHit swept;
+    index.sweep(world.scheduler(), {std::span(&from, 1), std::span(&way, 1), 0.3F}, {&swept.entity, 1},
+                {&swept.time, 1});
+    EXPECT_EQ(swept.entity, index.sweep({from, way}, 0.3F, unlimited).entity);
+    EXPECT_EQ(swept.time, index.sweep({from, way}, 0.3F, unlimited).time);
     EXPECT_EQ(index.nearest(from, {.exclude = found[0]}), by_distance[1].second);
     EXPECT_FALSE(index.nearest(from, {.mask = 0}));
     EXPECT_EQ(index.nearest_within(from, 1), within.empty() ? Entity{} : found[0]);

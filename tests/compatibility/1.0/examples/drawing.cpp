@@ -1,0 +1,43 @@
+// Sparks that have only a position are drawn by one call. With `GlScreen::window`, and `present` after each frame, the
+// same loop fills a window.
+#include <throng/gl.hpp>
+
+#include <cstdio>
+
+using namespace throng;
+
+struct Spark {
+  Vec3 position;
+  Vec3 velocity;
+};
+
+int main() {
+  Result<GlScreen> screen = GlScreen::headless();
+  if (!screen) return std::puts(screen.error().message.c_str());
+
+  Scheduler scheduler;
+  World world(scheduler);
+  Random random(1);
+  for (int i = 0; i < 1000; ++i) world.spawn(Spark{Vec3(0), random.in_sphere() * 20.0F});
+
+  Schedule frame;
+  frame.add_group("steps", {.fixed_step = 1.0F / 30}).add_each("fly", [](Spark& spark, Res<const Time> time) {
+    spark.position += spark.velocity * time->delta;
+  });
+
+  Stage stage(world);
+  stage.add<&Spark::position>({.model = {.size = Vec3(0.2F)}, .material = {.colour = {255, 160, 40}, .unlit = true}});
+  const Camera camera{.eye = {0, 2, 12}, .width = 320, .height = 180};
+
+  Result<DrawStats> drawn;
+  for (int shown = 0; shown < 10 && drawn; ++shown) {
+    frame.run(world, 1.0F / 75);
+    drawn = screen->draw(stage.gather(screen->fit(camera), Moment::of(world, "steps")));
+  }
+  if (!drawn) return std::puts(drawn.error().message.c_str());
+
+  if (!screen->read().save_png("sparks.png")) return 1;
+
+  // One call is the sky's.
+  std::printf("%zu calls\n", drawn->draw_calls);  // prints: 2 calls
+}
