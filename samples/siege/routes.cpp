@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <numbers>
 #include <optional>
 
 namespace samples::siege {
@@ -14,15 +15,20 @@ struct Step {
   int x;
   int z;
   std::uint32_t cost;
+
+  /// One over its length.
+  float scale;
 };
 
-constexpr std::array<Step, 8> steps{
-    {{1, 0, 10}, {-1, 0, 10}, {0, 1, 10}, {0, -1, 10}, {1, 1, 14}, {-1, -1, 14}, {1, -1, 14}, {-1, 1, 14}}};
-const std::array<Vec3, steps.size()> directions = [] {
-  std::array<Vec3, steps.size()> all{};
-  std::ranges::transform(steps, all.begin(), [](const Step& step) { return glm::normalize(Vec3(step.x, 0, step.z)); });
-  return all;
-}();
+constexpr float slant = std::numbers::sqrt2_v<float> / 2;
+constexpr std::array<Step, 8> steps{{{1, 0, 10, 1},
+                                     {-1, 0, 10, 1},
+                                     {0, 1, 10, 1},
+                                     {0, -1, 10, 1},
+                                     {1, 1, 14, slant},
+                                     {-1, -1, 14, slant},
+                                     {1, -1, 14, slant},
+                                     {-1, 1, 14, slant}}};
 constexpr std::uint8_t no_step = steps.size();
 constexpr std::uint32_t cost_of_climbing_a_metre = 12;
 
@@ -86,14 +92,13 @@ void Routes::find(const HeightMap& ground, int reach, std::span<const Vec3> goal
     if (const std::optional<std::size_t> square = square_under(*this, goal)) offer(*square, 0, no_step);
   }
 
-  const int width = 2 * squares_to_edge + 1;
   for (std::uint32_t cost = 0; waiting > 0; ++cost) {
     std::pmr::vector<std::size_t>& bucket = buckets[cost % bucket_count];
     for (const std::size_t to : bucket) {
       for (std::uint8_t way = 0; way < no_step && squares[to].cost == cost; ++way) {
         // A diagonal step may cross either of the two squares beside it.
         const auto along_x = static_cast<std::size_t>(steps[way].x);
-        const auto along_z = static_cast<std::size_t>(steps[way].z * width);
+        const auto along_z = static_cast<std::size_t>(steps[way].z) * width_of(*this);
         const std::size_t from = to - along_x - along_z;
         const int highest = std::max({squares[to].height, squares[to - along_x].height, squares[to - along_z].height});
         const auto rise = static_cast<std::uint32_t>(std::max(highest - squares[from].height, 0));
@@ -109,7 +114,8 @@ Vec3 Routes::way_from(Vec3 position) const {
   const std::optional<std::size_t> square = square_under(*this, position);
   if (!square) return position.x != 0 || position.z != 0 ? -glm::normalize(Vec3(position.x, 0, position.z)) : Vec3(0);
   if (*square >= ways.size() || ways[*square] >= no_step) return Vec3(0);
-  return directions[ways[*square]];
+  const Step& step = steps[ways[*square]];
+  return Vec3(step.x, 0, step.z) * step.scale;
 }
 
 }  // namespace samples::siege

@@ -22,6 +22,8 @@ constexpr float longest_way = 1.5F;
 /// Up to here, floats err by less than the half cell that the tiles have to spare. Further out there are no tiles.
 constexpr int exact_cells = 1 << 19;
 
+std::size_t index_of_tile(int x, int z, int tiles_across) { return at(z) * at(tiles_across) + at(x); }
+
 }  // namespace
 
 void HeightMap::update(const VoxelWorld& world, const CellBox& box) {
@@ -64,8 +66,7 @@ bool HeightMap::passes_above(const Ray& ray, float duration) const {
   if (!has_a_tile || !(std::abs(way.x) <= longest_way && std::abs(way.z) <= longest_way)) return false;
 
   const auto roof = static_cast<float>(std::min(box_.max.y, exact_cells));
-  const float top =
-      tile_tops_[static_cast<std::size_t>(static_cast<int>(down) * tiles_across_ + static_cast<int>(across))];
+  const float top = tile_tops_[index_of_tile(static_cast<int>(across), static_cast<int>(down), tiles_across_)];
   const float end = ray.origin.y + way.y;
   return ray.origin.y > top && end > top && ray.origin.y < roof && end < roof;
 }
@@ -103,7 +104,7 @@ void HeightMap::cover(const CellBox& columns) {
     const CellBox around{first, first + Int3(1, 0, 1) * (tile_side + 2 * tile_margin - 1)};
     int highest = -exact_cells;
     for_each_in(around, [&](Int3 column) { highest = std::max(highest, at(column.x, column.z)); });
-    tile_tops_[static_cast<std::size_t>(tile.z * tiles_across_ + tile.x)] =
+    tile_tops_[index_of_tile(tile.x, tile.z, tiles_across_)] =
         around.intersection(box_) == around ? static_cast<float>(highest) + 0.5F : unlimited;
   });
 }

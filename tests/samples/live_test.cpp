@@ -48,7 +48,7 @@ TEST(LiveSamples, DrawingChangesNoHashAndPopulationsFollowTheirOptions) {
       using Uncounted = throng::Without<throng::WorldTransform, siege::Shot>;
       const std::size_t shots = watched.world.query<throng::With<siege::Shot>>().count();
       EXPECT_THAT(watched.world.query<Uncounted>().count(),
-                  testing::AllOf(testing::Le(2 * count), testing::Ge(2 * count - shots)));
+                  testing::AllOf(testing::Le(2 * count), testing::Ge(std::size_t{2} * count - shots)));
     }
   }
 }

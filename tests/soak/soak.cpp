@@ -58,7 +58,10 @@ class Soak {
     world().restore(marks_[first].snapshot);
     ++rollbacks;
     for (std::size_t next = first; tick() < present; ++replayed_ticks) {
-      if (next < marks_.size() && marks_[next].tick == tick() && marks_[next++].hash != world().hash()) return false;
+      if (next < marks_.size() && marks_[next].tick == tick()) {
+        if (marks_[next].hash != world().hash()) return false;
+        ++next;
+      }
       game_.step();
     }
     return world().hash() == hash;
