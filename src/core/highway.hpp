@@ -13,3 +13,10 @@
 #define HWY_BROKEN_EMU128 1
 
 #include <hwy/targets.h>
+
+// Highway 1.0 would compile NEON kernels with AES instructions allowed. g++ leaves that out of implicit constructors,
+// and then cannot inline those of vectors into them. Plain NEON is all that the kernels use, and needs no attribute.
+#if HWY_ARCH_ARM_A64 && !defined(HWY_NEON_WITHOUT_AES)
+#undef HWY_HAVE_RUNTIME_DISPATCH
+#define HWY_HAVE_RUNTIME_DISPATCH 0
+#endif
