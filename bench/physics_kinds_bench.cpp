@@ -93,14 +93,14 @@ void time_characters() {
   print_time("1,000 characters walk on it", 120, [&] { island.run(120); });
 }
 
-template <class Question, class Make, class Ask>
+template <class Question, class Answer = ColliderHit, class Make, class Ask>
 void time_queries(const std::string& name, const Island& island, const Make& make, const Ask& ask) {
   std::vector<Question> questions(10'000);
   for (int i = 0; Question & question : questions) {
     const Vec3 direction = Random(2, 0, static_cast<std::uint64_t>(i)).on_sphere();
     question = make(Ray{island.place(i++) + Vec3(0, 1, 0), direction});
   }
-  std::vector<ColliderHit> hits(questions.size());
+  std::vector<Answer> hits(questions.size());
   print_time("10,000 " + name, 1, [&] { ask(questions, hits); });
 }
 
@@ -140,9 +140,9 @@ void time_sleepers_and_queries() {
       "spheres swept 10 m", island,
       [](const Ray& ray) { return ShapeSweep{Shape::sphere(0.3F), {ray.origin}, ray.direction, 10}; },
       [&](const auto& questions, std::span<ColliderHit> hits) { index.sweep(island.scheduler, questions, hits); });
-  time_queries<ClosestPointQuery>(
+  time_queries<ClosestPointQuery, ClosestPoint>(
       "closest points", island, [](const Ray& ray) { return ClosestPointQuery{ray.origin}; },
-      [&](const auto& questions, std::span<ColliderHit> hits) {
+      [&](const auto& questions, std::span<ClosestPoint> hits) {
         index.closest_point(island.scheduler, questions, hits);
       });
 }

@@ -13,6 +13,8 @@ function usual_contract(line) {
 
 function indent_of(line) { return match(line, /[^ ]/) }
 
+/^ *\/\/ NOLINT/ { print ""; next }
+
 FNR == 1 { printf "/** @file */ " }
 
 # No class is made to be derived from in that way.

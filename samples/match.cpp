@@ -29,7 +29,7 @@ Match::Match(const Sample& sample, Simulation& simulation, std::uint64_t seed, s
       world_(simulation.world),
       protocol_(sample.protocol()),
       link_({.seed = seed}),
-      server_(world_, simulation.schedule, protocol_, link_.server_end(), {.max_clients = max_clients}) {
+      server_(world_, simulation.schedule, protocol_, link_.server_end(), {.max_clients = max_client_id}) {
   for (const LinkConditions& conditions : links)
     bots_.emplace_back(sample, world_.scheduler(), seed, Client(link_.client_end(conditions)));
   const auto is_joining = [](const Participant& bot) { return bot.client.state() < ClientState::playing; };

@@ -115,9 +115,11 @@ if(THRONG_BUILD_GL)
 endif()
 
 throng_tests(samples
-  SOURCES arena_test.cpp bodies_test.cpp boids_test.cpp bullets_test.cpp live_test.cpp seekers_test.cpp siege_test.cpp
+  SOURCES ../compatibility/library_types_test.cpp arena_test.cpp bodies_test.cpp boids_test.cpp bullets_test.cpp live_test.cpp
+          seekers_test.cpp siege_test.cpp
   LIBRARIES throng_samples)
-target_compile_definitions(samples_tests PRIVATE SIEGE_SCENE="${PROJECT_SOURCE_DIR}/samples/siege/siege.json")
+target_compile_definitions(samples_tests PRIVATE SIEGE_SCENE="${PROJECT_SOURCE_DIR}/samples/siege/siege.json"
+  RELEASES="${CMAKE_CURRENT_SOURCE_DIR}/compatibility")
 set_target_properties(samples_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(soak_siege soak/soak.cpp)

@@ -73,6 +73,7 @@ void add_viewer_options(CLI::App& command, RunSettings& settings) {
   add_threads(command, settings.threads);
   add_view_options(command, settings.view);
   command.add_flag("--paused", settings.view.paused, "Start paused");
+  command.add_flag("--play", settings.view.plays, "Take a player, in a sample that can be played alone");
   add_setting(command, "--save", "Save on closing: the world, or as .tvox or .json a voxel file's blocks",
               samples::FileSetting{&settings.save});
 }
@@ -100,7 +101,7 @@ void note_given(const CLI::App& command, RunSettings& settings) {
 
 void add_link_options(CLI::App& command, RunSettings& settings, std::uint32_t usual_clients) {
   add_setting(command, "--clients", "Be a server to so many bots, over a simulated link",
-              samples::OverrideSetting<std::uint32_t>{&settings.clients, 0, throng::max_clients});
+              samples::OverrideSetting<std::uint32_t>{&settings.clients, 0, throng::max_client_id});
   command.get_option("--clients")->default_str(std::to_string(usual_clients));
   add_setting(command, "--rtt", "The link's round trip in ms", NumberSetting<float>{&settings.round_trip, 0, 1500});
   add_setting(command, "--jitter", "The most ms by which it delays a packet more",
@@ -125,7 +126,7 @@ void add_server_options(CLI::App& command, NetworkSettings& network) {
   add_key_option(command, network);
   command.add_flag("--public", network.is_public, "Let anyone join who can reach the address")->excludes("--key");
   add_setting(command, "--max-clients", "Refuse more clients than this",
-              NumberSetting<std::uint32_t>{&network.max_clients, 1, throng::max_clients});
+              NumberSetting<std::uint32_t>{&network.max_clients, 1, throng::max_client_id});
 }
 
 void add_run_options(CLI::App& command, Request& request) {
@@ -163,8 +164,6 @@ void add_sample(CLI::App& parent, Command what, samples::Sample& sample, Request
                 NumberSetting<std::uint64_t>{&settings.seed, 0, std::numeric_limits<std::uint64_t>::max()});
   }
   if (what == Command::view) add_viewer_options(command, settings);
-  if (what == Command::view && sample.is_playable_alone())
-    command.add_flag("--play", settings.view.plays, "Take the first player; P does so too, and gives it back");
   if (what == Command::run || what == Command::serve) add_headless_options(command, request);
   if (what == Command::run) add_link_options(command, settings, sample.usual_clients());
   if (what == Command::serve) add_server_options(command, request.network);

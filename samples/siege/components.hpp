@@ -186,6 +186,12 @@ struct Round {
 };
 THRONG_DESCRIBE(Round, "siege.Round", lives, seconds);
 
+/// The clients who wait for a player, the first in line first.
+struct Watchers {
+  std::vector<throng::ClientId> clients = {};
+};
+THRONG_DESCRIBE(Watchers, "siege.Watchers", clients);
+
 /// Where the raiders stood when the tick began.
 struct Raiders : throng::EntityIndex {};
 THRONG_DESCRIBE_DERIVED(Raiders, "siege.Raiders");

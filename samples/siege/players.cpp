@@ -17,17 +17,18 @@ Vec3 no_longer_than(Vec3 vector, float length) {
 /// The velocity with which something falls onto `aim` after so many seconds.
 Vec3 lob(Vec3 aim, float seconds) { return aim / seconds - gravity * (seconds / 2); }
 
-/// A client takes the first player that has none. If there is none, it watches.
+/// A client watches until a player is free.
 void seat_clients(Events<ClientLeft> left, Events<ClientJoined> joined,
-                  Query<Owner, With<Player>, Including<Disabled>> seats) {
-  const auto hand_over = [&](ClientId from, ClientId to) {
-    bool is_done = false;
-    seats.each([&](Owner& owner) {
-      if (owner.client == from && !std::exchange(is_done, true)) owner.client = to;
-    });
-  };
-  for (const ClientLeft& event : left) hand_over(event.client, 0);
-  for (const ClientJoined& event : joined) hand_over(0, event.client);
+                  Query<Owner, With<Player>, Including<Disabled>> seats, Res<Watchers> watchers) {
+  std::vector<ClientId>& waiting = watchers->clients;
+  for (const ClientLeft& event : left) std::erase(waiting, event.client);
+  for (const ClientJoined& event : joined) waiting.push_back(event.client);
+  seats.each([&](Owner& owner) {
+    if (std::ranges::count(left, owner.client, &ClientLeft::client) > 0) owner.client = 0;
+    if (owner.client != 0 || waiting.empty()) return;
+    owner.client = waiting.front();
+    waiting.erase(waiting.begin());
+  });
 }
 
 void play_bot(Entity self, Controls& controls, const Player& player, const LocalTransform& transform,

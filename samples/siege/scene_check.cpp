@@ -3,6 +3,8 @@
 #include "samples/scene_source.hpp"
 #include "samples/siege/components.hpp"
 
+#include <algorithm>
+
 namespace samples::siege {
 namespace {
 
@@ -14,6 +16,13 @@ bool has_resources(const World& world) {
 }
 
 bool lies_in(float value, float least, float most) { return value >= least && value <= most; }
+
+/// Whether an instance of the prefab, or any part of one, could have any of these components.
+template <class... Components>
+bool brings(const World& world, Entity prefab) {
+  const std::vector<Entity> having = world.query<WithAny<Components...>, Including<Prefab, Disabled>>().entities();
+  return std::ranges::any_of(having, [&](Entity entity) { return world.is_within(entity, prefab); });
+}
 
 const char* flaw_in_prefabs(const World& world) {
   const auto& horde = world.resource<Horde>();
@@ -32,14 +41,25 @@ const char* flaw_in_prefabs(const World& world) {
       return "the grenade and the debris must be enabled prefabs with throng.Collider, throng.RigidBody and "
              "siege.Lifetime";
   }
-  return world.has<Charge>(arms.debris) ? "debris cannot have a siege.Charge, since each blast would make more"
-                                        : nullptr;
+  for (const Entity prefab :
+       {horde.raider, horde.sapper, world.resource<Storm>().bullet, arms.shot, arms.grenade, arms.debris}) {
+    if (brings<Voxels, Player>(world, prefab))
+      return "what is spawned during the game cannot have voxels or a siege.Player";
+  }
+  return brings<Charge>(world, arms.debris) ? "debris cannot have a siege.Charge, since each blast would make more"
+                                            : nullptr;
 }
 
 const char* flaw_in_objects(const World& world) {
   const auto placed = world.query<const WorldTransform, With<Voxels>>();
-  if (world.query<With<Voxels>>().count() != 1 || placed.empty() || placed.only() != WorldTransform())
+  if (world.query<With<Voxels>, Including<Disabled>>().count() != 1 || placed.empty() ||
+      placed.only() != WorldTransform())
     return "it needs one object with voxels, which is not moved, turned or scaled";
+  if (!world.query<WithAny<Raider, Bullet, Lifetime>, Including<Disabled>>().empty())
+    return "only prefabs can have siege.Raider, siege.Bullet or siege.Lifetime, since each round clears those away";
+  if (!world.query<With<Linked>, Including<Prefab, Disabled>>().empty()) return "nothing in it can have throng.Linked";
+  if (!world.query<With<Voxels, Parent>>().empty() || !world.query<With<Voxels, LocalTransform>>().empty())
+    return "the object with voxels cannot move, or have a parent";
   const std::size_t players = world.query<With<Player>, Including<Disabled>>().count();
   if (players == 0 ||
       players != world.query<With<Player, Controls, Owner, Character, LocalTransform>, Including<Disabled>>().count())
@@ -51,7 +71,7 @@ const char* flaw_in_numbers(const World& world) {
   const auto& rules = world.resource<Rules>();
   const auto& horde = world.resource<Horde>();
   const auto& storm = world.resource<Storm>();
-  if (rules.reach < 4 || rules.reach > 2000) return "the reach of siege.Rules must be from 4 to 2000";
+  if (rules.reach < 4 || rules.reach > 500) return "the reach of siege.Rules must be from 4 to 500";
   if (rules.lives == 0 || !(rules.player_health > 0))
     return "the lives and player_health of siege.Rules must be above 0";
   if (horde.population > most_entities || storm.population > most_entities)

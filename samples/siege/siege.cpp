@@ -55,6 +55,7 @@ void Siege::populate(World& world, std::uint64_t seed) const {
   world.set_resource(Campaign{.seed = seed, .untouched = world.query<const Voxels>().only().world});
   world.set_resource(Round{});
   world.set_resource(Routes{});
+  world.set_resource(Watchers{});
 }
 
 Schedule Siege::schedule() const {

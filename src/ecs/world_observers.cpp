@@ -63,7 +63,7 @@ ObserverId World::observe(const TypeInfo& type, detail::Observer observer) {
 }
 
 void World::remove_observer(ObserverId observer) {
-  const StructuralChange change(*state_, "forget an observer");
+  const StructuralChange change(*state_, "remove an observer");
   state_->storage.watchers().forget(observer);
 }
 

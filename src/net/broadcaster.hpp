@@ -37,7 +37,7 @@ class Broadcaster {
   std::map<ClientId, Feed> feeds_;
 
   /// By client.
-  std::array<std::uint64_t, max_clients + 1> views_{};
+  std::array<std::uint64_t, max_client_id + 1> views_{};
 };
 
 }  // namespace throng::detail::net

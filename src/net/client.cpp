@@ -192,7 +192,7 @@ class ClientCore {
   }
 
   void take_admission(BitReader& in) {
-    game->ticker.client = in.get_up_to(max_clients);
+    game->ticker.client = in.get_up_to(max_client_id);
     if (!in.require(game->ticker.client != 0)) return;
     const ClientParts parts{game->ticker, game->commands, *connection, options, stats};
     game->pursuit = game->schema.replicates() ? make_predictor(parts) : make_follower(parts);

@@ -23,7 +23,7 @@ void sum_up(Ledger::Block& block, const BlockState& state) {
     block.predicted_by_all |= head.replicated.predicted_by == PredictedBy::all ? bit : 0;
     block.predicted_by_owner |= head.replicated.predicted_by == PredictedBy::owner ? bit : 0;
     block.owners[lane] = head.owner;
-    if (head.owner <= max_clients) block.has_owner[head.owner] = true;
+    if (head.owner <= max_client_id) block.has_owner[head.owner] = true;
   });
 }
 

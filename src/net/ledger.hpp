@@ -35,7 +35,7 @@ class Ledger {
     Lanes predicted_by_all = 0;
     Lanes predicted_by_owner = 0;
     std::array<ClientId, block_lanes> owners{};
-    std::bitset<max_clients + 1> has_owner;
+    std::bitset<max_client_id + 1> has_owner;
 
     [[nodiscard]] Lanes owned_by(ClientId client) const;
   };

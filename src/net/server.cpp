@@ -10,19 +10,18 @@
 
 #include <fmt/format.h>
 
-#include <set>
 namespace throng {
 namespace detail::net {
 namespace {
 
 ServerOptions checked(const ServerOptions& options) {
   check_key(options.key);
-  if (options.max_clients > max_clients || options.bytes_per_second < 1000 || options.bulk_bytes_per_second < 1000 ||
+  if (options.max_clients > max_client_id || options.bytes_per_second < 1000 || options.bulk_bytes_per_second < 1000 ||
       !(options.max_hindsight >= 0 && options.max_hindsight <= 60) || !(options.timeout > 0))
     misuse(
         "a server needs at most {} clients, rates of at least 1000 bytes a second, a hindsight of 0 to 60 seconds, and "
         "a timeout above 0",
-        max_clients);
+        max_client_id);
   return options;
 }
 
@@ -92,14 +91,12 @@ class ServerCore {
  private:
   /// A world that has run before, such as a loaded one, may have owners who were another server's clients.
   void dismiss_earlier_clients(World& world) {
-    std::set<ClientId> earlier;
+    Frame earlier;
     world.query<const Owner, Including<Disabled>>().each([&](const Owner& owner) {
-      if (owner.client != 0) earlier.insert(owner.client);
+      if (owner.client != 0) earlier.try_emplace(owner.client);
     });
-    for (const ClientId client : earlier) {
-      world.send(ClientLeft{client});
-      last_id_ = client;
-    }
+    ticker.announce(earlier, {});
+    if (!earlier.empty()) last_id_ = earlier.rbegin()->first;
   }
 
   void take(Guest& guest, Bytes payload) {
@@ -138,8 +135,8 @@ class ServerCore {
     if (hash_of_terms != schema.terms.hash()) return connection.end("the protocols differ");
 
     // One who has left must be missed by a tick before the id is used again.
-    for (ClientId tries = 0; tries < max_clients && members.size() < max_clients_ && guest.id == 0; ++tries) {
-      last_id_ = static_cast<ClientId>(last_id_ % max_clients + 1);
+    for (ClientId tries = 0; tries < max_client_id && members.size() < max_clients_ && guest.id == 0; ++tries) {
+      last_id_ = static_cast<ClientId>(last_id_ % max_client_id + 1);
       if (!members.contains(last_id_) && !frame_.contains(last_id_)) guest.id = last_id_;
     }
     if (guest.id == 0) return connection.end(fmt::format("the server is full, with {} clients", members.size()));

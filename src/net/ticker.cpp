@@ -40,8 +40,8 @@ void write_frame(BitWriter& out, const Schema& schema, const Frame& before, cons
 Frame read_frame(BitReader& in, const Schema& schema, const Frame& before) {
   const bool has_new_members = in.get_flag();
   Frame frame = has_new_members ? Frame() : before;
-  for (ClientId left = has_new_members ? in.get_up_to(max_clients) : 0; left > 0; --left) {
-    const ClientId client = in.get_up_to(max_clients, 6);
+  for (ClientId left = has_new_members ? in.get_up_to(max_client_id) : 0; left > 0; --left) {
+    const ClientId client = in.get_up_to(max_client_id, 6);
     const auto earlier = before.find(client);
     frame[client] = earlier != before.end() ? earlier->second : idle_words(schema);
   }

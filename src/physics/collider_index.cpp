@@ -62,7 +62,7 @@ void answer(const ProxyTable& table, const ShapeSweep& query, Spare& spare, Coll
   hit = hit_of(first);
 }
 
-void answer(const ProxyTable& table, const ClosestPointQuery& query, Spare& spare, ColliderHit& hit) {
+void answer(const ProxyTable& table, const ClosestPointQuery& query, Spare& spare, ClosestPoint& found) {
   FirstStrike first(query.max_distance);
   const bool is_usable = is_near(query.point) && query.max_distance >= 0;
   for (const Layer& layer : is_usable ? table.layers() : std::span<const Layer>()) {
@@ -72,7 +72,8 @@ void answer(const ProxyTable& table, const ClosestPointQuery& query, Spare& spar
         first.offer(proxy, closest_point_of(proxy.form, query.point, first.limit(), spare));
     });
   }
-  hit = hit_of(first);
+  const ColliderHit hit = hit_of(first);
+  found = {hit.entity, hit.time, hit.point, hit.normal};
 }
 
 void answer(const ProxyTable& table, const OverlapQuery& query, Spare& spare, std::vector<Entity>& found) {
@@ -124,8 +125,8 @@ ColliderHit ColliderIndex::sweep(const ShapeSweep& shape) const {
   return answer_one<ColliderHit>(table_of(workspace_), shape);
 }
 
-ColliderHit ColliderIndex::closest_point(const ClosestPointQuery& query) const {
-  return answer_one<ColliderHit>(table_of(workspace_), query);
+ClosestPoint ColliderIndex::closest_point(const ClosestPointQuery& query) const {
+  return answer_one<ClosestPoint>(table_of(workspace_), query);
 }
 
 void ColliderIndex::all_overlapping(const OverlapQuery& query, std::vector<Entity>& found) const {
@@ -141,8 +142,8 @@ void ColliderIndex::sweep(Scheduler& scheduler, StridedSpan<ShapeSweep> shapes, 
 }
 
 void ColliderIndex::closest_point(Scheduler& scheduler, StridedSpan<ClosestPointQuery> queries,
-                                  std::span<ColliderHit> hits) const {
-  answer_all(scheduler, table_of(workspace_), queries, hits);
+                                  std::span<ClosestPoint> found) const {
+  answer_all(scheduler, table_of(workspace_), queries, found);
 }
 
 void ColliderIndex::all_overlapping(Scheduler& scheduler, StridedSpan<OverlapQuery> queries,

@@ -10,12 +10,12 @@
 
 namespace throng {
 
-Result<Image> Image::read(std::span<const std::uint8_t> bytes) {
+Result<Image> Image::read(std::span<const std::byte> bytes) {
   return detail::scene::check_image(bytes).and_then([&]() -> Result<Image> {
     Image image;
     const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
-        stbi_load_from_memory(bytes.data(), static_cast<int>(bytes.size()), &image.width, &image.height, nullptr,
-                              STBI_rgb_alpha),
+        stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()),
+                              &image.width, &image.height, nullptr, STBI_rgb_alpha),
         stbi_image_free);
     if (decoded == nullptr) return failure("the image is damaged");
     const auto* first = reinterpret_cast<const Colour*>(decoded.get());

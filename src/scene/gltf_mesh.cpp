@@ -298,7 +298,8 @@ class MeshJoiner {
     if (bytes.empty()) fault("its image {} {:?} is missing", image_number, image.uri);
     texture_bytes_ += bytes.size();
     if (texture_bytes_ > max_gltf_bytes) fault("its images take more than {} bytes", max_gltf_bytes);
-    mesh_.textures.emplace_back(bytes.begin(), bytes.end());
+    const std::span<const std::byte> file = std::as_bytes(std::span(bytes));
+    mesh_.textures.emplace_back(file.begin(), file.end());
     return entry->second;
   }
 

@@ -1,5 +1,6 @@
 #include <throng/scene/mesh.hpp>
 
+#include "core/bytes.hpp"
 #include "core/files.hpp"
 #include "core/input_file.hpp"
 #include "scene/gltf_mesh.hpp"
@@ -15,6 +16,8 @@ namespace throng {
 
 Result<void> check_mesh(const Mesh& mesh) {
   if (mesh.indices.empty() || mesh.parts.empty()) return failure("the mesh has no triangles, or no parts");
+  if (mesh.vertices.size() > max_mesh_vertices || mesh.indices.size() > max_mesh_indices)
+    return failure(fmt::format("a mesh has at most {} vertices and {} indices", max_mesh_vertices, max_mesh_indices));
   if (const std::uint32_t highest = std::ranges::max(mesh.indices); highest >= mesh.vertices.size()) {
     return failure(fmt::format("the mesh has {} vertices, and the index {}", mesh.vertices.size(), highest));
   }
@@ -34,12 +37,13 @@ Result<void> check_mesh(const Mesh& mesh) {
   return {};
 }
 
-Result<void> detail::scene::check_image(std::span<const std::uint8_t> bytes) {
-  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+Result<void> detail::scene::check_image(std::span<const std::byte> bytes) {
+  const std::string_view text = as_text(bytes);
+  const auto* first = reinterpret_cast<const stbi_uc*>(bytes.data());
   int width = 0;
   int height = 0;
   if (!(text.starts_with("\x89PNG") || text.starts_with("\xFF\xD8")) || bytes.size() > max_image_bytes ||
-      stbi_info_from_memory(bytes.data(), static_cast<int>(bytes.size()), &width, &height, nullptr) == 0) {
+      stbi_info_from_memory(first, static_cast<int>(bytes.size()), &width, &height, nullptr) == 0) {
     return failure("it is not a PNG or JPEG image");
   }
   if (std::max(width, height) <= max_texture_side) return {};
@@ -49,7 +53,8 @@ Result<void> detail::scene::check_image(std::span<const std::uint8_t> bytes) {
 Result<Texture> load_texture(const std::string& path) {
   const Result<std::string> file = detail::InputFile::read_whole(path, detail::scene::max_image_bytes);
   if (!file) return detail::in_file(path, file.error());
-  Texture texture{{file->begin(), file->end()}};
+  const detail::Bytes bytes = std::as_bytes(std::span(*file));
+  Texture texture{{bytes.begin(), bytes.end()}};
   if (const Result<void> sound = detail::scene::check_image(texture.bytes); !sound)
     return detail::in_file(path, sound.error());
   return texture;

@@ -2,6 +2,7 @@
 #include <throng/scene/scene.hpp>
 #include <throng/scene/transform.hpp>
 
+#include "core/bytes.hpp"
 #include "core/files.hpp"
 #include "core/input_file.hpp"
 #include "core/misuse.hpp"
@@ -203,12 +204,17 @@ Result<Scene> Scene::load(Scheduler& scheduler, const std::string& path, const S
   return detail::scene::SceneContents::load(scheduler, path, options, {});
 }
 
-Result<Scene> Scene::read(Scheduler& scheduler, std::string_view bytes, const std::string& path,
+Result<Scene> Scene::read(Scheduler& scheduler, std::span<const std::byte> bytes, const std::string& path,
                           const SceneOptions& options) {
-  if (!detail::scene::may_be_baked(bytes))
-    return detail::scene::scene_from_text(scheduler, std::string(bytes), path, options, {});
-  const detail::Bytes file = std::as_bytes(std::span(bytes));
-  return detail::scene::scene_from_bytes(scheduler, {file.begin(), file.end()}, path, options.load);
+  const std::string_view text = detail::as_text(bytes);
+  if (!detail::scene::may_be_baked(text))
+    return detail::scene::scene_from_text(scheduler, std::string(text), path, options, {});
+  return detail::scene::scene_from_bytes(scheduler, {bytes.begin(), bytes.end()}, path, options.load);
+}
+
+Result<Scene> Scene::read(Scheduler& scheduler, std::string_view text, const std::string& path,
+                          const SceneOptions& options) {
+  return read(scheduler, std::as_bytes(std::span(text)), path, options);
 }
 
 std::size_t Scene::entity_count() const { return contents_->saved.entities; }

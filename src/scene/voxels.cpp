@@ -61,13 +61,13 @@ std::uint64_t hash_of_table(const BlockTable& table) { return checksum_of(bytes_
 
 std::vector<std::byte> bytes_of_table(const BlockTable& table) {
   const std::string text = table.to_json();
-  if (const Result<BlockTable> read_back = BlockTable::from_json(text); !read_back) {
+  if (const Result<BlockTable> read_back = BlockTable::read(text); !read_back) {
     misuse("a BlockTable in a world must be one that a file can hold. Mend this: {}", read_back.error().message);
   }
   return bytes_of_text(text);
 }
 
-Result<BlockTable> table_from_bytes(Bytes bytes) { return BlockTable::from_json(as_text(bytes)); }
+Result<BlockTable> table_from_bytes(Bytes bytes) { return BlockTable::read(as_text(bytes)); }
 
 }  // namespace detail::scene
 

@@ -231,7 +231,7 @@ class BlockMapReader {
     std::string_view text;
     if (!accept(value.get(text), block_map_table_field, "a string")) return false;
     const auto keep = [&](BlockTable found) { table_ = std::move(found); };
-    const Result<void> done = BlockTable::from_json(text, block_map_table_field).map(keep);
+    const Result<void> done = BlockTable::read(text, block_map_table_field).map(keep);
     if (!done) fault_ = done.error().message;
     return done.has_value();
   }

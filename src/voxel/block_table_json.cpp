@@ -253,7 +253,7 @@ json shape_json(BlockShapeId id, const BlockShape& shape) {
 
 using namespace detail::voxel;
 
-Result<BlockTable> BlockTable::from_json(std::string_view text, std::string_view name) {
+Result<BlockTable> BlockTable::read(std::string_view text, std::string_view name) {
   if (text.size() > max_table_bytes) return in_file(name, detail::too_many_bytes(text.size(), max_table_bytes).value());
   try {
     TableScreen screen;
@@ -266,7 +266,7 @@ Result<BlockTable> BlockTable::from_json(std::string_view text, std::string_view
 
 Result<BlockTable> BlockTable::load(const std::string& path) {
   const Result<std::string> text = detail::InputFile::read_whole(path, max_table_bytes);
-  return text ? from_json(*text, path) : in_file(path, text.error());
+  return text ? read(*text, path) : in_file(path, text.error());
 }
 
 std::string BlockTable::to_json() const {

@@ -82,7 +82,7 @@ Result<void> write_voxels(Scheduler& scheduler, std::ostream& out, const VoxelMa
                           const VoxelWriteOptions& options) {
   // A table that was made in code can break the rules of its text, and the file must be readable.
   const std::string table = map.table.to_json();
-  if (const Result<BlockTable> read_back = BlockTable::from_json(table); !read_back)
+  if (const Result<BlockTable> read_back = BlockTable::read(table); !read_back)
     return failure(read_back.error().message);
   Result<void> written = format == VoxelFormat::block_map
                              ? write_block_map(out, map.world, table, options.progress)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace throng {
 
@@ -69,6 +70,15 @@ bool HeightMap::passes_above(const Ray& ray, float duration) const {
   const float top = tile_tops_[index_of_tile(static_cast<int>(across), static_cast<int>(down), tiles_across_)];
   const float end = ray.origin.y + way.y;
   return ray.origin.y > top && end > top && ray.origin.y < roof && end < roof;
+}
+
+void HeightMap::swap(HeightMap& other) noexcept {
+  const auto parts = [](HeightMap& map) {
+    return std::tie(map.box_, map.floor_, map.width_, map.heights_, map.tiles_across_, map.tiles_down_, map.tile_tops_,
+                    map.measured_);
+  };
+  auto others = parts(other);
+  parts(*this).swap(others);
 }
 
 void HeightMap::start_over(const CellBox& box) {

@@ -117,7 +117,7 @@ Result<TvoxContents> read_contents(const TvoxBytes& file) {
   PartReader parts(file);
   const Result<Bytes> text = parts.read(sizeof(TvoxHeader), header->table);
   Result<BlockTable> table =
-      text ? BlockTable::from_json(as_text(*text), "its block table") : in_file("its block table", text.error());
+      text ? BlockTable::read(as_text(*text), "its block table") : in_file("its block table", text.error());
   if (!table) return failure(table.error().message);
 
   const std::uint64_t index_offset = sizeof(TvoxHeader) + header->table.stored_size;

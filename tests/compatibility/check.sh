@@ -14,15 +14,18 @@ keeps_values() {
 }
 
 check_examples() {
+  rm -rf "$work/prefix" "$work/examples"
+  cmake --install "$1" --prefix "$work/prefix" >/dev/null
   # One that is still the same as in examples/ is built and run from there.
-  rm -rf "$work/examples" && mkdir "$work/examples"
   for example in examples/*.cpp; do
-    cmp -s "$example" "$here/../../$example" || cp "$example" "$work/examples"
+    if cmp -s "$example" "$here/../../$example" && cmp -s {.,"$here/../.."}/examples/CMakeLists.txt; then continue; fi
+    name=$(basename "$example" .cpp)
+    cmake -S examples -B "$work/examples" -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+    cmake --build "$work/examples" --target "example_$name"
+    ctest --test-dir "$work/examples" --tests-regex "^example.$name$" --output-on-failure --no-tests=error
   done
-  if compgen -G "$work/examples/*" >/dev/null; then bash "$here/../project/installed_package.sh" "$1" "$work/examples"; fi
 
   if ! diff -rq examples/tutorial "$here/../../examples/tutorial" >/dev/null; then
-    cmake --install "$1" --prefix "$work/prefix" >/dev/null
     cmake -S examples/tutorial -B "$work/tutorial" -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
     cmake --build "$work/tutorial"
     [[ $(cd "$work" && tutorial/check) == $'rewound exactly\nresumed exactly\ndeterministic' ]]
@@ -38,8 +41,10 @@ check_files() {
     expect 0 "^$sample: " run "$sample" --load "$save" --clients 0 --frames 10
   done
 
-  expect 0 '^$' bake scenes/bodies.json -o "$work/bodies.throng"
-  keeps_values scenes/bodies.throng "$work/bodies.throng"
+  for baked in scenes/*.throng; do
+    expect 0 '^$' bake "${baked%.throng}.json" -o "$work/baked.throng"
+    keeps_values "$baked" "$work/baked.throng"
+  done
   for scene in scenes/storm.{json,throng}; do expect 0 '^bullets: 60 entities' run bullets --scene "$scene" --frames 1; done
   for scene in scenes/siege.{json,throng}; do expect 0 'blocks: 2000' run siege --scene "$scene" --frames 1; done
 

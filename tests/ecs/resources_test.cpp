@@ -77,7 +77,7 @@ TEST_F(ResourceTest, AQueryOfOneEntityGivesItsComponent) {
   const Entity entity = world.spawn(Text{"old"}, Tag{});
   world.spawn(Text{"other"});
   const ChangeMark before = world.mark();
-  EXPECT_EQ((&world.query<const Text, With<Tag>>().only()), &world.get<const Text>(entity));
+  EXPECT_EQ((&world.query<With<Tag>, const Text>().only()), &world.get<const Text>(entity));
   EXPECT_TRUE(world.query<Changed<Text>>().since(before).empty());
   EXPECT_EQ((&world.query<Text, With<Tag>>().only()), &world.get<const Text>(entity));
   EXPECT_EQ(world.query<Changed<Text>>().since(before).single(), entity);

@@ -133,14 +133,16 @@ TEST(InputsOnly, ADesyncThatGoesOnIsRepairedEverMoreRarely) {
 
 TEST(InputsOnly, AServerThatGoesOnFromAnEarlierWorldTellsItThatItsClientsHaveLeft) {
   Rig earlier({.protocol = inputs_only});
-  earlier.join();
+  earlier.join().pad().walk = Vec3(1);
+  earlier.run(30);
   Scheduler scheduler({.threads = 1});
   World world(scheduler);
   ASSERT_TRUE(load_world(world, SavedWorld::read(save_to_bytes(earlier.world)->bytes).value()));
-  ASSERT_TRUE(hero_of(world, 1));
+  ASSERT_EQ(world.get<Pad>(hero_of(world, 1)).walk, Vec3(1));
 
   SimulatedLink link;
   Server server(world, earlier.schedule, earlier.protocol, link.server_end());
+  EXPECT_EQ(world.get<Pad>(hero_of(world, 1)).walk, Vec3(0));
   World other(scheduler);
   Client client(link.client_end());
   client.join(other, earlier.schedule, earlier.protocol);

@@ -28,6 +28,8 @@ struct Queries {
   std::vector<ClosestPointQuery> points;
 };
 
+ColliderHit as_hit(const ClosestPoint& found) { return {found.entity, found.distance, found.point, found.normal}; }
+
 /// Checks a batch against the best of the single answers of several indices.
 template <class Question, class Ask>
 void expect_best_of(const std::vector<Question>& questions, std::span<const ColliderHit> hits, std::deque<Lab>& alone,
@@ -66,9 +68,11 @@ TEST(ColliderQueries, BatchesEqualAskingEachColliderAlone) {
     index.sweep(lab.scheduler, queries.sweeps, hits);
     expect_best_of(queries.sweeps, hits, alone,
                    [](const ColliderIndex& one, const ShapeSweep& sweep) { return one.sweep(sweep); });
-    index.closest_point(lab.scheduler, queries.points, hits);
+    std::vector<ClosestPoint> closest(100);
+    index.closest_point(lab.scheduler, queries.points, closest);
+    std::ranges::transform(closest, hits.begin(), as_hit);
     expect_best_of(queries.points, hits, alone,
-                   [](const ColliderIndex& one, const auto& question) { return one.closest_point(question); });
+                   [](const ColliderIndex& one, const auto& question) { return as_hit(one.closest_point(question)); });
   });
 
   std::vector<std::vector<Entity>> found(100);
@@ -124,7 +128,7 @@ TEST(ColliderQueries, VoxelsAnswerAsOneHullForEachBlock) {
     expect_alike(voxels.cast(queries.rays[i]), hulls.cast(queries.rays[i]));
     other_normals += is_near(voxels.cast(queries.rays[i]).normal, hulls.cast(queries.rays[i]).normal, 1e-3F) ? 0 : 1;
     expect_alike(voxels.sweep(queries.sweeps[i]), hulls.sweep(queries.sweeps[i]));
-    expect_alike(voxels.closest_point(queries.points[i]), hulls.closest_point(queries.points[i]));
+    expect_alike(as_hit(voxels.closest_point(queries.points[i])), as_hit(hulls.closest_point(queries.points[i])));
     std::array<std::vector<Entity>, 2> found;
     voxels.all_overlapping(queries.overlaps[i], found[0]);
     hulls.all_overlapping(queries.overlaps[i], found[1]);
@@ -155,7 +159,7 @@ TEST(ColliderQueries, HitsAreWhereGeometrySays) {
   expect_hit(index.cast(RayCast{{{0, -9, 0}, {0, 1, 0}}}), sheet, 4, {0, -5, 0}, {0, -1, 0});
   expect_hit(index.sweep(ShapeSweep{Shape::sphere(1.5F), {{0, 1.5F, 0}}, {1, 0, 0}}), ball, 3, {4.2F, 0.6F, 0},
              {-0.8F, 0.6F, 0});
-  expect_hit(index.closest_point({{10, 6, 0}}), pill, 4, {10, 2, 0}, {0, 1, 0});
+  expect_hit(as_hit(index.closest_point({{10, 6, 0}})), pill, 4, {10, 2, 0}, {0, 1, 0});
   EXPECT_FALSE(index.cast(RayCast{ray, 1.9F}));
   EXPECT_FALSE(index.cast(RayCast{{Vec3(0), Vec3(0)}}));
   EXPECT_FALSE(index.cast(RayCast{{Vec3(0), Vec3(std::numeric_limits<float>::quiet_NaN())}}));

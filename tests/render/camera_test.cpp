@@ -50,7 +50,7 @@ TEST_F(StageTest, ACameraThatMakesNoPictureIsMisuse) {
 
 TEST(Images, SurviveAFile) {
   const Image image{2, 1, {{1, 2, 3, 4}, {250, 0, 9, 255}}};
-  std::vector<std::uint8_t> bytes = png_of(image);
+  std::vector<std::byte> bytes = png_of(image);
   EXPECT_EQ(Image::read(bytes).value(), image);
   bytes.resize(40);
   EXPECT_FALSE(Image::read(bytes));

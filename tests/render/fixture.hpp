@@ -36,7 +36,7 @@ inline std::map<std::uint32_t, Drawn> instances_of(const Frame& frame) {
   return all;
 }
 
-inline std::vector<std::uint8_t> png_of(const Image& image) {
+inline std::vector<std::byte> png_of(const Image& image) {
   const TemporaryFolder folder;
   EXPECT_TRUE(succeeds(image.save_png(folder / "image.png")));
   return load_texture(folder / "image.png").value().bytes;

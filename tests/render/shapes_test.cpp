@@ -67,7 +67,7 @@ TEST_F(Shapes, AWrongMeshOrTextureIsReportedAndTheRestIsDrawn) {
   Mesh wrong = square_mesh();
   wrong.indices[0] = 77;
   Mesh blank = square_mesh({.texture = 0});
-  blank.textures = {{1, 2, 3}};
+  blank.textures = {std::vector<std::byte>(3)};
   for (const Mesh& mesh : {wrong, blank}) world.spawn(WorldTransform{}, Shared{Model{.mesh = Asset(mesh)}});
   const Frame& frame = stage.gather(camera);
   EXPECT_EQ(frame.batches.size(), 1);

@@ -108,6 +108,17 @@ TEST_F(SiegeTest, AFallCostsALifeAndTheLastStartsANewRoundOnAWholeIsland) {
   }
 }
 
+TEST_F(SiegeTest, AWatcherGetsThePlayerOfAClientWhoLeaves) {
+  const auto owner_after = [&](auto... events) {
+    (world.send(events), ...);
+    run(1);
+    return world.query<const Owner>().only().client;
+  };
+  EXPECT_EQ(owner_after(ClientJoined{1}, ClientJoined{2}, ClientJoined{3}), 1);
+  EXPECT_EQ(owner_after(ClientLeft{1}, ClientLeft{2}), 3);
+  EXPECT_EQ(owner_after(ClientLeft{3}), 0);
+}
+
 TEST(SiegeRoutes, TheyGoRoundAHillThatIsSlowerToClimb) {
   for (const int height : {1, 40}) {
     VoxelWorld blocks;
@@ -166,12 +177,15 @@ TEST(SiegeGame, FourClientsPlayAndAFifthWatchesOnABadLink) {
 
 TEST(SiegeGame, ASceneThatItCannotRunIsRefusedWithTheReason) {
   const test::TemporaryFolder folder;
-  const std::array<std::pair<const char*, const char*>, 7> edits{{
+  const std::array<std::pair<const char*, const char*>, 10> edits{{
       {R"("resources": {"siege.Arms": null})", "needs the resources"},
       {R"("resources": {"siege.Horde": {"sapper": "bullet"}})", "raider and sapper"},
-      {R"("resources": {"siege.Rules": {"reach": 2001}})", "reach"},
+      {R"("resources": {"siege.Rules": {"reach": 501}})", "reach"},
       {R"("prefabs": {"grenade": {"components": {"siege.Charge": {"radius": "inf"}}}})", "radius"},
       {R"("prefabs": {"player": {"components": {"siege.Controls": null}}})", "siege.Controls"},
+      {R"("prefabs": {"debris": {"children": {"a": {"components": {"throng.Voxels": {}}}}}})", "cannot have voxels"},
+      {R"("objects": {"island": {"components": {"siege.Lifetime": 5}}})", "only prefabs"},
+      {R"("objects": {"island": {"parent": "sea", "position": [0, 1, 0]}})", "have a parent"},
       {R"("objects": {"island": null})", "one object with voxels"},
       {R"("objects": {"island": {"position": [0, 1, 0]}})", "not moved"},
   }};

@@ -18,11 +18,10 @@ TEST(BlockTables, TheTextGivesWhatCodeWould) {
   EXPECT_TRUE(BlockTable::load(VOXEL_TEST_FILES "/blocks.json").value() == expected);
 
   expected.set_material(Block::cube(9), {.name = "\"quoted\"\n\\ \xC3\xA9", .colour = {1, 2, 3, 4}});
-  EXPECT_TRUE(BlockTable::from_json(expected.to_json()).value() == expected);
-  EXPECT_TRUE(BlockTable::from_json("\xEF\xBB\xBF{}\r\n").value() == BlockTable());
-  EXPECT_EQ(
-      BlockTable::from_json(R"({"blocks":[{"typeIndex":2.0,"color":"#0A0B0C"}]})")->material(Block::cube(2)).colour,
-      (Colour{10, 11, 12}));
+  EXPECT_TRUE(BlockTable::read(expected.to_json()).value() == expected);
+  EXPECT_TRUE(BlockTable::read("\xEF\xBB\xBF{}\r\n").value() == BlockTable());
+  EXPECT_EQ(BlockTable::read(R"({"blocks":[{"typeIndex":2.0,"color":"#0A0B0C"}]})")->material(Block::cube(2)).colour,
+            (Colour{10, 11, 12}));
 }
 
 TEST(BlockTables, AFaultIsNamedWithItsPlace) {
@@ -46,7 +45,7 @@ TEST(BlockTables, AFaultIsNamedWithItsPlace) {
       {with_polygon("[0,0,0],[1,0,0],[0.2,0.2,0],[0,1,0]"), "not convex"},
       {std::string(100'000, '['), "nests deeper"}};
   for (const auto& [text, cause] : faults)
-    EXPECT_TRUE(is_refused(BlockTable::from_json(text, "the-name"), {"the-name: ", cause}));
+    EXPECT_TRUE(is_refused(BlockTable::read(text, "the-name"), {"the-name: ", cause}));
   EXPECT_TRUE(reports([] { BlockTable().set_shape(1, {}); }, {"built in"}));
   EXPECT_TRUE(reports([] { BlockTable().set_material(Block(), {}); }, {"air"}));
 }

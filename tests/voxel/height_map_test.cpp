@@ -77,6 +77,9 @@ TEST(HeightMaps, TheyTakeAnyBoxThatIsNotTooWide) {
   map.update(world, {Int3(-9), Int3(9)});
   EXPECT_EQ(map.under({-0.5F, 100, 0.5F}), 5);
   EXPECT_EQ(map.under(Vec3(std::nanf(""))), -9);
+  const HeightMap taken = std::move(map);
+  map.update(world, {Int3(-9), Int3(9)});  // NOLINT(bugprone-use-after-move): it is left empty
+  EXPECT_EQ(map.at(-1, 0), taken.at(-1, 0));
   map.update(world, {});
   EXPECT_EQ(map.at(-1, 0), 0);
   EXPECT_TRUE(reports([&] { map.update(world, CellBox::everything()); }, {"HeightMap", "smaller box"}));

@@ -25,7 +25,8 @@ void show_connection(const samples::Participant& participant) {
     show("{:<14}{}", "rollbacks", stats.rollbacks);
     show("{:<14}{}", "desyncs", stats.desyncs);
     ImGui::Separator();
-    ImGui::TextUnformatted(player_help);
+    const bool plays = participant.sample.place_of(participant.simulation.world, participant.client.id()).has_value();
+    ImGui::TextUnformatted(plays ? player_help : "You are watching.");
     ImGui::TextUnformatted("Ctrl+Q       leave");
   }
   ImGui::End();

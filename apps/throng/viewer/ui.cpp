@@ -11,6 +11,17 @@
 #include <algorithm>
 
 namespace app {
+namespace {
+
+/// A text field must see each change of a key. Otherwise only the order of commands matters, and the keys that are held
+/// to move are none.
+bool needs_a_frame(const SDL_KeyboardEvent& key) {
+  constexpr std::array held{SDL_SCANCODE_W, SDL_SCANCODE_A, SDL_SCANCODE_S, SDL_SCANCODE_D};
+  const bool is_command = key.type == SDL_KEYDOWN && std::ranges::count(held, key.keysym.scancode) == 0;
+  return is_command || ImGui::GetIO().WantTextInput;
+}
+
+}  // namespace
 
 Ui::Ui(throng::GlScreen& screen) : screen_(screen) {
   ImGui::CreateContext();
@@ -49,7 +60,7 @@ bool Ui::take(const SDL_Event& event) {
       return true;
     }
     case SDL_KEYDOWN: keys_.push_back(event.key.keysym); [[fallthrough]];
-    case SDL_KEYUP: modifiers_ = event.key.keysym.mod; return event.key.repeat == 0;
+    case SDL_KEYUP: modifiers_ = event.key.keysym.mod; return event.key.repeat == 0 && needs_a_frame(event.key);
     default: return false;
   }
 }

@@ -67,6 +67,8 @@ Result<void> view(samples::Sample& sample, RunSettings settings, Scheduler& sche
                   VoxelProgress& progress) {
   if (const Result<void> usable = settings.save ? check_save_path(sample, *settings.save) : Result<void>(); !usable)
     return usable;
+  if (settings.view.plays && !sample.is_playable_alone())
+    return failure(sample.name() + " cannot be played in the viewer. Leave out --play");
   Result<GlScreen> screen = GlScreen::window({.width = settings.view.width, .height = settings.view.height});
   if (!screen) return failure(screen.error().message);
   Ui ui(*screen);

@@ -21,8 +21,10 @@ struct Box {
   /// Whether it holds no point. A box that is one point is not empty.
   [[nodiscard]] bool empty() const { return !(min.x <= max.x && min.y <= max.y && min.z <= max.z); }
 
-  /// The middle, and the lengths of the sides, which are 0 if it is empty.
+  /// Its middle. It must not be empty.
   [[nodiscard]] Vec3 centre() const { return min * 0.5F + max * 0.5F; }
+
+  /// The lengths of its sides, which are 0 if it is empty.
   [[nodiscard]] Vec3 size() const { return empty() ? Vec3(0) : max - min; }
 
   /// Grows to hold the point or the box.

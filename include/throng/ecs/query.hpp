@@ -10,7 +10,7 @@
 
 #include <array>
 #include <cstddef>
-#include <tuple>
+#include <type_traits>
 
 namespace throng {
 
@@ -40,14 +40,13 @@ class Query : public AnyQuery {
   /// the world notes additions of a type only from then on, and takes earlier ones to have happened at that moment.
   [[nodiscard]] Query since(ChangeMark mark) const { return Query(handle_since(mark)); }
 
-  /// The component of the `single` entity, for a query whose first term is the only one that it passes.
-  [[nodiscard]] auto& only() const
-    requires(Columns::size == 1)
-  {
-    using Component = detail::Accessed<std::tuple_element_t<0, std::tuple<Terms...>>>;
+  /// The component of the `single` entity, for a query that passes just one, and not as `Optional` or `Switch`.
+  [[nodiscard]] auto& only() const {
+    using Passed = typename detail::OnlyPassed<Columns>::Type;
+    static_assert(std::is_reference_v<Passed>, "only() needs a query that passes one component, as T or const T");
     static_cast<void>(single());
-    Component* found = nullptr;
-    each([&](Component& component) { found = &component; });
+    std::remove_reference_t<Passed>* found = nullptr;
+    each([&](Passed component) { found = &component; });
     return *found;
   }
 

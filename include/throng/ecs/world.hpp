@@ -305,7 +305,7 @@ class World {
     return observe(info<Component>(), detail::make_observer<Component>(detail::Observed::removal, std::move(observer)));
   }
 
-  /// Does nothing if it is already forgotten.
+  /// Does nothing if it is already removed.
   void remove_observer(ObserverId observer);
 
   /// Tells the observers of the removals, and then the additions, since the last time. A component that came and went

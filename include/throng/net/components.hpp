@@ -8,11 +8,11 @@
 
 namespace throng {
 
-/// From 1 to `max_clients`. 0 is nobody. A server goes through all of them before it gives one out again.
+/// From 1 to `max_client_id`. 0 is nobody. A server goes through all of them before it gives one out again.
 using ClientId = std::uint16_t;
 
 /// The greatest `ClientId`.
-inline constexpr ClientId max_clients = 1023;
+inline constexpr ClientId max_client_id = 1023;
 
 /// Before each tick, the entity's input component is set to this client's input, and to nobody else's.
 struct Owner {
@@ -74,7 +74,8 @@ struct ClientJoined {
 };
 THRONG_DESCRIBE(ClientJoined, "throng.ClientJoined", client);
 
-/// A server that starts on a world that has run before, such as a loaded one, sends this for every `Owner` in it.
+/// The same when a client has left, whose input is then idle. To a server that starts on a world that has run before,
+/// such as a loaded one, every client that owns anything in it has left.
 struct ClientLeft {
   /// Who has gone.
   ClientId client = 0;

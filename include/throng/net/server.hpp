@@ -33,7 +33,7 @@ struct ServerOptions {
   /// What a client can read before it joins, such as which level to load. Up to 16 KiB.
   SaveNotes notes = {};
 
-  /// Up to `max_clients`.
+  /// Up to `max_client_id`.
   std::uint32_t max_clients = 64;
 
   /// Of state, for each client, with all headers. What a client predicts is sent even beyond it.

@@ -86,18 +86,37 @@ struct ColliderHit {
   /// The collider's.
   Entity entity = {};
 
-  /// The t of a cast, or the distance of a closest point. From inside it is 0.
+  /// The t at which they touch. From inside it is 0.
   float time = unlimited;
 
   /// In the world's space.
   Vec3 point{0};
 
-  /// Out of the collider. From inside, it is against a cast's direction, and 0 for a closest point.
+  /// Out of the collider. From inside, it is against the direction of the query.
   Vec3 normal{0};
 
   /// False for a miss.
   explicit operator bool() const { return static_cast<bool>(entity); }
   friend bool operator==(const ColliderHit&, const ColliderHit&) = default;
+};
+
+/// The answer to a `ClosestPointQuery`.
+struct ClosestPoint {
+  /// The collider's. It is null if nothing is near enough.
+  Entity entity = {};
+
+  /// From inside it is 0.
+  float distance = unlimited;
+
+  /// In the world's space.
+  Vec3 point{0};
+
+  /// Out of the collider. From inside it is 0.
+  Vec3 normal{0};
+
+  /// Whether one was found.
+  explicit operator bool() const { return static_cast<bool>(entity); }
+  friend bool operator==(const ClosestPoint&, const ClosestPoint&) = default;
 };
 
 /// A resource that answers questions about the colliders, from any number of threads. It shows them as they were after
@@ -117,8 +136,8 @@ class ColliderIndex {
   [[nodiscard]] ColliderHit cast(const RayCast& ray) const;
   [[nodiscard]] ColliderHit sweep(const ShapeSweep& shape) const;
 
-  /// A miss if nothing is near enough.
-  [[nodiscard]] ColliderHit closest_point(const ClosestPointQuery& query) const;
+  /// The nearest point on any collider.
+  [[nodiscard]] ClosestPoint closest_point(const ClosestPointQuery& query) const;
 
   /// Replaces `found` with the entities, by their index.
   void all_overlapping(const OverlapQuery& query, std::vector<Entity>& found) const;
@@ -126,7 +145,7 @@ class ColliderIndex {
   // The same for many, on all threads. There is one result for each query.
   void cast(Scheduler& scheduler, StridedSpan<RayCast> rays, std::span<ColliderHit> hits) const;
   void sweep(Scheduler& scheduler, StridedSpan<ShapeSweep> shapes, std::span<ColliderHit> hits) const;
-  void closest_point(Scheduler& scheduler, StridedSpan<ClosestPointQuery> queries, std::span<ColliderHit> hits) const;
+  void closest_point(Scheduler& scheduler, StridedSpan<ClosestPointQuery> queries, std::span<ClosestPoint> found) const;
   void all_overlapping(Scheduler& scheduler, StridedSpan<OverlapQuery> queries,
                        std::span<std::vector<Entity>> found) const;
 

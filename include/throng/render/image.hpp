@@ -21,7 +21,7 @@ struct Image {
   std::vector<Colour> pixels = {};
 
   /// From the bytes of a PNG or JPEG file of at most `max_texture_side` pixels a side.
-  [[nodiscard]] static Result<Image> read(std::span<const std::uint8_t> bytes);
+  [[nodiscard]] static Result<Image> read(std::span<const std::byte> bytes);
 
   /// A failure leaves the old file whole.
   [[nodiscard]] Result<void> save_png(const std::string& path) const;

@@ -68,14 +68,14 @@ struct Mesh {
   std::vector<MeshPart> parts = {};
 
   /// Each is the bytes of a PNG or JPEG file.
-  std::vector<std::vector<std::uint8_t>> textures = {};
+  std::vector<std::vector<std::byte>> textures = {};
 };
 THRONG_DESCRIBE(Mesh, "throng.Mesh", vertices, indices, parts, textures);
 
 /// The bytes of a PNG or JPEG file.
 struct Texture {
   /// Still encoded.
-  std::vector<std::uint8_t> bytes = {};
+  std::vector<std::byte> bytes = {};
 };
 THRONG_DESCRIBE(Texture, "throng.Texture", bytes);
 

@@ -67,7 +67,9 @@ class Scene {
                                           const SceneOptions& options = {});
 
   /// The same from memory, for a scene that is built into a program. `path` is for messages and for finding includes.
-  [[nodiscard]] static Result<Scene> read(Scheduler& scheduler, std::string_view bytes, const std::string& path,
+  [[nodiscard]] static Result<Scene> read(Scheduler& scheduler, std::span<const std::byte> bytes,
+                                          const std::string& path, const SceneOptions& options = {});
+  [[nodiscard]] static Result<Scene> read(Scheduler& scheduler, std::string_view text, const std::string& path,
                                           const SceneOptions& options = {});
 
   /// How many a copy has, prefabs included.

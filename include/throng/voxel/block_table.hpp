@@ -64,12 +64,12 @@ struct BlockAtlas {
 class BlockTable {
  public:
   /// `name` is for messages.
-  [[nodiscard]] static Result<BlockTable> from_json(std::string_view text, std::string_view name = "block table");
+  [[nodiscard]] static Result<BlockTable> read(std::string_view text, std::string_view name = "block table");
 
   /// From a JSON file.
   [[nodiscard]] static Result<BlockTable> load(const std::string& path);
 
-  /// What `from_json` reads.
+  /// What `read` reads.
   [[nodiscard]] std::string to_json() const;
 
   /// For the shape and material of `block`, in every facing.

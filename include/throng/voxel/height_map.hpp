@@ -12,8 +12,20 @@ namespace throng {
 inline constexpr std::size_t max_height_map_columns = std::size_t{1} << 28U;
 
 /// How high the blocks stand in each column of a box, for all that walks on terrain or finds its way over it.
+/// It takes about 4 bytes a column, and so does each copy, such as a snapshot's.
 class HeightMap {
  public:
+  HeightMap() = default;
+  ~HeightMap() = default;
+  HeightMap(const HeightMap& other) = default;
+
+  /// The old object is left empty.
+  HeightMap(HeightMap&& other) noexcept { swap(other); }
+  HeightMap& operator=(HeightMap other) noexcept {
+    swap(other);
+    return *this;
+  }
+
   /// Reads only the chunks that differ from the last world given, so edits and rewinds need not be announced.
   /// Blocks outside the box do not count. More than `max_height_map_columns` is misuse.
   void update(const VoxelWorld& world, const CellBox& box);
@@ -41,6 +53,7 @@ class HeightMap {
   }
 
   [[nodiscard]] bool passes_above(const Ray& ray, float duration) const;
+  void swap(HeightMap& other) noexcept;
   void start_over(const CellBox& box);
   void measure(const VoxelWorld& world, const CellBox& shaft);
   void cover(const CellBox& columns);

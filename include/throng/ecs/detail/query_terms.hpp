@@ -110,6 +110,17 @@ struct TermTraits<LookedUp<T>> : DataTraits<T, void, false> {
 template <class... Terms>
 using ColumnsOf = decltype((TypeList<>{} + ... + typename TermTraits<Terms>::Columns{}));
 
+/// What `each` passes for a query's one column. It is `int` if there are more or none.
+template <class Columns>
+struct OnlyPassed {
+  using Type = int;
+};
+
+template <class Column>
+struct OnlyPassed<TypeList<Column>> {
+  using Type = decltype(Column{}.at(0));
+};
+
 template <class... Terms>
 const Signature& query_signature_of() {
   static_assert(!(std::is_same_v<std::remove_cv_t<Terms>, Entity> || ...),
