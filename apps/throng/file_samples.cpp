@@ -104,7 +104,7 @@ class VoxelFile final : public FileSample {
       warn("the blocks will have no textures; for those, name the block table with --blocks");
       return {};
     }
-    return load_texture(std::filesystem::path(*file.table).parent_path() / image).map([&](Texture texture) {
+    return load_texture((std::filesystem::path(*file.table).parent_path() / image).string()).map([&](Texture texture) {
       voxels_.atlas = Asset(std::move(texture));
     });
   }

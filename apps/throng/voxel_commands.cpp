@@ -73,7 +73,7 @@ class VoxelTool {
     // Only a table that the user named can name a further file.
     GltfOptions options{.progress = &progress_};
     if (const std::string& image = table.atlas().image; !image.empty() && request_.table) {
-      options.atlas_path = std::filesystem::path(*request_.table).parent_path() / image;
+      options.atlas_path = (std::filesystem::path(*request_.table).parent_path() / image).string();
     } else if (!image.empty()) {
       std::fputs("throng: the mesh will have no textures; for those, name the block table with --blocks\n", stderr);
     }

@@ -4,7 +4,11 @@
 #include "support/any_threads.hpp"
 
 #include <gtest/gtest.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sched.h>
+#endif
 
 #include <array>
 #include <atomic>
@@ -23,7 +27,11 @@ namespace {
 using Background = test::AnyThreads;
 INSTANTIATE_TEST_SUITE_P(Threads, Background, test::thread_counts());
 
+#ifdef _WIN32
+bool on_a_background_thread() { return GetThreadPriority(GetCurrentThread()) == THREAD_PRIORITY_IDLE; }
+#else
 bool on_a_background_thread() { return sched_getscheduler(0) == SCHED_IDLE; }
+#endif
 
 TEST_P(Background, FramesGoOnWhileMoreBackgroundJobsBlockThanThereAreThreads) {
   std::latch release(1);
@@ -173,6 +181,7 @@ TEST(Threads, BackgroundThreadsCanHaveTheUsualPriority) {
   }
 }
 
+#ifdef __linux__
 TEST(Threads, TheDefaultCountFollowsAffinity) {
   std::jthread([] {
     cpu_set_t allowed;
@@ -184,6 +193,7 @@ TEST(Threads, TheDefaultCountFollowsAffinity) {
     EXPECT_EQ(Scheduler().threads(), 1U);
   }).join();
 }
+#endif
 
 class ZoneLog final : public Tracer {
  public:

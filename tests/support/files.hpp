@@ -25,13 +25,13 @@ class TemporaryFolder {
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
-  std::string operator/(const std::string& name) const { return path / name; }
+  std::string operator/(const std::string& name) const { return (path / name).string(); }
 
   /// Returns the file's path.
   std::string write(const std::string& name, std::string_view text) const {  // NOLINT(modernize-use-nodiscard)
     std::filesystem::create_directories((path / name).parent_path());
     std::ofstream(path / name, std::ios::binary) << text;
-    return path / name;
+    return (path / name).string();
   }
 
   std::filesystem::path path = testing::TempDir() + "throng-files-" + std::to_string(getpid());
