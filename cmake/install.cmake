@@ -12,7 +12,7 @@ endforeach()
 
 if(THRONG_BUILD_PROGRAM)
   install(TARGETS throng_program)
-  install(FILES samples/bullets/storm.json DESTINATION ${CMAKE_INSTALL_DATADIR}/throng)
+  install(FILES samples/bullets/storm.json samples/siege/siege.json DESTINATION ${CMAKE_INSTALL_DATADIR}/throng)
 endif()
 
 # What users of the package need not have: private headers, and all that a shared library links by itself.

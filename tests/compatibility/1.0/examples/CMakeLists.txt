@@ -46,7 +46,7 @@ throng_example(scenes scene)
 throng_example(physics physics)
 throng_example(network net)
 throng_example(batches render)
-if(TARGET throng::gl)
+if(throng_gl_FOUND OR TARGET throng_gl)
   throng_example(drawing gl)
 endif()
 
