@@ -89,5 +89,12 @@ TEST(Rotation, SlerpTurnsAtAConstantRateTheShortWay) {
   }
 }
 
+TEST(Vectors, NegatingFlipsTheSignOfZeroWithAnyVersionOfGlm) {
+  for (const float zero : {0.0F, -0.0F}) {
+    for (const float negated : {(-Vec2(zero)).y, (-Vec3(zero)).z, (-Vec4(zero)).w})
+      EXPECT_NE(std::signbit(negated), std::signbit(zero));
+  }
+}
+
 }  // namespace
 }  // namespace throng

@@ -1,6 +1,8 @@
 // Vectors and rotations. Right-handed, Y up, metres, radians.
 #pragma once
 
+#include <throng/core/detail/negation.hpp>
+
 #include <glm/ext/quaternion_float.hpp>
 #include <glm/ext/vector_float2.hpp>
 #include <glm/ext/vector_float3.hpp>

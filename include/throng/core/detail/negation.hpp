@@ -1,0 +1,15 @@
+// Some versions of GLM negate a vector by taking it from zero, which gives 0 where the others give -0. A hash sees that.
+// These are found before GLM's templates, so the bits are the same with any version.
+#pragma once
+
+#include <glm/ext/vector_float2.hpp>
+#include <glm/ext/vector_float3.hpp>
+#include <glm/ext/vector_float4.hpp>
+
+namespace glm {
+
+inline GLM_CONSTEXPR vec2 operator-(const vec2& v) { return {-v.x, -v.y}; }
+inline GLM_CONSTEXPR vec3 operator-(const vec3& v) { return {-v.x, -v.y, -v.z}; }
+inline GLM_CONSTEXPR vec4 operator-(const vec4& v) { return {-v.x, -v.y, -v.z, -v.w}; }
+
+}  // namespace glm
