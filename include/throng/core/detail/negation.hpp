@@ -1,5 +1,5 @@
-// Some versions of GLM negate a vector by taking it from zero, which gives 0 where the others give -0. A hash sees that.
-// These are found before GLM's templates, so the bits are the same with any version.
+// Some versions of GLM negate a vector by taking it from zero, which gives 0 where the others give -0. A hash sees
+// that. These are found before the templates of GLM, so the bits are the same with any version.
 #pragma once
 
 #include <glm/ext/vector_float2.hpp>
