@@ -76,7 +76,8 @@ void print_rewinding(samples::Simulation& simulation) {
              figure(race.milliseconds(3)), figure(static_cast<double>(save_to_bytes(world)->bytes.size()) / 1e6)});
 }
 
-void print_match(const samples::Sample& sample, samples::Simulation& simulation) {
+void print_match(std::uint32_t predicted_ticks, samples::Simulation& simulation) {
+  const samples::siege::Siege sample({.predicted_ticks = predicted_ticks});
   constexpr int clients = 4;
   constexpr int frames = 300;
   samples::Match match(sample, simulation, 1, std::vector(clients, LinkConditions{.round_trip = 0.05}));
@@ -89,9 +90,7 @@ void print_match(const samples::Sample& sample, samples::Simulation& simulation)
   const std::vector<samples::Stat> stats = match.finish();
   const auto value_of = [&](const char* name) { return std::ranges::find(stats, name, &samples::Stat::name)->value; };
   require_agreement(std::get<bool>(value_of("converged")), "the siege's server and its clients");
-  print_table_head("Then with four clients, on two threads",
-                   {"server, ms a frame", "a client, ms a frame", "kbit/s down, each"});
-  print_row({figure(server / frames), figure(all_clients / frames / clients),
+  print_row({std::to_string(predicted_ticks), figure(server / frames), figure(all_clients / frames / clients),
              figure(std::get<float>(value_of("down_kbit_per_client")))});
 }
 
@@ -108,7 +107,9 @@ void siege_systems() {
   require_agreement(one.simulation.world.hash() == two.simulation.world.hash(), "the siege's hash");
   print_systems(one, two);
   print_rewinding(two.simulation);
-  print_match(sample, two.simulation);
+  print_table_head("Then with four clients, on two threads",
+                   {"--predict", "server, ms a frame", "a client, ms a frame", "kbit/s down, each"});
+  for (const std::uint32_t predicted_ticks : {0U, 1U, 2U}) print_match(predicted_ticks, two.simulation);
 }
 
 }  // namespace bench

@@ -40,7 +40,9 @@ std::vector<Option> Siege::options() {
           {"raiders", "The horde: 20000 in the built-in scene", Population{&settings_.raiders, 0, most_entities}},
           {"bullets", "The storm: 100000 in the built-in scene", Population{&settings_.bullets, 0, most_entities}},
           {"players", "From the next start on. Bots play those that nobody else does",
-           NumberSetting<std::uint32_t>{&settings_.players, 1, 4}}};
+           NumberSetting<std::uint32_t>{&settings_.players, 1, 4}},
+          {"predict", "The ticks that a client runs ahead, to answer its player sooner. Each costs a tick in every frame",
+           NumberSetting<std::uint32_t>{&settings_.predicted_ticks, 0, 30}}};
 }
 
 void Siege::populate(World& world, std::uint64_t seed) const {
@@ -91,9 +93,8 @@ void Siege::retune(World& world, std::string_view /*option*/, std::uint64_t /*se
   set_populations(world, settings_);
 }
 
-// A tick takes milliseconds, so a client can afford to replay only a few in each frame.
 Protocol Siege::protocol() const {
-  Protocol protocol({.version = name(), .mode = NetMode::inputs_only, .ticks_per_hash = 10, .max_predicted_ticks = 2});
+  Protocol protocol({.version = name(), .mode = NetMode::inputs_only, .ticks_per_hash = 10, .max_predicted_ticks = settings_.predicted_ticks});
   return protocol.input<Controls>({{.step = 1.0F / 64}});
 }
 

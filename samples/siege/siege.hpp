@@ -13,6 +13,9 @@ struct Settings {
   /// The scene's further players are left out.
   std::uint32_t players = 4;
 
+  /// How far a client runs ahead of the server's word. Each tick of it is run again in nearly every frame.
+  std::uint32_t predicted_ticks = 0;
+
   /// In place of the built-in siege.json.
   std::optional<std::string> scene = {};
 };

@@ -155,8 +155,11 @@ TEST(SiegeGame, ItGoesOnFromASaveAsIfItHadNeverStopped) {
   }
 }
 
-TEST(SiegeGame, FourClientsPlayAndAFifthWatchesOnABadLink) {
-  const Siege sample({.raiders = 300, .bullets = 300});
+class SiegePredicting : public testing::TestWithParam<std::uint32_t> {};
+INSTANTIATE_TEST_SUITE_P(Ticks, SiegePredicting, testing::Values(0, 2));
+
+TEST_P(SiegePredicting, FourClientsPlayAndAFifthWatchesOnABadLink) {
+  const Siege sample({.raiders = 300, .bullets = 300, .predicted_ticks = GetParam()});
   Scheduler scheduler({.threads = 1});
   Simulation game(sample, scheduler, 1);
   game.world.resource<Horde>().nearest = 20;
@@ -172,7 +175,7 @@ TEST(SiegeGame, FourClientsPlayAndAFifthWatchesOnABadLink) {
   auto stats = by_name(match.finish());
   EXPECT_EQ(stats["converged"], 1);
   EXPECT_EQ(stats["desyncs"], 0);
-  EXPECT_GT(stats["rollbacks"], 0);
+  EXPECT_EQ(stats["rollbacks"] > 0, GetParam() > 0);
 }
 
 TEST(SiegeGame, ASceneThatItCannotRunIsRefusedWithTheReason) {
