@@ -66,7 +66,8 @@ void race_cubes(int samples) {
   const auto theirs = static_cast<double>(bare.covered_pixels());
   plain.set_lighting({.sky = {0, 0, 0}, .horizon = {0, 0, 0}});
   require_agreement(show(screen, plain.gather(camera)).triangles == 12 * count, "the triangles");
-  const auto ours = std::ranges::count_if(screen.read().pixels, [](Colour pixel) { return pixel != Colour{0, 0, 0}; });
+  const auto ours =
+      std::ranges::count_if(screen.picture().pixels, [](Colour pixel) { return pixel != Colour{0, 0, 0}; });
   require_agreement(std::abs(static_cast<double>(ours) - theirs) < 0.001 * theirs, "the covered pixels");
   print_row({std::to_string(samples), figure(race.milliseconds(0)), figure(race.milliseconds(1)),
              figure(race.ratio(1, 0)), figure(race.ratio(2, 0))});

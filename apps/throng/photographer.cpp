@@ -40,7 +40,8 @@ Result<Photographer> photographer_for(const std::string& path, const ViewSetting
       for (const std::string& problem : frame.problems) warn(sample.name() + ": " + problem);
       if (is_file(sample) && stage.bounds().empty())
         return failure(sample.name() + ": it has nothing to draw: no blocks, and no object with a throng.Model");
-      return screen->draw(frame).and_then([&](const DrawStats& /*counts*/) { return screen->read().save_png(path); });
+      return screen->draw(frame).and_then(
+          [&](const DrawStats& /*counts*/) { return screen->picture().save_png(path); });
     };
   });
 }

@@ -4,10 +4,15 @@
 
 #include <cstdio>
 
+int fail(const Error& error) {
+  std::fprintf(stderr, "%s\n", error.message.c_str());
+  return 1;
+}
+
 // In a window, or with a file's name, to that file after four seconds of the storm.
 int main(int argc, char** argv) {
   Result<GlScreen> screen = argc > 1 ? GlScreen::headless() : GlScreen::window({.title = "Storm"});
-  if (!screen) return std::puts(screen.error().message.c_str());
+  if (!screen) return fail(screen.error());
 
   Scheduler scheduler;
   World world(scheduler);
@@ -26,8 +31,8 @@ int main(int argc, char** argv) {
   while (screen->stays_open()) {
     tick.run(world, 1.0F / 60);
     const Result<DrawStats> drawn = screen->draw(stage.gather(screen->fit(camera)));
-    if (!drawn) return std::puts(drawn.error().message.c_str());
-    if (argc > 1) return screen->read().save_png(argv[1]) ? 0 : 1;
+    if (!drawn) return fail(drawn.error());
+    if (argc > 1) return screen->picture().save_png(argv[1]) ? 0 : 1;
     screen->present();
   }
 }

@@ -37,7 +37,7 @@ void PhysicsSample::spawn_floor(World& world, float side) {
 }
 
 Entity PhysicsSample::spawn_body(World& world, const Shape& shape, Vec3 position, Colour colour) {
-  const Model model{.shape = shape.kind == ShapeKind::box ? BuiltInShape::cube : BuiltInShape::sphere,
+  const Model model{.shape = shape.kind == ShapeKind::box ? BuiltInShape::box : BuiltInShape::sphere,
                     .size = shape.size};
   return world.spawn(Collider{shape}, RigidBody{}, LocalTransform{.position = position},
                      WorldTransform{.position = position}, Shared(model), Tint{colour});

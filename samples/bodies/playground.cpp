@@ -70,7 +70,7 @@ void bake_lathe(const Lathe& lathe, Baker& baker) {
 void show_colliders(Query<const Collider, With<Material>, Without<Model>> colliders, Commands& commands) {
   colliders.each([&](Entity entity, const Collider& collider) {
     if (collider.shape.kind > ShapeKind::capsule) return;
-    constexpr std::array looks{BuiltInShape::cube, BuiltInShape::sphere, BuiltInShape::capsule};
+    constexpr std::array looks{BuiltInShape::box, BuiltInShape::sphere, BuiltInShape::capsule};
     commands.add(entity,
                  Model{.shape = looks[static_cast<std::size_t>(collider.shape.kind)], .size = collider.shape.size});
   });

@@ -67,6 +67,10 @@ struct Battery {
 };
 THRONG_DESCRIBE(Battery, "siege.Battery", heading, turn_rate);
 
+/// Its `Owner` waits for a player. The rows are in the order of the line.
+struct Watcher {};
+THRONG_DESCRIBE(Watcher, "siege.Watcher");
+
 /// One who has fallen is `Disabled`.
 struct Player {
   /// Where it starts, and comes back.
@@ -185,12 +189,6 @@ struct Round {
   float seconds = 0;
 };
 THRONG_DESCRIBE(Round, "siege.Round", lives, seconds);
-
-/// The clients who wait for a player, the first in line first.
-struct Watchers {
-  std::vector<throng::ClientId> clients = {};
-};
-THRONG_DESCRIBE(Watchers, "siege.Watchers", clients);
 
 /// Where the raiders stood when the tick began.
 struct Raiders : throng::EntityIndex {};

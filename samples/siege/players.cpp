@@ -17,10 +17,13 @@ Vec3 no_longer_than(Vec3 vector, float length) {
 /// The velocity with which something falls onto `aim` after so many seconds.
 Vec3 lob(Vec3 aim, float seconds) { return aim / seconds - gravity * (seconds / 2); }
 
-/// A client watches until a player is free.
+/// A client watches until a player is free. Either way it owns an entity, so a server that resumes a save dismisses it.
 void seat_clients(Events<ClientLeft> left, Events<ClientJoined> joined,
-                  Query<Owner, With<Player>, Including<Disabled>> seats, Res<Watchers> watchers) {
-  std::vector<ClientId>& waiting = watchers->clients;
+                  Query<Owner, With<Player>, Including<Disabled>> seats, Query<const Owner, With<Watcher>> watchers,
+                  Commands& commands) {
+  if (left.empty() && joined.empty()) return;
+  std::vector<ClientId> waiting;
+  watchers.each([&](const Owner& owner) { waiting.push_back(owner.client); });
   for (const ClientLeft& event : left) std::erase(waiting, event.client);
   for (const ClientJoined& event : joined) waiting.push_back(event.client);
   seats.each([&](Owner& owner) {
@@ -29,6 +32,8 @@ void seat_clients(Events<ClientLeft> left, Events<ClientJoined> joined,
     owner.client = waiting.front();
     waiting.erase(waiting.begin());
   });
+  commands.destroy(watchers);
+  for (const ClientId client : waiting) commands.spawn(Watcher{}, Owner{client});
 }
 
 void play_bot(Entity self, Controls& controls, const Player& player, const LocalTransform& transform,
@@ -38,11 +43,15 @@ void play_bot(Entity self, Controls& controls, const Player& player, const Local
   apply(gamepad, transform.position, controls);
 }
 
-/// A player leaps at whatever is too high to step on, such as the wall of a crater.
+/// A player leaps at whatever is too high to step on, such as the wall of a crater, and stays where routes can lead.
 void walk_player(Character& character, const Controls& controls, const LocalTransform& transform,
                  Res<const Rules> rules, Res<const HeightMap> ground) {
   constexpr float leap_speed = 9;
-  const Vec3 way = no_longer_than(on_ground(controls.walk), 1);
+  const auto edge = static_cast<float>(rules->reach - 3);
+  Vec3 way = no_longer_than(on_ground(controls.walk), 1);
+  for (const int axis : {0, 2}) {
+    if (transform.position[axis] * glm::sign(way[axis]) >= edge) way[axis] = 0;
+  }
   character.walk = way * rules->player_speed;
   if (ground->under(transform.position + way) > character.foothold.y + 1.5F) character.jump = leap_speed;
 }
@@ -75,6 +84,7 @@ void release_controls(Controls& controls, Including<Disabled> /*fallen_too*/) { 
 void take_assault(Query<Player, const LocalTransform> players, Lookup<Raider> states, Res<const Raiders> raiders,
                   Res<const Rules> rules, Res<Round> round, Commands& commands) {
   constexpr float arms_length = 1.4F;
+  constexpr float abyss = -100;
   std::vector<Entity> near;
   players.each([&](Entity self, Player& player, const LocalTransform& transform) {
     raiders->all_within(transform.position, arms_length, near);
@@ -82,7 +92,7 @@ void take_assault(Query<Player, const LocalTransform> players, Lookup<Raider> st
       Raider& raider = states.get(attacker);
       if (std::exchange(raider.health, 0.0F) > 0) player.health -= raider.damage;
     }
-    if (player.health > 0) return;
+    if (player.health > 0 && transform.position.y > abyss) return;
     player.next_life = rules->seconds_to_return;
     round->lives -= std::min(round->lives, 1U);
     commands.disable(self);

@@ -57,7 +57,8 @@ const char* flaw_in_objects(const World& world) {
     return "it needs one object with voxels, which is not moved, turned or scaled";
   if (!world.query<WithAny<Raider, Bullet, Lifetime>, Including<Disabled>>().empty())
     return "only prefabs can have siege.Raider, siege.Bullet or siege.Lifetime, since each round clears those away";
-  if (!world.query<With<Linked>, Including<Prefab, Disabled>>().empty()) return "nothing in it can have throng.Linked";
+  if (!world.query<WithAny<Linked, Watcher>, Including<Prefab, Disabled>>().empty())
+    return "nothing in it can have throng.Linked or siege.Watcher";
   if (!world.query<With<Voxels, Parent>>().empty() || !world.query<With<Voxels, LocalTransform>>().empty())
     return "the object with voxels cannot move, or have a parent";
   const std::size_t players = world.query<With<Player>, Including<Disabled>>().count();

@@ -36,13 +36,14 @@ Siege::Siege(Settings settings) : settings_(std::move(settings)), source_("siege
 
 std::vector<Option> Siege::options() {
   using Population = OverrideSetting<std::uint32_t>;
-  return {{"scene", "An edited copy of siege.json, baked or not", FileSetting{&settings_.scene}},
-          {"raiders", "The horde: 20000 in the built-in scene", Population{&settings_.raiders, 0, most_entities}},
-          {"bullets", "The storm: 100000 in the built-in scene", Population{&settings_.bullets, 0, most_entities}},
-          {"players", "From the next start on. Bots play those that nobody else does",
-           NumberSetting<std::uint32_t>{&settings_.players, 1, 4}},
-          {"predict", "The ticks that a client runs ahead, to answer its player sooner. Each costs a tick in every frame",
-           NumberSetting<std::uint32_t>{&settings_.predicted_ticks, 0, 30}}};
+  return {
+      {"scene", "An edited copy of siege.json, baked or not", FileSetting{&settings_.scene}},
+      {"raiders", "The horde: 20000 in the built-in scene", Population{&settings_.raiders, 0, most_entities}},
+      {"bullets", "The storm: 100000 in the built-in scene", Population{&settings_.bullets, 0, most_entities}},
+      {"players", "From the next start on. Bots play those that nobody else does",
+       NumberSetting<std::uint32_t>{&settings_.players, 1, 4}},
+      {"predict", "The ticks that a client runs ahead, to answer its player sooner. Each costs a tick in every frame",
+       NumberSetting<std::uint32_t>{&settings_.predicted_ticks, 0, 30}}};
 }
 
 void Siege::populate(World& world, std::uint64_t seed) const {
@@ -57,7 +58,6 @@ void Siege::populate(World& world, std::uint64_t seed) const {
   world.set_resource(Campaign{.seed = seed, .untouched = world.query<const Voxels>().only().world});
   world.set_resource(Round{});
   world.set_resource(Routes{});
-  world.set_resource(Watchers{});
 }
 
 Schedule Siege::schedule() const {
@@ -94,7 +94,10 @@ void Siege::retune(World& world, std::string_view /*option*/, std::uint64_t /*se
 }
 
 Protocol Siege::protocol() const {
-  Protocol protocol({.version = name(), .mode = NetMode::inputs_only, .ticks_per_hash = 10, .max_predicted_ticks = settings_.predicted_ticks});
+  Protocol protocol({.version = name(),
+                     .mode = NetMode::inputs_only,
+                     .ticks_per_hash = 10,
+                     .max_predicted_ticks = settings_.predicted_ticks});
   return protocol.input<Controls>({{.step = 1.0F / 64}});
 }
 

@@ -85,7 +85,7 @@ Result<DrawStats> GlScreen::draw(const Frame& frame) {
   });
 }
 
-Image GlScreen::read() {
+Image GlScreen::picture() {
   state_->context->make_current();
   return state_->picture ? state_->picture->read() : Image{};
 }

@@ -28,8 +28,8 @@ Colour from_linear(Vec4 linear) {
 
 std::vector<std::shared_ptr<const Image>> decode_textures(const Mesh& mesh, std::string& problem) {
   std::vector<std::shared_ptr<const Image>> textures;
-  for (const std::vector<std::byte>& bytes : mesh.textures) {
-    Result<Image> image = Image::read(bytes);
+  for (const Texture& texture : mesh.textures) {
+    Result<Image> image = Image::read(texture.bytes);
     if (!image) problem = fmt::format("texture {} of a mesh: {}", textures.size(), image.error().message);
     textures.push_back(image ? std::make_shared<Image>(std::move(*image)) : nullptr);
   }

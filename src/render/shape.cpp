@@ -25,7 +25,7 @@ float ScaledShape::mean_width() const {
 
 ScaledShape ShapeCache::of(const Model& model) {
   Vec3 scale = model.size;
-  float height = model.mesh || model.shape == BuiltInShape::cube ? 0 : 1;
+  float height = model.mesh || model.shape == BuiltInShape::box ? 0 : 1;
   if (!model.mesh && model.shape == BuiltInShape::capsule) {
     const float stretch = std::abs(scale.y) / std::min(std::abs(scale.x), std::abs(scale.z));
     if (stretch > 1 && std::isfinite(stretch)) height = stretch;

@@ -58,7 +58,7 @@ class ShapeCache {
   void drop_unused();
 
  private:
-  /// By the hash of a mesh, or by the height of a capsule, which is 0 for the cube.
+  /// By the hash of a mesh, or by the height of a capsule, which is 0 for the box.
   std::map<std::pair<std::uint64_t, float>, std::shared_ptr<const Shape>> shapes_;
 };
 

@@ -299,7 +299,7 @@ class MeshJoiner {
     texture_bytes_ += bytes.size();
     if (texture_bytes_ > max_gltf_bytes) fault("its images take more than {} bytes", max_gltf_bytes);
     const std::span<const std::byte> file = std::as_bytes(std::span(bytes));
-    mesh_.textures.emplace_back(file.begin(), file.end());
+    mesh_.textures.push_back({.bytes = {file.begin(), file.end()}});
     return entry->second;
   }
 

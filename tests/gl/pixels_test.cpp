@@ -69,7 +69,7 @@ class Pixels : public StageTest {
     const Result<DrawStats> drawn = screen().draw(stage.gather(camera));
     ASSERT_TRUE(succeeds(drawn));
     counts = *drawn;
-    image = screen().read();
+    image = screen().picture();
   }
 
   [[nodiscard]] Colour at(Vec3 point) const {
@@ -209,14 +209,14 @@ TEST_F(Pixels, EdgesAreAntialiasedUnlessThatIsOff) {
   GlScreen plain = GlScreen::headless({.samples = 1}).value();
   draw();
   ASSERT_TRUE(succeeds(plain.draw(stage.gather(camera))));
-  EXPECT_EQ(levels(screen().read()), 5);
-  EXPECT_EQ(levels(plain.read()), 2);
+  EXPECT_EQ(levels(screen().picture()), 5);
+  EXPECT_EQ(levels(plain.picture()), 2);
 }
 
 TEST_F(Pixels, AMeshHasItsColourItsTextureAndItsHoles) {
   const auto show = [&](MeshPart part) {
     Mesh mesh = square_mesh(part);
-    mesh.textures = {png_of(quarters())};
+    mesh.textures = {Texture{png_of(quarters())}};
     world.destroy(world.query<>());
     place(Vec3(0), {.mesh = Asset(mesh), .size = Vec3(3)}, flat(white));
     draw();
@@ -294,9 +294,9 @@ TEST_F(Pixels, ARendererDrawsIntoTheCallersFramebufferWhateverItsState) {
   place(Vec3(0), {}, {.colour = red});
   GlScreen host = GlScreen::headless({.samples = 1}).value();
   ASSERT_TRUE(succeeds(host.draw(stage.gather(camera))));
-  const Image expected = host.read();
+  const Image expected = host.picture();
   ASSERT_TRUE(succeeds(host.draw({.camera = camera})));
-  ASSERT_FALSE(host.read() == expected);
+  ASSERT_FALSE(host.picture() == expected);
 
   glEnable(GL_SCISSOR_TEST);
   glScissor(0, 0, 1, 1);
@@ -305,7 +305,7 @@ TEST_F(Pixels, ARendererDrawsIntoTheCallersFramebufferWhateverItsState) {
   glCullFace(GL_FRONT);
   GlRenderer renderer = GlRenderer::create().value();
   ASSERT_TRUE(succeeds(renderer.draw(stage.gather(camera))));
-  EXPECT_TRUE(host.read() == expected);
+  EXPECT_TRUE(host.picture() == expected);
 }
 
 TEST_F(Pixels, WhatTheDeviceCannotDoIsAnError) {

@@ -29,6 +29,19 @@ TEST(Prediction, AnInputActsInTheNextTickWhateverTheRoundTrip) {
   EXPECT_EQ(spot_in(rig.world).x, 0);
 }
 
+TEST(Prediction, AnEntityHasOneRandomKeyInEveryWorld) {
+  Rig rig({.conditions = {.round_trip = 0.1}});
+  Guest& guest = rig.add();
+  guest.world.spawn_many(5, Linked{});
+  rig.run(60);
+  const auto key_in = [](const World& world) {
+    const Entity hero = hero_of(world, 1);
+    return world.get<Replicated>(hero).random_key(hero);
+  };
+  ASSERT_NE(hero_of(guest.world, 1), hero_of(rig.world, 1));
+  EXPECT_EQ(key_in(guest.world), key_in(rig.world));
+}
+
 TEST(Prediction, TheClockStaysAheadByLittleMoreThanTheWayUpEvenIfItRunsWrongOrTheLinkChanges) {
   for (const double rate : {0.98, 1.0, 1.02}) {
     Rig rig({.conditions = {.round_trip = 0.05}});

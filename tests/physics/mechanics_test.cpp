@@ -24,6 +24,7 @@ TEST(Mechanics, ForcesImpulsesAndDamping) {
       lab.body({}, {0, 20, 0},
                {.velocity = {1, 0, 0}, .angular_velocity = {0, 1, 0}, .linear_damping = 1, .angular_damping = 2});
   lab.edit(struck).add_impulse_at({10, 0, 0}, {0, 0, 1});
+  lab.edit(struck).add_angular_impulse({0, 0, 6});
   for (int step = 0; step < 60; ++step) {
     lab.edit(pushed).add_force({120, 0, 0});
     lab.edit(pushed).add_torque({0, 0, 25});
@@ -32,7 +33,7 @@ TEST(Mechanics, ForcesImpulsesAndDamping) {
   EXPECT_TRUE(is_near(lab.state(pushed).velocity, {2, 0, 0}, 1e-3F));
   EXPECT_TRUE(is_near(lab.state(pushed).angular_velocity, {0, 0, 25 / (60.0F * 5 / 12)}, 1e-3F));
   EXPECT_TRUE(is_near(lab.state(struck).velocity, {2, 0, 0}, 1e-4F));
-  EXPECT_TRUE(is_near(lab.state(struck).angular_velocity, {0, 10 / (0.4F * 5), 0}, 2e-3F));
+  EXPECT_TRUE(is_near(lab.state(struck).angular_velocity, Vec3(0, 10, 6) / (0.4F * 5), 2e-3F));
   EXPECT_NEAR(lab.state(damped).velocity.x, std::exp(-1.0F), 3e-3);
   EXPECT_NEAR(lab.state(damped).angular_velocity.y, std::exp(-2.0F), 3e-3);
 }

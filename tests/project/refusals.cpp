@@ -1,6 +1,7 @@
 // Mistakes that must not compile. refusals.sh expects one error for each, with the words in its comment.
 #include <throng/ecs.hpp>
 #include <throng/jobs.hpp>
+#include <throng/voxel/world.hpp>
 
 using namespace throng;
 
@@ -86,4 +87,13 @@ void make_mistakes(Scheduler& scheduler, World& world, Schedule& schedule, Array
   world.query<Health>().each_chunk([](Health&) {});
   // refused: an observer takes
   world.on_add<Health>([](Health&) {});
+}
+
+void take_a_position_for_a_cell(const VoxelWorld& blocks, Vec3 position) {
+  // refused: VoxelWorld::get
+  blocks.get(position);
+  // refused: CellBox::contains
+  CellBox().contains(position);
+  // refused: centre_of
+  centre_of(position);
 }

@@ -146,7 +146,7 @@ expect 0 '"blocks":2002,' voxel info dug.tvox --json
 
 echo 'Reload an edited scene, and keep it when the next edit is wrong.'
 scene() { echo "{\"objects\": {\"a\": {\"components\": {\"throng.Model\": {\"shape\": \"$1\"}}}}}" >next.json && mv next.json scene.json; }
-scene cube
+scene box
 open scene.json --save reloaded.throng
 scene capsule
 await titled 'tick 1 '

@@ -39,7 +39,7 @@ TEST_F(Shapes, BuiltInOnesHaveTheirVolumesAtEveryLevel) {
                                       {Model{.shape = BuiltInShape::sphere, .size = {1, 2, 3}}, 6 * ball},
                                       {Model{.shape = BuiltInShape::capsule, .size = {2, 5, 2}}, 8 * ball + 3 * pi}}) {
     const std::vector<ModelBatch> levels = levels_of(model);
-    EXPECT_EQ(levels.size(), model.shape == BuiltInShape::cube ? 1 : 4);
+    EXPECT_EQ(levels.size(), model.shape == BuiltInShape::box ? 1 : 4);
     EXPECT_NEAR(volume_of(levels.front()), volume, 0.005F * volume);
     for (const ModelBatch& level : levels) EXPECT_NEAR(volume_of(level), volume, 0.35F * volume);
   }
@@ -67,7 +67,7 @@ TEST_F(Shapes, AWrongMeshOrTextureIsReportedAndTheRestIsDrawn) {
   Mesh wrong = square_mesh();
   wrong.indices[0] = 77;
   Mesh blank = square_mesh({.texture = 0});
-  blank.textures = {std::vector<std::byte>(3)};
+  blank.textures = {Texture{std::vector<std::byte>(3)}};
   for (const Mesh& mesh : {wrong, blank}) world.spawn(WorldTransform{}, Shared{Model{.mesh = Asset(mesh)}});
   const Frame& frame = stage.gather(camera);
   EXPECT_EQ(frame.batches.size(), 1);

@@ -112,11 +112,37 @@ TEST_F(SiegeTest, AWatcherGetsThePlayerOfAClientWhoLeaves) {
   const auto owner_after = [&](auto... events) {
     (world.send(events), ...);
     run(1);
-    return world.query<const Owner>().only().client;
+    return world.query<const Owner, With<Player>>().only().client;
   };
   EXPECT_EQ(owner_after(ClientJoined{1}, ClientJoined{2}, ClientJoined{3}), 1);
   EXPECT_EQ(owner_after(ClientLeft{1}, ClientLeft{2}), 3);
   EXPECT_EQ(owner_after(ClientLeft{3}), 0);
+}
+
+TEST_F(SiegeTest, TheWatchersOfAnEarlierServerTakeNoSeat) {
+  for (const ClientId client : {ClientId{1}, ClientId{2}}) world.send(ClientJoined{client});
+  run(1);
+  Match match(sample, game, 1, std::vector(1, LinkConditions{}));
+  match.step_server();
+  const std::vector<Entity> owned = world.query<With<Owner>>().entities();
+  ASSERT_EQ(owned.size(), 1U);
+  EXPECT_EQ(world.get<Owner>(owned[0]).client, 3);
+}
+
+TEST_F(SiegeTest, APlayerCanNeitherOutrunTheHordeNorFallForEver) {
+  world.resource<Rules>().player_speed = 60;
+  for (const Vec2 way : {Vec2(1, 1), Vec2(-1, -1)}) {
+    world.query<LocalTransform, With<Player>>().only().position = on_ground(way * 190.0F) + Vec3(0, 2, 0);
+    run(60, {.walk = way});
+    EXPECT_NEAR(std::abs(player().x), 197, 1);
+    const double kills = stat("kills");
+    add_raider(on_ground(way * 180.0F), {.speed = 12, .damage = 1});
+    run(240);
+    EXPECT_EQ(stat("kills"), kills + 1);
+  }
+  world.query<LocalTransform, With<Player>>().only().position.y = -50;
+  run(240);
+  EXPECT_EQ(stat("lives"), 7);
 }
 
 TEST(SiegeRoutes, TheyGoRoundAHillThatIsSlowerToClimb) {

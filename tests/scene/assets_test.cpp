@@ -58,7 +58,7 @@ TEST_F(Assets, AMeshIsItsTrianglesAsTheNodesPlaceThem) {
   }
   EXPECT_EQ(bounds, (Box{{3, 0, 0}, {5, 1, 0}}));
   EXPECT_EQ(mesh->parts.at(0).colour, Vec4(1, 0, 0, 1));
-  EXPECT_TRUE(std::ranges::equal(mesh->textures.at(0), std::as_bytes(std::span("pixels", 6))));
+  EXPECT_TRUE(std::ranges::equal(mesh->textures.at(0).bytes, std::as_bytes(std::span("pixels", 6))));
 
   const Result<Mesh> sparse = square_with(R"("type": "VEC3")", R"("type": "VEC3", "sparse": {"count": 1,
     "indices": {"bufferView": 1, "byteOffset": 3, "componentType": 5121}, "values": {"bufferView": 0, "byteOffset": 12}})");

@@ -44,8 +44,8 @@ class GlScreen {
   /// without a window the picture's, so that you can draw on top.
   [[nodiscard]] Result<DrawStats> draw(const Frame& frame);
 
-  /// The last picture. It is empty before the first.
-  [[nodiscard]] Image read();
+  /// A copy of the last that was drawn. It is empty before the first.
+  [[nodiscard]] Image picture();
 
   /// Shows what was drawn. Without a window, it waits until that is done.
   void present();

@@ -82,7 +82,7 @@ struct ClientLeft {
 };
 THRONG_DESCRIBE(ClientLeft, "throng.ClientLeft", client);
 
-/// A resource that says where a tick runs. If only inputs travel, the simulation may depend on its last field alone.
+/// A resource that says where a tick runs. If only inputs travel, the simulation may depend on `has_authority` alone.
 struct NetRole {
   /// 0 on the server.
   ClientId client = 0;

@@ -13,14 +13,14 @@ namespace throng {
 
 /// Each is centred on the origin and fills a box of the model's size. A capsule stands along y, and its ends are as
 /// round as its narrower side.
-enum class BuiltInShape : std::uint8_t { cube, sphere, capsule };
-THRONG_DESCRIBE_ENUM(BuiltInShape, "throng.BuiltInShape", cube, sphere, capsule);
+enum class BuiltInShape : std::uint8_t { box, sphere, capsule };
+THRONG_DESCRIBE_ENUM(BuiltInShape, "throng.BuiltInShape", box, sphere, capsule);
 
 /// An entity's shape, in its own space. Give it as `Shared<Model>`, which keeps the entities that look alike together;
 /// the baking of a scene does so by itself.
 struct Model {
   /// Unless there is a mesh.
-  BuiltInShape shape = BuiltInShape::cube;
+  BuiltInShape shape = BuiltInShape::box;
 
   /// It takes the place of the shape.
   Asset<Mesh> mesh = {};

@@ -56,6 +56,13 @@ struct MeshPart {
 THRONG_DESCRIBE(MeshPart, "throng.MeshPart", first_index, index_count, colour, texture, transparent, alpha_cutoff,
                 double_sided);
 
+/// The bytes of a PNG or JPEG file.
+struct Texture {
+  /// Still encoded.
+  std::vector<std::byte> bytes = {};
+};
+THRONG_DESCRIBE(Texture, "throng.Texture", bytes);
+
 /// Triangles with materials. Hold it as an `Asset`.
 struct Mesh {
   /// Up to `max_mesh_vertices`.
@@ -67,17 +74,10 @@ struct Mesh {
   /// Only the triangles of some part are drawn.
   std::vector<MeshPart> parts = {};
 
-  /// Each is the bytes of a PNG or JPEG file.
-  std::vector<std::vector<std::byte>> textures = {};
+  /// The parts name them by their places.
+  std::vector<Texture> textures = {};
 };
 THRONG_DESCRIBE(Mesh, "throng.Mesh", vertices, indices, parts, textures);
-
-/// The bytes of a PNG or JPEG file.
-struct Texture {
-  /// Still encoded.
-  std::vector<std::byte> bytes = {};
-};
-THRONG_DESCRIBE(Texture, "throng.Texture", bytes);
 
 /// Fails unless it has triangles, all its positions are finite, and every number in it is in range. Baking and
 /// drawing check each mesh.

@@ -106,8 +106,7 @@ class SpatialIndex {
   void all_within(Vec3 query, float radius, std::vector<std::uint32_t>& found, PointFilter filter = {}) const;
   void all_in_box(const Box& box, std::vector<std::uint32_t>& found, PointFilter filter = {}) const;
   [[nodiscard]] PointHit sweep(const Ray& path, float radius, float duration, PointFilter filter = {}) const;
-  [[nodiscard]] PointHit cast(const Ray& ray, float duration, PointFilter filter = {}) const;
-  [[nodiscard]] PointHit cast(const Ray& ray, PointFilter filter = {}) const { return cast(ray, unlimited, filter); }
+  [[nodiscard]] PointHit cast(const Ray& ray, float duration = unlimited, PointFilter filter = {}) const;
 
  private:
   /// Null until the first `build`.

@@ -26,7 +26,9 @@ inline constexpr int chunk_side = 32;
 [[nodiscard]] inline Vec3 centre_of(Int3 cell) { return Vec3(cell) + 0.5F; }
 
 /// GLM would silently make a cell of a position, and round it the wrong way below 0. Use `cell_of`.
+void centre_of(std::same_as<Vec3> auto position) = delete;
 void chunk_of(std::same_as<Vec3> auto position) = delete;
+void first_cell_of(std::same_as<Vec3> auto position) = delete;
 
 /// The chunk that a cell is in.
 [[nodiscard]] inline Int3 chunk_of(Int3 cell) { return {cell.x >> 5, cell.y >> 5, cell.z >> 5}; }
@@ -87,6 +89,7 @@ struct CellBox {
 
   /// Whether the cell is one of its own.
   [[nodiscard]] bool contains(Int3 cell) const { return !intersection({cell, cell}).empty(); }
+  void contains(std::same_as<Vec3> auto position) const = delete;
 
   /// What both hold. It may be empty.
   [[nodiscard]] CellBox intersection(const CellBox& other) const {

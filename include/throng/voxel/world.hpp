@@ -77,6 +77,7 @@ class VoxelWorld {
   /// A position is not a cell. Convert with `cell_of` or `centre_of`.
   void get(std::same_as<Vec3> auto position) const = delete;
   void set(std::same_as<Vec3> auto position, Block block) = delete;
+  void has_chunk(std::same_as<Vec3> auto position) const = delete;
   void fill_sphere(std::same_as<Int3> auto cell, float radius, Block block) = delete;
 
   /// The first block whose cell the ray enters, up to `ray.at(duration)`. A shape counts as its whole cell.

@@ -11,9 +11,14 @@ struct Spark {
   Vec3 velocity;
 };
 
+int fail(const Error& error) {
+  std::fprintf(stderr, "%s\n", error.message.c_str());
+  return 1;
+}
+
 int main() {
   Result<GlScreen> screen = GlScreen::headless();
-  if (!screen) return std::puts(screen.error().message.c_str());
+  if (!screen) return fail(screen.error());
 
   Scheduler scheduler;
   World world(scheduler);
@@ -34,9 +39,9 @@ int main() {
     frame.run(world, 1.0F / 75);
     drawn = screen->draw(stage.gather(screen->fit(camera), Moment::of(world, "steps")));
   }
-  if (!drawn) return std::puts(drawn.error().message.c_str());
+  if (!drawn) return fail(drawn.error());
 
-  if (!screen->read().save_png("sparks.png")) return 1;
+  if (!screen->picture().save_png("sparks.png")) return 1;
 
   // One call is the sky's.
   std::printf("%zu calls\n", drawn->draw_calls);  // prints: 2 calls

@@ -8,6 +8,11 @@ using namespace throng;
 
 namespace {
 
+int fail(const Error& error) {
+  std::fprintf(stderr, "%s\n", error.message.c_str());
+  return 1;
+}
+
 void draw_a_frame(float /*fraction_loaded*/) {}
 
 Result<LoadedVoxels> load_while_drawing(Scheduler& scheduler, const char* path) {
@@ -29,7 +34,7 @@ int main() {
         return load_while_drawing(scheduler, "example.tvox");
       });
   std::remove("example.tvox");
-  if (!loaded) return std::puts(loaded.error().message.c_str());
+  if (!loaded) return fail(loaded.error());
 
   VoxelWorld world = loaded->map.world;
   const VoxelWorld before = world;

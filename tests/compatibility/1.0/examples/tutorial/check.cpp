@@ -2,6 +2,11 @@
 
 #include <cstdio>
 
+int fail(const Error& error) {
+  std::fprintf(stderr, "%s\n", error.message.c_str());
+  return 1;
+}
+
 int main() {
   const Schedule tick = storm_schedule();
   const auto play = [&](World& world) {
@@ -14,14 +19,14 @@ int main() {
   start_storm(world);
   play(world);
   const Snapshot earlier = world.snapshot();
-  if (const auto saved = save_world(world, "storm.throng"); !saved) return std::puts(saved.error().message.c_str());
+  if (const auto saved = save_world(world, "storm.throng"); !saved) return fail(saved.error());
   const std::uint64_t expected = play(world);
 
   world.restore(earlier);
   std::puts(play(world) == expected ? "rewound exactly" : "the rewind differs");
 
   World other(scheduler);
-  if (const auto loaded = load_world(other, "storm.throng"); !loaded) return std::puts(loaded.error().message.c_str());
+  if (const auto loaded = load_world(other, "storm.throng"); !loaded) return fail(loaded.error());
   std::puts(play(other) == expected ? "resumed exactly" : "the save differs");
 
   const Verification result =
