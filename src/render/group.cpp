@@ -2,6 +2,7 @@
 
 #include <throng/jobs/detail/sort.hpp>
 
+#include "jobs/idle_spin.hpp"
 #include "render/history.hpp"
 #include "render/prefetch.hpp"
 #include "render/runs.hpp"
@@ -118,7 +119,7 @@ void Group::settle_residents() {
 }
 
 std::size_t Group::start(const View& view) {
-  for (Bin& bin : bins_) bin.count = 0;
+  counts_ = {};
   if (shape().levels.empty()) return 0;
   if (layout_ == Layout::residents) settle_residents();
   sieve_.emplace(view, look_, material_.casts_shadows);
@@ -178,6 +179,21 @@ void Group::copy(const Block& block, const BlockMask& rows, std::size_t bin, std
   if (is_tinted_) copy_column(rows, &packed.tints[to], block.tints);
 }
 
+/// Returns where the block's rows start in each bin. Taking turns keeps the order of rows on any number of threads, with
+/// no second pass over memory.
+std::array<std::uint32_t, bin_count> Group::claim_places(std::size_t block, const Sifted& sifted) {
+  // To be woken takes longer than a block does, so threads that slept at once would keep each other waiting.
+  IdleSpin spin(std::chrono::microseconds(100));
+  for (std::uint32_t turn = 0; (turn = turn_.load(std::memory_order_acquire)) != block;) {
+    if (!spin.pause()) turn_.wait(turn);
+  }
+  const std::array<std::uint32_t, bin_count> starts = counts_;
+  for (std::size_t bin = 0; bin < bin_count; ++bin) counts_[bin] += static_cast<std::uint32_t>(sifted.counts[bin]);
+  turn_.fetch_add(1);
+  turn_.notify_all();
+  return starts;
+}
+
 void Group::pack(const View& view, std::size_t block, Staging& staging) {
   const Block opened = open(block, staging);
   if (opened.transforms != nullptr) {
@@ -186,15 +202,7 @@ void Group::pack(const View& view, std::size_t block, Staging& staging) {
     sift(view, *sieve_, opened.positions, opened.size, staging.sifted);
   }
   const std::array<std::size_t, bin_count>& counts = staging.sifted.counts;
-
-  // Taking turns keeps the order of rows on any number of threads, with no second pass over memory.
-  std::array<std::size_t, bin_count> starts;
-  for (std::uint32_t turn = 0; (turn = turn_.load(std::memory_order_acquire)) != block;) turn_.wait(turn);
-  for (std::size_t bin = 0; bin < bin_count; ++bin) {
-    if (counts[bin] != 0) starts[bin] = std::exchange(bins_[bin].count, bins_[bin].count + counts[bin]);
-  }
-  turn_.fetch_add(1);
-  turn_.notify_all();
+  const std::array<std::uint32_t, bin_count> starts = claim_places(block, staging.sifted);
 
   if (is_tinted_ && layout_ != Layout::residents && std::ranges::max(counts) != 0) {
     Colour* next = staging.tints.data();
@@ -210,9 +218,10 @@ bool Group::make_room() {
   bool grew = false;
   for (std::size_t number = 0; number < bin_count; ++number) {
     Bin& bin = bins_[number];
-    if (bin.count <= bin.room) continue;
+    const std::size_t count = counts_[number];
+    if (count <= bin.room) continue;
     grew = true;
-    bin.room = bin.count + bin.count / 2;
+    bin.room = count + count / 2;
     const auto fit = [&](auto& column, bool is_used) {
       column.clear();
       column.resize_for_overwrite(is_used ? bin.room : 0);
@@ -229,7 +238,7 @@ bool Group::make_room() {
 
 Instances Group::instances_in(std::size_t bin) const {
   const Bin& packed = bins_[bin];
-  const auto filled = [&](const auto& column) { return column.span().first(std::min(packed.count, column.size())); };
+  const auto filled = [&](const auto& column) { return column.span().first(std::min<std::size_t>(counts_[bin], column.size())); };
   const bool look_is_mirrored = look_.scale.x * look_.scale.y * look_.scale.z < 0;
   return {.positions = filled(packed.positions),
           .directions = filled(packed.directions),
@@ -263,7 +272,7 @@ float Group::sort_far_to_near(Scheduler& scheduler, Vec3 eye, std::size_t bin) {
 
 void Group::append_batches(Scheduler& scheduler, const View& view, std::vector<ModelBatch>& batches) {
   for (std::size_t bin = 0; bin < bin_count; ++bin) {
-    if (bins_[bin].count == 0) continue;
+    if (counts_[bin] == 0) continue;
     const std::size_t kind = bin % first_mirrored_bin;
     ModelBatch batch{.scale = look_.scale, .material = material_, .instances = instances_in(bin)};
     if (kind == point_bin) {

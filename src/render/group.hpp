@@ -1,5 +1,6 @@
 #pragma once
 
+#include <throng/core/detail/spin_lock.hpp>
 #include <throng/jobs/detail/buffer.hpp>
 
 #include "render/sift.hpp"
@@ -15,8 +16,6 @@ enum class Layout : std::uint8_t { positions, directed, transforms, residents };
 
 /// The packed instances of one batch. It keeps its room from frame to frame.
 struct Bin {
-  /// It counts on past its room, to learn how much it needs.
-  std::size_t count = 0;
   std::size_t room = 0;
 
   Buffer<Vec3> positions;
@@ -70,6 +69,7 @@ class Group {
   [[nodiscard]] std::span<const Piece> pieces_of(std::size_t block) const;
   [[nodiscard]] Layout layout_of(std::size_t bin) const;
   [[nodiscard]] Block open(std::size_t block, Staging& staging) const;
+  [[nodiscard]] std::array<std::uint32_t, bin_count> claim_places(std::size_t block, const Sifted& sifted);
   void copy(const Block& block, const BlockMask& rows, std::size_t bin, std::size_t to);
   void settle_residents();
   [[nodiscard]] Instances instances_in(std::size_t bin) const;
@@ -91,8 +91,11 @@ class Group {
   std::optional<Sieve> sieve_;
   std::array<Bin, bin_count> bins_;
 
-  /// The blocks that have been counted into the bins.
-  std::atomic<std::uint32_t> turn_ = 0;
+  /// The blocks that have been counted into the bins. Threads write only this and the counts, so they lie together.
+  alignas(cache_line) std::atomic<std::uint32_t> turn_ = 0;
+
+  /// Each goes on past its bin's room, to learn how much that needs.
+  std::array<std::uint32_t, bin_count> counts_{};
 };
 
 }  // namespace throng::detail::render
