@@ -5,28 +5,26 @@
 #include "jobs/idle_spin.hpp"
 #include "render/history.hpp"
 #include "render/prefetch.hpp"
+#include "render/row_list.hpp"
 #include "render/runs.hpp"
-
-#include <bit>
 
 namespace throng::detail::render {
 namespace {
 
 /// Writes `value_at(row)` for each of the rows.
 template <class T, class ValueAt>
-void copy_rows(const BlockMask& rows, T* __restrict to, const ValueAt& value_at) {
+void copy_rows(std::span<const std::uint16_t> rows, T* __restrict to, const ValueAt& value_at) {
   constexpr std::size_t bytes_ahead = 2048;
-  for (std::size_t word = 0; word < rows.size(); ++word) {
-    for (std::uint64_t bits = rows[word]; bits != 0; bits &= bits - 1) {
-      prefetch_beyond(to, bytes_ahead);
-      *to++ = value_at(64 * word + static_cast<std::size_t>(std::countr_zero(bits)));
-    }
+#pragma GCC unroll 4
+  for (const std::uint16_t row : rows) {
+    prefetch_beyond(to, bytes_ahead);
+    *to++ = value_at(row);
   }
 }
 
 template <class T>
-void copy_column(const BlockMask& rows, T* to, const T* from) {
-  if (std::ranges::all_of(rows, [](std::uint64_t word) { return word == ~std::uint64_t{0}; })) {
+void copy_column(std::span<const std::uint16_t> rows, T* to, const T* from) {
+  if (rows.size() == block_rows) {
     std::copy_n(from, block_rows, to);
     return;
   }
@@ -161,7 +159,7 @@ Group::Block Group::open(std::size_t block, Staging& staging) const {
   return opened;
 }
 
-void Group::copy(const Block& block, const BlockMask& rows, std::size_t bin, std::size_t to) {
+void Group::copy(const Block& block, std::span<const std::uint16_t> rows, std::size_t bin, std::size_t to) {
   Bin& packed = bins_[bin];
   const Layout layout = layout_of(bin);
   if (layout == Layout::residents) {
@@ -179,8 +177,8 @@ void Group::copy(const Block& block, const BlockMask& rows, std::size_t bin, std
   if (is_tinted_) copy_column(rows, &packed.tints[to], block.tints);
 }
 
-/// Returns where the block's rows start in each bin. Taking turns keeps the order of rows on any number of threads, with
-/// no second pass over memory.
+/// Returns where the block's rows start in each bin. Taking turns keeps the order of rows on any number of threads,
+/// with no second pass over memory.
 std::array<std::uint32_t, bin_count> Group::claim_places(std::size_t block, const Sifted& sifted) {
   // To be woken takes longer than a block does, so threads that slept at once would keep each other waiting.
   IdleSpin spin(std::chrono::microseconds(100));
@@ -210,7 +208,7 @@ void Group::pack(const View& view, std::size_t block, Staging& staging) {
   }
   for (std::size_t bin = 0; bin < bin_count; ++bin) {
     if (counts[bin] != 0 && starts[bin] + counts[bin] <= bins_[bin].room)
-      copy(opened, staging.sifted.rows[bin], bin, starts[bin]);
+      copy(opened, RowList(staging.sifted.rows[bin]).span(), bin, starts[bin]);
   }
 }
 
@@ -238,7 +236,9 @@ bool Group::make_room() {
 
 Instances Group::instances_in(std::size_t bin) const {
   const Bin& packed = bins_[bin];
-  const auto filled = [&](const auto& column) { return column.span().first(std::min<std::size_t>(counts_[bin], column.size())); };
+  const auto filled = [&](const auto& column) {
+    return column.span().first(std::min<std::size_t>(counts_[bin], column.size()));
+  };
   const bool look_is_mirrored = look_.scale.x * look_.scale.y * look_.scale.z < 0;
   return {.positions = filled(packed.positions),
           .directions = filled(packed.directions),

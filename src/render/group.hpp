@@ -70,7 +70,7 @@ class Group {
   [[nodiscard]] Layout layout_of(std::size_t bin) const;
   [[nodiscard]] Block open(std::size_t block, Staging& staging) const;
   [[nodiscard]] std::array<std::uint32_t, bin_count> claim_places(std::size_t block, const Sifted& sifted);
-  void copy(const Block& block, const BlockMask& rows, std::size_t bin, std::size_t to);
+  void copy(const Block& block, std::span<const std::uint16_t> rows, std::size_t bin, std::size_t to);
   void settle_residents();
   [[nodiscard]] Instances instances_in(std::size_t bin) const;
   float sort_far_to_near(Scheduler& scheduler, Vec3 eye, std::size_t bin);
