@@ -34,7 +34,7 @@ class Storage {
   void set_clock(Version now) { now_ = now; }
 
   /// Null if the entity is dead or lacks the component.
-  [[nodiscard]] void* find(Entity entity, const TypeInfo& type, bool writes) const {
+  [[nodiscard, gnu::always_inline]] void* find(Entity entity, const TypeInfo& type, bool writes) const {
     const EntitySlot* slot = entities_.find(entity);
     const Column* column = slot != nullptr ? archetypes_[slot->archetype].find(type) : nullptr;
     if (column == nullptr) return nullptr;
