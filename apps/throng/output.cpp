@@ -30,10 +30,12 @@ std::string text_of(const samples::Stat& stat) {
 std::string as_text(const RunReport& report) {
   std::string text = fmt::format("{}: {} entities, {} frames, {} thread{}, {}\n\n", report.sample, report.entities,
                                  report.frames, report.threads, report.threads == 1 ? "" : "s", report.simd);
+  std::size_t width = 18;
+  for (const SystemTiming& system : report.systems) width = std::max(width, system.name.size() + 2);
   const auto add_row = [&](const std::string& name, const Timing& timing) {
-    text += fmt::format("{:<18}{:>10.3f}{:>10.3f}{:>10.3f}\n", name, timing.median, timing.mean, timing.p99);
+    text += fmt::format("{:<{}}{:>10.3f}{:>10.3f}{:>10.3f}\n", name, width, timing.median, timing.mean, timing.p99);
   };
-  text += fmt::format("{:<18}{:>10}{:>10}{:>10}\n", "time in ms", "median", "mean", "p99");
+  text += fmt::format("{:<{}}{:>10}{:>10}{:>10}\n", "time in ms", width, "median", "mean", "p99");
   add_row("frame", report.frame);
   for (const SystemTiming& system : report.systems) add_row("  " + system.name, system.timing);
   text += '\n';
