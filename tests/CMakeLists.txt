@@ -135,6 +135,9 @@ if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
     LIBRARIES throng_samples throng::voxel)
 endif()
 
+# For the tests that build a project of their own.
+set(with_same_tools "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER}")
+
 if(TARGET throng_program)
   foreach(script command_line network)
     add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${script}.sh $<TARGET_FILE:throng_program>)
@@ -147,11 +150,10 @@ if(TARGET throng_program)
   endif()
   add_test(NAME compatibility COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/check.sh $<TARGET_FILE:throng_program>
                                       ${PROJECT_BINARY_DIR})
-  set_tests_properties(compatibility PROPERTIES LABELS project)
+  set_tests_properties(compatibility PROPERTIES LABELS project ENVIRONMENT "${with_same_tools}")
   if(THRONG_BUILD_GL)
     add_test(NAME tutorial COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/tutorial.sh ${PROJECT_BINARY_DIR})
-    set_tests_properties(tutorial PROPERTIES LABELS project
-      ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER}")
+    set_tests_properties(tutorial PROPERTIES LABELS project ENVIRONMENT "${with_same_tools}")
   endif()
   find_program(JSONSCHEMA jsonschema)
   if(JSONSCHEMA)
