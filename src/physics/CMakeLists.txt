@@ -1,7 +1,17 @@
 throng_module(physics)
-set_target_properties(throng_physics PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(broad_phase/bvh_traversal.cpp solver/contact_constraints.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Each folder is one translation unit, so that its files inline into each other. A file with SIMD kernels includes itself
+# once for each target, and so is compiled alone.
+set_target_properties(throng_physics PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(sources throng_physics SOURCES)
+foreach(source IN LISTS sources)
+  file(STRINGS ${source} is_kernel REGEX "^#define HWY_TARGET_INCLUDE")
+  cmake_path(GET source PARENT_PATH folder)
+  if(NOT is_kernel)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "physics_${folder}")
+  endif()
+endforeach()
+
 # Otherwise g++ runs out of room for inlining in so large a unit, and calls the smallest vector functions.
 target_compile_options(throng_physics PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=100>)
 target_link_libraries(throng_physics PRIVATE hwy::hwy_contrib)

@@ -15,7 +15,19 @@ class Checksum {
  public:
   template <class... Values>
   static std::uint64_t of(const Values&... values) {
+    return Checksum().finish(values...);
+  }
+
+  /// These two compute in two parts what `of` computes for all of their values.
+  template <class... Values>
+  static Checksum begin(const Values&... values) {
     Checksum checksum;
+    (checksum.add(values), ...);
+    return checksum;
+  }
+  template <class... Values>
+  [[nodiscard]] std::uint64_t finish(const Values&... values) const {
+    Checksum checksum = *this;
     (checksum.add(values), ...);
     return checksum.state_;
   }

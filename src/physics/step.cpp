@@ -36,7 +36,6 @@ class Stepper {
                                   workspace_.joints};
     workspace_.solver.solve(scheduler_, parameters_, constraints);
     send_contact_events(table_, constraints, cache.touching, access_.commands);
-    send_trigger_events(table_, workspace_.narrow_phase.overlaps(), cache.overlapping, access_.commands);
     integrate_bodies();
 
     // A body that falls asleep keeps its old pose, so that its children have no last movement to follow, which would
@@ -51,6 +50,7 @@ class Stepper {
     table_.update_layers();
     partition_contacts_by_sleep(table_, cache);
     move_characters();
+    workspace_.triggers.update(scheduler_, collision_context(), cache.overlapping, access_.commands);
 
     faults.insert(faults.end(), workspace_.joint_edges.faults.begin(), workspace_.joint_edges.faults.end());
     for (const SolverBody& solver_body : workspace_.bodies) {
@@ -60,7 +60,7 @@ class Stepper {
 
  private:
   [[nodiscard]] CollisionContext collision_context() const {
-    return {table_, lookups_, workspace_.bodies, workspace_.joint_edges.filtered_pairs, parameters_.duration};
+    return {table_, lookups_, workspace_.bodies, workspace_.joint_edges, parameters_.duration};
   }
 
   /// Wakes the islands that were changed from outside, and then those that an awake body is about to touch.
@@ -110,8 +110,8 @@ class Stepper {
       if (!is_awake_dynamic(edge.body) && !is_awake_dynamic(edge.other)) continue;
       Joint& joint = access_.joints.get(edge.joint_entity);
       attach(joint, pose_of(edge.body), pose_of(edge.other));
-      workspace_.joints.push_back(
-          {&joint, body_index_of(edge.body), body_index_of(edge.other), pose_of(edge.body), pose_of(edge.other)});
+      workspace_.joints.push_back({&joint, edge.joint_entity, body_index_of(edge.body), body_index_of(edge.other),
+                                   pose_of(edge.body), pose_of(edge.other)});
     }
   }
 
@@ -119,32 +119,34 @@ class Stepper {
   void integrate_bodies() {
     workspace_.is_resting.resize(workspace_.bodies.size());
     workspace_.pose_updates.resize(workspace_.bodies.size());
+    workspace_.end_states.resize(workspace_.bodies.size());
+    scheduler_.run_parallel(
+        {.name = "integrate bodies", .count = workspace_.bodies.size(), .batch = 128}, [&](IndexRange range) {
+          for (std::size_t i = range.begin; i < range.end; ++i) {
+            const SolverBody& body = workspace_.bodies[i];
+            workspace_.end_states[i] = BodyState::of(body, table_[body.slot], workspace_.solver.motion_of(i),
+                                                     workspace_.solver.displacement_of(i), parameters_.duration);
+          }
+        });
+    workspace_.continuous.solve(scheduler_, collision_context(), workspace_.end_states);
     const auto integrate_range = [&](IndexRange range) {
-      Scratch scratch;
-      for (std::size_t i = range.begin; i < range.end; ++i)
-        workspace_.is_resting[i] = integrate_body(i, scratch) ? 1 : 0;
+      for (std::size_t i = range.begin; i < range.end; ++i) workspace_.is_resting[i] = integrate_body(i) ? 1 : 0;
     };
     scheduler_.run_parallel({.name = "move bodies", .count = workspace_.bodies.size(), .batch = 128}, integrate_range);
     for (const JointLink& link : workspace_.joints) {
-      if (JointConstraint::is_driven(*link.joint))
-        workspace_.is_resting[link.body != no_index ? link.body : link.other] = 0;
+      if (is_driven(*link.joint)) workspace_.is_resting[link.body != no_index ? link.body : link.other] = 0;
     }
   }
 
   /// Integrates one body, runs continuous collision if it is fast, and writes its velocities and its sleep timer.
   /// Returns whether it has rested long enough to sleep.
-  bool integrate_body(std::size_t index, Scratch& scratch) const {
+  bool integrate_body(std::size_t index) const {
     const SolverBody& solver_body = workspace_.bodies[index];
     const Proxy& proxy = table_[solver_body.slot];
     workspace_.pose_updates[index] = {};
     if (proxy.motion_type == MotionType::character) return false;
-    const Motion& displacement = workspace_.solver.displacement_of(index);
-    BodyState end_state =
-        BodyState::of(solver_body, proxy, workspace_.solver.motion_of(index), displacement, parameters_.duration);
-    const float angular_travel = length(solver_body.sqrt_inverse_inertia * displacement.angular) * proxy.max_extent;
-    const float distance = length(displacement.linear) + angular_travel;
-    if (proxy.motion_type == MotionType::dynamic && !proxy.is_trigger && distance > proxy.min_extent / 2)
-      solve_continuous(collision_context(), proxy, angular_travel, end_state, scratch);
+    const BodyState& end_state = workspace_.end_states[index];
+    const float distance = end_state.travel;
     workspace_.pose_updates[index] = {
         end_state.pose, relative_to_parent(proxy.entity, end_state.pose), distance > 0,
         proxy.motion_type == MotionType::dynamic ? lookups_.count_body_ancestors(proxy.entity) : 0};

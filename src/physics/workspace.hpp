@@ -4,6 +4,8 @@
 #include <throng/physics/collider_index.hpp>
 
 #include "physics/broad_phase/proxy_table.hpp"
+#include "physics/continuous/continuous_collision.hpp"
+#include "physics/events/triggers.hpp"
 #include "physics/islands/islands.hpp"
 #include "physics/islands/sleep.hpp"
 #include "physics/joints/joint_edges.hpp"
@@ -35,13 +37,16 @@ struct Workspace {
   Sleep sleep;
   NarrowPhase narrow_phase;
   Solver solver;
+  ContinuousCollision continuous;
+  Triggers triggers;
 
   std::vector<SolverBody> bodies;
 
   /// The body index of each awake proxy's slot.
   std::vector<std::uint32_t> body_indices_by_slot;
 
-  // These two are indexed by body index.
+  // These are indexed by body index.
+  std::vector<BodyState> end_states;
   std::vector<PoseUpdate> pose_updates;
   std::vector<std::uint8_t> is_resting;
   std::vector<JointLink> joints;

@@ -21,7 +21,7 @@ struct ConstraintScene {
       const std::uint32_t one = random.below(body_count);
       const std::uint32_t other = random.below(body_count);
       add_contact(one, other == one || random.chance(0.2F) ? detail::physics::no_index : other);
-      if (random.chance(0.1F) && one != other) joints.push_back({nullptr, other, one, {}, {}});
+      if (random.chance(0.1F) && one != other) joints.push_back({nullptr, {}, other, one, {}, {}});
     }
   }
 

@@ -19,6 +19,9 @@ inline constexpr float max_body_spin = 200;
 inline constexpr float min_body_mass = 1e-9F;
 inline constexpr float max_body_mass = 1e15F;
 
+/// The default of `Collider::rolling_resistance`.
+inline constexpr float default_rolling_resistance = 0.01F;
+
 /// Gives an entity a collision shape, at its transform. Without a `RigidBody` or a `Character`, the entity is static.
 struct Collider {
   /// The shape, which is multiplied by the transform's scale.
@@ -44,9 +47,12 @@ struct Collider {
 
   /// Whether its contacts send `ContactEvent`s.
   bool reports_contacts = false;
+
+  /// The coefficient of rolling resistance of a sphere, a capsule or a cylinder, from 0 up.
+  float rolling_resistance = default_rolling_resistance;
 };
 THRONG_DESCRIBE(Collider, "throng.Collider", shape, density, friction, restitution, layers, collides_with, is_trigger,
-                reports_contacts);
+                reports_contacts, rolling_resistance);
 
 /// The motion type of a body.
 enum class BodyKind : std::uint8_t {
@@ -54,14 +60,18 @@ enum class BodyKind : std::uint8_t {
   dynamic,
 
   /// It moves only by its velocities. It pushes dynamic bodies, and nothing stops it.
-  kinematic
+  kinematic,
+
+  /// A kinematic body that follows its transform. When an animation, a system or a parent has moved it, the step takes
+  /// it from its last pose to the new one, so that it carries and pushes what it touches. The step sets its velocities.
+  animated
 };
-THRONG_DESCRIBE_ENUM(BodyKind, "throng.BodyKind", dynamic, kinematic);
+THRONG_DESCRIBE_ENUM(BodyKind, "throng.BodyKind", dynamic, kinematic, animated);
 
 /// Makes an entity with a `Collider` and a `LocalTransform` a moving body. All vectors are in world space. Any change
 /// to these three components that could move a sleeping body wakes it.
 struct RigidBody {
-  /// Whether the body is dynamic or kinematic.
+  /// What moves the body.
   BodyKind kind = BodyKind::dynamic;
 
   /// The velocity of the centre of mass, in m/s.

@@ -28,8 +28,8 @@ inline constexpr float min_shape_size = 1e-3F;
 inline constexpr float max_shape_size = 1e6F;
 
 /// The kinds of shape. `Shape` has a function of the same name that makes each.
-enum class ShapeKind : std::uint8_t { box, sphere, capsule, hull, compound, mesh, voxels };
-THRONG_DESCRIBE_ENUM(ShapeKind, "throng.ShapeKind", box, sphere, capsule, hull, compound, mesh, voxels);
+enum class ShapeKind : std::uint8_t { box, sphere, capsule, hull, compound, mesh, voxels, cylinder };
+THRONG_DESCRIBE_ENUM(ShapeKind, "throng.ShapeKind", box, sphere, capsule, hull, compound, mesh, voxels, cylinder);
 
 /// A collision shape, in local space. Copies are cheap, because they share their geometry.
 struct Shape {

@@ -21,6 +21,8 @@ void restore_value(BoxedValue& box, const ValueSnapshot& snapshot) {
     return;
   }
   if (box.get() != nullptr && &box.type() == snapshot.type) {
+    if (snapshot.value.get() == nullptr && snapshot.type->on_restore != nullptr)
+      return snapshot.type->on_restore(box.get());
     destroy_values(*snapshot.type, box.get());
   } else {
     box = BoxedValue(*snapshot.type);

@@ -50,7 +50,7 @@ bool should_collide(const CollisionContext& context, const Proxy& one, const Pro
   // A character is immovable to the solver, so a contact would pin its ground in place. It adds its weight instead.
   if (one.ground == other.entity || other.ground == one.entity) return false;
   if (one.is_attached_to(other, context.lookups) || other.is_attached_to(one, context.lookups)) return false;
-  return !std::ranges::binary_search(context.filtered_pairs, EntityPair::ordered(one.entity, other.entity));
+  return !context.joints.disables_collision(one, other);
 }
 
 }  // namespace throng::detail::physics

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "physics/broad_phase/proxy_table.hpp"
+#include "physics/joints/joint_edges.hpp"
 #include "physics/narrow_phase/contact_cache.hpp"
 #include "physics/solver/solver_body.hpp"
 
@@ -22,8 +23,7 @@ struct CollisionContext {
   const ColliderLookups& lookups;
   std::span<const SolverBody> bodies;
 
-  /// The sorted pairs of colliders that a joint keeps from colliding.
-  std::span<const EntityPair> filtered_pairs;
+  const JointEdges& joints;
 
   /// The time step, in seconds.
   float duration;

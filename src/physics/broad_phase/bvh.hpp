@@ -79,6 +79,9 @@ class Bvh {
     void (*visit)(const void* context, std::uint32_t item);
   };
 
+ protected:
+  std::vector<Node> nodes_;
+
  private:
   template <class Visit>
   static void call(const void* context, std::uint32_t item) {
@@ -92,8 +95,6 @@ class Bvh {
 
   /// Recomputes all bounds, bottom up. Returns the sum of the nodes' side lengths, which estimates the cost of a query.
   float update_bounds(std::span<const Box> boxes);
-
-  std::vector<Node> nodes_;
 
   /// The sort keys of a build: a Morton code in the high 32 bits, and an item in the low 32.
   std::vector<std::uint64_t> keys_;

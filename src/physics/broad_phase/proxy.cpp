@@ -10,8 +10,10 @@
 namespace throng::detail::physics {
 namespace {
 
+/// Returns the scale that goes with `rotation_of`. If the transform mirrors, its x is negative.
 Vec3 scale_of(const WorldTransform& transform) {
-  return {length(transform.x_axis), length(transform.y_axis), length(transform.z_axis)};
+  const bool mirrors = dot(transform.x_axis, cross(transform.y_axis, transform.z_axis)) < 0;
+  return {length(transform.x_axis) * (mirrors ? -1.0F : 1.0F), length(transform.y_axis), length(transform.z_axis)};
 }
 
 /// Returns the entity's position, rotation and scale in world space.
@@ -36,7 +38,9 @@ std::optional<FaultKind> fault_of(const Collider& collider, const LocalTransform
   if (!is_valid(collider.shape, collider.shape.size * glm::abs(placement.scale)) ||
       (collider.shape.kind == ShapeKind::voxels && !has_voxels))
     return FaultKind::shape;
-  if (!in_range(collider.friction, 0, 1e6F) || !in_range(collider.restitution, 0, 1)) return FaultKind::material;
+  if (!in_range(collider.friction, 0, 1e6F) || !in_range(collider.restitution, 0, 1) ||
+      !in_range(collider.rolling_resistance, 0, 1e6F))
+    return FaultKind::material;
   return std::nullopt;
 }
 
@@ -48,7 +52,7 @@ void compute_extents(Proxy& proxy) {
     const ConvexShape piece = local_shape.piece(index);
     proxy.max_extent = std::max(proxy.max_extent, length(piece.pose.position) + piece.outer_radius());
     proxy.min_extent = std::min(proxy.min_extent, piece.inner_radius());
-    proxy.has_round_piece = proxy.has_round_piece || piece.is_round();
+    proxy.has_round_piece = proxy.has_round_piece || piece.is_round() || piece.kind == ShapeKind::cylinder;
   }
 }
 
@@ -146,16 +150,15 @@ Proxy Proxy::of(Entity entity, const ColliderLookups& lookups) {
   proxy.collides_with = collider.collides_with;
   proxy.friction = collider.friction;
   proxy.restitution = collider.restitution;
+  proxy.rolling_resistance = collider.rolling_resistance;
   proxy.geometry = collider.shape.geometry;
   if (voxels != nullptr) proxy.voxels = std::make_unique<Voxels>(*voxels);
 
-  proxy.shape = TransformedShape::of(collider.shape, {});
-  proxy.shape.size *= glm::abs(placement.scale);
+  proxy.shape = TransformedShape::of(collider.shape, {}, placement.scale);
   proxy.shape.voxels = proxy.voxels.get();
   proxy.move_to({placement.position, placement.rotation});
   compute_extents(proxy);
-  proxy.shape_checksum = Checksum::of(static_cast<std::uint32_t>(proxy.shape.kind), proxy.shape.size,
-                                      voxels != nullptr ? voxels->table.hash() : proxy.geometry.hash());
+  proxy.shape_checksum = proxy.shape.checksum(proxy.geometry.hash());
 
   proxy.fault = read_motion_type(proxy, collider.density, lookups);
   if (proxy.group != ProxyGroup::awake) proxy.checksum = checksum_of(proxy, lookups.bodies.try_get(entity));

@@ -67,14 +67,18 @@ struct Proxy {
   bool is_trigger = false;
   bool reports_contacts = false;
 
-  /// Whether any piece is a sphere or a capsule. Those can roll, so their manifolds are never reused.
+  /// Whether any piece is a sphere, a capsule or a cylinder. Those can roll, so their manifolds are never reused.
   bool has_round_piece = false;
+
+  /// Whether it is a body or a character whose `LocalTransform` is relative to a parent.
+  bool has_parent = false;
   std::optional<FaultKind> fault = {};
 
   std::uint32_t layers = 0;
   std::uint32_t collides_with = 0;
   float friction = 0;
   float restitution = 0;
+  float rolling_resistance = 0;
 
   TransformedShape shape = {};
   Box bounds = {};

@@ -60,6 +60,7 @@ void ProxyTable::remove(std::uint32_t slot) {
   if (proxy.group == ProxyGroup::fixed) changed_static_bounds_.push_back(proxy.bounds);
   faults_are_stale_ = faults_are_stale_ || proxy.fault;
   slots_by_index_[proxy.entity.index()] = no_index;
+  trigger_count_ -= proxy.is_trigger ? 1 : 0;
   proxy = {};
   groups_[slot] = ProxyGroup::excluded;
   free_slots_.push_back(slot);
@@ -75,8 +76,9 @@ void ProxyTable::reread(Scheduler& scheduler, std::span<const std::uint32_t> slo
                                  (current.bounds != proxy.bounds || current.voxels->world != proxy.voxels->world);
       const bool differs = current.group == ProxyGroup::awake || current.group != proxy.group ||
                            current.checksum != proxy.checksum || current.sleep_key != proxy.sleep_key;
-      previous_[i] = {proxy.group, proxy.bounds, differs, current.fault != proxy.fault,
-                      blocks_differ ? std::move(proxy.voxels) : nullptr};
+      previous_[i] = {proxy.group,      proxy.bounds,
+                      differs,          current.fault != proxy.fault,
+                      proxy.is_trigger, blocks_differ ? std::move(proxy.voxels) : nullptr};
       proxy = std::move(current);
       groups_[slots[i]] = proxy.group;
     }
@@ -84,6 +86,7 @@ void ProxyTable::reread(Scheduler& scheduler, std::span<const std::uint32_t> slo
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (previous_[i].differs || previous_[i].voxels != nullptr) apply_change(slots[i], previous_[i]);
     faults_are_stale_ = faults_are_stale_ || previous_[i].faults_differ;
+    trigger_count_ += std::size_t{proxies_[slots[i]].is_trigger} - std::size_t{previous_[i].was_trigger};
     previous_[i].voxels = nullptr;
   }
 }

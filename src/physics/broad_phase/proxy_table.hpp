@@ -6,7 +6,7 @@
 #include <throng/jobs/scheduler.hpp>
 
 #include "core/internal/assert.hpp"
-#include "physics/broad_phase/bvh.hpp"
+#include "physics/broad_phase/dynamic_bvh.hpp"
 #include "physics/broad_phase/proxy.hpp"
 
 #include <array>
@@ -37,7 +37,7 @@ struct ColliderSources {
 struct BroadPhaseLayer {
   std::vector<std::uint32_t> slots;
   std::vector<Box> boxes;
-  Bvh bvh;
+  DynamicBvh bvh;
 };
 
 /// Holds a proxy for each collider, in a *slot* that it keeps for as long as the collider exists.
@@ -84,6 +84,9 @@ class ProxyTable {
   [[nodiscard]] BroadPhaseLayer& layer(ProxyGroup group) { return layers_[index_of(group)]; }
   [[nodiscard]] std::span<const BroadPhaseLayer> layers() const { return layers_; }
 
+  /// The number of proxies that are triggers.
+  [[nodiscard]] std::size_t trigger_count() const { return trigger_count_; }
+
   /// The faults of all proxies, sorted by entity.
   [[nodiscard]] std::span<const PhysicsFault> faults() const { return faults_; }
 
@@ -107,6 +110,7 @@ class ProxyTable {
     Box bounds;
     bool differs;
     bool faults_differ;
+    bool was_trigger;
 
     /// The old voxels if their blocks were edited, and otherwise null.
     std::unique_ptr<const Voxels> voxels;
@@ -136,6 +140,7 @@ class ProxyTable {
   /// The places where static colliders have changed since the last `update_layers`.
   std::vector<Box> changed_static_bounds_;
   std::vector<PhysicsFault> faults_;
+  std::size_t trigger_count_ = 0;
   bool faults_are_stale_ = false;
   bool was_refreshed_ = false;
 

@@ -95,7 +95,7 @@ class BodySweep {
   [[nodiscard]] std::optional<ProxyHit> cast_against_static(const ShapeCast& cast, float limit) const {
     const auto is_obstacle = [&](const Proxy& other) {
       return !other.is_trigger && proxy_.layers_match(other) && !other.is_attached_to(proxy_, context_.lookups) &&
-             !std::ranges::binary_search(context_.filtered_pairs, EntityPair::ordered(proxy_.entity, other.entity));
+             !context_.joints.disables_collision(proxy_, other);
     };
     ClosestHitCollector collector(limit);
     cast_shape_in_layers(context_.table, {&context_.table.layer(ProxyGroup::fixed), 1}, cast, is_obstacle, scratch_,
@@ -107,8 +107,6 @@ class BodySweep {
   const Proxy& proxy_;
   Scratch& scratch_;
 };
-
-}  // namespace
 
 // The motion is treated as a rotation and then a translation. If the rotation alone would cause an overlap, the
 // translation comes first.
@@ -124,6 +122,22 @@ void solve_continuous(const CollisionContext& context, const Proxy& proxy, float
   if (translates_first) end_state.pose = body_sweep.with_rotation(before.rotation, end_state.pose);
   body_sweep.clamp_to_first_impact(end_state);
   if (translates_first) end_state.pose = body_sweep.rotate_until_blocked(rotation, end_state.pose);
+}
+
+}  // namespace
+
+void ContinuousCollision::solve(Scheduler& scheduler, const CollisionContext& context,
+                                std::span<BodyState> end_states) {
+  scheduler.run_parallel({.name = "sweep fast bodies", .count = end_states.size(), .batch = 128},
+                         [&](IndexRange range) {
+                           Scratch scratch;
+                           for (std::size_t i = range.begin; i < range.end; ++i) {
+                             const Proxy& proxy = context.table[context.bodies[i].slot];
+                             if (proxy.motion_type == MotionType::dynamic && !proxy.is_trigger &&
+                                 end_states[i].travel > proxy.min_extent / 2)
+                               solve_continuous(context, proxy, end_states[i].angular_travel, end_states[i], scratch);
+                           }
+                         });
 }
 
 }  // namespace throng::detail::physics

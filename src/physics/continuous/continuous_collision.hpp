@@ -10,10 +10,12 @@
 
 namespace throng::detail::physics {
 
-/// Moves `end_state` back to the body's first impact with a static collider, if there is one. `proxy` still has the
-/// pose at the start of the step. `angular_travel` is how far rotation alone may have moved any point of the body, in
-/// metres.
-void solve_continuous(const CollisionContext& context, const Proxy& proxy, float angular_travel, BodyState& end_state,
-                      Scratch& scratch);
+/// It keeps only its memory from one step to the next.
+class ContinuousCollision {
+ public:
+  /// Moves each fast body back to its first impact. `end_states` is indexed by body index, and the proxies still have
+  /// their poses at the start of the step.
+  void solve(Scheduler& scheduler, const CollisionContext& context, std::span<BodyState> end_states);
+};
 
 }  // namespace throng::detail::physics

@@ -6,6 +6,7 @@
 #include <throng/physics/joint.hpp>
 
 #include "physics/broad_phase/proxy_table.hpp"
+#include "physics/joints/joint_definition.hpp"
 #include "physics/narrow_phase/contact_cache.hpp"
 
 #include <cstdint>
@@ -36,12 +37,11 @@ struct JointEdges {
 
   /// Replaces all three lists with the current joints and their faults.
   void collect(const Query<const Joint>& joints, const ProxyTable& table, const ColliderLookups& lookups);
+
+  /// Whether a joint keeps the two colliders from colliding.
+  [[nodiscard]] bool disables_collision(const Proxy& one, const Proxy& other) const {
+    return std::ranges::binary_search(filtered_pairs, EntityPair::ordered(one.entity, other.entity));
+  }
 };
-
-/// Whether all of a joint's numbers are finite and in range.
-[[nodiscard]] bool is_valid(const Joint& joint);
-
-/// Records the current relative pose of the two ends as the joint's rest pose, unless it is attached already.
-void attach(Joint& joint, const RigidTransform& body, const RigidTransform& other);
 
 }  // namespace throng::detail::physics

@@ -51,6 +51,11 @@ struct Contact {
   std::uint32_t count = 0;
   std::uint32_t owner_is_a = 0;
 
+  /// The rolling resistance torque that the last step applied to b, in world space, and its limit for each newton of
+  /// normal force, in metres.
+  Vec3 rolling_torque{0};
+  float rolling_limit = 0;
+
   /// The sort key: the entity index of the owner, and then that of the other collider.
   [[nodiscard]] std::uint64_t key() const { return key_of(owner, other); }
   [[nodiscard]] static std::uint64_t key_of(Entity owner, Entity other) {
@@ -61,7 +66,7 @@ struct Contact {
   }
 };
 THRONG_DESCRIBE(Contact, "throng.Contact", owner, other, normal, friction, points, forces, friction_force, twist,
-                first_gaps, first_position, first_rotation, shapes, count, owner_is_a);
+                first_gaps, first_position, first_rotation, shapes, count, owner_is_a, rolling_torque, rolling_limit);
 
 /// Two colliders, as a key in a sorted list.
 struct EntityPair {

@@ -5,6 +5,7 @@
 #include "physics/checksum.hpp"
 #include "physics/narrow_phase/collide_shapes.hpp"
 #include "physics/shapes/voxel_shape.hpp"
+#include "physics/solver/rolling_resistance.hpp"
 
 #include <algorithm>
 
@@ -33,6 +34,7 @@ void transfer_forces(Contact& target, const Contact& cached) {
   }
   target.friction_force += cached.friction_force;
   target.twist += cached.twist;
+  target.rolling_torque += cached.rolling_torque;
 }
 
 /// Warm-starts a pair's new contacts: each cached contact passes its forces to the new one with the most similar
@@ -141,6 +143,7 @@ void ContactPair::add_link(NarrowPhase::Batch& batch) const {
 
   // Friction combines as the geometric mean, and restitution as the maximum.
   contact.friction = a.friction == b.friction ? a.friction : std::sqrt(a.friction * b.friction);
+  contact.rolling_limit = rolling_limit_of(a, b);
   batch.links.push_back({a_.body_index, b_.body_index, &a.shape.pose, std::max(a.restitution, b.restitution),
                          static_cast<std::uint8_t>(contact.used_points().size()),
                          a.reports_contacts || b.reports_contacts, false});

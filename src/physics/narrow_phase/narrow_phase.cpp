@@ -19,14 +19,6 @@ ContactPair contact_pair_of(const CollisionContext& context, std::uint32_t body,
   return {side(context.bodies[body].slot, body), side(candidate.slot, candidate.body), context.duration};
 }
 
-/// Records the pair, with the trigger first, if exactly one of the two is a trigger and their shapes overlap.
-void add_trigger_overlap(const Proxy& one, const Proxy& other, NarrowPhase::Batch& batch) {
-  if (one.is_trigger == other.is_trigger || !one.layers_match(other) || !overlap(one.shape, other.shape, batch.scratch))
-    return;
-  batch.overlaps.push_back(one.is_trigger ? EntityPair{one.entity, other.entity}
-                                          : EntityPair{other.entity, one.entity});
-}
-
 /// Finds the cached contacts of pairs in one forward scan. The pairs must be asked for in the order of their keys.
 class CachedContactCursor {
  public:
@@ -56,7 +48,6 @@ std::span<NarrowPhase::Batch> NarrowPhase::for_each_batch(Scheduler& scheduler, 
     Batch& batch = batches_[range.begin / bodies_per_batch];
     batch.contacts.clear();
     batch.links.clear();
-    batch.overlaps.clear();
     batch.sleepers.clear();
     work(batch, static_cast<std::uint32_t>(range.begin), static_cast<std::uint32_t>(range.end));
   });
@@ -92,22 +83,17 @@ void NarrowPhase::update(Scheduler& scheduler, const CollisionContext& context, 
                            batch.scratch.indices, batch.candidates);
       for (const PairCandidate& candidate : batch.candidates) {
         const Proxy& other = context.table[candidate.slot];
-        if (should_collide(context, owner, other)) {
+        if (should_collide(context, owner, other))
           contact_pair_of(context, body, candidate).add_contacts(cached.find(owner.entity, other.entity), batch);
-        } else {
-          add_trigger_overlap(owner, other, batch);
-        }
       }
     }
   };
   const std::span<Batch> batches = for_each_batch(scheduler, "find contacts", context.bodies.size(), collide);
 
   std::size_t count = 0;
-  overlaps_.clear();
   for (Batch& batch : batches) {
     THRONG_ASSERT(batch.contacts.size() == batch.links.size());
     batch.first_contact = std::exchange(count, count + batch.contacts.size());
-    overlaps_.insert(overlaps_.end(), batch.overlaps.begin(), batch.overlaps.end());
   }
   contacts.resize(count);
   links_.resize(count);

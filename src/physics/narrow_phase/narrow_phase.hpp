@@ -40,7 +40,7 @@ struct ContactLink {
   bool had_impulse;
 };
 
-/// Finds the contacts and the trigger overlaps of the awake bodies, in parallel batches. The batches are joined in
+/// Finds the contacts of the awake bodies, in parallel batches. The batches are joined in
 /// order, so the result does not depend on the number of threads.
 class NarrowPhase {
  public:
@@ -53,14 +53,10 @@ class NarrowPhase {
   /// The link of each contact, as of the last `update`.
   [[nodiscard]] std::span<ContactLink> links() { return links_; }
 
-  /// The pairs of a trigger and what overlaps it, unsorted, as of the last `update`.
-  [[nodiscard]] std::vector<EntityPair>& overlaps() { return overlaps_; }
-
   /// The output and the scratch memory for a range of consecutive bodies.
   struct alignas(64) Batch {
     std::vector<Contact> contacts;
     std::vector<ContactLink> links;
-    std::vector<EntityPair> overlaps;
     std::vector<std::uint32_t> sleepers;
 
     /// The position of this batch's contacts in the joined list.
@@ -79,7 +75,6 @@ class NarrowPhase {
 
   std::vector<Batch> batches_;
   std::vector<ContactLink> links_;
-  std::vector<EntityPair> overlaps_;
 };
 
 }  // namespace throng::detail::physics

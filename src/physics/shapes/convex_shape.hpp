@@ -9,6 +9,9 @@
 
 namespace throng::detail::physics {
 
+/// Whether a shape of this kind is convex and is described by its size alone.
+inline bool is_primitive(ShapeKind kind) { return kind < ShapeKind::hull || kind == ShapeKind::cylinder; }
+
 /// A box, sphere, capsule or convex hull at a pose. Its position is its centroid. It does not own `hull`.
 struct ConvexShape {
   ShapeKind kind = ShapeKind::sphere;
@@ -22,7 +25,7 @@ struct ConvexShape {
   /// Makes the primitive for a `Shape`'s kind and size. `pose` is that of the shape's origin, which for a hull need not
   /// be its centroid.
   static ConvexShape of(ShapeKind kind, Vec3 size, const ConvexHull* hull, const RigidTransform& pose) {
-    THRONG_ASSERT(kind <= ShapeKind::hull && (kind == ShapeKind::hull) == (hull != nullptr));
+    THRONG_ASSERT(hull != nullptr ? kind == ShapeKind::hull : is_primitive(kind));
     switch (kind) {
       case ShapeKind::box: return {kind, pose, 0.5F * size};
       case ShapeKind::sphere: return {kind, pose, Vec3(0), 0.5F * min_component(size)};

@@ -20,8 +20,8 @@ SharedGeometry with_bvh(Geometry geometry, std::span<const Box> boxes) {
 
 /// Returns what is wrong with a part, or null if it is valid.
 const char* fault_of_part(const Part& part) {
-  if (part.kind > ShapeKind::hull || (part.kind == ShapeKind::hull) != (part.hull != nullptr))
-    return "is not a box, sphere, capsule or hull";
+  if (part.hull != nullptr ? part.kind != ShapeKind::hull : !is_primitive(part.kind))
+    return "is not a box, sphere, capsule, cylinder or hull";
   if (!in_range(part.size, min_shape_size, max_shape_size)) return "has a size that is out of range";
   if (!in_range(part.placement.position, -max_shape_size, max_shape_size)) return "has a position that is out of range";
   return in_range(norm_squared(part.placement.rotation), 0.999F, 1.001F) ? nullptr : "has no valid rotation";
@@ -95,7 +95,7 @@ bool is_valid(const Shape& shape, Vec3 size) {
     case ShapeKind::hull:
     case ShapeKind::compound: return geometry != nullptr && !geometry->parts.empty();
     case ShapeKind::mesh: return geometry != nullptr && !geometry->triangles.empty();
-    default: return shape.kind <= ShapeKind::voxels;
+    default: return is_primitive(shape.kind) || shape.kind == ShapeKind::voxels;
   }
 }
 
@@ -127,7 +127,7 @@ Result<SharedGeometry> geometry_from_bytes(Bytes bytes) {
   std::vector<Triangle> triangles = read_list<Triangle>(reader);
   std::vector<Part> parts;
   for (const StoredPart& stored : read_list<StoredPart>(reader)) {
-    if (stored.kind > static_cast<std::uint32_t>(ShapeKind::hull) || parts.size() == max_compound_parts)
+    if (stored.kind > static_cast<std::uint32_t>(ShapeKind::cylinder) || parts.size() == max_compound_parts)
       return failure(damaged);
     Part& part = parts.emplace_back(Part{static_cast<ShapeKind>(stored.kind), stored.size, stored.placement, nullptr});
     if (part.kind != ShapeKind::hull) continue;

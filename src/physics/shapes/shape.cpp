@@ -44,7 +44,7 @@ Result<Shape> Shape::compound(std::span<const ShapePart> parts) {
     if (!is_rotation(given.rotation)) return failure(fmt::format("part {} has no valid rotation", i));
 
     const RigidTransform placement{given.position, normalized(given.rotation)};
-    if (shape.kind < ShapeKind::hull) {
+    if (is_primitive(shape.kind)) {
       flattened.push_back({shape.kind, shape.size, placement, nullptr});
       continue;
     }

@@ -1,6 +1,7 @@
-// The bounds of a transformed shape.
+// The bounds and the checksum of a transformed shape.
 #include "physics/shapes/transformed_shape.hpp"
 
+#include "physics/checksum.hpp"
 #include "voxel/internal/directory.hpp"
 
 namespace throng::detail::physics {
@@ -17,6 +18,11 @@ Box TransformedShape::bounds() const {
   Box all = piece(0).bounds();
   for (std::uint32_t index = 1; index < piece_count(); ++index) all = merged(all, piece(index).bounds());
   return all;
+}
+
+std::uint64_t TransformedShape::checksum(std::uint64_t hash_of_geometry) const {
+  return Checksum::of(static_cast<std::uint32_t>(kind), size,
+                      voxels != nullptr ? voxels->table.hash() : hash_of_geometry);
 }
 
 }  // namespace throng::detail::physics

@@ -27,9 +27,9 @@ struct TransformedShape {
   const Geometry* geometry = nullptr;
   const Voxels* voxels = nullptr;
 
-  static TransformedShape of(const Shape& shape, const RigidTransform& pose) {
-    const bool has_geometry = shape.kind >= ShapeKind::hull && shape.kind != ShapeKind::voxels;
-    return {shape.kind, shape.size, pose, has_geometry ? geometry_of(shape) : nullptr};
+  static TransformedShape of(const Shape& shape, const RigidTransform& pose, Vec3 scale = Vec3(1)) {
+    const bool has_geometry = !is_primitive(shape.kind) && shape.kind != ShapeKind::voxels;
+    return {shape.kind, shape.size * glm::abs(scale), pose, has_geometry ? geometry_of(shape) : nullptr};
   }
 
   /// Returns the same shape in its own local space.
@@ -71,6 +71,10 @@ struct TransformedShape {
   /// Returns the axis-aligned bounds at this pose. Those of voxels are loose, by an amount that depends on past edits,
   /// so no result may depend on them.
   [[nodiscard]] Box bounds() const;
+
+  /// Returns a checksum of the shape and its size. For voxels it covers the block table, but not the blocks. Sleeping
+  /// islands are saved with it, so its value for a given shape must never change.
+  [[nodiscard]] std::uint64_t checksum(std::uint64_t hash_of_geometry) const;
 };
 
 }  // namespace throng::detail::physics

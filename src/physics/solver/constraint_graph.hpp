@@ -11,6 +11,7 @@
 #include <throng/jobs/scheduler.hpp>
 #include <throng/physics/joint.hpp>
 
+#include "physics/joints/joint_definition.hpp"
 #include "physics/solver/contact_constraints.hpp"
 #include "physics/solver/region_tree.hpp"
 
@@ -20,17 +21,6 @@
 #include <vector>
 
 namespace throng::detail::physics {
-
-/// A joint of which at least one end is an awake, dynamic body.
-struct JointLink {
-  Joint* joint;
-
-  // The body indices of the two ends, or `no_index` for the world or a static or sleeping collider, and their poses.
-  std::uint32_t body;
-  std::uint32_t other;
-  RigidTransform body_pose;
-  RigidTransform other_pose;
-};
 
 /// The bodies and the constraints of one step. It owns nothing. There is one link for each contact.
 struct Constraints {

@@ -138,8 +138,10 @@ BodyState BodyState::of(const SolverBody& solver_body, const Proxy& proxy, const
       root.x.x == root.y.y && root.y.y == root.z.z && Vec3(root.x.y, root.x.z, root.y.z) == Vec3(0);
   if (angles != Vec3(0) && !is_isotropic)
     end_state.angular_velocity = rotate(end_state.pose.rotation, integrate_gyroscopic(root, motion.angular, duration));
+  const float angular_travel = length(angles) * proxy.max_extent;
   return {end_state.pose, clamp_speed(end_state.velocity, max_body_speed),
-          clamp_speed(end_state.angular_velocity, max_body_spin)};
+          clamp_speed(end_state.angular_velocity, max_body_spin), length(displacement.linear) + angular_travel,
+          angular_travel};
 }
 
 }  // namespace throng::detail::physics

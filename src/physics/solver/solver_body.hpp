@@ -83,6 +83,10 @@ struct BodyState {
   Vec3 velocity;
   Vec3 angular_velocity;
 
+  /// How far the solver may have moved any point of the body, in metres, and the part of that which is from rotation.
+  float travel = 0;
+  float angular_travel = 0;
+
   /// Integrates the pose by the solver's displacement. A body whose result is not finite stays where it was, and stops.
   [[nodiscard]] static BodyState of(const SolverBody& solver_body, const Proxy& proxy, const Motion& motion,
                                     const Motion& displacement, float duration);

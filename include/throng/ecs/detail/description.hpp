@@ -50,6 +50,9 @@ struct Field {
   std::size_t offset;
   const Description* type;
   Role role;
+
+  /// Whether replication leaves the field out, although it is hashed and saved. Each peer computes its own.
+  bool is_local = false;
 };
 
 struct Enumerator {

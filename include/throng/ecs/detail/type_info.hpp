@@ -56,6 +56,9 @@ struct TypeOps {
   /// Value-initialises. Null unless the type is described and has a default constructor.
   void (*construct)(void* address) = nullptr;
 
+  /// Calls the value's `on_restore`. Null unless the type is derived and has that member function.
+  void (*on_restore)(void* value) = nullptr;
+
   /// Replaces every entity in the values. Null if there are none, or if the description reaches them all.
   void (*remap)(void* values, std::size_t count, const EntityRemap& remap) = nullptr;
 };
@@ -109,6 +112,9 @@ constexpr void add_description_ops(TypeOps& ops) {
   }
   if constexpr ((is_shared<T> || description_of<T>.role != Role::undescribed) && std::is_default_constructible_v<T>) {
     ops.construct = [](void* address) { new (address) T(); };
+  }
+  if constexpr (description_of<T>.role == Role::derived && requires(T& value) { value.on_restore(); }) {
+    ops.on_restore = [](void* value) { static_cast<T*>(value)->on_restore(); };
   }
 }
 

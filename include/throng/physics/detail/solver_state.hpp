@@ -36,11 +36,14 @@ inline constexpr bool is_solver_state<SolverState<T>> = true;
 }  // namespace physics
 
 /// Makes `THRONG_DESCRIBE` describe a `SolverState<T>` as a plain `T`, which is how hashes and files see it.
+/// Replication leaves it out.
 template <class T, Role Marked>
   requires physics::is_solver_state<T>
 constexpr auto field(std::string_view name, std::size_t offset) {
   static_assert(sizeof(T) == sizeof(typename T::Value));
-  return field<typename T::Value, Marked>(name, offset);
+  auto declared = field<typename T::Value, Marked>(name, offset);
+  declared.field.is_local = true;
+  return declared;
 }
 
 }  // namespace throng::detail
