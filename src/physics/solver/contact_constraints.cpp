@@ -270,10 +270,13 @@ HWY_INLINE void warm_start(const ContactSolverContext& context, const ContactBlo
 void prepare_blocks(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
   for (ContactBlock& block : blocks) {
     THRONG_ASSERT(block.point_count >= 1 && block.point_count <= physics::max_manifold_points);
-    for (std::size_t first = 0; first < block_lanes; first += lanes) {
-      prepare_slice(context, block, {first});
-      warm_start(context, block, {first});
-    }
+    for (Slice at{0}; at.first < block_lanes; at.first += lanes) prepare_slice(context, block, at);
+  }
+}
+
+void warm_start_blocks(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
+  for (const ContactBlock& block : blocks) {
+    for (Slice at{0}; at.first < block_lanes; at.first += lanes) warm_start(context, block, at);
   }
 }
 
@@ -469,11 +472,16 @@ HWY_AFTER_NAMESPACE();
 namespace throng::detail {
 
 HWY_EXPORT(prepare_blocks);
+HWY_EXPORT(warm_start_blocks);
 HWY_EXPORT(solve_blocks);
 HWY_EXPORT(finish_blocks);
 
-void physics::prepare_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
+void physics::prepare_contact_rows(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
   HWY_DYNAMIC_DISPATCH(prepare_blocks)(context, blocks);
+}
+
+void physics::warm_start_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
+  HWY_DYNAMIC_DISPATCH(warm_start_blocks)(context, blocks);
 }
 
 void physics::solve_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks, Pass pass) {

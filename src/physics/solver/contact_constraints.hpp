@@ -117,9 +117,17 @@ struct ContactSolverContext {
   Softness static_softness;
 };
 
-/// Computes the rows of blocks that the constraint graph has filled, and warm-starts them with the last step's
-/// impulses.
-void prepare_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks);
+/// Computes the rows of blocks that the constraint graph has filled. It does not use `context.motions`.
+void prepare_contact_rows(const ContactSolverContext& context, std::span<ContactBlock> blocks);
+
+/// Applies the accumulated impulses of the blocks to the bodies. After `prepare_contact_rows`, those are the impulses
+/// that the last step ended with.
+void warm_start_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks);
+
+inline void prepare_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
+  prepare_contact_rows(context, blocks);
+  warm_start_contacts(context, blocks);
+}
 
 /// Runs one iteration of sequential impulses over the blocks.
 void solve_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks, Pass pass);
