@@ -36,8 +36,9 @@ struct Shape {
   /// The kind of shape. The functions below set it.
   ShapeKind kind = ShapeKind::box;
 
-  /// The full extents in metres. A box, sphere or capsule is centred on the origin, and is the largest that fits this
-  /// size, as a `Model` is. A capsule stands along y. For the other kinds, this is a scale factor.
+  /// The full extents in metres. A box, sphere, capsule or cylinder is centred on the origin, and is the largest that
+  /// fits this size, as a `Model` is. Capsules and cylinders stand along y. For the other kinds, this is a scale
+  /// factor.
   Vec3 size{1};
 
   /// The opaque, shared data of a hull, a compound or a mesh.
@@ -54,13 +55,18 @@ struct Shape {
     return {ShapeKind::capsule, {2 * radius, height, 2 * radius}};
   }
 
+  /// A cylinder along y, with flat ends that are `height` apart.
+  [[nodiscard]] static Shape cylinder(float radius, float height) {
+    return {ShapeKind::cylinder, {2 * radius, height, 2 * radius}};
+  }
+
   /// The blocks of the entity's `Voxels` component, as they are at each step. It cannot be dynamic.
   [[nodiscard]] static Shape voxels() { return {ShapeKind::voxels}; }
 
   /// The convex hull of the points. It fails if they are coplanar or not finite.
   [[nodiscard]] static Result<Shape> hull(std::span<const Vec3> points);
 
-  /// One rigid shape that is made of boxes, spheres, capsules, hulls and other compounds.
+  /// One rigid shape that is made of boxes, spheres, capsules, cylinders, hulls and other compounds.
   [[nodiscard]] static Result<Shape> compound(std::span<const ShapePart> parts);
 
   /// A two-sided triangle mesh, with three indices for each triangle. It cannot be dynamic.
