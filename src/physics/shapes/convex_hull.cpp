@@ -75,6 +75,18 @@ void add_face_polygon(ConvexHull& hull, std::vector<std::uint8_t> members, Vec3 
       {static_cast<std::uint16_t>(first), static_cast<std::uint16_t>(face_indices.size() - first)});
 }
 
+/// Lists the faces that meet at each vertex, given a bit mask of the vertices of each face.
+void add_vertex_faces(ConvexHull& hull, std::span<const std::uint64_t> members_of_faces) {
+  hull.first_vertex_face.push_back(0);
+  for (std::size_t vertex = 0; vertex < hull.vertices.size(); ++vertex) {
+    for (std::size_t face = 0; face < members_of_faces.size(); ++face) {
+      if ((members_of_faces[face] >> vertex & 1U) != 0) hull.vertex_faces.push_back(static_cast<std::uint8_t>(face));
+    }
+    hull.first_vertex_face.push_back(static_cast<std::uint16_t>(hull.vertex_faces.size()));
+    THRONG_ASSERT(!hull.faces_around(vertex).empty());
+  }
+}
+
 /// Merges nearly coplanar triangles into faces, starting from the largest. Returns the face index of each triangle.
 std::vector<std::size_t> add_faces(ConvexHull& hull, std::vector<Triangle>& triangles) {
   const auto area_of = [&](const Triangle& triangle) {
@@ -108,6 +120,7 @@ std::vector<std::size_t> add_faces(ConvexHull& hull, std::vector<Triangle>& tria
     hull.planes.push_back({normal, offset});
     add_face_polygon(hull, std::move(members), normal);
   }
+  add_vertex_faces(hull, members_of_faces);
   return faces;
 }
 
@@ -123,6 +136,38 @@ void add_edges(ConvexHull& hull, std::span<const Triangle> triangles, std::span<
         hull.topology.edges.push_back({vertex(one, 0), vertex(one, 1), vertex(one, 2), vertex(other, 2)});
     }
   }
+}
+
+/// Copies the vertices and the planes into their SIMD blocks.
+void fill_blocks(ConvexHull& hull) {
+  const auto vertex = [&](std::size_t i) { return hull.vertices[std::min(i, hull.vertices.size() - 1)]; };
+  hull.vertex_blocks.clear();
+  for (std::size_t i = 0; i < hull.vertices.size(); i += 4)
+    hull.vertex_blocks.push_back(Vec3x4::of(vertex(i), vertex(i + 1), vertex(i + 2), vertex(i + 3)));
+
+  const auto plane = [&](std::size_t i) { return hull.planes[std::min(i, hull.planes.size() - 1)]; };
+  hull.plane_blocks.clear();
+  for (std::size_t i = 0; i < hull.planes.size(); i += 4) {
+    hull.plane_blocks.push_back(
+        {Vec3x4::of(plane(i).normal, plane(i + 1).normal, plane(i + 2).normal, plane(i + 3).normal),
+         Float4{plane(i).offset, plane(i + 1).offset, plane(i + 2).offset, plane(i + 3).offset}});
+  }
+}
+
+/// Returns the reflection in the plane x = 0. That turns each face inside out, so its vertices are reversed.
+ConvexHull reflected_in_x(ConvexHull hull) {
+  const Vec3 signs(-1, 1, 1);
+  hull.source = {};
+  for (Vec3& vertex : hull.vertices) vertex *= signs;
+  for (Plane& plane : hull.planes) plane.normal *= signs;
+  for (const HullFace face : hull.topology.faces)
+    std::ranges::reverse(std::span(hull.topology.face_indices).subspan(face.first, face.count));
+  hull.moments.centre *= signs;
+  hull.moments.covariance = Matrix3::diagonal(signs) * hull.moments.covariance * Matrix3::diagonal(signs);
+  hull.bounds = {glm::min(hull.bounds.min * signs, hull.bounds.max * signs),
+                 glm::max(hull.bounds.min * signs, hull.bounds.max * signs)};
+  fill_blocks(hull);
+  return hull;
 }
 
 }  // namespace
@@ -149,6 +194,8 @@ Result<ConvexHull> ConvexHull::of(std::span<const Vec3> points) {
   add_edges(hull, *triangles, add_faces(hull, *triangles));
   THRONG_ASSERT(hull.planes.size() == hull.topology.faces.size() && hull.planes.size() <= max_hull_faces);
   hull.inner_radius = std::ranges::min(hull.planes, {}, &Plane::offset).offset;
+  fill_blocks(hull);
+  hull.mirrored = std::make_shared<ConvexHull>(reflected_in_x(hull));
   return hull;
 }
 

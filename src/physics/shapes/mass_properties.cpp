@@ -10,6 +10,9 @@ Moments moments_of_piece(const ConvexShape& piece) {
   if (piece.kind == ShapeKind::box)
     return {8 * half_extents.x * half_extents.y * half_extents.z, Vec3(0),
             Matrix3::diagonal(half_extents * half_extents / 3.0F)};
+  if (piece.kind == ShapeKind::cylinder)
+    return {2 * pi * half_extents.x * half_extents.y * half_extents.z, Vec3(0),
+            Matrix3::diagonal(half_extents * half_extents / Vec3(4, 3, 4))};
   if (piece.kind == ShapeKind::hull) {
     const Moments& unscaled = piece.hull->moments;
     const Matrix3 scale = Matrix3::diagonal(half_extents);
