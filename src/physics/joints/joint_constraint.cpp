@@ -55,7 +55,7 @@ JointConstraint::Frames JointConstraint::current_frames() const {
                             (other_.displacement->linear - body_.displacement->linear);
   return {lever_arm(body_, rotation, joint_->anchor),
           other_centre + lever_arm(other_, other_rotation, joint_->other_anchor), other_centre, rotation,
-          other_rotation * normalized(unwrap(joint_->rest_rotation))};
+          other_rotation * normalized(joint_->rest_rotation)};
 }
 
 JointConstraint::Row JointConstraint::linear_row(const Frames& frames, Vec3 direction, Vec3 point_of_other) const {
@@ -138,6 +138,7 @@ void JointConstraint::update_rows() {
   row_count_ = 0;
   switch (joint_->kind) {
     case JointKind::fixed: lock_rotation(frames); return lock_position(frames);
+    case JointKind::filter: return;
     case JointKind::ball: return lock_position(frames);
     case JointKind::hinge: return add_hinge_rows(frames, axis);
     case JointKind::slider:

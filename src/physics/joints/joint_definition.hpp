@@ -2,10 +2,12 @@
 #pragma once
 
 #include <throng/ecs/commands.hpp>
+#include <throng/jobs/scheduler.hpp>
 #include <throng/physics/joint.hpp>
 
 #include "physics/checksum.hpp"
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -24,6 +26,39 @@ struct JointLink {
   RigidTransform other_pose;
 };
 
+/// The positions in `Joint::loads`. The last three are as in the files of release 1.0. Those files have other forces in
+/// the first six, which are read only for a feature that 1.0 lacked.
+namespace joint_load {
+
+/// The first of the three world-space components of a ball joint's motor torque.
+inline constexpr std::size_t ball_motor = 0;
+
+/// The force of the drive. That of a ball joint has three world-space components.
+inline constexpr std::size_t drive = 3;
+
+/// Only a ball joint has a swing limit, and its motor is elsewhere.
+inline constexpr std::size_t motor = 6;
+inline constexpr std::size_t swing_limit = 6;
+
+inline constexpr std::size_t lower_limit = 7;
+inline constexpr std::size_t upper_limit = 8;
+inline constexpr std::size_t count = 9;
+
+}  // namespace joint_load
+
+/// Whether the joint has a lower or an upper limit.
+[[nodiscard]] inline bool has_position_limit(const Joint& joint) {
+  return joint.lower > -unlimited || joint.upper < unlimited;
+}
+
+/// Whether it is a ball joint whose cone leaves out any direction.
+[[nodiscard]] inline bool has_swing_limit(const Joint& joint) {
+  return joint.kind == JointKind::ball && joint.swing_limit < pi;
+}
+
+/// Returns the equivalent angle that is within π of `middle`.
+[[nodiscard]] float unwrapped_angle(float angle, float middle);
+
 /// Whether all of a joint's numbers are finite and in range.
 [[nodiscard]] bool is_valid(const Joint& joint);
 
@@ -36,5 +71,9 @@ void attach(Joint& joint, const RigidTransform& body, const RigidTransform& othe
 
 /// Whether the joint's motor ran in the last step without stalling. Such a joint keeps its bodies awake.
 [[nodiscard]] bool is_driven(const Joint& joint);
+
+/// Removes the joints that broke in this step, and sends their events in the order of their entities. Call it after the
+/// solver, which leaves the load that broke a joint in its `force` and `torque`.
+void break_joints(Scheduler& scheduler, std::span<const JointLink> links, Commands& commands);
 
 }  // namespace throng::detail::physics
