@@ -4,6 +4,7 @@
 
 #include <throng/asset/mesh.hpp>
 #include <throng/ecs/describe.hpp>
+#include <throng/physics/height_field.hpp>
 #include <throng/physics/shape.hpp>
 #include <throng/scene/bakers.hpp>
 
@@ -11,7 +12,7 @@
 
 namespace throng {
 
-// Each of the next three sets the shape of the object's `Collider`, and adds a default collider if it has none.
+// Each of the next four sets the shape of the object's `Collider`, and adds a default collider if it has none.
 
 /// The convex hull of `points` and of the vertices of `mesh`. With neither, it is that of the object's `Model`.
 struct HullShape {
@@ -50,6 +51,20 @@ struct CompoundShape {
 };
 THRONG_DESCRIBE(CompoundShape::Part, "throng.CompoundPart", kind, size, points, mesh, position, rotation);
 THRONG_DESCRIBE(CompoundShape, "throng.CompoundShape", parts);
+
+/// Terrain. It also gives the object a `HeightField`, and if the object has a `Model` with no mesh, the field's mesh.
+struct HeightFieldShape {
+  /// The samples in metres: a row for each z, with a height for each x. There are at least two rows of two.
+  std::vector<std::vector<float>> heights = {};
+
+  /// The x and z of each cell that is a hole.
+  std::vector<Int2> holes = {};
+
+  // See `HeightFieldOptions`.
+  float cell_size = HeightFieldOptions().cell_size;
+  float thickness = HeightFieldOptions().thickness;
+};
+THRONG_DESCRIBE(HeightFieldShape, "throng.HeightFieldShape", heights, holes, cell_size, thickness);
 
 /// Adds the bakers for these components. They also give every physical object its transforms, and fail the bake for
 /// anything that would be a `PhysicsFault`.

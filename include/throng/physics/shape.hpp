@@ -1,4 +1,4 @@
-// Collision shapes: primitives, convex hulls, compounds, triangle meshes and voxels.
+// Collision shapes: primitives, convex hulls, compounds, triangle meshes, voxels and height fields.
 #pragma once
 
 #include <throng/core/error.hpp>
@@ -28,8 +28,9 @@ inline constexpr float min_shape_size = 1e-3F;
 inline constexpr float max_shape_size = 1e6F;
 
 /// The kinds of shape. `Shape` has a function of the same name that makes each.
-enum class ShapeKind : std::uint8_t { box, sphere, capsule, hull, compound, mesh, voxels, cylinder };
-THRONG_DESCRIBE_ENUM(ShapeKind, "throng.ShapeKind", box, sphere, capsule, hull, compound, mesh, voxels, cylinder);
+enum class ShapeKind : std::uint8_t { box, sphere, capsule, hull, compound, mesh, voxels, cylinder, height_field };
+THRONG_DESCRIBE_ENUM(ShapeKind, "throng.ShapeKind", box, sphere, capsule, hull, compound, mesh, voxels, cylinder,
+                     height_field);
 
 /// A collision shape, in local space. Copies are cheap, because they share their geometry.
 struct Shape {
@@ -63,6 +64,9 @@ struct Shape {
   /// The blocks of the entity's `Voxels` component, as they are at each step. It cannot be dynamic.
   [[nodiscard]] static Shape voxels() { return {ShapeKind::voxels}; }
 
+  /// The terrain of the entity's `HeightField` component, as it is at each step. It cannot be dynamic.
+  [[nodiscard]] static Shape height_field() { return {ShapeKind::height_field}; }
+
   /// The convex hull of the points. It fails if they are coplanar or not finite.
   [[nodiscard]] static Result<Shape> hull(std::span<const Vec3> points);
 
@@ -76,7 +80,8 @@ struct Shape {
   /// Fails if the size is out of range, or the shape lacks the geometry that its kind needs.
   [[nodiscard]] Result<void> check() const;
 
-  /// Returns the volume in m³. Where parts overlap, each counts. It is 0 for a mesh, for voxels, and if `check` fails.
+  /// Returns the volume in m³. Where parts overlap, each counts. It is 0 for a mesh, voxels or a height field, and if
+  /// `check` fails.
   [[nodiscard]] float volume() const;
 
   /// Returns the centre of that volume, in local space.

@@ -3,6 +3,7 @@
 
 #include "physics/narrow_phase/contact_manifold.hpp"
 #include "physics/shapes/facet.hpp"
+#include "physics/shapes/packet_traversal.hpp"
 
 #include <cstdint>
 #include <vector>
@@ -13,6 +14,7 @@ namespace throng::detail::physics {
 struct Scratch {
   std::vector<std::uint32_t> indices;
   std::vector<Facet> facets;
+  PacketList packets;
 
   /// The contact points of several facets that lie in one plane.
   struct Cluster {

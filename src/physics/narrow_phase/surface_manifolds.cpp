@@ -5,6 +5,7 @@
 #include "physics/narrow_phase/surface_manifolds.hpp"
 
 #include "core/internal/assert.hpp"
+#include "physics/shapes/height_field_shape.hpp"
 #include "physics/shapes/voxel_shape.hpp"
 
 #include <algorithm>
@@ -127,12 +128,12 @@ void find_facets(const TransformedShape& surface, const Box& box, Scratch& scrat
   THRONG_ASSERT(surface.is_surface());
   scratch.facets.clear();
   if (surface.kind == ShapeKind::voxels) return add_voxel_facets(surface, box, scratch.facets);
-  const std::size_t first = scratch.indices.size();
-  surface.geometry->bvh.query_box(surface.unscaled(box), scratch.indices);
-  const std::span found = std::span(scratch.indices).subspan(first);
-  std::ranges::sort(found);
-  for (const std::uint32_t triangle : found) scratch.facets.push_back(facet_of(surface, triangle));
-  scratch.indices.resize(first);
+  find_packets(surface, box, scratch.packets);
+  for (const TrianglePacket* packet : scratch.packets.found) {
+    for_each_lane(packet->used, [&](std::size_t lane) {
+      if (const Facet facet = packet->facet(lane); facet.bounds().overlaps(box)) scratch.facets.push_back(facet);
+    });
+  }
 }
 
 void collide_surface(const TransformedShape& surface, const ConvexShape& piece, float margin, Scratch& scratch,
@@ -142,6 +143,10 @@ void collide_surface(const TransformedShape& surface, const ConvexShape& piece, 
   if (has_inside && is_inside_block(surface, centre)) {
     const Plane exit_plane = find_exit(surface, centre);
     return manifolds.push_back({exit_plane.normal, 1, {{{centre, -exit_plane.offset - piece.inner_radius()}}}});
+  }
+  if (const auto way_out = surface.height_field != nullptr ? find_ground_exit(surface, centre) : std::nullopt) {
+    const float depth = way_out->distance + (way_out->is_into_hole ? 0 : piece.inner_radius());
+    return manifolds.push_back({way_out->direction, 1, {{{centre, -depth}}}});
   }
 
   find_facets(surface, piece.bounds().expanded(margin), scratch);

@@ -12,10 +12,34 @@
 namespace throng::detail::physics {
 namespace {
 
-SharedGeometry with_bvh(Geometry geometry, std::span<const Box> boxes) {
+void set_parts(Geometry& geometry, std::vector<Part> parts) {
+  std::vector<Box> boxes(parts.size());
+  std::ranges::transform(parts, boxes.begin(), [](const Part& part) { return part.convex(Vec3(1), {}).bounds(); });
   for (const Box& box : boxes) geometry.bounds.add(box);
   geometry.bvh.build(boxes);
-  return {std::make_shared<Geometry>(std::move(geometry))};
+  geometry.parts = std::move(parts);
+}
+
+void set_triangles(Geometry& geometry, std::vector<Vec3> vertices, std::vector<Triangle> triangles) {
+  std::vector<Box> triangle_boxes(triangles.size());
+  for (std::size_t i = 0; i < triangles.size(); ++i) {
+    for (const std::uint32_t vertex : triangles[i]) triangle_boxes[i].add(vertices[vertex]);
+  }
+  geometry.bvh.build(triangle_boxes);
+  geometry.packets = packets_of(vertices, triangles);
+  std::vector<Box> boxes(geometry.packets.size());
+  std::ranges::transform(geometry.packets, boxes.begin(), &TrianglePacket::bounds);
+  for (const Box& box : boxes) geometry.bounds.add(box);
+  geometry.packet_bvh.build(boxes);
+  geometry.vertices = std::move(vertices);
+  geometry.triangles = std::move(triangles);
+}
+
+/// With M as the mirroring, the part's rotation R becomes M R M, and the part is mirrored by M along its own axes.
+Part mirrored_part(const Part& part, Vec3 signs) {
+  const Quat& rotation = part.placement.rotation;
+  const Vec3 axis = vector_part(rotation) * signs * (signs.x * signs.y * signs.z);
+  return {part.kind, part.size * signs, {part.placement.position * signs, Quat(rotation.w, axis)}, part.hull};
 }
 
 /// Returns what is wrong with a part, or null if it is valid.
@@ -53,14 +77,12 @@ struct StoredPart {
 Result<SharedGeometry> Geometry::of_parts(std::vector<Part> parts) {
   if (parts.empty() || parts.size() > max_compound_parts)
     return failure(fmt::format("a compound has from 1 to {} parts, and this has {}", max_compound_parts, parts.size()));
-  std::vector<Box> boxes;
-  for (const Part& part : parts) {
-    if (const char* fault = fault_of_part(part)) return failure(fmt::format("part {} {}", boxes.size(), fault));
-    boxes.push_back(part.convex(Vec3(1), {}).bounds());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (const char* fault = fault_of_part(parts[i])) return failure(fmt::format("part {} {}", i, fault));
   }
-  Geometry geometry;
-  geometry.parts = std::move(parts);
-  return with_bvh(std::move(geometry), boxes);
+  const auto geometry = std::make_shared<Geometry>();
+  set_parts(*geometry, std::move(parts));
+  return SharedGeometry{geometry};
 }
 
 Result<SharedGeometry> Geometry::of_triangles(std::vector<Vec3> vertices, std::vector<Triangle> triangles) {
@@ -78,14 +100,28 @@ Result<SharedGeometry> Geometry::of_triangles(std::vector<Vec3> vertices, std::v
   });
   if (triangles.empty()) return failure("the mesh has no triangle with any area");
 
-  std::vector<Box> boxes(triangles.size());
-  for (std::size_t i = 0; i < boxes.size(); ++i) {
-    for (const std::uint32_t vertex : triangles[i]) boxes[i].add(vertices[vertex]);
-  }
-  Geometry geometry;
-  geometry.vertices = std::move(vertices);
-  geometry.triangles = std::move(triangles);
-  return with_bvh(std::move(geometry), boxes);
+  const auto geometry = std::make_shared<Geometry>();
+  set_triangles(*geometry, std::move(vertices), std::move(triangles));
+  return SharedGeometry{geometry};
+}
+
+const Geometry& Geometry::mirrored(MirroredAxes axes) const {
+  THRONG_ASSERT(axes >= 1 && axes <= mirror_images_.size());
+  MirrorImage& image = mirror_images_[axes - 1U];
+  std::call_once(image.is_built, [&] {
+    const Vec3 signs = signs_of(axes);
+    image.geometry = std::make_unique<Geometry>();
+    if (parts.empty()) {
+      std::vector<Vec3> points = vertices;
+      for (Vec3& point : points) point *= signs;
+      set_triangles(*image.geometry, std::move(points), triangles);
+    } else {
+      std::vector<Part> pieces = parts;
+      for (Part& piece : pieces) piece = mirrored_part(piece, signs);
+      set_parts(*image.geometry, std::move(pieces));
+    }
+  });
+  return *image.geometry;
 }
 
 bool is_valid(const Shape& shape, Vec3 size) {
@@ -95,7 +131,7 @@ bool is_valid(const Shape& shape, Vec3 size) {
     case ShapeKind::hull:
     case ShapeKind::compound: return geometry != nullptr && !geometry->parts.empty();
     case ShapeKind::mesh: return geometry != nullptr && !geometry->triangles.empty();
-    default: return is_primitive(shape.kind) || shape.kind == ShapeKind::voxels;
+    default: return is_primitive(shape.kind) || has_cells(shape.kind);
   }
 }
 

@@ -40,7 +40,8 @@ Result<Shape> Shape::compound(std::span<const ShapePart> parts) {
     const auto& [shape, given] = parts[i];
     if (const Result<void> checked = shape.check(); !checked)
       return failure(fmt::format("part {}: {}", i, checked.error().message));
-    if (is_surface(shape.kind)) return failure(fmt::format("part {}: a compound cannot hold a mesh or voxels", i));
+    if (is_surface(shape.kind))
+      return failure(fmt::format("part {}: a compound cannot hold a mesh, voxels or a height field", i));
     if (!is_rotation(given.rotation)) return failure(fmt::format("part {} has no valid rotation", i));
 
     const RigidTransform placement{given.position, normalized(given.rotation)};

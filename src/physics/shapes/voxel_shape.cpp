@@ -15,7 +15,7 @@ namespace {
 constexpr int max_cell = 1 << 24;
 
 CellBox cells_touching(const TransformedShape& shape, const Box& box) {
-  const CellBox cells = CellBox::overlapping(shape.unscaled(box).expanded(1e-3F));
+  const CellBox cells = CellBox::overlapping(shape.to_cells(box).expanded(1e-3F));
   return cells.intersection({Int3(-max_cell), Int3(max_cell)});
 }
 
@@ -60,7 +60,11 @@ void for_each_facet(const TransformedShape& shape, Block block, const Visit& vis
 Facet to_shape_space(const TransformedShape& shape, Int3 cell, Facet facet) {
   for (Vec3& vertex : facet.vertices) vertex = (vertex + Vec3(cell)) * shape.size;
   if (min_component(shape.size) != max_component(shape.size)) facet.normal = glm::normalize(facet.normal / shape.size);
-  return facet;
+  if (shape.mirrored_axes == 0) return facet;
+  const Vec3 signs = signs_of(shape.mirrored_axes);
+  for (Vec3& vertex : facet.vertices) vertex *= signs;
+  facet.normal *= shape.is_inside_out() ? -signs : signs;
+  return shape.is_inside_out() ? facet.flipped() : facet;
 }
 
 /// Returns the offset of the neighbouring cell that a facet lies flat against, or 0 if there is none.
@@ -113,7 +117,7 @@ std::optional<CastHit> cast_ray_at_block(const TransformedShape& shape, Int3 cel
 void add_voxel_facets(const TransformedShape& shape, const Box& box, std::vector<Facet>& facets) {
   THRONG_ASSERT(shape.kind == ShapeKind::voxels && shape.voxels != nullptr);
   const VoxelWorld& world = shape.voxels->world;
-  const Box in_cells = shape.unscaled(box).expanded(1e-3F);
+  const Box in_cells = shape.to_cells(box).expanded(1e-3F);
   for_each_block(world, cells_touching(shape, box), [&](const voxel::Chunk& chunk, Int3 cell, Block block) {
     const Box near{in_cells.min - Vec3(cell), in_cells.max - Vec3(cell)};
     const auto add = [&](const Facet& facet, Int3 side) {
@@ -149,29 +153,30 @@ void add_edited_boxes(const TransformedShape& shape, const VoxelWorld& before, s
   const auto add = [&](Int3 chunk_position, const voxel::Chunk* /*old*/, const voxel::Chunk* /*now*/) {
     const Box cells{Vec3(first_cell_of(chunk_position)) - 1.0F,
                     Vec3(first_cell_of(chunk_position)) + (static_cast<float>(chunk_side + 1))};
-    boxes.push_back(transformed_bounds({cells.min * shape.size, cells.max * shape.size}, shape.pose));
+    boxes.push_back(transformed_bounds(shape.from_cells(cells), shape.pose));
   };
   voxel::for_each_unshared(voxel::WorldAccess::read(before), voxel::WorldAccess::read(shape.voxels->world), add);
 }
 
 bool is_inside_block(const TransformedShape& shape, Vec3 point) {
-  const Int3 cell = cell_of(point / shape.size);
+  const Vec3 in_cells = point / shape.cell_scale();
+  const Int3 cell = cell_of(in_cells);
   const Block block = shape.voxels->world.get(cell);
   if (!block || !in_range(Vec3(cell), -max_cell, max_cell)) return false;
   bool is_behind_all = true;
   if (!block.is_cube()) {
-    for_each_facet(shape, block, [&](const Facet& facet) {
-      is_behind_all &= facet.signed_distance(point / shape.size - Vec3(cell)) < 0;
-    });
+    for_each_facet(shape, block,
+                   [&](const Facet& facet) { is_behind_all &= facet.signed_distance(in_cells - Vec3(cell)) < 0; });
   }
   return is_behind_all;
 }
 
 Plane find_exit(const TransformedShape& shape, Vec3 point) {
   constexpr int max_cells = 32;
-  const Vec3 in_cells = point / shape.size;
+  const Vec3 in_cells = point / shape.cell_scale();
+  const Vec3 signs = signs_of(shape.mirrored_axes);
   const Int3 start = cell_of(in_cells);
-  Plane best{{0, 1, 0}, max_cells * shape.size.y};
+  Plane best{{0, signs.y, 0}, max_cells * shape.size.y};
   float min_cost = infinity;
   for (const Face face : all_faces) {
     int cells = 1;
@@ -181,7 +186,7 @@ Plane find_exit(const TransformedShape& shape, Vec3 point) {
         (static_cast<float>(cells) - 0.5F + dot(centre_of(start) - in_cells, direction)) * shape.size[axis_of(face)];
     const float cost = distance * (3 - 2 * direction.y);
     if (cells == max_cells || cost >= min_cost) continue;
-    best = {direction, distance};
+    best = {direction * signs, distance};
     min_cost = cost;
   }
   return best;
@@ -190,10 +195,11 @@ Plane find_exit(const TransformedShape& shape, Vec3 point) {
 // The voxel world's own traversal finds the next cell that has a block. If the ray misses that block's shape, the
 // traversal resumes from the far side of the cell.
 std::optional<CastHit> cast_ray_at_voxels(const TransformedShape& shape, const Ray& ray, float duration) {
-  const Ray in_cells{ray.origin / shape.size, ray.direction / shape.size};
+  const Vec3 scale = shape.cell_scale();
+  const Ray in_cells{ray.origin / scale, ray.direction / scale};
   const float nudge = 1e-4F / length(in_cells.direction);
-  if (is_inside_block(shape, in_cells.at(std::min(nudge, duration)) * shape.size) &&
-      is_inside_block(shape, ray.origin) && is_inside_block(shape, in_cells.at(-std::min(nudge, 1.0F)) * shape.size))
+  if (is_inside_block(shape, in_cells.at(std::min(nudge, duration)) * scale) && is_inside_block(shape, ray.origin) &&
+      is_inside_block(shape, in_cells.at(-std::min(nudge, 1.0F)) * scale))
     return CastHit::inside(ray.origin, ray.direction);
   for (float start = 0; start <= std::min(duration, huge);) {
     const BlockHit hit = shape.voxels->world.cast({in_cells.at(start), in_cells.direction}, duration - start + nudge);
@@ -201,7 +207,7 @@ std::optional<CastHit> cast_ray_at_voxels(const TransformedShape& shape, const R
     if (start == 0 && hit.block.is_cube()) {
       if (hit.inside) return CastHit::inside(ray.origin, ray.direction);
       if (hit.time > duration) break;
-      return CastHit{hit.time, ray.at(hit.time), Vec3(normal_of(hit.face))};
+      return CastHit{hit.time, ray.at(hit.time), Vec3(normal_of(hit.face)) * signs_of(shape.mirrored_axes)};
     }
     if (const std::optional<CastHit> facet_hit = cast_ray_at_block(shape, hit.cell, hit.block, ray, duration))
       return facet_hit;
