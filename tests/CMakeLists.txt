@@ -89,7 +89,7 @@ set_target_properties(asset_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SI
 throng_tests(scene LIBRARIES throng::scene fmt::fmt)
 set_target_properties(scene_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-throng_tests(physics LIBRARIES throng::physics)
+throng_tests(physics LIBRARIES throng::physics throng::net)
 set_target_properties(physics_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 throng_tests(net LIBRARIES throng::net fmt::fmt)

@@ -13,12 +13,9 @@ struct SolverStateAccess {
 };
 
 /// Returns a reference to the value inside a `SolverState`.
-template <class T>
-T& unwrap(SolverState<T>& state) {
-  return SolverStateAccess::value_of(state);
-}
-template <class T>
-const T& unwrap(const SolverState<T>& state) {
+template <class State>
+  requires is_solver_state<std::remove_const_t<State>>
+auto& unwrap(State& state) {
   return SolverStateAccess::value_of(state);
 }
 

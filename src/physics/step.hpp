@@ -3,10 +3,10 @@
 // - islands/ wakes the sleeping bodies that were disturbed.
 // - broad_phase/ finds the pairs whose bounds overlap, and narrow_phase/ their contact manifolds.
 // - solver/ integrates the bodies under their contacts and their joints (joints/), in substeps.
-// - events/ sends the contact and trigger events.
-// - continuous/ stops fast bodies at static colliders.
+// - continuous/ stops fast bodies at their first impact.
 // - islands/ puts resting islands to sleep.
 // - character/ moves the characters among the bodies' new poses.
+// - events/ sends the contact and trigger events.
 #pragma once
 
 #include <throng/ecs/commands.hpp>
@@ -17,20 +17,30 @@
 
 namespace throng::detail::physics {
 
-/// The components and resources that a step writes, and the joints that it reads.
-struct StepAccess {
-  Query<const Joint> all_joints;
+/// Everything that a step reads and writes. It owns nothing.
+struct StepContext {
+  Scheduler& scheduler;
+  const StepParameters& parameters;
+  Workspace& workspace;
+
+  const ColliderSources& colliders;
+  const JointSources& all_joints;
+
+  // These are unchecked, because the step's parallel loops give each entity to exactly one batch.
   Lookup<Joint> joints;
   Lookup<RigidBody> bodies;
   Lookup<Character> characters;
   Lookup<LocalTransform> transforms;
+
   ContactCache& cache;
   Commands& commands;
+
+  /// The step appends the faults that it finds.
+  std::vector<PhysicsFault>& faults;
 };
 
-/// Advances the world by one step, whose duration is above 0, and appends the faults that it finds. The workspace's
-/// proxy table must be up to date, and is left so.
-void step_world(Scheduler& scheduler, const StepParameters& parameters, const ColliderLookups& lookups,
-                const StepAccess& access, Workspace& workspace, std::vector<PhysicsFault>& faults);
+/// Advances the world by one step, whose duration is above 0. The workspace's proxy table must be up to date, and is
+/// left so.
+void step_world(const StepContext& step);
 
 }  // namespace throng::detail::physics

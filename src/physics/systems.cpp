@@ -28,29 +28,33 @@ void refresh_index(const ColliderSources& sources, Res<ColliderIndex> index, Sch
   Workspace::of(*index).table.refresh(scheduler, sources);
 }
 
-void step(const ColliderSources& sources, Query<const Joint> all_joints, BodiesWithoutCollider without_collider,
-          Lookup<Joint> joints, Lookup<RigidBody> bodies, Lookup<Character> characters,
-          Lookup<LocalTransform> transforms, Res<const Time> time, OptionalRes<const PhysicsSettings> settings,
-          Res<ContactCache> cache, Res<ColliderIndex> index, Commands& commands, Scheduler& scheduler) {
+void step(const ColliderSources& sources, Query<With<Joint>> all_joints, Lookup<const Joint> read_joints,
+          BodiesWithoutCollider without_collider, Lookup<Joint> joints, Lookup<RigidBody> bodies,
+          Lookup<Character> characters, Lookup<LocalTransform> transforms, Res<const Time> time,
+          OptionalRes<const PhysicsSettings> settings, Res<ContactCache> cache, Res<ColliderIndex> index,
+          Commands& commands, Scheduler& scheduler) {
   refresh_index(sources, index, scheduler);
   const StepParameters parameters = StepParameters::of(settings ? *settings : PhysicsSettings(), time->delta);
   if (parameters.duration == 0) return;
 
   Workspace& workspace = Workspace::of(*index);
-  std::vector<PhysicsFault> faults(workspace.table.faults().begin(), workspace.table.faults().end());
+  std::vector<PhysicsFault> faults;
+  for (const auto& [entity, kind] : workspace.table.faults()) faults.push_back({entity, kind});
   without_collider.each([&](Entity entity) { faults.push_back({entity, FaultKind::no_collider}); });
-
-  // The lookups can be unchecked, because the step's parallel loops give each body to exactly one batch.
-  step_world(scheduler, parameters, sources.lookups,
-             {all_joints, joints, unchecked(bodies), unchecked(characters), unchecked(transforms), *cache, commands},
-             workspace, faults);
+  step_world({scheduler,
+              parameters,
+              workspace,
+              sources,
+              {all_joints, read_joints},
+              unchecked(joints),
+              unchecked(bodies),
+              unchecked(characters),
+              unchecked(transforms),
+              *cache,
+              commands,
+              faults});
   std::ranges::sort(faults, {}, [](const PhysicsFault& fault) { return std::pair(fault.entity, fault.kind); });
   for (const PhysicsFault& fault : faults) commands.send(fault);
-}
-
-template <class... Terms>
-Query<Terms...> query_like(World& world, Query<Terms...> ColliderSources::* /*member*/) {
-  return world.query<Terms...>();
 }
 
 }  // namespace
@@ -58,7 +62,7 @@ Query<Terms...> query_like(World& world, Query<Terms...> ColliderSources::* /*me
 ColliderLookups lookups_of(const World& world) {
   return {world.lookup<const Collider>(),       world.lookup<const RigidBody>(),      world.lookup<const Character>(),
           world.lookup<const LocalTransform>(), world.lookup<const WorldTransform>(), world.lookup<const Parent>(),
-          world.lookup<const Voxels>()};
+          world.lookup<const Children>(),       world.lookup<const Voxels>()};
 }
 
 }  // namespace detail::physics
@@ -77,18 +81,14 @@ void add_collider_indexing(SystemGroup group, std::string_view name) {
   group.flush().add(name, system_with_sources<refresh_index>);
 }
 
+void ColliderIndex::on_restore() {
+  if (workspace_ != nullptr) workspace_->table.mark_out_of_date();
+}
+
 const ColliderIndex& index_colliders(World& world) {
   if (world.try_resource<ColliderIndex>() == nullptr) world.set_resource(ColliderIndex());
-  using Sources = ColliderSources;
-  const Sources sources{world.query<With<Collider>>(),
-                        query_like(world, &Sources::collider_changed),
-                        query_like(world, &Sources::local_moved),
-                        query_like(world, &Sources::world_moved),
-                        query_like(world, &Sources::body_changed),
-                        query_like(world, &Sources::character_changed),
-                        query_like(world, &Sources::voxels_changed),
-                        query_like(world, &Sources::child_bodies),
-                        lookups_of(world)};
+  const ColliderSources sources{world.query<With<Collider>>(),
+                                world.query<With<Children>, Including<Prefab, Disabled>>(), lookups_of(world)};
   refresh_index(sources, Res(world.resource<ColliderIndex>()), world.scheduler());
   return world.resource<ColliderIndex>();
 }

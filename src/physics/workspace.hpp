@@ -18,14 +18,19 @@
 
 namespace throng::detail::physics {
 
-/// A body's new pose, in world space and relative to its parent.
-struct PoseUpdate {
-  RigidTransform pose;
-  RigidTransform local;
-  bool has_moved;
+/// How the end of a step gives a body its new pose.
+enum class PoseUpdate : std::uint8_t {
+  none,
 
-  /// For a dynamic body, the number of its ancestors that are bodies.
-  std::uint32_t body_ancestors;
+  /// The pose of its end state is its new local transform. For a child, it has been made relative to the parent.
+  root,
+  child,
+
+  /// A dynamic body with other bodies among its ancestors is placed after them.
+  nested,
+
+  /// Only its proxy moves, to where its transform is already.
+  animated
 };
 
 /// Everything that the physics derives from the world, and its scratch memory. None of it is simulation state: a new
@@ -42,13 +47,11 @@ struct Workspace {
 
   std::vector<SolverBody> bodies;
 
-  /// The body index of each awake proxy's slot.
-  std::vector<std::uint32_t> body_indices_by_slot;
-
   // These are indexed by body index.
   std::vector<BodyState> end_states;
   std::vector<PoseUpdate> pose_updates;
-  std::vector<std::uint8_t> is_resting;
+  std::vector<Activity> activities;
+
   std::vector<JointLink> joints;
 
   static Workspace& of(ColliderIndex& index) {

@@ -73,5 +73,63 @@ TEST(Hierarchy, NewChildrenAreInPlaceBeforeAnyPropagation) {
   });
 }
 
+TEST(Hierarchy, ACharacterRidesItsParentAndWalksOnIt) {
+  for (const BodyKind kind : {BodyKind::kinematic, BodyKind::animated}) {
+    Simulation sim;
+    const Entity cart = sim.add_body({Shape::box({10, 1, 10})}, {0, 3, 0}, {.kind = kind, .velocity = {7, 1, 0}});
+    const Entity rider = as_child(sim,
+                                  sim.world.spawn(Collider{Shape::capsule(0.4F, 1.8F)}, Character{.walk = {0, 0, 1}},
+                                                  LocalTransform{.position = {0, 1.41F, 0}}),
+                                  cart);
+    const auto run = [&] {
+      for (int step = 0; step < 120; ++step) {
+        if (kind == BodyKind::animated) sim.world.get<LocalTransform>(cart).position += Vec3(7, 1, 0) * tick;
+        sim.run(1);
+      }
+      return sim.world.hash();
+    };
+    sim.run(1);
+    const Snapshot start = sim.world.snapshot();
+    const std::uint64_t first = run();
+    EXPECT_TRUE(is_near(sim.position(rider), {0, 1.41F, 2}, 0.03F));
+    EXPECT_GT(sim.position(cart).x, 13.9F);
+    EXPECT_THAT(sim.faults, testing::IsEmpty());
+    sim.world.restore(start);
+    EXPECT_EQ(run(), first);
+  }
+}
+
+TEST(Hierarchy, FaultedChildrenOfAMovingParentDoNotDependOnTheCaches) {
+  std::array<Simulation, 2> sims;
+  for (Simulation& sim : sims) {
+    const Entity cart = sim.add_body({}, {0, 0, 0}, {.kind = BodyKind::kinematic, .velocity = {1, 0, 0}});
+    const Collider slab{Shape::box({4, 1, 4})};
+    as_child(sim, sim.world.spawn(slab, Character{}, LocalTransform{.position = {0, 2, 0}}), cart);
+    as_child(sim, sim.add_body(slab, {0, 2, 6}, {.mass = -1}), cart);
+    as_child(sim, sim.world.spawn(slab, RigidBody{}, WorldTransform{.position = {0, 2, 12}}), cart);
+    for (const float z : {0.0F, 6.0F, 12.0F}) sim.add_body({}, {0, 3, z});
+  }
+  for (int step = 0; step < 240; ++step) {
+    sims[1].world.set_resource(ColliderIndex());
+    for (Simulation& sim : sims) sim.run(1);
+    ASSERT_EQ(sims[0].world.hash(), sims[1].world.hash()) << step;
+  }
+  EXPECT_EQ(sims[0].faults.size(), 3 * 240);
+}
+
+TEST(Hierarchy, ABodyUnderAMirroredParentIsSolidWhereItIsDrawn) {
+  Simulation sim(no_gravity);
+  const Entity mirror = sim.world.spawn(LocalTransform{{1, 2, 3}, axis_angle(Vec3(0, 1, 0), 0.4F), {1, 1, -1}});
+  const Entity rod = as_child(sim,
+                              sim.add_body({Shape::box({6, 0.2F, 0.2F})}, {0, 0, 2}, {.angular_velocity = {0, 0.5F, 1}},
+                                           axis_angle(Vec3(0, 1, 0), 0.7F)),
+                              mirror);
+  for (int step = 0; step < 30; ++step) {
+    sim.run(1);
+    const Vec3 tip = sim.world.get<WorldTransform>(rod).transform_point({2.9F, 0, 0});
+    ASSERT_EQ(sim.world.resource<ColliderIndex>().closest_point({tip}).distance, 0) << step;
+  }
+}
+
 }  // namespace
 }  // namespace throng::test

@@ -1,4 +1,4 @@
-// Determinism under rewinding. A restore or a load discards every cache, so any result that depends on one fails here.
+// Determinism under rewinding. A load discards every cache and a restore keeps them, and neither may change a result.
 #include <throng/save.hpp>
 
 #include "physics/simulation.hpp"

@@ -1,8 +1,8 @@
 // Colliders and rigid bodies.
 #pragma once
 
-#include <throng/core/math.hpp>
-#include <throng/ecs/describe.hpp>
+#include <throng/core/geometry.hpp>
+#include <throng/ecs/described_geometry.hpp>
 #include <throng/physics/detail/solver_state.hpp>
 #include <throng/physics/shape.hpp>
 #include <throng/spatial/options.hpp>
@@ -108,9 +108,15 @@ struct RigidBody {
   Push force = {};
   Push impulse = {};
 
-  /// Solver state: the sleep timer, and the key of the sleeping island. Use `is_asleep` and `wake`.
+  /// Solver state: the sleep timer, the key of the sleeping island, and whether the body sleeps. A client is sent only
+  /// the last, and computes its own key. Use `is_asleep`, `sleep` and `wake`.
   detail::physics::SolverState<float> rest_time = {};
   detail::physics::SolverState<std::uint64_t> sleep_key = {};
+  detail::physics::SolverState<bool, detail::physics::Replication::sent> asleep = {};
+
+  /// Solver state: where the last step left an animated body, in world space. Otherwise its rotation is all zeros.
+  using LastPose = detail::physics::SolverState<RigidTransform, detail::physics::Replication::sent>;
+  LastPose last_pose{{Vec3(0), Quat(0, Vec3(0))}};
 
   /// Applies a force at the centre of mass, in newtons, during the next step.
   void add_force(Vec3 newtons) { force.through_centre += newtons; }
@@ -135,16 +141,29 @@ struct RigidBody {
   }
 
   /// Whether the body was asleep after the last step.
-  [[nodiscard]] bool is_asleep() const { return sleep_key != decltype(sleep_key)(); }
+  [[nodiscard]] bool is_asleep() const { return sleep_key != decltype(sleep_key)() || asleep != decltype(asleep)(); }
+
+  /// Stops the body and puts it to sleep where it is, until something disturbs it. Use it for a level's loose objects,
+  /// so that they cost nothing from the first step on.
+  void sleep() {
+    velocity = angular_velocity = Vec3(0);
+    force = impulse = {};
+    sleep_key = {};
+    asleep = decltype(asleep)(true);
+  }
 
   /// Wakes the body, and in the next step everything that touches it.
   void wake() {
     rest_time = {};
     sleep_key = {};
+    asleep = {};
   }
+
+  /// Makes an animated body jump to its transform in the next step, and so neither carry nor push anything on the way.
+  void teleport() { last_pose = RigidBody().last_pose; }
 };
 THRONG_DESCRIBE(RigidBody::Push, "throng.Push", through_centre, through_origin, turning);
 THRONG_DESCRIBE(RigidBody, "throng.RigidBody", kind, velocity, angular_velocity, mass, linear_damping, angular_damping,
-                gravity_scale, can_turn, can_sleep, force, impulse, rest_time, sleep_key);
+                gravity_scale, can_turn, can_sleep, force, impulse, rest_time, sleep_key, asleep, last_pose);
 
 }  // namespace throng

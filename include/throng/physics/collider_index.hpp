@@ -150,6 +150,9 @@ class ColliderIndex {
   void all_overlapping(Scheduler& scheduler, StridedSpan<OverlapQuery> queries,
                        std::span<std::vector<Entity>> found) const;
 
+  /// `World::restore` calls this. The index keeps its memory, so that the next step reads only what differs.
+  void on_restore();
+
  private:
   friend struct detail::physics::Workspace;
 

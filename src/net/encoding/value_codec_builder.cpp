@@ -62,7 +62,7 @@ class ValueCodec::Builder {
       codec_.press_offsets_.push_back(offset);
     }
     for (const Field& field : type.fields) {
-      if (field.role == Role::derived) continue;
+      if (field.role == Role::derived || field.is_local) continue;
       codec_.layout_ += fmt::format(" {}:", field.name);
       add_field(*field.type, offset + field.offset, fmt::format("{}{}{}", path, path.empty() ? "" : ".", field.name),
                 options, leaves);

@@ -1,127 +1,268 @@
-// Builds and refits the BVH of a broad-phase layer.
+// Refits the BVH of a broad-phase layer, and inserts and removes its leaves.
 #include "physics/broad_phase/dynamic_bvh.hpp"
 
 #include "core/internal/assert.hpp"
-#include "jobs/internal/vqsort.hpp"
+#include "physics/broad_phase/linear_bvh.hpp"
 #include "physics/math.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
+#include <array>
 
 namespace throng::detail::physics {
-namespace morton {
 namespace {
 
-using Keys = std::span<std::uint64_t>;
-
-std::uint32_t item_of(std::uint64_t key) { return static_cast<std::uint32_t>(key); }
-std::uint32_t code_of(std::uint64_t key) { return static_cast<std::uint32_t>(key >> 32U); }
-
-/// Spreads the ten bits of a coordinate from 0 to 1023 over every third bit, for a Morton code.
-std::uint64_t spread_bits(float coordinate) {
-  auto bits = static_cast<std::uint32_t>(coordinate);
-  bits = (bits | bits << 16U) & 0x0300'00FFU;
-  bits = (bits | bits << 8U) & 0x0300'F00FU;
-  bits = (bits | bits << 4U) & 0x030C'30C3U;
-  return (bits | bits << 2U) & 0x0924'9249U;
+/// Returns half of the surface area, which is in proportion to the chance that a query meets the box.
+float half_area_of(const Box& box) {
+  const Vec3 size = box.max - box.min;
+  return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
-/// Gives each key the Morton code of its box's centre, within the bounds of just these centres, and sorts the keys.
-void sort_by_morton_code(Keys keys, std::span<const Box> boxes) {
-  Box centres;
-  for (const std::uint64_t key : keys) centres.add(boxes[item_of(key)].centre());
-  const float scale = 1023 / std::max(max_component(centres.size()), 1e-6F);
-  for (std::uint64_t& key : keys) {
-    const Vec3 cell = (boxes[item_of(key)].centre() - centres.min) * scale;
-    key = (spread_bits(cell.x) << 2U | spread_bits(cell.z) << 1U | spread_bits(cell.y)) << 32U | item_of(key);
+void set_lane_bounds(Bvh::Node& node, std::size_t lane, const Box& box) {
+  for (int axis = 0; axis < 3; ++axis) {
+    node.min[static_cast<std::size_t>(axis)][lane] = box.min[axis];
+    node.max[static_cast<std::size_t>(axis)][lane] = box.max[axis];
   }
-  vqsort(keys);
-}
-
-/// Returns the position at which the highest differing bit of the sorted codes changes, or the middle if all are equal.
-std::size_t split_position(Keys keys) {
-  THRONG_ASSERT(keys.size() >= 2);
-  const std::uint32_t bit = std::bit_floor(code_of(keys.front()) ^ code_of(keys.back()));
-  if (bit == 0) return keys.size() / 2;
-  const auto is_low = [bit](std::uint64_t key) { return (code_of(key) & bit) == 0; };
-  return static_cast<std::size_t>(std::ranges::partition_point(keys, is_low) - keys.begin());
 }
 
 }  // namespace
-}  // namespace morton
 
-void DynamicBvh::build(std::span<const Box> boxes) {
-  nodes_.clear();
-  keys_.resize(boxes.size());
-  std::iota(keys_.begin(), keys_.end(), 0);
-  if (!boxes.empty()) add_node(keys_, boxes);
-  cost_when_built_ = update_bounds(boxes);
-  if constexpr (assertions_are_on) validate_bvh(nodes_, boxes);
+void DynamicBvh::build(std::span<const Box> boxes, Builder builder) {
+  builder == Builder::linear ? build_linear_bvh(boxes, keys_, nodes_) : Bvh::build(boxes);
+  free_nodes_.clear();
+  is_linked_ = false;
+  item_count_ = boxes.size();
+  cost_when_built_ = boxes.empty() ? 0 : refit_subtree(0, boxes).cost / static_cast<float>(item_count_);
 }
 
-void DynamicBvh::refit(std::span<const Box> boxes) {
-  THRONG_ASSERT(boxes.size() == keys_.size());
-  if (update_bounds(boxes) > 1.15F * cost_when_built_) return build(boxes);
-  if constexpr (assertions_are_on) validate_bvh(nodes_, boxes);
-}
-
-std::int32_t DynamicBvh::add_node(morton::Keys keys, std::span<const Box> boxes) {
-  if (keys.size() > width && morton::code_of(keys.front()) == morton::code_of(keys.back()))
-    morton::sort_by_morton_code(keys, boxes);
-
-  // Split the longest range until each lane has one, or until every range fits in a single child node.
-  std::array<morton::Keys, width> ranges_by_lane{keys};
-  const std::size_t max_unsplit = keys.size() > width ? width : 1;
-  std::size_t count = 1;
-  for (; count < width; ++count) {
-    morton::Keys& longest = *std::ranges::max_element(ranges_by_lane, {}, &morton::Keys::size);
-    if (longest.size() <= max_unsplit) break;
-    if (count > 1 && longest.size() > width && morton::code_of(longest.front()) == morton::code_of(longest.back()) &&
-        morton::code_of(keys.front()) != morton::code_of(keys.back()))
-      break;
-    const std::size_t split = morton::split_position(longest);
-    THRONG_ASSERT(split > 0 && split < longest.size());
-    ranges_by_lane[count] = longest.subspan(split);
-    longest = longest.first(split);
+/// Updates the lanes of one node. `subtree(node)` gives the result for each child that is not a leaf.
+template <class Subtree>
+DynamicBvh::Refitted DynamicBvh::refit_node(std::uint32_t index, std::span<const Box> boxes, const Subtree& subtree) {
+  Node& node = nodes_[index];
+  Refitted all;
+  for (std::size_t lane = 0; lane < width && node.max_item[lane] >= 0; ++lane) {
+    const auto child = static_cast<std::uint32_t>(node.child[lane]);
+    const Refitted part = node.child[lane] < 0 ? Refitted{boxes[~child]} : subtree(child);
+    set_lane_bounds(node, lane, part.box);
+    all = {merged(all.box, part.box), all.cost + part.cost};
   }
-
-  const std::size_t index = nodes_.size();
-  Node& node = nodes_.emplace_back();
-  node.max_item.fill(-1);
-  for (auto& lanes : node.min) lanes.fill(infinity);
-  for (auto& lanes : node.max) lanes.fill(-infinity);
-  for (std::size_t lane = 0; lane < count; ++lane) {
-    const auto item = static_cast<std::int32_t>(morton::item_of(ranges_by_lane[lane].front()));
-    const std::int32_t child = ranges_by_lane[lane].size() == 1 ? ~item : add_node(ranges_by_lane[lane], boxes);
-    nodes_[index].child[lane] = child;
-    nodes_[index].max_item[lane] =
-        child < 0 ? item : std::ranges::max(nodes_[static_cast<std::size_t>(child)].max_item);
-  }
-  return static_cast<std::int32_t>(index);
+  // Each node's cost is capped, so that a few distant or huge boxes do not hide the decay of the rest.
+  all.cost += std::min(dot(all.box.max - all.box.min, Vec3(1)), 1e3F);
+  return all;
 }
 
-float DynamicBvh::update_bounds(std::span<const Box> boxes) {
-  float cost = 0;
-  node_boxes_.resize(nodes_.size());
-  for (std::size_t index = nodes_.size(); index-- > 0;) {
-    Node& node = nodes_[index];
-    Box all;
-    for (std::size_t lane = 0; lane < width && node.max_item[lane] >= 0; ++lane) {
-      const std::int32_t child = node.child[lane];
-      const Box& box =
-          child < 0 ? boxes[~static_cast<std::uint32_t>(child)] : node_boxes_[static_cast<std::size_t>(child)];
-      for (int axis = 0; axis < 3; ++axis) {
-        node.min[static_cast<std::size_t>(axis)][lane] = box.min[axis];
-        node.max[static_cast<std::size_t>(axis)][lane] = box.max[axis];
-      }
-      all = merged(all, box);
+DynamicBvh::Refitted DynamicBvh::refit_subtree(std::uint32_t index, std::span<const Box> boxes) {
+  return refit_node(index, boxes, [&](std::uint32_t child) { return refit_subtree(child, boxes); });
+}
+
+bool DynamicBvh::refit(Scheduler& scheduler, std::span<const Box> boxes) {
+  if (nodes_.empty()) return true;
+
+  // The subtrees under the root's grandchildren are refitted in parallel, and then the two levels above them.
+  std::array<std::uint32_t, width * width> roots;
+  std::array<Refitted, width * width> results;
+  std::size_t count = 0;
+  const auto for_inner_children = [&](std::uint32_t index, const auto& visit) {
+    for (std::size_t lane = 0; lane < width && nodes_[index].max_item[lane] >= 0; ++lane) {
+      if (nodes_[index].child[lane] >= 0) visit(static_cast<std::uint32_t>(nodes_[index].child[lane]));
     }
-    node_boxes_[index] = all;
-    // Each node's cost is capped, so that a few distant or huge boxes do not hide the decay of the rest.
-    cost += std::min(dot(all.max - all.min, Vec3(1)), 1e3F);
+  };
+  for_inner_children(0, [&](std::uint32_t child) {
+    for_inner_children(child, [&](std::uint32_t grandchild) { roots[count++] = grandchild; });
+  });
+  constexpr std::size_t items_per_batch = 512;
+  const std::size_t batch = 1 + count * items_per_batch / item_count_;
+  scheduler.run_parallel({.name = "refit the broad phase", .count = count, .batch = batch}, [&](IndexRange range) {
+    for (std::size_t i = range.begin; i < range.end; ++i) results[i] = refit_subtree(roots[i], boxes);
+  });
+  std::size_t next = 0;
+  const Refitted root = refit_node(0, boxes, [&](std::uint32_t child) {
+    return refit_node(child, boxes, [&](std::uint32_t /*grandchild*/) { return results[next++]; });
+  });
+  return root.cost <= 1.15F * cost_when_built_ * static_cast<float>(item_count_);
+}
+
+void DynamicBvh::insert(std::uint32_t item, const Box& box) {
+  link_if_needed();
+  ++item_count_;
+  const Entry leaf{box, static_cast<std::int32_t>(~item), static_cast<std::int32_t>(item)};
+  if (nodes_.empty()) {
+    std::ignore = add_node({&leaf, 1});
+    return;
   }
-  return cost;
+  for (std::uint32_t node = 0;;) {
+    const auto cost_of = [&](const Entry& entry) {
+      return std::pair(half_area_of(merged(entry.box, box)) - half_area_of(entry.box), half_area_of(entry.box));
+    };
+    Entry best = entry_at({node, 0});
+    for (std::uint32_t lane = 1, used = lanes_used(node); lane < used; ++lane) {
+      if (const Entry entry = entry_at({node, lane}); cost_of(entry) < cost_of(best)) best = entry;
+    }
+
+    // A box that is larger than the subtree would only make all of its nodes large, so it stays up here.
+    if (best.child < 0 || half_area_of(box) > half_area_of(best.box)) return add_entry(node, leaf);
+    node = static_cast<std::uint32_t>(best.child);
+  }
+}
+
+void DynamicBvh::remove(std::uint32_t item) {
+  link_if_needed();
+  const Link link = item_links_[item];
+  THRONG_ASSERT(item_count_ > 0 && entry_at(link).child == static_cast<std::int32_t>(~item));
+  if (--item_count_ == 0) {
+    nodes_.clear();
+    free_nodes_.clear();
+    return;
+  }
+  std::array<Entry, width> kept;
+  std::size_t count = 0;
+  for (std::uint32_t lane = 0, used = lanes_used(link.node); lane < used; ++lane) {
+    if (lane != link.lane) kept[count++] = entry_at({link.node, lane});
+  }
+  THRONG_ASSERT(count > 0);
+
+  // No inner node is left with a single child: the child takes its place.
+  if (count > 1 || (link.node == 0 && kept[0].child < 0)) {
+    set_entries(link.node, std::span(kept).first(count));
+    refit_ancestors(link.node);
+  } else if (link.node != 0) {
+    free_nodes_.push_back(link.node);
+    const Link in_parent = node_links_[link.node];
+    set_entry(in_parent, kept[0]);
+    refit_ancestors(in_parent.node);
+  } else {
+    const auto child = static_cast<std::uint32_t>(kept[0].child);
+    free_nodes_.push_back(child);
+    count = lanes_used(child);
+    for (std::uint32_t lane = 0; lane < count; ++lane) kept[lane] = entry_at({child, lane});
+    set_entries(0, std::span(kept).first(count));
+  }
+}
+
+void DynamicBvh::link_if_needed() {
+  if (std::exchange(is_linked_, true)) return;
+  node_links_.resize(nodes_.size());
+  for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+    for (std::uint32_t lane = 0, used = lanes_used(node); lane < used; ++lane)
+      set_entry({node, lane}, entry_at({node, lane}));
+  }
+}
+
+DynamicBvh::Entry DynamicBvh::entry_at(Link link) const {
+  const Node& node = nodes_[link.node];
+  const std::size_t lane = link.lane;
+  return {{{node.min[0][lane], node.min[1][lane], node.min[2][lane]},
+           {node.max[0][lane], node.max[1][lane], node.max[2][lane]}},
+          node.child[lane],
+          node.max_item[lane]};
+}
+
+std::uint32_t DynamicBvh::lanes_used(std::uint32_t node) const {
+  return static_cast<std::uint32_t>(
+      std::ranges::count_if(nodes_[node].max_item, [](std::int32_t item) { return item >= 0; }));
+}
+
+DynamicBvh::Entry DynamicBvh::entry_of(std::uint32_t node) const {
+  Entry entry{Box(), static_cast<std::int32_t>(node), std::ranges::max(nodes_[node].max_item)};
+  for (std::uint32_t lane = 0; lane < width; ++lane) entry.box = merged(entry.box, entry_at({node, lane}).box);
+  return entry;
+}
+
+void DynamicBvh::set_entry(Link link, const Entry& entry) {
+  Node& node = nodes_[link.node];
+  set_lane_bounds(node, link.lane, entry.box);
+  node.child[link.lane] = entry.child;
+  node.max_item[link.lane] = entry.max_item;
+
+  std::vector<Link>& links = entry.child < 0 ? item_links_ : node_links_;
+  const auto index = static_cast<std::size_t>(entry.child < 0 ? ~entry.child : entry.child);
+  if (index >= links.size()) links.resize(index + 1);
+  links[index] = link;
+}
+
+void DynamicBvh::set_entries(std::uint32_t node, std::span<const Entry> entries) {
+  clear_lanes(nodes_[node]);
+  for (std::uint32_t lane = 0; lane < entries.size(); ++lane) set_entry({node, lane}, entries[lane]);
+}
+
+std::uint32_t DynamicBvh::add_node(std::span<const Entry> entries) {
+  if (free_nodes_.empty()) {
+    free_nodes_.push_back(static_cast<std::uint32_t>(nodes_.size()));
+    nodes_.emplace_back();
+  }
+  const std::uint32_t node = free_nodes_.back();
+  free_nodes_.pop_back();
+  set_entries(node, entries);
+  return node;
+}
+
+void DynamicBvh::add_entry(std::uint32_t node, const Entry& entry) {
+  const std::uint32_t used = lanes_used(node);
+  if (used == width) return split(node, entry);
+  set_entry({node, used}, entry);
+  refit_ancestors(node);
+}
+
+/// Divides the entries of a full node, and one more, at the plane that gives the two halves the least surface area.
+void DynamicBvh::split(std::uint32_t node, const Entry& extra) {
+  using Entries = std::array<Entry, width + 1>;
+  constexpr std::size_t min_half = 3;
+  Entries entries{extra};
+  for (std::uint32_t lane = 0; lane < width; ++lane) entries[lane + 1] = entry_at({node, lane});
+  const auto cost_of = [](std::span<const Entry> half) {
+    Box all;
+    for (const Entry& entry : half) all = merged(all, entry.box);
+    return half_area_of(all) * static_cast<float>(half.size());
+  };
+
+  Entries best = entries;
+  std::size_t best_count = width / 2;
+  float best_cost = infinity;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::ranges::sort(entries, {}, [axis](const Entry& entry) { return entry.box.centre()[axis]; });
+    for (std::size_t count = min_half; count + min_half <= entries.size(); ++count) {
+      const float cost = cost_of(std::span(entries).first(count)) + cost_of(std::span(entries).subspan(count));
+      if (cost < best_cost) std::tie(best, best_count, best_cost) = std::tuple(entries, count, cost);
+    }
+  }
+
+  const Entry upper = entry_of(add_node(std::span(best).subspan(best_count)));
+  if (node == 0) return set_entries(0, std::array{entry_of(add_node(std::span(best).first(best_count))), upper});
+  set_entries(node, std::span(best).first(best_count));
+  const Link in_parent = node_links_[node];
+  set_entry(in_parent, entry_of(node));
+  add_entry(in_parent.node, upper);
+}
+
+void DynamicBvh::refit_ancestors(std::uint32_t node) {
+  for (; node != 0; node = node_links_[node].node) set_entry(node_links_[node], entry_of(node));
+}
+
+void DynamicBvh::validate(std::span<const Box> boxes) const {
+  std::size_t items = 0;
+  std::size_t visited = 0;
+  const auto validate_node = [&](const auto& self, std::uint32_t node, std::size_t depth) -> void {
+    THRONG_VERIFY(node < nodes_.size() && depth < max_depth && ++visited <= nodes_.size());
+    const std::uint32_t used = lanes_used(node);
+    THRONG_VERIFY(used >= (node == 0 ? 1 : 2));
+    for (std::uint32_t lane = used; lane < width; ++lane) THRONG_VERIFY(entry_at({node, lane}).box.empty());
+    for (std::uint32_t lane = 0; lane < used; ++lane) {
+      const Entry entry = entry_at({node, lane});
+      const auto index = static_cast<std::uint32_t>(entry.child < 0 ? ~entry.child : entry.child);
+      if (entry.child < 0) {
+        THRONG_VERIFY(index < boxes.size() && entry.box == boxes[index] && entry.max_item == ~entry.child);
+        ++items;
+      } else {
+        self(self, index, depth + 1);
+        THRONG_VERIFY(entry.box == entry_of(index).box && entry.max_item == entry_of(index).max_item);
+      }
+      if (!is_linked_) continue;
+      const Link link = (entry.child < 0 ? item_links_ : node_links_)[index];
+      THRONG_VERIFY(link.node == node && link.lane == lane);
+    }
+  };
+  if (!nodes_.empty()) validate_node(validate_node, 0, 0);
+  THRONG_VERIFY(visited + free_nodes_.size() == nodes_.size() && items == item_count_);
+  THRONG_VERIFY(std::cmp_equal(items, std::ranges::count(boxes, false, &Box::empty)));
 }
 
 }  // namespace throng::detail::physics

@@ -16,19 +16,10 @@ Vec3 scale_of(const WorldTransform& transform) {
   return {length(transform.x_axis) * (mirrors ? -1.0F : 1.0F), length(transform.y_axis), length(transform.z_axis)};
 }
 
-/// Returns the entity's position, rotation and scale in world space.
-LocalTransform world_placement(Entity entity, const ColliderLookups& lookups) {
-  const LocalTransform* local = lookups.locals.try_get(entity);
-  const Entity parent_entity = lookups.parent_of(entity);
-  if (local != nullptr && !parent_entity) return *local;
-  if (local != nullptr && lookups.bodies.has(entity)) {
-    const WorldTransform parent = lookups.current_transform(parent_entity);
-    return {parent.transform_point(local->position), rotation_of(parent) * local->rotation,
-            scale_of(parent) * local->scale};
-  }
-  if (const WorldTransform* world = lookups.worlds.try_get(entity))
-    return {world->position, rotation_of(*world), scale_of(*world)};
-  return local != nullptr ? *local : LocalTransform{};
+/// Converts a child's rotation between its parent's space and that space without the parent's mirroring, which
+/// `scale_of` puts on x. The conversion is its own inverse.
+Quat unmirrored(const Quat& rotation, Vec3 parent_scale) {
+  return parent_scale.x < 0 ? Quat(rotation.w, rotation.x, -rotation.y, -rotation.z) : rotation;
 }
 
 std::optional<FaultKind> fault_of(const Collider& collider, const LocalTransform& placement, bool has_voxels) {
@@ -52,6 +43,8 @@ void compute_extents(Proxy& proxy) {
     const ConvexShape piece = local_shape.piece(index);
     proxy.max_extent = std::max(proxy.max_extent, length(piece.pose.position) + piece.outer_radius());
     proxy.min_extent = std::min(proxy.min_extent, piece.inner_radius());
+    proxy.rolling_radius =
+        std::max(proxy.rolling_radius, piece.kind == ShapeKind::cylinder ? piece.half_extents.x : piece.radius);
     proxy.has_round_piece = proxy.has_round_piece || piece.is_round() || piece.kind == ShapeKind::cylinder;
   }
 }
@@ -68,8 +61,10 @@ std::optional<FaultKind> read_body(Proxy& proxy, const RigidBody& body, float de
     proxy.sqrt_inertia = cholesky(inertia_of(moments)) * std::sqrt(mass);
   }
   proxy.motion_type = body.kind == BodyKind::dynamic ? MotionType::dynamic : MotionType::kinematic;
+  proxy.is_animated = body.kind == BodyKind::animated;
   proxy.group = body.is_asleep() ? ProxyGroup::asleep : ProxyGroup::awake;
   proxy.sleep_key = unwrap(body.sleep_key);
+  proxy.lacks_sleep_flag = proxy.sleep_key != 0 && !unwrap(body.asleep);
   proxy.local_centre_of_mass = moments.centre;
   return std::nullopt;
 }
@@ -83,6 +78,10 @@ std::optional<FaultKind> read_character(Proxy& proxy, const Character& character
   proxy.motion_type = MotionType::character;
   proxy.group = ProxyGroup::awake;
   proxy.ground = character.ground;
+
+  // Turning a capsule disturbs nothing, and games turn their characters all the time.
+  proxy.checksum = Checksum::of(proxy.entity, proxy.shape_checksum, proxy.shape.pose.position, proxy.layers,
+                                proxy.collides_with, proxy.is_trigger);
   return std::nullopt;
 }
 
@@ -93,15 +92,20 @@ std::optional<FaultKind> read_motion_type(Proxy& proxy, float density, const Col
   if (body == nullptr && character == nullptr) return std::nullopt;
   if (!lookups.locals.has(proxy.entity)) return FaultKind::no_transform;
   if (character == nullptr) return read_body(proxy, *body, density);
-  if (body != nullptr || lookups.parent_of(proxy.entity)) return FaultKind::character;
+  if (body != nullptr) return FaultKind::character;
   return read_character(proxy, *character);
 }
 
 std::uint64_t checksum_of(const Proxy& proxy, const RigidBody* body) {
   THRONG_ASSERT(proxy.group == ProxyGroup::fixed || body != nullptr);
-  const std::uint64_t static_part =
+  std::uint64_t static_part =
       Checksum::of(proxy.entity, proxy.shape_checksum, proxy.shape.pose.position, proxy.shape.pose.rotation,
                    proxy.friction, proxy.layers, proxy.collides_with, proxy.is_trigger, proxy.reports_contacts);
+
+  // Files hold islands that fell asleep before colliders had this field, so its default must leave the checksum as it
+  // is.
+  if (proxy.rolling_resistance != default_rolling_resistance)
+    static_part = Checksum::of(static_part, proxy.rolling_resistance);
   if (proxy.group == ProxyGroup::fixed) return static_part;
   const auto of_load = [](const RigidBody::Push& load) {
     return Checksum::of(load.through_centre, load.through_origin, load.turning);
@@ -124,6 +128,29 @@ WorldTransform ColliderLookups::current_transform(Entity entity) const {
   return result;
 }
 
+LocalTransform ColliderLookups::world_placement(Entity entity) const {
+  const LocalTransform* local = locals.try_get(entity);
+  const Entity parent_entity = parent_of(entity);
+  if (local != nullptr && !parent_entity) return *local;
+  if (local != nullptr && (bodies.has(entity) || characters.has(entity))) {
+    const WorldTransform parent = current_transform(parent_entity);
+    const Vec3 scale = scale_of(parent);
+    return {parent.transform_point(local->position), rotation_of(parent) * unmirrored(local->rotation, scale),
+            scale * local->scale};
+  }
+  if (const WorldTransform* world = worlds.try_get(entity))
+    return {world->position, rotation_of(*world), scale_of(*world)};
+  return local != nullptr ? *local : LocalTransform{};
+}
+
+RigidTransform ColliderLookups::relative_to_parent(Entity entity, const RigidTransform& pose) const {
+  const Entity parent_entity = parent_of(entity);
+  if (!parent_entity) return pose;
+  const WorldTransform parent = current_transform(parent_entity);
+  return {parent.inverse().transform_point(pose.position),
+          unmirrored(conjugate(rotation_of(parent)) * pose.rotation, scale_of(parent))};
+}
+
 std::uint32_t ColliderLookups::count_body_ancestors(Entity entity) const {
   std::uint32_t count = 0;
   for (Entity ancestor = parent_of(entity); ancestor; ancestor = parent_of(ancestor))
@@ -138,12 +165,13 @@ bool ColliderLookups::is_in_subtree(Entity entity, Entity ancestor) const {
 
 Proxy Proxy::of(Entity entity, const ColliderLookups& lookups) {
   const Collider& collider = lookups.colliders.get(entity);
-  const LocalTransform placement = world_placement(entity, lookups);
+  const LocalTransform placement = lookups.world_placement(entity);
   const Voxels* voxels = collider.shape.kind == ShapeKind::voxels ? lookups.voxels.try_get(entity) : nullptr;
   Proxy proxy{.entity = entity, .fault = fault_of(collider, placement, voxels != nullptr)};
   if (proxy.fault) return proxy;
 
   proxy.group = ProxyGroup::fixed;
+  proxy.has_parent = static_cast<bool>(lookups.parent_of(entity));
   proxy.is_trigger = collider.is_trigger;
   proxy.reports_contacts = collider.reports_contacts;
   proxy.layers = collider.layers;

@@ -40,6 +40,7 @@ struct ColliderLookups {
   Lookup<const LocalTransform> locals;
   Lookup<const WorldTransform> worlds;
   Lookup<const Parent> parents;
+  Lookup<const Children> children;
   Lookup<const Voxels> voxels;
 
   /// Returns the parent that an entity's `LocalTransform` is relative to, or null. Only a parent with a
@@ -51,6 +52,12 @@ struct ColliderLookups {
 
   /// Computes the `WorldTransform` that the next propagation will give the entity, up to rounding.
   [[nodiscard]] WorldTransform current_transform(Entity entity) const;
+
+  /// Returns a collider's position, rotation and scale in world space.
+  [[nodiscard]] LocalTransform world_placement(Entity entity) const;
+
+  /// Returns the position and rotation that a `LocalTransform` needs, to give an entity this pose in world space.
+  [[nodiscard]] RigidTransform relative_to_parent(Entity entity, const RigidTransform& pose) const;
 
   /// Returns how many of the entity's ancestors have a `RigidBody`.
   [[nodiscard]] std::uint32_t count_body_ancestors(Entity entity) const;
@@ -70,8 +77,11 @@ struct Proxy {
   /// Whether any piece is a sphere, a capsule or a cylinder. Those can roll, so their manifolds are never reused.
   bool has_round_piece = false;
 
-  /// Whether it is a body or a character whose `LocalTransform` is relative to a parent.
+  /// Whether its `LocalTransform` is relative to a parent.
   bool has_parent = false;
+
+  /// Whether it is a kinematic body that follows its transform.
+  bool is_animated = false;
   std::optional<FaultKind> fault = {};
 
   std::uint32_t layers = 0;
@@ -88,15 +98,22 @@ struct Proxy {
   float max_extent = 0;
   float min_extent = 0;
 
+  /// The greatest radius of any sphere, capsule or cylinder among its pieces, or 0.
+  float rolling_radius = 0;
+
   /// A checksum of the shape and its size. For voxels it covers the block table, but not the blocks.
   std::uint64_t shape_checksum = 0;
 
   /// A checksum of everything about the collider that could disturb a sleeping island, except for static blocks. It is
-  /// 0 while the collider is awake.
+  /// 0 for an awake body.
   std::uint64_t checksum = 0;
 
-  /// The key of its island while it sleeps, and otherwise 0.
+  /// The key of its island while it sleeps. It is 0 for an awake body, and for one that was put to sleep from outside
+  /// and has no island yet.
   std::uint64_t sleep_key = 0;
+
+  /// Whether it has a key, but not the flag that a server sends in its place.
+  bool lacks_sleep_flag = false;
 
   /// For a character, the entity that it stands on.
   Entity ground = {};
@@ -123,9 +140,11 @@ struct Proxy {
     return (layers & other.collides_with) != 0 && (other.layers & collides_with) != 0;
   }
 
-  /// Whether this collider follows `other` through the hierarchy, so that the two must not push each other.
+  /// Whether this collider follows `other` through the hierarchy, so that the two must not push each other. A
+  /// character moves on its parent, and so collides with it.
   [[nodiscard]] bool is_attached_to(const Proxy& other, const ColliderLookups& lookups) const {
-    return motion_type != MotionType::dynamic && lookups.is_in_subtree(entity, other.entity);
+    return has_parent && motion_type != MotionType::dynamic && motion_type != MotionType::character &&
+           lookups.is_in_subtree(entity, other.entity);
   }
 };
 

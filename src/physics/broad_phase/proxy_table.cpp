@@ -2,71 +2,106 @@
 #include "physics/broad_phase/proxy_table.hpp"
 
 #include "core/internal/assert.hpp"
-#include "jobs/internal/vqsort.hpp"
 #include "physics/shapes/voxel_shape.hpp"
 
 #include <algorithm>
 
 namespace throng::detail::physics {
+namespace {
 
-void ProxyTable::refresh(Scheduler& scheduler, const ColliderSources& sources) {
-  const auto mark_all_dirty = [&](const auto&... queries) {
-    (queries.each([&](Entity entity) { mark_dirty(entity); }), ...);
-  };
-  if (was_refreshed_) {
-    mark_all_dirty(sources.collider_changed, sources.local_moved, sources.world_moved, sources.body_changed,
-                   sources.character_changed, sources.voxels_changed, sources.child_bodies);
-  } else {
-    for (const Entity entity : sources.all.entities()) mark_dirty(entity);
-  }
-  was_refreshed_ = true;
+std::span<const TypeInfo* const> types_of_colliders(const Archetype& archetype) {
+  const auto& types = watched_types<Collider, LocalTransform, RigidBody, Character, Voxels, Parent, WorldTransform>();
 
-  // Every new collider now has a proxy, so any surplus of proxies belongs to colliders that are gone.
-  for (std::uint32_t slot = 0, count = static_cast<std::uint32_t>(sources.all.count());
-       proxies_.size() - free_slots_.size() > count; ++slot) {
-    THRONG_ASSERT(slot < proxies_.size());
-    if (proxies_[slot].entity && !sources.all.contains(proxies_[slot].entity)) remove(slot);
-  }
-  reread(scheduler, dirty_slots_, sources.lookups);
-  for (const std::uint32_t slot : dirty_slots_) is_dirty_[slot] = 0;
-  dirty_slots_.clear();
-  update_layers();
+  // The `WorldTransform`, which is last, is read only where the `LocalTransform` does not give the pose.
+  const auto has = [&](const TypeInfo& type) { return archetype.find(type) != nullptr; };
+  const bool is_placed_locally = has(type_of<LocalTransform>()) &&
+                                 (!has(type_of<Parent>()) || has(type_of<RigidBody>()) || has(type_of<Character>()));
+  return std::span(types).first(types.size() - (is_placed_locally ? 1 : 0));
 }
 
-void ProxyTable::mark_dirty(Entity entity) {
-  if (entity.index() >= slots_by_index_.size()) slots_by_index_.resize(std::size_t{entity.index()} + 1, no_index);
-  std::uint32_t& slot = slots_by_index_[entity.index()];
-  if (slot != no_index && proxies_[slot].entity != entity) remove(slot);
-  if (slot == no_index) {
-    if (free_slots_.empty()) {
-      free_slots_.push_back(static_cast<std::uint32_t>(proxies_.size()));
-      proxies_.emplace_back();
-      groups_.push_back(ProxyGroup::excluded);
-      is_dirty_.push_back(0);
-      neighbourhoods_.emplace_back();
-    }
-    slot = free_slots_.back();
-    THRONG_ASSERT(!proxies_[slot].entity);
-    free_slots_.pop_back();
-    proxies_[slot].entity = entity;
+/// Whether sleeping bodies rest against such a collider, and so must wake when it changes.
+bool supports_sleepers(ProxyGroup group, MotionType motion_type) {
+  return group == ProxyGroup::fixed || motion_type == MotionType::character;
+}
+
+bool differ_apart_from_blocks(const Proxy& one, const Proxy& other) {
+  return one.group != other.group || one.motion_type != other.motion_type || one.is_trigger != other.is_trigger ||
+         one.fault != other.fault || one.checksum != other.checksum || one.sleep_key != other.sleep_key ||
+         one.lacks_sleep_flag != other.lacks_sleep_flag ||
+         (one.bounds != other.bounds && (one.group == ProxyGroup::awake || one.voxels == nullptr));
+}
+
+}  // namespace
+
+ProxyTable::ProxyTable()
+    : layers_{BroadPhaseLayer(ProxyGroup::fixed), BroadPhaseLayer(ProxyGroup::asleep),
+              BroadPhaseLayer(ProxyGroup::awake)},
+      tracker_(types_of_colliders) {}
+
+ProxyTable::PreviousState ProxyTable::PreviousState::of(const Proxy& proxy, bool differs) {
+  return {proxy.group, proxy.motion_type, proxy.fault.has_value(), differs, proxy.bounds, nullptr};
+}
+
+void ProxyTable::refresh(Scheduler& scheduler, const ColliderSources& sources) {
+  const ChangeTracker::Changes& changes = tracker_.look(sources.all);
+  for (const Entity entity : changes.displaced) {
+    if (slot_of(entity) != no_index && !sources.all.contains(entity)) remove(slot_of(entity));
   }
-  if (std::exchange(is_dirty_[slot], 1) == 0) dirty_slots_.push_back(slot);
+  for (const Entity entity : changes.changed) mark_written(find_or_add_slot(entity));
+  mark_descendants(sources, false);
+  for (const Entity entity : changes.changed) ancestors_.watch_ancestors_of(entity, sources.lookups);
+  reread(scheduler, sources.lookups);
+  was_refreshed_ = true;
+}
+
+void ProxyTable::finish_step(Scheduler& scheduler, const ColliderSources& sources) {
+  mark_descendants(sources, false);
+  reread(scheduler, sources.lookups);
+  tracker_.skip_changes(sources.all);
+}
+
+void ProxyTable::mark_descendants(const ColliderSources& sources, bool will_write) {
+  descendants_.clear();
+  ancestors_.find_moved_descendants(sources.parents, sources.lookups, will_write, descendants_);
+  for (const Entity entity : descendants_) {
+    if (slot_of(entity) != no_index) mark_written(slot_of(entity));
+  }
+}
+
+std::uint32_t ProxyTable::find_or_add_slot(Entity entity) {
+  if (entity.index() >= entries_by_index_.size()) {
+    entries_by_index_.resize(std::size_t{entity.index()} + 1);
+    sleeper_bits_.resize(entity.index() / 64 + 1);
+  }
+  IndexEntry& entry = entries_by_index_[entity.index()];
+  THRONG_ASSERT(entry.slot == no_index || entry.generation == entity.generation());
+  if (entry.slot != no_index) return entry.slot;
+  if (free_slots_.empty()) {
+    free_slots_.push_back(static_cast<std::uint32_t>(proxies_.size()));
+    proxies_.emplace_back();
+  }
+  const std::uint32_t slot = free_slots_.back();
+  entry = {entity.generation(), slot};
+  THRONG_ASSERT(!proxies_[slot].entity);
+  free_slots_.pop_back();
+  proxies_[slot].entity = entity;
+  return slot;
 }
 
 void ProxyTable::remove(std::uint32_t slot) {
   Proxy& proxy = proxies_[slot];
-  THRONG_ASSERT(proxy.entity && slots_by_index_[proxy.entity.index()] == slot);
-  mark_stale(proxy.group, {true, true});
-  if (proxy.group == ProxyGroup::fixed) changed_static_bounds_.push_back(proxy.bounds);
-  faults_are_stale_ = faults_are_stale_ || proxy.fault;
-  slots_by_index_[proxy.entity.index()] = no_index;
-  trigger_count_ -= proxy.is_trigger ? 1 : 0;
-  proxy = {};
-  groups_[slot] = ProxyGroup::excluded;
+  const Entity entity = proxy.entity;
+  THRONG_ASSERT(entity && slot_of(entity) == slot);
+  const PreviousState previous = PreviousState::of(proxy, true);
+  proxy = {.entity = entity};
+  apply_change(slot, previous);
+  proxy.entity = {};
+  entries_by_index_[entity.index()] = {};
   free_slots_.push_back(slot);
 }
 
-void ProxyTable::reread(Scheduler& scheduler, std::span<const std::uint32_t> slots, const ColliderLookups& lookups) {
+void ProxyTable::reread(Scheduler& scheduler, const ColliderLookups& lookups) {
+  const std::span<const std::uint32_t> slots = written_.members();
   previous_.resize(slots.size());
   scheduler.run_parallel({.name = "read colliders", .count = slots.size(), .batch = 128}, [&](IndexRange range) {
     for (std::size_t i = range.begin; i < range.end; ++i) {
@@ -74,93 +109,83 @@ void ProxyTable::reread(Scheduler& scheduler, std::span<const std::uint32_t> slo
       Proxy current = Proxy::of(proxy.entity, lookups);
       const bool blocks_differ = current.voxels != nullptr && proxy.voxels != nullptr &&
                                  (current.bounds != proxy.bounds || current.voxels->world != proxy.voxels->world);
-      const bool differs = current.group == ProxyGroup::awake || current.group != proxy.group ||
-                           current.checksum != proxy.checksum || current.sleep_key != proxy.sleep_key;
-      previous_[i] = {proxy.group,      proxy.bounds,
-                      differs,          current.fault != proxy.fault,
-                      proxy.is_trigger, blocks_differ ? std::move(proxy.voxels) : nullptr};
+      previous_[i] = PreviousState::of(proxy, differ_apart_from_blocks(current, proxy));
+      if (blocks_differ) previous_[i].voxels = std::move(proxy.voxels);
       proxy = std::move(current);
-      groups_[slots[i]] = proxy.group;
     }
   });
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (previous_[i].differs || previous_[i].voxels != nullptr) apply_change(slots[i], previous_[i]);
-    faults_are_stale_ = faults_are_stale_ || previous_[i].faults_differ;
-    trigger_count_ += std::size_t{proxies_[slots[i]].is_trigger} - std::size_t{previous_[i].was_trigger};
-    previous_[i].voxels = nullptr;
   }
+  previous_.clear();
+  written_.clear();
+  for (BroadPhaseLayer& each : layers_) each.update(scheduler, proxies_);
+  disturb_sleepers_near_changes();
 }
 
 void ProxyTable::apply_change(std::uint32_t slot, const PreviousState& previous) {
-  const ProxyGroup group = groups_[slot];
-  const bool regrouped = group != previous.group;
-  THRONG_ASSERT(previous.differs || previous.voxels != nullptr);
-  if (group == ProxyGroup::awake && !regrouped) return mark_awake_moved();
-
   const Proxy& proxy = proxies_[slot];
-  if (regrouped) mark_stale(previous.group, {true, true});
-  mark_stale(group, {regrouped, regrouped || proxy.bounds != previous.bounds});
-  neighbourhoods_[slot].reset();
-  if (previous.differs && previous.group == ProxyGroup::fixed) changed_static_bounds_.push_back(previous.bounds);
-  if (previous.differs && group == ProxyGroup::fixed) changed_static_bounds_.push_back(proxy.bounds);
-  if (!previous.differs && group == ProxyGroup::fixed)
-    add_edited_boxes(proxy.shape, previous.voxels->world, changed_static_bounds_);
+  entries_by_index_[proxy.entity.index()].group = proxy.group;
+  triggers_.set(slot, proxy.is_trigger);
+  characters_.set(slot, proxy.motion_type == MotionType::character);
+  sleeping_surfaces_.set(slot, proxy.group == ProxyGroup::asleep && proxy.shape.is_surface());
+  if (previous.had_fault) faults_.erase(proxy.entity);
+  if (proxy.fault) faults_.emplace(proxy.entity, *proxy.fault);
+
+  const bool is_regrouped = proxy.group != previous.group;
+  for (const ProxyGroup group : {previous.group, proxy.group}) {
+    if (group != ProxyGroup::excluded && (is_regrouped || proxy.bounds != previous.bounds))
+      layer(group).mark_changed(slot);
+    if (group != ProxyGroup::asleep) continue;
+    disturbed_sleepers_.add(slot);
+    if (is_regrouped) sleeper_bits_[proxy.entity.index() / 64] ^= std::uint64_t{1} << proxy.entity.index() % 64;
+  }
+  if (is_regrouped || proxy.motion_type != previous.motion_type ||
+      (previous.differs && proxy.group == ProxyGroup::fixed))
+    regrouped_entities_.add(proxy.entity.index());
+
+  if (previous.differs) {
+    if (supports_sleepers(previous.group, previous.motion_type)) changed_bounds_.push_back(previous.bounds);
+    if (supports_sleepers(proxy.group, proxy.motion_type)) changed_bounds_.push_back(proxy.bounds);
+  } else if (proxy.group == ProxyGroup::fixed) {
+    add_edited_boxes(proxy.shape, previous.voxels->world, changed_bounds_);
+  }
 }
 
-void ProxyTable::mark_stale(ProxyGroup group, Staleness caused) {
-  Staleness& stale = stale_[index_of(group)];
-  stale = {stale.members || caused.members, stale.boxes || caused.boxes};
-  if (group == ProxyGroup::asleep) ++sleepers_version_;
-}
-
-void ProxyTable::invalidate_neighbourhoods() {
+void ProxyTable::disturb_sleepers_near_changes() {
   const BroadPhaseLayer& asleep = layer(ProxyGroup::asleep);
-  const auto invalidate = [&](std::uint32_t slot) {
-    neighbourhoods_[slot].reset();
-    ++sleepers_version_;
-  };
-  if (changed_static_bounds_.size() > asleep.slots.size()) {
-    std::ranges::for_each(asleep.slots, invalidate);
-  } else {
-    std::vector<std::uint32_t> near;
-    for (const Box& box : changed_static_bounds_) {
-      asleep.bvh.query_box(box.expanded(2 * contact_margin), near);
-      for (const std::uint32_t item : near) invalidate(asleep.slots[item]);
-      near.clear();
-    }
+  for (const Box& box : changed_bounds_) {
+    // Once most sleepers are disturbed anyway, finding the rest one box at a time could take quadratic time.
+    if (items_.size() > asleep.size()) break;
+    asleep.bvh.query_box(box.expanded(2 * contact_margin), items_);
   }
-  changed_static_bounds_.clear();
+  if (items_.size() > asleep.size()) {
+    items_.clear();
+    asleep.bvh.query_box({Vec3(-huge), Vec3(huge)}, items_);
+  }
+  for (const std::uint32_t item : items_) disturbed_sleepers_.add(asleep.slots[item]);
+  items_.clear();
+  changed_bounds_.clear();
 }
 
-void ProxyTable::rebuild_slot_list(ProxyGroup group) {
-  keys_.clear();
-  for (std::uint32_t slot = 0; slot < groups_.size(); ++slot) {
-    if (groups_[slot] == group) keys_.push_back(std::uint64_t{proxies_[slot].entity.index()} << 32U | slot);
+void ProxyTable::validate(const ColliderSources& sources) const {
+  THRONG_VERIFY(proxies_.size() - free_slots_.size() == sources.all.count());
+  std::size_t triggers = 0;
+  for (const Entity entity : sources.all.entities()) {
+    THRONG_VERIFY(slot_of(entity) != no_index);
+    const Proxy& proxy = proxies_[slot_of(entity)];
+    const Proxy expected = Proxy::of(entity, sources.lookups);
+    THRONG_VERIFY(!differ_apart_from_blocks(proxy, expected) && proxy.bounds == expected.bounds);
+    THRONG_VERIFY(proxy.shape.pose.position == expected.shape.pose.position &&
+                  proxy.shape.pose.rotation == expected.shape.pose.rotation);
+    THRONG_VERIFY(group_of(entity) == proxy.group && proxy.mass == expected.mass && proxy.ground == expected.ground);
+    THRONG_VERIFY(faults_.contains(entity) == proxy.fault.has_value());
+    THRONG_VERIFY((sleeper_bits_[entity.index() / 64] >> entity.index() % 64 & 1U) ==
+                  (proxy.group == ProxyGroup::asleep ? 1 : 0));
+    triggers += proxy.is_trigger ? 1 : 0;
   }
-  if (!std::ranges::is_sorted(keys_)) vqsort(std::span(keys_));
-  layer(group).slots.assign(keys_.begin(), keys_.end());
-}
-
-void ProxyTable::update_layers() {
-  for (const ProxyGroup group : {ProxyGroup::fixed, ProxyGroup::asleep, ProxyGroup::awake}) {
-    const Staleness stale = std::exchange(stale_[index_of(group)], {});
-    if (!stale.boxes) continue;
-    if (stale.members) rebuild_slot_list(group);
-    BroadPhaseLayer& members = layer(group);
-    THRONG_ASSERT(
-        std::ranges::all_of(members.slots, [&](std::uint32_t slot) { return proxies_[slot].group == group; }));
-    members.boxes.resize(members.slots.size());
-    std::ranges::transform(members.slots, members.boxes.begin(),
-                           [&](std::uint32_t slot) { return proxies_[slot].bounds; });
-    stale.members ? members.bvh.build(members.boxes) : members.bvh.refit(members.boxes);
-  }
-  invalidate_neighbourhoods();
-  if (!std::exchange(faults_are_stale_, false)) return;
-  faults_.clear();
-  for (const Proxy& proxy : proxies_) {
-    if (proxy.fault) faults_.push_back({proxy.entity, *proxy.fault});
-  }
-  std::ranges::sort(faults_, {}, &PhysicsFault::entity);
+  THRONG_VERIFY(triggers == trigger_slots().size());
+  for (const BroadPhaseLayer& each : layers_) each.validate(proxies_);
 }
 
 }  // namespace throng::detail::physics

@@ -1,73 +1,72 @@
-// The proxies of all colliders, and the broad phase's three BVHs over them. The table is a cache of the world, which is
-// updated through the ECS's change detection.
+// The proxies of all colliders, and the broad phase's three layers over them. The table is a cache of the world. It
+// survives a restore, and reads only the chunks that differ.
 #pragma once
 
 #include <throng/ecs/query.hpp>
 #include <throng/jobs/scheduler.hpp>
 
 #include "core/internal/assert.hpp"
-#include "physics/broad_phase/dynamic_bvh.hpp"
+#include "physics/broad_phase/ancestors.hpp"
+#include "physics/broad_phase/layer.hpp"
 #include "physics/broad_phase/proxy.hpp"
+#include "physics/broad_phase/slot_set.hpp"
+#include "physics/change_tracker.hpp"
+#include "physics/dirty_set.hpp"
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
 namespace throng::detail::physics {
 
-inline constexpr std::uint32_t no_index = 0xFFFF'FFFF;
-
-/// The queries through which a refresh finds the colliders that may have changed.
+/// Everything that a refresh reads.
 struct ColliderSources {
   AnyQuery all;
-  Query<Changed<Collider>> collider_changed;
-  Query<With<Collider>, Changed<LocalTransform>> local_moved;
-  Query<With<Collider>, Changed<WorldTransform>, Without<RigidBody, Character>> world_moved;
-  Query<With<Collider>, Changed<RigidBody>> body_changed;
-  Query<With<Collider>, Changed<Character>> character_changed;
-  Query<With<Collider>, Changed<Voxels>> voxels_changed;
-
-  /// A body with a parent moves when the parent does, which change detection cannot see. These are read every time.
-  Query<With<Collider, RigidBody, Parent>> child_bodies;
+  AllParents parents;
   ColliderLookups lookups;
-};
-
-/// The proxies of one group, sorted by entity index. Item i of the BVH is `slots[i]`, and has the bounds `boxes[i]`.
-struct BroadPhaseLayer {
-  std::vector<std::uint32_t> slots;
-  std::vector<Box> boxes;
-  DynamicBvh bvh;
 };
 
 /// Holds a proxy for each collider, in a *slot* that it keeps for as long as the collider exists.
 ///
-/// Slots and the shapes of the BVHs depend on the table's history, which a restore discards. So no result may depend on
-/// them: whatever has an order is sorted by entity index.
+/// Slots and the shapes of the BVHs depend on the table's history, which is not simulation state. So no result may
+/// depend on them: whatever has an order is sorted by entity index.
 class ProxyTable {
  public:
-  /// Reads the colliders that may have changed since the last call. The first call reads them all.
+  ProxyTable();
+
+  /// Reads the colliders that may have changed since the last call, and updates the layers.
   void refresh(Scheduler& scheduler, const ColliderSources& sources);
 
-  /// Reads the colliders in these slots again. Call `update_layers` afterwards.
-  void reread(Scheduler& scheduler, std::span<const std::uint32_t> slots, const ColliderLookups& lookups);
-
-  /// Updates the layers after `reread`, or after awake proxies were moved in place and `mark_awake_moved` was called.
-  void update_layers();
-  void mark_awake_moved() { stale_[index_of(ProxyGroup::awake)].boxes = true; }
-
+  /// Whether the table has been refreshed since it was made, or since `mark_out_of_date`.
   [[nodiscard]] bool was_refreshed() const { return was_refreshed_; }
+  void mark_out_of_date() { was_refreshed_ = false; }
+
+  // The next four keep the table in step with what a step writes.
+
+  /// Notes that the components of the collider in a slot were written.
+  void mark_written(std::uint32_t slot) { written_.add(slot); }
+
+  /// Notes the colliders whose ancestors the step has moved.
+  void mark_moved_descendants(const ColliderSources& sources) { mark_descendants(sources, true); }
+
+  /// Reads the noted colliders again, and updates the layers.
+  void reread(Scheduler& scheduler, const ColliderLookups& lookups);
+
+  /// Ends a step: its own writes will not count as changes.
+  void finish_step(Scheduler& scheduler, const ColliderSources& sources);
 
   /// Returns the slot of an entity's proxy, or `no_index` if it has none.
-  [[nodiscard]] std::uint32_t slot_of(Entity entity) const {
-    const std::uint32_t slot = entity.index() < slots_by_index_.size() ? slots_by_index_[entity.index()] : no_index;
-    return slot != no_index && proxies_[slot].entity == entity ? slot : no_index;
-  }
+  [[nodiscard]] std::uint32_t slot_of(Entity entity) const { return entry_of(entity).slot; }
+
+  /// Returns the group of an entity's proxy, or `excluded` if it has none.
+  [[nodiscard]] ProxyGroup group_of(Entity entity) const { return entry_of(entity).group; }
 
   /// Returns an entity's proxy, or null if it has none or is excluded.
   [[nodiscard]] const Proxy* find(Entity entity) const {
-    const std::uint32_t slot = slot_of(entity);
-    return slot != no_index && proxies_[slot].group != ProxyGroup::excluded ? &proxies_[slot] : nullptr;
+    const IndexEntry entry = entry_of(entity);
+    return entry.group != ProxyGroup::excluded ? &proxies_[entry.slot] : nullptr;
   }
 
   [[nodiscard]] std::size_t slot_count() const { return proxies_.size(); }
@@ -84,70 +83,95 @@ class ProxyTable {
   [[nodiscard]] BroadPhaseLayer& layer(ProxyGroup group) { return layers_[index_of(group)]; }
   [[nodiscard]] std::span<const BroadPhaseLayer> layers() const { return layers_; }
 
-  /// The number of proxies that are triggers.
-  [[nodiscard]] std::size_t trigger_count() const { return trigger_count_; }
+  // The slots of the triggers, of the characters, and of the sleeping surfaces, each in no order. Nothing supports a
+  // surface, so it does not wake when a static collider changes near it.
+  [[nodiscard]] std::span<const std::uint32_t> trigger_slots() const { return triggers_.members(); }
+  [[nodiscard]] std::span<const std::uint32_t> character_slots() const { return characters_.members(); }
+  [[nodiscard]] std::span<const std::uint32_t> sleeping_surface_slots() const { return sleeping_surfaces_.members(); }
+  [[nodiscard]] std::size_t trigger_count() const { return trigger_slots().size(); }
 
-  /// The faults of all proxies, sorted by entity.
-  [[nodiscard]] std::span<const PhysicsFault> faults() const { return faults_; }
+  /// The faults of all proxies.
+  [[nodiscard]] const std::map<Entity, FaultKind>& faults() const { return faults_; }
 
-  /// A counter that grows whenever a sleeping body is added, removed or changed, or a static collider changes near one.
-  [[nodiscard]] std::uint64_t sleepers_version() const { return sleepers_version_; }
+  /// A bit for each entity index, which is set if that entity is a sleeping body. Bits past the end are 0.
+  [[nodiscard]] std::span<const std::uint64_t> sleeper_bits() const { return sleeper_bits_; }
 
-  /// The cached checksum of the static colliders around a sleeping body. The table clears it whenever they may have
-  /// changed.
-  [[nodiscard]] std::optional<std::uint64_t>& neighbourhood(std::uint32_t slot) { return neighbourhoods_[slot]; }
+  // The table only adds to the next two sets. Their readers clear them.
+
+  /// The slots of the bodies that have fallen asleep, woken or gone, and of the sleeping ones that have changed or near
+  /// which a static collider or a character has.
+  [[nodiscard]] DirtySet& disturbed_sleepers() { return disturbed_sleepers_; }
+
+  /// The entity indices of the colliders that have come, gone or changed their group or their motion type, and of the
+  /// static ones that have changed at all.
+  [[nodiscard]] DirtySet& regrouped_entities() { return regrouped_entities_; }
+
+  /// Verifies that every proxy is what a new table would make of its collider, and that the layers agree.
+  void validate(const ColliderSources& sources) const;
 
  private:
-  /// Which parts of a layer are out of date. New members need a rebuild of its BVH, and new boxes only a refit.
-  struct Staleness {
-    bool members = false;
-    bool boxes = false;
-  };
-
-  /// What a proxy was before `reread` replaced it.
+  /// What a proxy was before it was read again or removed.
   struct PreviousState {
     ProxyGroup group;
-    Box bounds;
+    MotionType motion_type;
+    bool had_fault;
+
+    /// Whether anything but the blocks of its voxels has changed that a layer or a sleeping island could notice.
     bool differs;
-    bool faults_differ;
-    bool was_trigger;
+    Box bounds;
 
     /// The old voxels if their blocks were edited, and otherwise null.
     std::unique_ptr<const Voxels> voxels;
+
+    [[nodiscard]] static PreviousState of(const Proxy& proxy, bool differs);
   };
 
+  /// The proxy of one entity index. It is compact, so that a look-up need not touch the proxy.
+  struct IndexEntry {
+    std::uint32_t generation = 0;
+    std::uint32_t slot = no_index;
+    ProxyGroup group = ProxyGroup::excluded;
+  };
+
+  [[nodiscard]] IndexEntry entry_of(Entity entity) const {
+    const IndexEntry entry =
+        entity.index() < entries_by_index_.size() ? entries_by_index_[entity.index()] : IndexEntry{};
+    return entry.generation == entity.generation() ? entry : IndexEntry{};
+  }
   static std::size_t index_of(ProxyGroup group) { return static_cast<std::size_t>(group); }
 
-  void mark_dirty(Entity entity);
+  [[nodiscard]] std::uint32_t find_or_add_slot(Entity entity);
   void remove(std::uint32_t slot);
-  void mark_stale(ProxyGroup group, Staleness caused);
+  void mark_descendants(const ColliderSources& sources, bool will_write);
   void apply_change(std::uint32_t slot, const PreviousState& previous);
-  void rebuild_slot_list(ProxyGroup group);
-  void invalidate_neighbourhoods();
+  void disturb_sleepers_near_changes();
 
   std::vector<Proxy> proxies_;
-
-  /// A compact copy of each proxy's group, which is quicker to scan.
-  std::vector<ProxyGroup> groups_;
-  std::vector<std::uint32_t> slots_by_index_;
+  std::vector<IndexEntry> entries_by_index_;
   std::vector<std::uint32_t> free_slots_;
-
   std::array<BroadPhaseLayer, 3> layers_;
-  std::array<Staleness, 4> stale_;
-  std::uint64_t sleepers_version_ = 1;
-  std::vector<std::optional<std::uint64_t>> neighbourhoods_;
 
-  /// The places where static colliders have changed since the last `update_layers`.
-  std::vector<Box> changed_static_bounds_;
-  std::vector<PhysicsFault> faults_;
-  std::size_t trigger_count_ = 0;
-  bool faults_are_stale_ = false;
+  ChangeTracker tracker_;
+  AncestorTracker ancestors_;
   bool was_refreshed_ = false;
 
-  std::vector<std::uint32_t> dirty_slots_;
-  std::vector<std::uint8_t> is_dirty_;
+  SlotSet triggers_;
+  SlotSet characters_;
+  SlotSet sleeping_surfaces_;
+  std::map<Entity, FaultKind> faults_;
+  std::vector<std::uint64_t> sleeper_bits_;
+
+  DirtySet written_;
+  DirtySet disturbed_sleepers_;
+  DirtySet regrouped_entities_;
+
+  /// The places where static colliders or characters have changed since the layers were last updated.
+  std::vector<Box> changed_bounds_;
+
+  // Scratch memory.
   std::vector<PreviousState> previous_;
-  std::vector<std::uint64_t> keys_;
+  std::vector<Entity> descendants_;
+  std::vector<std::uint32_t> items_;
 };
 
 }  // namespace throng::detail::physics

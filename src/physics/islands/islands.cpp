@@ -10,9 +10,10 @@ namespace {
 
 /// Calls `visit(one, other)` with the body indices of each contact and joint between two awake bodies.
 template <class Visit>
-void for_each_island_edge(const Constraints& constraints, const Visit& visit) {
+void for_each_island_edge(const Constraints& constraints, std::span<const Activity> activities, const Visit& visit) {
+  const auto connects = [&](std::uint32_t body) { return body != no_index && activities[body] != Activity::character; };
   for (const ContactLink& link : constraints.links) {
-    if (link.a != no_index && link.b != no_index) visit(link.a, link.b);
+    if (connects(link.a) && connects(link.b)) visit(link.a, link.b);
   }
   for (const JointLink& link : constraints.joints) {
     if (link.body != no_index && link.other != no_index) visit(link.body, link.other);
@@ -20,9 +21,9 @@ void for_each_island_edge(const Constraints& constraints, const Visit& visit) {
 }
 
 /// Returns, for each body, the highest body index in its island.
-std::vector<std::uint32_t> flood_fill_islands(const Constraints& constraints) {
+std::vector<std::uint32_t> flood_fill_islands(const Constraints& constraints, std::span<const Activity> activities) {
   std::vector<std::vector<std::uint32_t>> neighbours(constraints.bodies.size());
-  for_each_island_edge(constraints, [&](std::uint32_t one, std::uint32_t other) {
+  for_each_island_edge(constraints, activities, [&](std::uint32_t one, std::uint32_t other) {
     neighbours[one].push_back(other);
     neighbours[other].push_back(one);
   });
@@ -43,21 +44,21 @@ std::vector<std::uint32_t> flood_fill_islands(const Constraints& constraints) {
 
 }  // namespace
 
-RestingIslands IslandBuilder::find_resting(const Constraints& constraints, std::span<const std::uint8_t> is_resting) {
-  THRONG_ASSERT(is_resting.size() == constraints.bodies.size());
+RestingIslands IslandBuilder::find_resting(const Constraints& constraints, std::span<const Activity> activities) {
+  THRONG_ASSERT(activities.size() == constraints.bodies.size());
   RestingIslands resting;
-  if (std::ranges::find(is_resting, 1) == is_resting.end()) return resting;
+  if (std::ranges::find(activities, Activity::resting) == activities.end()) return resting;
 
   // Every body that is not resting starts in one extra set. That has the highest index, so it always stays a root.
-  const auto awake_root = static_cast<std::uint32_t>(is_resting.size());
+  const auto awake_root = static_cast<std::uint32_t>(activities.size());
   parents_.resize(awake_root + 1, 0);
   for (std::uint32_t body = 0; body <= awake_root; ++body)
-    parents_[body] = body < awake_root && is_resting[body] != 0 ? body : awake_root;
+    parents_[body] = body < awake_root && activities[body] == Activity::resting ? body : awake_root;
   const auto root_of = [&](std::uint32_t body) {
     while (parents_[body] != body) body = parents_[body] = parents_[parents_[body]];
     return body;
   };
-  for_each_island_edge(constraints, [&](std::uint32_t one, std::uint32_t other) {
+  for_each_island_edge(constraints, activities, [&](std::uint32_t one, std::uint32_t other) {
     THRONG_ASSERT(one < awake_root && other < awake_root);
     const auto [lower, higher] = std::minmax({root_of(one), root_of(other)});
     parents_[lower] = higher;
@@ -68,16 +69,16 @@ RestingIslands IslandBuilder::find_resting(const Constraints& constraints, std::
     resting.slots.push_back(constraints.bodies[body].slot);
     resting.islands.push_back(root_of(body));
   }
-  if constexpr (assertions_are_on) validate_islands(resting, constraints, is_resting);
+  if constexpr (assertions_are_on) validate_islands(resting, constraints, activities);
   return resting;
 }
 
 void validate_islands(const RestingIslands& resting, const Constraints& constraints,
-                      std::span<const std::uint8_t> is_resting) {
-  const std::vector<std::uint32_t> islands = flood_fill_islands(constraints);
+                      std::span<const Activity> activities) {
+  const std::vector<std::uint32_t> islands = flood_fill_islands(constraints, activities);
   std::vector<std::uint8_t> stays_awake(islands.size());
   for (std::size_t body = 0; body < islands.size(); ++body) {
-    if (is_resting[body] == 0) stays_awake[islands[body]] = 1;
+    if (activities[body] != Activity::resting) stays_awake[islands[body]] = 1;
   }
 
   THRONG_VERIFY(resting.slots.size() == resting.islands.size());

@@ -23,11 +23,23 @@ struct RestingIslands {
   std::vector<std::uint32_t> islands;
 };
 
+/// How a body takes part in sleeping.
+enum class Activity : std::uint8_t {
+  /// It keeps its whole island awake.
+  moving,
+
+  /// It has rested long enough to sleep.
+  resting,
+
+  /// A character never sleeps, but its contacts connect nothing: to a sleeping island it is like a static collider.
+  character
+};
+
 /// Finds the resting islands. It keeps only its memory from one step to the next.
 class IslandBuilder {
  public:
-  /// `is_resting` has a 0 or a 1 for each body.
-  [[nodiscard]] RestingIslands find_resting(const Constraints& constraints, std::span<const std::uint8_t> is_resting);
+  /// `activities` is indexed by body index.
+  [[nodiscard]] RestingIslands find_resting(const Constraints& constraints, std::span<const Activity> activities);
 
  private:
   /// The union-find forest, by body index.
@@ -36,6 +48,6 @@ class IslandBuilder {
 
 /// Verifies, by an independent flood fill, that `resting` lists exactly the islands whose bodies are all resting.
 void validate_islands(const RestingIslands& resting, const Constraints& constraints,
-                      std::span<const std::uint8_t> is_resting);
+                      std::span<const Activity> activities);
 
 }  // namespace throng::detail::physics

@@ -1,8 +1,11 @@
 // Sleeping and waking, island by island.
 //
 // Every body of a sleeping island stores the island's *key*: a checksum of its bodies, of their joints, and of the
-// static colliders and blocks around them. If any of these changes, the key no longer matches, and the island wakes. So
-// nothing has to send a wake-up call, and an island wakes in the same way after a restore or a load.
+// static colliders, blocks and characters around them. If any of these changes, the key no longer matches, and the
+// island wakes. So nothing has to send a wake-up call, and an island wakes in the same way after a restore or a load.
+//
+// The key is made from a sum with one term for each body. Only the terms of disturbed bodies are computed again, so the
+// check costs what has changed.
 #pragma once
 
 #include <throng/ecs/lookup.hpp>
@@ -11,11 +14,11 @@
 #include "physics/broad_phase/proxy_table.hpp"
 #include "physics/islands/islands.hpp"
 #include "physics/joints/joint_edges.hpp"
-#include "physics/narrow_phase/contact_cache.hpp"
 #include "physics/solver/solver_body.hpp"
 
 #include <cstdint>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 namespace throng::detail::physics {
@@ -25,36 +28,55 @@ struct SleepContext {
   Scheduler& scheduler;
   const StepParameters& parameters;
   ProxyTable& table;
-  const JointEdges& joint_edges;
+  JointEdges& joint_edges;
   const ColliderLookups& lookups;
+  const Lookup<const Joint>& joints;
   const Lookup<RigidBody>& bodies;
 };
 
-/// Computes and checks island keys. Its members are caches: the sleep state itself is in each `RigidBody`.
+/// Computes and checks island keys. Its members are caches: the sleep state itself is in each `RigidBody`. Each
+/// function leaves the proxy table and the joint edges up to date.
 class Sleep {
  public:
-  /// Wakes the islands whose keys no longer match.
+  /// Wakes the islands whose keys no longer match, and makes islands of the bodies that were put to sleep from outside.
   void wake_disturbed(const SleepContext& context);
 
-  /// Wakes the whole island of each sleeping body in these slots.
-  static void wake_islands_of(const SleepContext& context, std::span<const std::uint32_t> slots);
+  /// Wakes the whole island of each sleeping body in these slots. Call `wake_disturbed` first.
+  void wake_islands_of(const SleepContext& context, std::span<const std::uint32_t> slots);
 
-  /// Stops the bodies of these islands, and gives them their keys. Call `ProxyTable::update_layers` afterwards.
-  void put_to_sleep(const SleepContext& context, const RestingIslands& resting);
+  /// Stops the bodies of these islands, and gives them their keys.
+  static void put_to_sleep(const SleepContext& context, const RestingIslands& resting);
+
+  /// Verifies, by summing every island again, that no island that `wake_disturbed` left asleep has a wrong key.
+  void validate(const SleepContext& context) const;
 
  private:
-  /// Fills in `contributions_` for the sleeping bodies in these slots.
-  void compute_contributions(const SleepContext& context, std::span<const std::uint32_t> slots);
+  struct Island {
+    std::uint64_t sum = 0;
+    std::vector<std::uint32_t> slots = {};
+  };
 
-  /// What each body adds to the sum behind its island's key, by slot.
-  std::vector<std::uint64_t> contributions_;
+  /// A body's term in its island's sum, and its position in `Island::slots`. The key is 0 if it is in no island.
+  struct Member {
+    std::uint64_t key = 0;
+    std::uint64_t term = 0;
+    std::size_t position = 0;
+  };
 
-  /// A checksum of all inputs to the keys at the last check. While it is unchanged, the check is skipped.
-  std::uint64_t last_checked_ = 0;
+  /// Updates the islands of the disturbed bodies. It appends the keys of those islands, and the slots of the bodies
+  /// that sleep without a key.
+  void update_islands(const SleepContext& context, std::vector<std::uint64_t>& keys,
+                      std::vector<std::uint32_t>& unkeyed);
+  void leave_island(std::uint32_t slot);
+  void wake(const SleepContext& context, std::vector<std::uint64_t> keys, std::vector<std::uint32_t> woken);
+
+  std::unordered_map<std::uint64_t, Island> islands_;
+
+  /// The members, by slot.
+  std::vector<Member> members_;
+
+  /// A checksum of the settings that the keys were last checked with.
+  std::uint64_t settings_ = 0;
 };
-
-/// Moves the contacts of bodies that have fallen asleep to `cache.sleeping_contacts`, and those of woken bodies back.
-/// Sleeping contacts then cost nothing in a step, and still warm-start their island when it wakes.
-void partition_contacts_by_sleep(const ProxyTable& table, ContactCache& cache);
 
 }  // namespace throng::detail::physics

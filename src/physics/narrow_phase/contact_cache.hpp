@@ -5,6 +5,7 @@
 #pragma once
 
 #include <throng/core/math.hpp>
+#include <throng/ecs/asset.hpp>
 #include <throng/ecs/describe.hpp>
 #include <throng/ecs/entity.hpp>
 
@@ -81,18 +82,49 @@ struct EntityPair {
 };
 THRONG_DESCRIBE(EntityPair, "throng.EntityPair", first, second);
 
-struct ContactCache {
-  // The contacts of awake owners, and those of sleeping ones. Both lists are sorted by `Contact::key`.
-  std::vector<Contact> contacts = {};
-  std::vector<Contact> sleeping_contacts = {};
+/// What a sleeping body keeps of a `Contact`, to warm-start it when it wakes. An asset cannot hold an `Entity`, so the
+/// two handles are stored as their bits.
+struct SleepingContact {
+  std::uint64_t owner = 0;
+  std::uint64_t other = 0;
+  Vec3 normal{0};
+  std::array<ContactPoint, max_manifold_points> points{};
+  std::array<float, max_manifold_points> forces{};
+  Vec3 friction_force{0};
+  float twist = 0;
+  Vec3 rolling_torque{0};
+  std::uint32_t count = 0;
+  std::uint32_t owner_is_a = 0;
+};
+THRONG_DESCRIBE(SleepingContact, "throng.SleepingContact", owner, other, normal, points, forces, friction_force, twist,
+                rolling_torque, count, owner_is_a);
 
-  /// The number of sleeping bodies when contacts were last moved between the two lists.
+/// The contacts of the sleeping bodies among 64 consecutive entity indices. They are immutable, so snapshots share them
+/// and they are hashed only once.
+struct ContactPage {
+  /// A bit for each of those indices that owns a contact.
+  std::uint64_t owners = 0;
+  Asset<std::vector<SleepingContact>> contacts = {};
+};
+THRONG_DESCRIBE(ContactPage, "throng.ContactPage", owners, contacts);
+
+struct ContactCache {
+  /// The contacts of awake owners, sorted by `Contact::key`.
+  std::vector<Contact> contacts = {};
+
+  /// The contacts of sleeping owners that are not in their pages yet. Between steps, only a file of release 1.0 has
+  /// any.
+  std::vector<Contact> sleeping_contacts = {};
+  std::vector<ContactPage> pages = {};
+
+  /// The number of sleeping bodies after the last step.
   std::uint64_t sleepers = 0;
 
   // The sorted pairs whose contact events and trigger events have begun and not ended. A trigger is first in its pair.
   std::vector<EntityPair> touching = {};
   std::vector<EntityPair> overlapping = {};
 };
-THRONG_DESCRIBE(ContactCache, "throng.PhysicsMemory", contacts, sleeping_contacts, sleepers, touching, overlapping);
+THRONG_DESCRIBE(ContactCache, "throng.PhysicsMemory", contacts, sleeping_contacts, pages, sleepers, touching,
+                overlapping);
 
 }  // namespace throng::detail::physics

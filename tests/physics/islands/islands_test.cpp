@@ -12,6 +12,7 @@ namespace throng::test {
 namespace {
 
 namespace inner = detail::physics;
+using inner::Activity;
 
 TEST(Islands, UnionFindAgreesWithAFloodFill) {
   inner::IslandBuilder builder;
@@ -19,10 +20,11 @@ TEST(Islands, UnionFindAgreesWithAFloodFill) {
   for (std::uint64_t seed = 0; seed < 50; ++seed) {
     Random random(seed);
     ConstraintScene scene(200, random.below(200), random);
-    std::vector<std::uint8_t> is_resting(200);
-    for (std::uint8_t& each : is_resting) each = random.chance(0.9F) ? 1 : 0;
-    const inner::RestingIslands resting = builder.find_resting(scene.constraints(), is_resting);
-    inner::validate_islands(resting, scene.constraints(), is_resting);
+    std::vector<Activity> activities(200);
+    for (Activity& each : activities)
+      each = random.chance(0.9F) ? Activity::resting : (random.chance(0.5F) ? Activity::moving : Activity::character);
+    const inner::RestingIslands resting = builder.find_resting(scene.constraints(), activities);
+    inner::validate_islands(resting, scene.constraints(), activities);
     resting_bodies += resting.slots.size();
   }
   EXPECT_GT(resting_bodies, 2000);
@@ -37,13 +39,14 @@ TEST(Islands, TheirValidatorRejectsSplitMergedAwakeAndMissingIslands) {
   scene.add_contact(1, inner::no_index);
   scene.add_contact(2, inner::no_index);
   scene.add_contact(3, 4);
-  const std::vector<std::uint8_t> is_resting{1, 1, 1, 1, 0};
-  const inner::RestingIslands found = inner::IslandBuilder().find_resting(scene.constraints(), is_resting);
+  std::vector<Activity> activities(4, Activity::resting);
+  activities.push_back(Activity::moving);
+  const inner::RestingIslands found = inner::IslandBuilder().find_resting(scene.constraints(), activities);
   EXPECT_THAT(found.slots, testing::ElementsAre(0, 3, 6));
   EXPECT_THAT(found.islands, testing::ElementsAre(1, 1, 2));
 
   const auto is_rejected = [&](const inner::RestingIslands& resting) {
-    return misuse_of([&] { inner::validate_islands(resting, scene.constraints(), is_resting); }).has_value();
+    return misuse_of([&] { inner::validate_islands(resting, scene.constraints(), activities); }).has_value();
   };
   EXPECT_FALSE(is_rejected(found));
   EXPECT_TRUE(is_rejected({{0, 3, 6}, {0, 1, 2}}));

@@ -144,5 +144,56 @@ TEST(Sleep, OnlyNearbyStaticChangesWakeABody) {
   EXPECT_LT(sim.position(box).x, 0.32F);
 }
 
+TEST(Sleep, BodiesSleepAgainstAndUnderAStandingCharacterUntilItLeaves) {
+  Simulation sim;
+  sim.add_floor(0.1F);
+  const auto add_character = [&](Vec3 position) {
+    return sim.world.spawn(Collider{Shape::capsule(0.4F, 1.8F)}, Character{}, LocalTransform{.position = position});
+  };
+  const Entity prop = add_character({0, 0.91F, 0});
+  const Entity plank = sim.add_body({.shape = Shape::box({0.1F, 2, 1}), .density = 100, .friction = 20},
+                                    {0.62F, 0.99F, 0}, {}, axis_angle(Vec3(0, 0, 1), 0.3F));
+  const Entity crate = sim.add_body({}, {10, 0.5F, 0});
+  const Entity rider = add_character({10, 1.92F, 0});
+  sim.run(240);
+  ASSERT_GT(sim.position(plank).y, 0.9F);
+  for (int step = 0; step < 60; ++step) {
+    sim.world.get<LocalTransform>(prop).rotation = axis_angle(Vec3(0, 1, 0), static_cast<float>(step));
+    sim.run(1);
+    ASSERT_TRUE(sim.body(plank).is_asleep() && sim.body(crate).is_asleep()) << step;
+  }
+  EXPECT_EQ(sim.world.get<Character>(rider).ground, crate);
+
+  sim.world.get<Character>(prop).walk = {-3, 0, 0};
+  sim.run(120);
+  EXPECT_LT(sim.position(plank).y, 0.1F);
+}
+
+TEST(Sleep, BodiesThatArePutToSleepStayUntilTheyAreDisturbed) {
+  Simulation sim;
+  const auto add_sleeper = [&](Vec3 position) {
+    const Entity entity = sim.add_body({}, position);
+    sim.edit_body(entity).sleep();
+    return entity;
+  };
+  const Entity lower = add_sleeper({0, 5, 0});
+  const Entity upper = add_sleeper({0, 6, 0});
+  const Entity apart = add_sleeper({9, 5, 0});
+  const Entity pushed = add_sleeper({20, 5, 0});
+  const Entity tied = add_sleeper({30, 5, 0});
+  sim.edit_body(pushed).add_impulse({1000, 0, 0});
+  sim.world.add(sim.add_body({}, {32, 5, 0}), Joint{.other = tied});
+  sim.run(30);
+  EXPECT_EQ(physics_stats(sim.world).sleeping_bodies, 3);
+  EXPECT_EQ(sim.position(upper), Vec3(0, 6, 0));
+  EXPECT_NEAR(sim.position(pushed).x, 20.5F, 0.01F);
+  EXPECT_NEAR(sim.position(tied).y, sim.position(pushed).y, 0.01F);
+
+  sim.world.destroy(lower);
+  sim.run(30);
+  EXPECT_LT(sim.position(upper).y, 5);
+  EXPECT_TRUE(sim.body(apart).is_asleep());
+}
+
 }  // namespace
 }  // namespace throng::test
