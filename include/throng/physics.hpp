@@ -10,6 +10,7 @@
 #include <throng/physics/character.hpp>
 #include <throng/physics/collider_index.hpp>
 #include <throng/physics/events.hpp>
+#include <throng/physics/height_field.hpp>
 #include <throng/physics/inspect.hpp>
 #include <throng/physics/joint.hpp>
 #include <throng/physics/shape.hpp>

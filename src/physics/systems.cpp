@@ -60,9 +60,10 @@ void step(const ColliderSources& sources, Query<With<Joint>> all_joints, Lookup<
 }  // namespace
 
 ColliderLookups lookups_of(const World& world) {
-  return {world.lookup<const Collider>(),       world.lookup<const RigidBody>(),      world.lookup<const Character>(),
-          world.lookup<const LocalTransform>(), world.lookup<const WorldTransform>(), world.lookup<const Parent>(),
-          world.lookup<const Children>(),       world.lookup<const Voxels>()};
+  return {
+      world.lookup<const Collider>(),       world.lookup<const RigidBody>(),      world.lookup<const Character>(),
+      world.lookup<const LocalTransform>(), world.lookup<const WorldTransform>(), world.lookup<const Parent>(),
+      world.lookup<const Children>(),       world.lookup<const Voxels>(),         world.lookup<const HeightField>()};
 }
 
 }  // namespace detail::physics

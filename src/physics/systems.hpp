@@ -15,8 +15,10 @@ void with_sources(Query<With<Collider>> all, AllParents all_parents, Lookup<cons
                   Lookup<const RigidBody> bodies, Lookup<const Character> characters,
                   Lookup<const LocalTransform> locals, Lookup<const WorldTransform> worlds,
                   Lookup<const Parent> parents, Lookup<const Children> children, Lookup<const Voxels> voxels,
-                  Rest... rest) {
-  Function({all, all_parents, {colliders, bodies, characters, locals, worlds, parents, children, voxels}}, rest...);
+                  Lookup<const HeightField> height_fields, Rest... rest) {
+  Function(
+      {all, all_parents, {colliders, bodies, characters, locals, worlds, parents, children, voxels, height_fields}},
+      rest...);
 }
 
 template <auto Function, class... Rest>

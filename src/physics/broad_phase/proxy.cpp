@@ -22,12 +22,12 @@ Quat unmirrored(const Quat& rotation, Vec3 parent_scale) {
   return parent_scale.x < 0 ? Quat(rotation.w, rotation.x, -rotation.y, -rotation.z) : rotation;
 }
 
-std::optional<FaultKind> fault_of(const Collider& collider, const LocalTransform& placement, bool has_voxels) {
+std::optional<FaultKind> fault_of(const Collider& collider, const LocalTransform& placement, bool has_its_cells) {
   if (!in_range(placement.position, -max_position, max_position) || !is_rotation(placement.rotation) ||
       !is_bounded(placement.scale))
     return FaultKind::placement;
   if (!is_valid(collider.shape, collider.shape.size * glm::abs(placement.scale)) ||
-      (collider.shape.kind == ShapeKind::voxels && !has_voxels))
+      (has_cells(collider.shape.kind) && !has_its_cells))
     return FaultKind::shape;
   if (!in_range(collider.friction, 0, 1e6F) || !in_range(collider.restitution, 0, 1) ||
       !in_range(collider.rolling_resistance, 0, 1e6F))
@@ -112,7 +112,7 @@ std::uint64_t checksum_of(const Proxy& proxy, const RigidBody* body) {
   };
   return Checksum::of(static_part, proxy.mass, body->velocity, body->angular_velocity, body->gravity_scale,
                       body->can_turn, body->can_sleep, of_load(body->force), of_load(body->impulse),
-                      proxy.voxels != nullptr ? proxy.voxels->world.hash() : 0);
+                      proxy.shape.hash_of_cells());
 }
 
 }  // namespace
@@ -167,7 +167,9 @@ Proxy Proxy::of(Entity entity, const ColliderLookups& lookups) {
   const Collider& collider = lookups.colliders.get(entity);
   const LocalTransform placement = lookups.world_placement(entity);
   const Voxels* voxels = collider.shape.kind == ShapeKind::voxels ? lookups.voxels.try_get(entity) : nullptr;
-  Proxy proxy{.entity = entity, .fault = fault_of(collider, placement, voxels != nullptr)};
+  const HeightField* heights =
+      collider.shape.kind == ShapeKind::height_field ? lookups.height_fields.try_get(entity) : nullptr;
+  Proxy proxy{.entity = entity, .fault = fault_of(collider, placement, voxels != nullptr || heights != nullptr)};
   if (proxy.fault) return proxy;
 
   proxy.group = ProxyGroup::fixed;
@@ -180,10 +182,12 @@ Proxy Proxy::of(Entity entity, const ColliderLookups& lookups) {
   proxy.restitution = collider.restitution;
   proxy.rolling_resistance = collider.rolling_resistance;
   proxy.geometry = collider.shape.geometry;
-  if (voxels != nullptr) proxy.voxels = std::make_unique<Voxels>(*voxels);
+  if (voxels != nullptr) proxy.cells = std::make_unique<std::variant<Voxels, HeightField>>(*voxels);
+  if (heights != nullptr) proxy.cells = std::make_unique<std::variant<Voxels, HeightField>>(*heights);
 
   proxy.shape = TransformedShape::of(collider.shape, {}, placement.scale);
-  proxy.shape.voxels = proxy.voxels.get();
+  proxy.shape.voxels = std::get_if<Voxels>(proxy.cells.get());
+  proxy.shape.height_field = std::get_if<HeightField>(proxy.cells.get());
   proxy.move_to({placement.position, placement.rotation});
   compute_extents(proxy);
   proxy.shape_checksum = proxy.shape.checksum(proxy.geometry.hash());

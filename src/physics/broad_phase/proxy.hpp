@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <variant>
 
 namespace throng::detail::physics {
 
@@ -42,6 +43,7 @@ struct ColliderLookups {
   Lookup<const Parent> parents;
   Lookup<const Children> children;
   Lookup<const Voxels> voxels;
+  Lookup<const HeightField> height_fields;
 
   /// Returns the parent that an entity's `LocalTransform` is relative to, or null. Only a parent with a
   /// `WorldTransform` counts.
@@ -94,7 +96,7 @@ struct Proxy {
   Box bounds = {};
 
   /// The greatest distance of any point from the collider's position, and the smallest inner radius of any piece, in
-  /// metres. Both are `huge` for a mesh or voxels.
+  /// metres. Both are `huge` for a surface.
   float max_extent = 0;
   float min_extent = 0;
 
@@ -104,7 +106,7 @@ struct Proxy {
   /// A checksum of the shape and its size. For voxels it covers the block table, but not the blocks.
   std::uint64_t shape_checksum = 0;
 
-  /// A checksum of everything about the collider that could disturb a sleeping island, except for static blocks. It is
+  /// A checksum of everything about the collider that could disturb a sleeping island, except for static cells. It is
   /// 0 for an awake body.
   std::uint64_t checksum = 0;
 
@@ -125,7 +127,7 @@ struct Proxy {
 
   // These keep alive what `shape` points to.
   Asset<SharedGeometry> geometry = {};
-  std::unique_ptr<const Voxels> voxels = {};
+  std::unique_ptr<const std::variant<Voxels, HeightField>> cells = {};
 
   /// Reads and validates the components of an entity that has a `Collider`.
   [[nodiscard]] static Proxy of(Entity entity, const ColliderLookups& lookups);

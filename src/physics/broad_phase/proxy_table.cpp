@@ -2,7 +2,6 @@
 #include "physics/broad_phase/proxy_table.hpp"
 
 #include "core/internal/assert.hpp"
-#include "physics/shapes/voxel_shape.hpp"
 
 #include <algorithm>
 
@@ -10,7 +9,8 @@ namespace throng::detail::physics {
 namespace {
 
 std::span<const TypeInfo* const> types_of_colliders(const Archetype& archetype) {
-  const auto& types = watched_types<Collider, LocalTransform, RigidBody, Character, Voxels, Parent, WorldTransform>();
+  const auto& types =
+      watched_types<Collider, LocalTransform, RigidBody, Character, Voxels, HeightField, Parent, WorldTransform>();
 
   // The `WorldTransform`, which is last, is read only where the `LocalTransform` does not give the pose.
   const auto has = [&](const TypeInfo& type) { return archetype.find(type) != nullptr; };
@@ -24,11 +24,11 @@ bool supports_sleepers(ProxyGroup group, MotionType motion_type) {
   return group == ProxyGroup::fixed || motion_type == MotionType::character;
 }
 
-bool differ_apart_from_blocks(const Proxy& one, const Proxy& other) {
+bool differ_apart_from_cells(const Proxy& one, const Proxy& other) {
   return one.group != other.group || one.motion_type != other.motion_type || one.is_trigger != other.is_trigger ||
          one.fault != other.fault || one.checksum != other.checksum || one.sleep_key != other.sleep_key ||
          one.lacks_sleep_flag != other.lacks_sleep_flag ||
-         (one.bounds != other.bounds && (one.group == ProxyGroup::awake || one.voxels == nullptr));
+         (one.bounds != other.bounds && (one.group == ProxyGroup::awake || one.cells == nullptr));
 }
 
 }  // namespace
@@ -107,15 +107,16 @@ void ProxyTable::reread(Scheduler& scheduler, const ColliderLookups& lookups) {
     for (std::size_t i = range.begin; i < range.end; ++i) {
       Proxy& proxy = proxies_[slots[i]];
       Proxy current = Proxy::of(proxy.entity, lookups);
-      const bool blocks_differ = current.voxels != nullptr && proxy.voxels != nullptr &&
-                                 (current.bounds != proxy.bounds || current.voxels->world != proxy.voxels->world);
-      previous_[i] = PreviousState::of(proxy, differ_apart_from_blocks(current, proxy));
-      if (blocks_differ) previous_[i].voxels = std::move(proxy.voxels);
+      previous_[i] = PreviousState::of(proxy, differ_apart_from_cells(current, proxy));
+      if (!previous_[i].differs && current.cells != nullptr &&
+          (current.bounds != proxy.bounds ||
+           (current.group == ProxyGroup::fixed && !current.shape.has_same_cells(proxy.shape))))
+        previous_[i].before_edit = std::make_unique<Proxy>(std::exchange(proxy, {}));
       proxy = std::move(current);
     }
   });
   for (std::size_t i = 0; i < slots.size(); ++i) {
-    if (previous_[i].differs || previous_[i].voxels != nullptr) apply_change(slots[i], previous_[i]);
+    if (previous_[i].differs || previous_[i].before_edit != nullptr) apply_change(slots[i], previous_[i]);
   }
   previous_.clear();
   written_.clear();
@@ -144,11 +145,13 @@ void ProxyTable::apply_change(std::uint32_t slot, const PreviousState& previous)
       (previous.differs && proxy.group == ProxyGroup::fixed))
     regrouped_entities_.add(proxy.entity.index());
 
-  if (previous.differs) {
+  // A sleeping body's key covers the cells in its bounds along the surface's own axes. If those are not the world's, it
+  // may depend on a cell that lies well outside its bounds in the broad phase.
+  if (previous.differs || vector_part(proxy.shape.pose.rotation) != Vec3(0)) {
     if (supports_sleepers(previous.group, previous.motion_type)) changed_bounds_.push_back(previous.bounds);
     if (supports_sleepers(proxy.group, proxy.motion_type)) changed_bounds_.push_back(proxy.bounds);
   } else if (proxy.group == ProxyGroup::fixed) {
-    add_edited_boxes(proxy.shape, previous.voxels->world, changed_bounds_);
+    proxy.shape.add_edited_boxes(previous.before_edit->shape, changed_bounds_);
   }
 }
 
@@ -175,7 +178,7 @@ void ProxyTable::validate(const ColliderSources& sources) const {
     THRONG_VERIFY(slot_of(entity) != no_index);
     const Proxy& proxy = proxies_[slot_of(entity)];
     const Proxy expected = Proxy::of(entity, sources.lookups);
-    THRONG_VERIFY(!differ_apart_from_blocks(proxy, expected) && proxy.bounds == expected.bounds);
+    THRONG_VERIFY(!differ_apart_from_cells(proxy, expected) && proxy.bounds == expected.bounds);
     THRONG_VERIFY(proxy.shape.pose.position == expected.shape.pose.position &&
                   proxy.shape.pose.rotation == expected.shape.pose.rotation);
     THRONG_VERIFY(group_of(entity) == proxy.group && proxy.mass == expected.mass && proxy.ground == expected.ground);

@@ -116,12 +116,12 @@ class ProxyTable {
     MotionType motion_type;
     bool had_fault;
 
-    /// Whether anything but the blocks of its voxels has changed that a layer or a sleeping island could notice.
+    /// Whether anything but its cells has changed that a layer or a sleeping island could notice.
     bool differs;
     Box bounds;
 
-    /// The old voxels if their blocks were edited, and otherwise null.
-    std::unique_ptr<const Voxels> voxels;
+    /// The whole old proxy if only its cells were edited, and otherwise null.
+    std::unique_ptr<const Proxy> before_edit;
 
     [[nodiscard]] static PreviousState of(const Proxy& proxy, bool differs);
   };

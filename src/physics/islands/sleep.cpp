@@ -4,7 +4,6 @@
 #include "core/internal/assert.hpp"
 #include "physics/checksum.hpp"
 #include "physics/narrow_phase/collide_shapes.hpp"
-#include "physics/shapes/voxel_shape.hpp"
 #include "physics/solver_state.hpp"
 
 #include <algorithm>
@@ -43,9 +42,10 @@ class TermCalculator {
     const Box box = sleeper.bounds.expanded(contact_margin);
     std::uint64_t sum = 0;
     for_each_in(ProxyGroup::fixed, box, [&](const Proxy& other) {
-      const std::uint64_t blocks =
-          other.voxels ? checksum_of_blocks(other.shape, transformed_bounds(box, other.shape.pose.inverse())) : 1;
-      if (blocks != 0) sum += Checksum::of(other.checksum, blocks);
+      const std::uint64_t cells =
+          other.shape.has_cells() ? other.shape.checksum_of_cells(transformed_bounds(box, other.shape.pose.inverse()))
+                                  : 1;
+      if (cells != 0) sum += Checksum::of(other.checksum, cells);
     });
     return sum;
   }
