@@ -2,7 +2,6 @@
 #pragma once
 
 #include <throng/ecs/detail/description.hpp>
-#include <throng/ecs/detail/erased_callable.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -52,10 +51,6 @@ struct EnumValueNames {
 
 /// Names a bool or an integer. There are no names unless it is a described enum.
 [[nodiscard]] EnumValueNames name_enum_value(const ValueCursor& value);
-
-/// The OR of the named enumerators. `fail` is called with a name that is unknown, and must throw.
-[[nodiscard]] std::uint64_t enumerator_bits(const Description& type, std::span<const std::string_view> names,
-                                            Callback<std::string_view> fail);
 
 /// Splits text such as `fire | ice` into its names, without the blanks around them.
 [[nodiscard]] std::vector<std::string_view> split_flag_names(std::string_view text);

@@ -5,7 +5,7 @@
 //
 //   printing   `print_value`, with a notation: `value_text` for people, and `value_json` in the save module
 //   diffing    `diff_values` in value_diff.hpp, for two worlds or two files
-//   parsing    the editing functions of `LiveCursor`, called by `set_field` and by the scene module's `ValueParser`
+//   parsing    `LiveCursor::set_literal` and the other editing functions, for `set_field` and the scene parser
 //
 // Hashing, saving and entity remapping are hot, and use the inlined loops of field_bytes.hpp and described_parts.hpp.
 #pragma once
@@ -24,6 +24,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace throng::detail {
@@ -86,14 +87,11 @@ class ValueCursor {
 /// Widens a two's complement integer of `size` bytes.
 [[nodiscard]] std::int64_t sign_extended(std::uint64_t bits, std::size_t size);
 
-/// The values that an integer type can hold, both ends included.
-struct IntegerRange {
-  std::int64_t min;
-  std::uint64_t max;
+/// A value as a user wrote it. `std::monostate` stands for anything else, such as a JSON object, and is always refused.
+using Literal = std::variant<std::monostate, bool, std::uint64_t, std::int64_t, double, std::string_view>;
 
-  /// The words for a message, such as `a whole number from 0 to 255`.
-  [[nodiscard]] std::string text() const;
-};
+/// Takes `expected` and `hint`, for a message such as `x must be <expected>, not <literal><hint>`.
+using RefuseLiteral = Callback<std::string_view, std::string_view>;
 
 /// A cursor into a value in memory. It is invalidated by whatever would invalidate a reference to that value.
 class LiveCursor final : public ValueCursor {
@@ -133,8 +131,6 @@ class LiveCursor final : public ValueCursor {
   /// A text without quotes, which in a `char` array ends at the first zero. Other values give their `value_text`.
   [[nodiscard]] std::string plain_text() const;
 
-  [[nodiscard]] IntegerRange integer_range() const;
-
   // Editing. The value must not be const, nor the key of an entry. One that fails leaves the value as it was.
 
   [[nodiscard]] std::byte* writable_data() const { return const_cast<std::byte*>(value_); }
@@ -146,8 +142,9 @@ class LiveCursor final : public ValueCursor {
     std::memcpy(writable_data(), &value, type_->size);
   }
 
-  /// Fails if a `char` array has no room for the text and a zero. The message lacks a subject: `has room for...`.
-  [[nodiscard]] Result<void> set_text(std::string_view text) const;
+  /// Overwrites a bool, a number, an enum, a text or a colour, or else calls `refuse`. A number is rounded for a real,
+  /// and must be exact for an integer. A described enum also takes a name, and a flag enum several joined by `|`.
+  void set_literal(const Literal& literal, RefuseLiteral refuse) const;
 
   /// Replaces the elements of a list with `count` value-initialised ones. Fails if they have no default constructor.
   [[nodiscard]] Result<void> reset_list(std::size_t count) const;

@@ -48,18 +48,6 @@ EnumValueNames name_enum_value(const ValueCursor& value) {
   return named;
 }
 
-std::uint64_t enumerator_bits(const Description& type, std::span<const std::string_view> names,
-                              Callback<std::string_view> fail) {
-  std::uint64_t bits = 0;
-  for (const std::string_view name : names) {
-    const auto found = std::ranges::find(type.enumerators, name, &Enumerator::name);
-    if (found == type.enumerators.end()) fail(name);
-    THRONG_ASSERT(found != type.enumerators.end());
-    bits |= found->bits;
-  }
-  return bits;
-}
-
 std::vector<std::string_view> split_flag_names(std::string_view text) {
   std::vector<std::string_view> names;
   for (std::size_t begin = 0; begin <= text.size();) {

@@ -13,7 +13,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <utility>
 
 namespace throng {
 namespace detail {
@@ -21,32 +20,24 @@ namespace {
 
 void set_from_text(const LiveCursor& value, std::string_view text);
 
+/// Reads the digits straight into a `Real`, so that they are rounded only once.
 template <class Real>
-void set_real(const LiveCursor& value, std::string_view word) {
+double finite_number(std::string_view word) {
   const std::optional<Real> real = parse_number<Real>(word);
   if (!real || !std::isfinite(*real)) fault("it takes a finite number, not {}", in_quotes(word));
-  value.set(*real);
+  return double{*real};
 }
 
-template <class Integer>
-void set_integer(const LiveCursor& value, std::string_view word) {
-  const IntegerRange range = value.integer_range();
-  const std::optional<Integer> integer = parse_number<Integer>(word);
-  if (!integer || std::cmp_less(*integer, range.min) || std::cmp_greater(*integer, range.max))
-    fault("it takes {}, not {}", range.text(), in_quotes(word));
-  value.set(*integer);
-}
-
-void set_enum(const LiveCursor& value, std::string_view word) {
-  // A value that no enumerator names is shown as a number, and typing that again leaves it as it is.
-  if (word == value_text(value)) return;
-  const bool has_flags = is_flag_enum(value.type());
-  if (has_flags && word == "0") return value.set(std::uint64_t{0});
-  const auto fail = [&](std::string_view name) {
-    fault("it takes one of {}{}, not {}", fmt::join(enumerator_names(value.type()), ", "),
-          has_flags ? ", or several joined by |" : "", in_quotes(name));
-  };
-  value.set(enumerator_bits(value.type(), has_flags ? split_flag_names(word) : std::vector{word}, fail));
+/// Typed text has no quotes to tell a string from a number, so the type of the value decides which it is.
+Literal literal_of_word(std::string_view word, const LiveCursor& value) {
+  if (value.hint() != ValueHint::none) return word;
+  if (!value.enumerators().empty()) return word == "0" && is_flag_enum(value.type()) ? Literal(std::uint64_t{0}) : word;
+  if (value.kind() == ValueKind::real)
+    return value.type().size == sizeof(float) ? finite_number<float>(word) : finite_number<double>(word);
+  if (word == "true" || word == "false") return word == "true";
+  if (const auto number = parse_number<std::uint64_t>(word)) return *number;
+  const auto negative = parse_number<std::int64_t>(word);
+  return negative && value.kind() == ValueKind::signed_integer ? Literal(*negative) : word;
 }
 
 /// The text names an alternative. For an optional it may instead be the value to hold.
@@ -65,28 +56,16 @@ void set_alternative(const LiveCursor& value, std::string_view text) {
 }
 
 void set_from_text(const LiveCursor& value, std::string_view text) {
-  const std::string_view word = without_blanks(text);
-  if (!value.enumerators().empty()) return set_enum(value, word);
-  if (value.hint() == ValueHint::text) {
-    if (const Result<void> result = value.set_text(text); !result) fault("it {}", result.error().message);
-    return;
-  }
-  if (value.hint() == ValueHint::colour) {
-    if (const std::optional<Colour> colour = Colour::parse(word)) return value.set(*colour);
-    fault("it takes #rrggbb or #rrggbbaa, not {}", in_quotes(word));
-  }
-  switch (value.kind()) {
-    case ValueKind::boolean:
-      if (word != "true" && word != "false") fault("it takes true or false, not {}", in_quotes(word));
-      return value.set(word == "true");
-    case ValueKind::signed_integer: return set_integer<std::int64_t>(value, word);
-    case ValueKind::unsigned_integer: return set_integer<std::uint64_t>(value, word);
-    case ValueKind::real:
-      return value.type().size == sizeof(float) ? set_real<float>(value, word) : set_real<double>(value, word);
-    case ValueKind::optional:
-    case ValueKind::variant: return set_alternative(value, text);
-    default: fault("only a flag, a number, a choice, text, a colour or an alternative can be set");
-  }
+  if (value.kind() == ValueKind::optional || value.kind() == ValueKind::variant) return set_alternative(value, text);
+  if (value.kind() > ValueKind::real && value.hint() != ValueHint::text && value.hint() != ValueHint::colour)
+    fault("only a flag, a number, a choice, text, a colour or an alternative can be set");
+  const std::string_view word = value.hint() == ValueHint::text ? text : without_blanks(text);
+
+  // An enum's value that no enumerator names is shown as a number, and typing that again leaves it as it is.
+  if (!value.enumerators().empty() && word == value_text(value)) return;
+  value.set_literal(literal_of_word(word, value), [&](std::string_view expected, std::string_view hint) {
+    fault("it takes {}, not {}{}", expected, in_quotes(word), hint);
+  });
 }
 
 /// An element of a set is a key, and cannot change in place. So a new one is inserted, and the old one erased.

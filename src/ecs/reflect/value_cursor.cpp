@@ -7,16 +7,65 @@
 #include "ecs/internal/type_name.hpp"
 #include "ecs/internal/value_text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <utility>
 
 namespace throng::detail {
 namespace {
 
 auto lacks_default_constructor(const Description& type) {
   return failure(fmt::format("{} needs a default constructor", described_name(type)));
+}
+
+std::optional<double> real_in(const Literal& literal) {
+  if (const auto* number = std::get_if<std::uint64_t>(&literal)) return static_cast<double>(*number);
+  if (const auto* number = std::get_if<std::int64_t>(&literal)) return static_cast<double>(*number);
+  return std::holds_alternative<double>(literal) ? std::optional(std::get<double>(literal)) : std::nullopt;
+}
+
+void set_integer(const LiveCursor& value, Literal literal, RefuseLiteral refuse) {
+  const bool is_signed = value.kind() == ValueKind::signed_integer;
+  const std::uint64_t max = ~0ULL >> (64 - 8 * std::min<std::size_t>(value.type().size, 8) + (is_signed ? 1 : 0));
+  const std::int64_t min = is_signed ? -static_cast<std::int64_t>(max) - 1 : 0;
+
+  // From 2^53 on, a number with a point or an exponent has been rounded already.
+  if (const auto* real = std::get_if<double>(&literal); real && std::abs(*real) < 0x1p53 && std::trunc(*real) == *real)
+    literal = static_cast<std::int64_t>(*real);
+  if (const auto* number = std::get_if<std::uint64_t>(&literal); number && *number <= max) return value.set(*number);
+  const auto* number = std::get_if<std::int64_t>(&literal);
+  if (number != nullptr && *number >= min && std::cmp_less_equal(*number, max)) return value.set(*number);
+  refuse(fmt::format("a whole number from {} to {}", min, max), "");
+}
+
+void set_enum(const LiveCursor& value, const std::string_view* text, RefuseLiteral refuse) {
+  const Description& type = value.type();
+  const auto fail = [&](std::string_view hint) {
+    const std::string_view several = is_flag_enum(type) ? ", or several joined by |" : "";
+    refuse(fmt::format("one of {}{}", fmt::join(enumerator_names(type), ", "), several), hint);
+  };
+  if (text == nullptr) return fail("");
+  const std::vector<std::string_view> names = split_flag_names(*text);
+  if (names.size() > 1 && !is_flag_enum(type)) return fail(fmt::format("; the values of {} are not flags", type.name));
+  std::uint64_t bits = 0;
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(type.enumerators, name, &Enumerator::name);
+    if (found == type.enumerators.end()) return fail(nearest_name_hint(name, enumerator_names(type)));
+    bits |= found->bits;
+  }
+  value.set(bits);
+}
+
+void set_text(const LiveCursor& value, std::string_view text, RefuseLiteral refuse) {
+  if (value.kind() == ValueKind::list) value.type().resize_list(value.writable_data(), text.size());
+  const std::span<std::byte> characters(const_cast<std::byte*>(value.bytes().data()), value.bytes().size());
+  if (value.kind() == ValueKind::array && text.size() >= characters.size())
+    return refuse(fmt::format("a string of at most {} bytes", characters.size() - 1), "");
+  std::ranges::fill(characters, std::byte{0});
+  std::ranges::copy(std::as_bytes(std::span(text)), characters.begin());
 }
 
 }  // namespace
@@ -45,8 +94,6 @@ std::int64_t sign_extended(std::uint64_t bits, std::size_t size) {
   const std::size_t unused_bits = 64 - 8 * std::min(size, sizeof bits);
   return static_cast<std::int64_t>(bits << unused_bits) >> unused_bits;
 }
-
-std::string IntegerRange::text() const { return fmt::format("a whole number from {} to {}", min, max); }
 
 ValueHint LiveCursor::hint() const {
   if (is_colour(*type_)) return ValueHint::colour;
@@ -117,7 +164,7 @@ LiveCursor LiveCursor::child(std::string_view step) const {
     if (listed.name == step) return field(listed);
     names.push_back(listed.name);
   }
-  fault("it has no part {}{}", in_quotes(step), nearest_name_hint(step, names));
+  fault("it has no part {}{}", in_quotes(step), nearest_or_valid_names_hint(step, names));
 }
 
 MapEntry LiveCursor::entry_named(std::string_view step) const {
@@ -140,24 +187,23 @@ std::string LiveCursor::plain_text() const {
   return std::string(kind() == ValueKind::array ? text.substr(0, text.find('\0')) : text);
 }
 
-IntegerRange LiveCursor::integer_range() const {
-  THRONG_ASSERT(kind() == ValueKind::signed_integer || kind() == ValueKind::unsigned_integer);
-  const std::uint64_t all_bits = ~std::uint64_t{0} >> (64 - 8 * std::min<std::size_t>(type_->size, 8));
-  if (kind() == ValueKind::unsigned_integer) return {0, all_bits};
-  return {-static_cast<std::int64_t>(all_bits / 2) - 1, all_bits / 2};
-}
-
-Result<void> LiveCursor::set_text(std::string_view text) const {
-  THRONG_ASSERT(is_text(*type_));
-  if (kind() == ValueKind::list) {
-    type_->resize_list(writable_data(), text.size());
-  } else if (text.size() >= type_->size) {
-    return failure(fmt::format("has room for only {} bytes", type_->size - 1));
+void LiveCursor::set_literal(const Literal& literal, RefuseLiteral refuse) const {
+  const auto* text = std::get_if<std::string_view>(&literal);
+  if (hint() == ValueHint::text) return text != nullptr ? set_text(*this, *text, refuse) : refuse("a string", "");
+  if (hint() == ValueHint::colour) {
+    const std::optional<Colour> colour = text != nullptr ? Colour::parse(*text) : std::nullopt;
+    return colour ? set(*colour) : refuse(R"("#rrggbb" or "#rrggbbaa")", "");
   }
-  const std::span<std::byte> characters(const_cast<std::byte*>(bytes().data()), bytes().size());
-  std::ranges::fill(characters, std::byte{0});
-  std::ranges::copy(std::as_bytes(std::span(text)), characters.begin());
-  return {};
+  THRONG_ASSERT(kind() <= ValueKind::real);
+  const std::optional<double> real = real_in(literal);
+  if (kind() == ValueKind::boolean && std::holds_alternative<bool>(literal)) return set(std::get<bool>(literal));
+  if (!enumerators().empty() && !real) return set_enum(*this, text, refuse);
+  if (kind() == ValueKind::boolean) return refuse("true or false", "");
+  if (kind() != ValueKind::real) return set_integer(*this, literal, refuse);
+  if (!real) return refuse("a number", "");
+  if (type_->size == sizeof(double)) return set(*real);
+  const auto rounded = static_cast<float>(*real);
+  return std::isinf(rounded) == std::isinf(*real) ? set(rounded) : refuse("a number that a float can hold", "");
 }
 
 Result<void> LiveCursor::reset_list(std::size_t count) const {

@@ -11,7 +11,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -27,59 +26,33 @@ T or_refuse(const Node& node, Result<T> result) {
   return or_fault(std::move(result));
 }
 
-/// The bits of an enumerator's name, or for a flag enum, of several names joined by `|`.
-std::uint64_t parse_enumerators(const Node& node, const Description& type) {
-  const std::vector<std::string_view> names = split_flag_names(node.as(Kind::string, "a flag's name").text);
-  if (names.size() > 1 && !is_flag_enum(type)) {
-    node.refuse("the values of {} are not flags, so write only one, not {}", type.name, quote(node.text));
-  }
-  return enumerator_bits(type, names, [&](std::string_view name) {
-    node.refuse("{} has no value {}{}", type.name, quote(name), nearest_name_hint(name, enumerator_names(type)));
+/// JSON has no infinity, so for a real it is written as a string.
+Literal literal_of(const Node& node, const LiveCursor& value) {
+  if (node.kind == Kind::boolean) return node.is_true();
+  if (node.kind == Kind::number) return std::visit([](auto number) { return Literal(number); }, node.number);
+  if (node.kind != Kind::string) return {};
+  if (value.kind() != ValueKind::real || (node.text != "inf" && node.text != "-inf")) return node.text;
+  return std::numeric_limits<double>::infinity() * (node.text == "inf" ? 1 : -1);
+}
+
+void parse_literal(const Node& node, const LiveCursor& value, std::string_view what) {
+  // A scene writes an enum that is based on bool as true or false, and never by name.
+  if (value.kind() == ValueKind::boolean && node.kind != Kind::boolean) node.as(Kind::boolean, quote(what));
+  value.set_literal(literal_of(node, value), [&](std::string_view expected, std::string_view hint) {
+    const std::string_view as_array = value.hint() == ValueHint::colour ? ", or four numbers up to 255" : "";
+    node.refuse_kind(quote(what), fmt::format("{}{}", expected, as_array), hint);
   });
 }
 
-void parse_enum(const Node& node, const LiveCursor& value, std::string_view what) {
-  const bool has_flags = is_flag_enum(value.type());
-  if (node.kind != Kind::string && (node.kind != Kind::array || !has_flags)) {
-    node.refuse_kind(quote(what), fmt::format("the name of a value of {}{}", value.type().name,
-                                              has_flags ? ", or an array of them" : ""));
-  }
+/// A flag enum may be written as an array of names.
+void parse_integer_or_flags(const Node& node, const LiveCursor& value, std::string_view what) {
+  if (node.kind != Kind::array || !is_flag_enum(value.type())) return parse_literal(node, value, what);
   std::uint64_t bits = 0;
-  for (const Node& name : node.kind == Kind::array ? node.parts() : std::span(&node, 1))
-    bits |= parse_enumerators(name, value.type());
+  for (const Node& name : node.parts()) {
+    parse_literal(name.as(Kind::string, "a flag's name"), value, what);
+    bits |= value.bits();
+  }
   value.set(bits);
-}
-
-void parse_integer(const Node& node, const LiveCursor& value, std::string_view what) {
-  if (!value.enumerators().empty() && node.kind != Kind::number) return parse_enum(node, value, what);
-
-  // From 2^53 on, a number with a point or an exponent has been rounded already.
-  const auto* real = std::get_if<double>(&node.number);
-  const bool is_exact = node.kind == Kind::number && (real == nullptr || std::abs(*real) < 0x1p53);
-  if (!is_exact || !save::store_exactly(node.number, value.type(), value.writable_data()))
-    node.refuse_kind(quote(what), value.integer_range().text());
-}
-
-void parse_real(const Node& node, const LiveCursor& value, std::string_view what) {
-  const bool is_infinite = node.kind == Kind::string && (node.text == "inf" || node.text == "-inf");
-  if (node.kind != Kind::number && !is_infinite) node.refuse_kind(quote(what), "a number");
-  double real = std::visit([](auto number) { return static_cast<double>(number); }, node.number);
-  if (is_infinite) real = std::numeric_limits<double>::infinity() * (node.text == "inf" ? 1 : -1);
-  if (value.type().size == sizeof(float)) real = static_cast<float>(real);
-  if (std::isinf(real) != is_infinite || !save::store_exactly(real, value.type(), value.writable_data()))
-    node.refuse_kind(quote(what), "a number that a float can hold");
-}
-
-void parse_colour(const Node& node, const LiveCursor& value, std::string_view what) {
-  const std::optional<Colour> colour = node.kind == Kind::string ? Colour::parse(node.text) : std::nullopt;
-  if (!colour) node.refuse_kind(quote(what), R"("#rrggbb", "#rrggbbaa" or four numbers up to 255)");
-  value.set(*colour);
-}
-
-void parse_text(const Node& node, const LiveCursor& value, std::string_view what) {
-  if (node.kind != Kind::string) node.refuse_kind(quote(what), "a string");
-  const Result<void> result = value.set_text(node.text);
-  if (!result) node.refuse("{} {}", quote(what), result.error().message);
 }
 
 /// Takes three Euler angles in degrees, which are applied about z, then x, then y, or a quaternion's x, y, z and w.
@@ -89,7 +62,7 @@ void parse_rotation(const Node& node, const LiveCursor& value, std::string_view 
   }
   Vec4 numbers(0);
   for (std::size_t i = 0; i < node.part_count; ++i)
-    parse_real(node.parts()[i], {description_of<float>, &numbers[static_cast<int>(i)]}, what);
+    parse_literal(node.parts()[i], {description_of<float>, &numbers[static_cast<int>(i)]}, what);
   const float length = std::sqrt(glm::dot(numbers, numbers));
   if (!std::isfinite(length) || (node.part_count == 4 && length == 0)) node.refuse("{} is no rotation", quote(what));
   if (node.part_count == 4) {
@@ -105,23 +78,16 @@ void parse_rotation(const Node& node, const LiveCursor& value, std::string_view 
   value.set(about(1) * about(0) * about(2));
 }
 
-/// Turns a string node into a number node, if its whole text is an `Integer`.
-template <class Integer>
-bool read_as_number(Node& key) {
-  Integer number = 0;
-  const char* const end = std::to_address(key.text.end());
-  const std::from_chars_result read = std::from_chars(std::to_address(key.text.begin()), end, number);
-  if (read.ec != std::errc() || read.ptr != end) return false;
-  key.kind = Kind::number;
-  key.number = number;
-  return true;
-}
-
 /// The key of an object's member, as if it had been written as a value of the given type.
 Node key_of_member(const Node& member, const Description& type) {
   Node key{.kind = Kind::string, .offset = member.offset, .file = member.file, .text = member.key};
   const bool is_integer = type.kind == ValueKind::signed_integer || type.kind == ValueKind::unsigned_integer;
-  if (is_integer && !read_as_number<std::uint64_t>(key)) read_as_number<std::int64_t>(key);
+  if (!is_integer || key.text.starts_with('+')) return key;
+  const std::optional<std::uint64_t> natural = parse_number<std::uint64_t>(key.text);
+  if (const std::optional<std::int64_t> negative = parse_number<std::int64_t>(key.text); natural || negative) {
+    key.kind = Kind::number;
+    key.number = natural ? save::Number(*natural) : save::Number(*negative);
+  }
   return key;
 }
 
@@ -165,11 +131,9 @@ void ValueParser::parse(const Node& node, const LiveCursor& value, std::string_v
     return loader->assign(value.writable_data(), sources_.load_asset(node, *loader).get());
   switch (value.kind()) {
     case ValueKind::boolean:
-      if (node.kind != Kind::boolean) node.refuse_kind(quote(what), "true or false");
-      return value.set(node.is_true());
+    case ValueKind::real: return parse_literal(node, value, what);
     case ValueKind::signed_integer:
-    case ValueKind::unsigned_integer: return parse_integer(node, value, what);
-    case ValueKind::real: return parse_real(node, value, what);
+    case ValueKind::unsigned_integer: return parse_integer_or_flags(node, value, what);
     case ValueKind::entity: return value.set(parse_reference(node, what));
     case ValueKind::structure:
     case ValueKind::opaque: return parse_fields(node, value, what);
@@ -228,7 +192,8 @@ void ValueParser::parse_fields(const Node& node, const LiveCursor& value, std::s
       for (const Field& other : type.fields) {
         if (other.role != Role::derived) names.push_back(other.name);
       }
-      member.refuse("{} has no field {}{}", type.name, quote(member.key), nearest_name_hint(member.key, names));
+      member.refuse("{} has no field {}{}", type.name, quote(member.key),
+                    nearest_or_valid_names_hint(member.key, names));
     }
     if (field->role == Role::derived) member.refuse("{} is derived, so the program works it out", quote(member.key));
     parse(member, value.field(*field), member.key);
@@ -238,8 +203,8 @@ void ValueParser::parse_fields(const Node& node, const LiveCursor& value, std::s
 void ValueParser::parse_elements(const Node& node, const LiveCursor& value, std::string_view what) {
   const Description& type = value.type();
   if (type.name == "Quat") return parse_rotation(node, value, what);
-  if (value.hint() == ValueHint::colour && node.kind != Kind::array) return parse_colour(node, value, what);
-  if (value.hint() == ValueHint::text) return parse_text(node, value, what);
+  if (value.hint() == ValueHint::text || (value.hint() == ValueHint::colour && node.kind != Kind::array))
+    return parse_literal(node, value, what);
   if (type.kind == ValueKind::list) {
     if (node.kind != Kind::array) node.refuse_kind(quote(what), "an array");
     or_refuse(node, value.reset_list(node.part_count));
@@ -285,7 +250,7 @@ void ValueParser::parse_variant(const Node& node, const LiveCursor& value, std::
   const std::size_t index = index_of(member.key);
   if (index == names.size()) {
     member.refuse("{} has no alternative {}{}", quote(what), quote(member.key),
-                  nearest_name_hint(member.key, {names.begin(), names.end()}));
+                  nearest_or_valid_names_hint(member.key, {names.begin(), names.end()}));
   }
 
   // An alternative that is held already keeps its value, so that a layer can override some of its fields.

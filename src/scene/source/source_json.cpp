@@ -168,13 +168,13 @@ const Node* Node::find(std::string_view member) const {
 
 std::string Node::location() const { return file->location_of(offset); }
 
-void Node::refuse_kind(std::string_view what, std::string_view expected) const {
+void Node::refuse_kind(std::string_view what, std::string_view expected, std::string_view hint) const {
   const std::string found = kind == Kind::number    ? save::number_text(number)
                             : kind == Kind::string  ? quote(text)
                             : kind == Kind::boolean ? fmt::to_string(is_true())
                             : kind == Kind::array   ? fmt::format("an array of {}", part_count)
                                                     : std::string(kind_names[static_cast<std::size_t>(kind)]);
-  refuse("{} must be {}, not {}", what, expected, found);
+  refuse("{} must be {}, not {}{}", what, expected, found, hint);
 }
 
 const Node& Node::as(Kind wanted, std::string_view what) const {
@@ -185,7 +185,7 @@ const Node& Node::as(Kind wanted, std::string_view what) const {
 void Node::require_keys(std::string_view what, std::initializer_list<std::string_view> keys) const {
   for (const Node& member : as(Kind::object, what).parts()) {
     if (std::ranges::find(keys, member.key) != keys.end()) continue;
-    member.refuse("{} has no key {}{}", what, quote(member.key), nearest_name_hint(member.key, keys));
+    member.refuse("{} has no key {}{}", what, quote(member.key), nearest_or_valid_names_hint(member.key, keys));
   }
 }
 

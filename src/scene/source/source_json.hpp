@@ -62,8 +62,8 @@ struct Node {
     fault("{}: {}", location(), fmt::format(format, std::forward<Args>(args)...));
   }
 
-  /// Throws a `Fault` that says "`what` must be `expected`", and what was found instead.
-  [[noreturn]] void refuse_kind(std::string_view what, std::string_view expected) const;
+  /// Throws a `Fault` that says "`what` must be `expected`", then what was found instead, and then the hint.
+  [[noreturn]] void refuse_kind(std::string_view what, std::string_view expected, std::string_view hint = {}) const;
 
   /// Returns this node, or throws a `Fault` if it is of another kind. `what` names it in the message.
   // NOLINTNEXTLINE(modernize-use-nodiscard): it is also called only to check

@@ -66,7 +66,12 @@ TEST_F(Inspection, WrongTextIsRefusedAndChangesNothing) {
   EXPECT_TRUE(fails_with(set("position.3", "1"), {"no part"}));
   EXPECT_TRUE(fails_with(set("position", "1"), {"only a flag"}));
   EXPECT_TRUE(fails_with(set("mod", "calm"), {"nearest", "mood"}));
+  EXPECT_TRUE(fails_with(set("temper", "calm"), {"the valid names are", "mood"}));
   EXPECT_TRUE(fails_with(set("mood", "sad"), {"calm, angry"}));
+  EXPECT_TRUE(fails_with(set("mood", "angyr"), {R"(the nearest is "angry")"}));
+  EXPECT_TRUE(fails_with(set("mood", "9"), {"calm, angry"}));
+  EXPECT_TRUE(fails_with(set("legs", "2.0"), {"whole number"}));
+  EXPECT_TRUE(fails_with(set("position.0", "inf"), {"finite"}));
   EXPECT_TRUE(fails_with(set_field(world, Entity(9, 1), "inspected.Beast", "legs", "1"), {"dead"}));
   EXPECT_EQ(world.hash(), hash);
 }

@@ -162,6 +162,7 @@ TEST_F(AuthoringTest, AnErrorIsReportedWithItsLocationAndTheNearestName) {
   };
   const std::vector<std::array<std::string, 3>> mistakes{
       {R"("postion": [0, 0, 0])", "3:3", R"(nearest is "position")"},
+      {R"("whereabouts": [0, 0, 0])", "3:3", "the valid names are"},
       {R"("position": [0, 0])", "3:3", "an array of 3, not an array of 2"},
       {R"("position": [0, "é", 0], "scale": 1)", "3:19", "must be a number, not \"é\""},
       {R"("position": [0, 1e39, 0])", "3:19", "a float can hold"},

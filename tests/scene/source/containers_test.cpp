@@ -120,6 +120,7 @@ TEST_F(SceneContainers, ErrorsAreReportedWithTheirLocation) {
            {R"("prices": {})", "2:1", "[key, value] pairs"},
            {R"("prices": [[{}]])", "2:12", "a [key, value] pair"},
            {R"("prize": {"Coins": {}})", "2:11", R"(the nearest is "loot.Coins")"},
+           {R"("prize": {"Gem": {}})", "2:11", "the valid names are null, loot.Coins, string, Entity"},
            {R"("prize": "sword")", "2:1", "null, loot.Coins, string, Entity"},
            {R"("prize": {"string": "", "Entity": null})", "2:1", "has 2 keys"},
            {R"("twin": null)", "2:1", "int32#0, int32#1"},
@@ -127,7 +128,7 @@ TEST_F(SceneContainers, ErrorsAreReportedWithTheirLocation) {
            {R"("element": "fire|ise")", "2:1", R"(the nearest is "ice")"},
            {R"("element": [1])", "2:13", "a flag's name"},
            {R"("rank": "low|high")", "2:1", "not flags"},
-           {R"("rank": ["low"])", "2:1", "the name of a value of loot.Rank"}}) {
+           {R"("rank": ["low"])", "2:1", "one of low, high"}}) {
     EXPECT_TRUE(fails_with(read_chest(fields), {location, cause})) << fields;
   }
   EXPECT_TRUE(fails_with(
@@ -139,7 +140,7 @@ TEST_F(SceneContainers, ErrorsAreReportedWithTheirLocation) {
 TEST_F(SceneContainers, ConsecutiveValuesAreNotFlags) {
   EXPECT_TRUE(fails_with(read(R"({"objects": {"a": {"components": {"loot.Rack": "sword|axe"}}}})"), {"not flags"}));
   EXPECT_TRUE(fails_with(read(R"({"objects": {"a": {"components": {"loot.Rack": ["sword", "axe"]}}}})"),
-                         {"the name of a value of loot.Blade"}));
+                         {"one of", "sword, axe", "not an array of 2"}));
 }
 
 TEST_F(SceneContainers, AnOnlyFieldThatIsAnObjectStandsForItsStruct) {
