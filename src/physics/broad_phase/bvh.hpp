@@ -1,9 +1,7 @@
 // The bounding volume hierarchy (BVH) behind the broad phase, triangle meshes and compounds.
 //
-// It is a linear BVH with eight children to a node: the boxes are sorted by the Morton codes of their centres, and a
-// range is split where its codes first differ. See Tero Karras, "Maximizing Parallelism in the Construction of BVHs,
-// Octrees, and k-d Trees" (2012), for the binary form. Moving boxes are handled by refitting, with a rebuild once the
-// tree has degraded.
+// Each node has eight children, which SIMD tests together. bvh_builder.cpp builds it by the surface area heuristic, and
+// bvh_traversal.cpp has its queries. A tree whose boxes change is a `DynamicBvh`.
 #pragma once
 
 #include <throng/core/geometry.hpp>
@@ -23,8 +21,7 @@ class Bvh {
   /// The number of children of a node, which SIMD tests together.
   static constexpr std::size_t width = 8;
 
-  /// A bound on the depth, which sizes the traversal stacks. Each level uses up at least one bit of a Morton code, and
-  /// a range of equal codes is coded again at a thousandth of the scale.
+  /// A bound on the depth, which sizes the traversal stacks. `build` stays below 100.
   static constexpr std::size_t max_depth = 512;
 
   struct alignas(32) Node {
@@ -35,22 +32,25 @@ class Bvh {
     std::array<Lanes<float>, 3> min;
     std::array<Lanes<float>, 3> max;
 
-    /// The index of a child node, which is above this node's own, or for a leaf the bitwise complement of its item.
+    /// The index of a child node, or for a leaf the bitwise complement of its item.
     Lanes<std::int32_t> child;
 
     /// The highest item below each lane, or -1 if the lane is unused. It lets `query_box` skip whole subtrees.
     Lanes<std::int32_t> max_item;
   };
 
-  /// Builds the tree from scratch. The boxes are finite and not empty.
+  /// Builds the tree from scratch, with each parent before its children. The boxes are finite and not empty. The same
+  /// boxes give the same tree on every platform.
   void build(std::span<const Box> boxes);
-
-  /// Updates the bounds after the boxes have moved, and rebuilds the tree if that has raised its cost by 15%. There are
-  /// as many boxes as at the last `build`.
-  void refit(std::span<const Box> boxes);
 
   /// Appends to `found` every item from `min_item` upward whose box overlaps `box`.
   void query_box(const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item = 0) const;
+
+  /// Returns whether `test(item)` is true for any item whose box overlaps `box`. It stops at the first.
+  template <class Test>
+  [[nodiscard]] bool any_in_box(const Box& box, const Test& test) const {
+    return find_any(box, {&test, call<Test, bool>});
+  }
 
   /// Calls `visit(item)` for each item that a box of `half_size` may hit as its centre moves along `ray`, roughly
   /// nearest first. `visit` may lower `duration` to prune the rest of the traversal.
@@ -79,27 +79,23 @@ class Bvh {
     void (*visit)(const void* context, std::uint32_t item);
   };
 
+  /// The test of `any_in_box`, type-erased for the same reason.
+  struct Predicate {
+    const void* context;
+    bool (*test)(const void* context, std::uint32_t item);
+  };
+
  protected:
   std::vector<Node> nodes_;
 
  private:
-  template <class Visit>
-  static void call(const void* context, std::uint32_t item) {
-    (*static_cast<const Visit*>(context))(item);
+  template <class Visit, class Result = void>
+  static Result call(const void* context, std::uint32_t item) {
+    return static_cast<Result>((*static_cast<const Visit*>(context))(item));
   }
 
   void traverse(const Traversal& traversal) const;
-
-  /// Appends the subtree over `keys`, and returns the index of its root. It leaves the bounds to `update_bounds`.
-  std::int32_t add_node(std::span<std::uint64_t> keys, std::span<const Box> boxes);
-
-  /// Recomputes all bounds, bottom up. Returns the sum of the nodes' side lengths, which estimates the cost of a query.
-  float update_bounds(std::span<const Box> boxes);
-
-  /// The sort keys of a build: a Morton code in the high 32 bits, and an item in the low 32.
-  std::vector<std::uint64_t> keys_;
-  std::vector<Box> node_boxes_;
-  float cost_when_built_ = 0;
+  [[nodiscard]] bool find_any(const Box& box, const Predicate& predicate) const;
 };
 
 /// Verifies that `nodes` form one tree that holds each of `boxes` exactly once, with exact bounds.

@@ -12,7 +12,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
@@ -31,7 +30,17 @@ HWY_INLINE Flags all_at_most(const Vectors& a, const Vectors& b) {
   return hn::And(hn::And(hn::Le(a.x, b.x), hn::Le(a.y, b.y)), hn::Le(a.z, b.z));
 }
 
-void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item) {
+/// Starts to load a node that is about to be visited, so that the cache misses of siblings overlap.
+HWY_INLINE void prefetch(const Node& node) {
+  for (const float* line : {node.min[0].data(), node.min[2].data(), node.max[1].data()}) __builtin_prefetch(line);
+  __builtin_prefetch(node.child.data());
+}
+
+HWY_INLINE std::size_t lowest_lane(std::uint64_t bits) { return static_cast<std::size_t>(std::countr_zero(bits)); }
+
+/// Calls `stops(item)` for the items from `min_item` upward that overlap `box`. Returns true as soon as that does.
+template <class Stops>
+HWY_INLINE bool traverse_box(const Node* nodes, const Box& box, std::uint32_t min_item, const Stops& stops) {
   const Vectors low = splat(box.min);
   const Vectors high = splat(box.max);
   const Ints too_low = splat(static_cast<std::int32_t>(min_item) - 1);
@@ -48,89 +57,144 @@ void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32
                            << lane;
       leaf_lanes |= sign_bits(load(&node.child[lane])) << lane;
     }
-    const auto child_at = [&](std::uint64_t bits) {
-      return node.child[static_cast<std::size_t>(std::countr_zero(bits))];
-    };
-    for (std::uint64_t bits = overlapping_lanes & ~leaf_lanes; bits != 0; bits &= bits - 1)
-      stack[count++] = child_at(bits);
-    for (std::uint64_t bits = overlapping_lanes & leaf_lanes; bits != 0; bits &= bits - 1)
-      found.push_back(static_cast<std::uint32_t>(~child_at(bits)));
+    for (std::uint64_t bits = overlapping_lanes & ~leaf_lanes; bits != 0; bits &= bits - 1) {
+      stack[count] = node.child[lowest_lane(bits)];
+      prefetch(nodes[stack[count++]]);
+    }
+    for (std::uint64_t bits = overlapping_lanes & leaf_lanes; bits != 0; bits &= bits - 1) {
+      if (stops(static_cast<std::uint32_t>(~node.child[lowest_lane(bits)]))) return true;
+    }
   }
+  return false;
 }
 
-/// The query's box at its start, and the reciprocal of its direction, broadcast to all lanes.
-struct Probe {
-  Vectors low;
-  Vectors high;
-  Vectors inverse_direction;
+void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item) {
+  traverse_box(nodes, box, min_item, [&](std::uint32_t item) HWY_ATTR {
+    found.push_back(item);
+    return false;
+  });
+}
+
+bool find_any_overlapping(const Node* nodes, const Box& box, const Bvh::Predicate& predicate) {
+  return traverse_box(nodes, box, 0,
+                      [&](std::uint32_t item) HWY_ATTR { return predicate.test(predicate.context, item); });
+}
+
+/// Rounding must never hide a box, so a probe is made slightly too large, and its distances are multiplied by this.
+constexpr float distance_slack = 0.99999F;
+
+HWY_INLINE Box probe_bounds(const Bvh::Traversal& traversal) {
+  return Box::around(traversal.ray.origin, traversal.half_size + glm::abs(traversal.ray.origin) * 1e-6F + 1e-3F);
+}
+
+/// How far a probe is from each child of a node, and whether it reaches that child within its limit.
+struct Reach {
+  Floats distance;
+  Flags is_reached;
 };
 
-/// The slab test: returns the time at which the probe enters each box, or NaN if it misses.
-HWY_INLINE Floats entry_times(const Probe& probe, const Vectors& to_min, const Vectors& to_max) {
-  Floats enters = hn::Zero(floats);
-  Floats leaves = splat(std::numeric_limits<float>::infinity());
-  const auto clip_to_slab = [&](Floats one, Floats other) HWY_ATTR {
-    enters = hn::Max(enters, hn::Min(one, other));
-    leaves = hn::Min(leaves, hn::Max(one, other));
-  };
-  clip_to_slab(to_min.x * probe.inverse_direction.x, to_max.x * probe.inverse_direction.x);
-  clip_to_slab(to_min.y * probe.inverse_direction.y, to_max.y * probe.inverse_direction.y);
-  clip_to_slab(to_min.z * probe.inverse_direction.z, to_max.z * probe.inverse_direction.z);
-  return hn::IfThenElse(hn::Le(enters * splat(0.99999F), leaves), enters,
-                        splat(std::numeric_limits<float>::quiet_NaN()));
-}
+/// The slab test for a moving box. The sign of its direction tells which plane of a slab it crosses first, so that the
+/// two times need no sorting, and an empty box is never hit.
+class CastProbe {
+ public:
+  HWY_INLINE explicit CastProbe(const Bvh::Traversal& traversal) {
+    const Box box = probe_bounds(traversal);
+    for (int axis = 0; axis < 3; ++axis) {
+      const float speed = traversal.ray.direction[axis];
+      const float inverse = std::abs(speed) > 1e-20F ? 1 / speed : 1e20F;
+      const bool rises = inverse > 0;
+      slabs_[static_cast<std::size_t>(axis)] = {splat(rises ? box.max[axis] : box.min[axis]),
+                                                splat(rises ? box.min[axis] : box.max[axis]), splat(inverse),
+                                                rises ? &Node::min : &Node::max, rises ? &Node::max : &Node::min};
+    }
+  }
 
-/// Returns the distance from the probe to each box.
-HWY_INLINE Floats distances(const Vectors& to_min, const Vectors& to_max) {
-  const Vectors zero = splat(Vec3(0));
-  return hn::Sqrt(length_squared(larger(larger(to_min, minus(zero, to_max)), zero)));
-}
+  [[nodiscard]] HWY_INLINE Reach reach(const Node& node, std::size_t lane, Floats limit) const {
+    Floats enters = hn::Zero(floats);
+    Floats leaves = limit;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const Slab& slab = slabs_[axis];
+      enters = hn::Max(enters, (load(&(node.*slab.near)[axis][lane]) - slab.front) * slab.inverse_speed);
+      leaves = hn::Min(leaves, (load(&(node.*slab.far)[axis][lane]) - slab.back) * slab.inverse_speed);
+    }
+    enters = enters * splat(distance_slack);
+    return {enters, hn::Le(enters, leaves)};
+  }
+
+ private:
+  struct Slab {
+    Floats front;
+    Floats back;
+    Floats inverse_speed;
+    decltype(&Node::min) near;
+    decltype(&Node::min) far;
+  };
+  std::array<Slab, 3> slabs_;
+};
+
+/// The distance from a point to each box.
+class PointProbe {
+ public:
+  HWY_INLINE explicit PointProbe(const Bvh::Traversal& traversal)
+      : low_(splat(probe_bounds(traversal).min)), high_(splat(probe_bounds(traversal).max)) {}
+
+  [[nodiscard]] HWY_INLINE Reach reach(const Node& node, std::size_t lane, Floats limit) const {
+    const Vectors outside = larger(minus(corners(node.min, lane), high_), minus(low_, corners(node.max, lane)));
+    const Floats distance = hn::Sqrt(length_squared(larger(outside, splat(Vec3(0))))) * splat(distance_slack);
+    const Flags is_used = hn::RebindMask(floats, hn::Gt(load(&node.max_item[lane]), splat(-1)));
+    return {distance, hn::And(hn::Le(distance, limit), is_used)};
+  }
+
+ private:
+  Vectors low_;
+  Vectors high_;
+};
 
 /// Depth-first traversal that visits the nearest child first, and skips whatever lies beyond the current limit.
-void traverse_in_order(const Node* nodes, const Bvh::Traversal& traversal) {
-  // Rounding must never hide a box, so the probe is made slightly too large and its hits slightly too early.
-  const Vec3 half_extent = traversal.half_size + glm::abs(traversal.ray.origin) * 1e-6F + 1e-3F;
-  const auto inverse_direction = [](float speed) { return std::abs(speed) > 1e-20F ? 1 / speed : 1e20F; };
-  const Vec3 speed = traversal.ray.direction;
-  const Probe probe{splat(traversal.ray.origin - half_extent), splat(traversal.ray.origin + half_extent),
-                    splat(Vec3(inverse_direction(speed.x), inverse_direction(speed.y), inverse_direction(speed.z)))};
-
+template <class Probe>
+HWY_INLINE void traverse_with(const Node* nodes, const Bvh::Traversal& traversal) {
   struct Entry {
     float distance;
     std::int32_t child;
   };
+  const Probe probe(traversal);
   std::array<Entry, stack_capacity> stack;
-  stack[0] = {0, 0};
-  for (std::size_t count = 1; count > 0;) {
-    const Entry entry = stack[--count];
-    if (entry.distance > *traversal.limit) continue;
-    if (entry.child < 0) {
-      traversal.visit(traversal.context, static_cast<std::uint32_t>(~entry.child));
-      continue;
-    }
-    const Node& node = nodes[entry.child];
-    Node::Lanes<float> lane_distances;
-    std::uint64_t near = 0;
-    for (std::size_t lane = 0; lane < Bvh::width; lane += lanes) {
-      const Vectors to_min = minus(corners(node.min, lane), probe.high);
-      const Vectors to_max = minus(corners(node.max, lane), probe.low);
-      const Floats distance =
-          (traversal.is_nearest_query ? distances(to_min, to_max) : entry_times(probe, to_min, to_max)) *
-          splat(0.99999F);
-      hn::StoreU(distance, floats, &lane_distances[lane]);
-      const std::uint64_t within = bits_of(hn::RebindMask(ints, hn::Le(distance, splat(*traversal.limit))));
-      near |= (within & ~sign_bits(load(&node.max_item[lane]))) << lane;
-    }
+  std::size_t count = 0;
+  for (std::int32_t child = 0;;) {
+    if (child < 0) {
+      traversal.visit(traversal.context, static_cast<std::uint32_t>(~child));
+    } else {
+      const Node& node = nodes[child];
+      Node::Lanes<float> distances;
+      std::uint64_t reached = 0;
+      for (std::size_t lane = 0; lane < Bvh::width; lane += lanes) {
+        const Reach reach = probe.reach(node, lane, splat(*traversal.limit));
+        hn::StoreU(reach.distance, floats, &distances[lane]);
+        reached |= bits_of(hn::RebindMask(ints, reach.is_reached)) << lane;
+      }
+      if (std::has_single_bit(reached)) {
+        child = node.child[lowest_lane(reached)];
+        continue;
+      }
 
-    // An insertion sort leaves the nearest child on top of the stack.
-    for (const std::size_t first = count; near != 0; near &= near - 1) {
-      const auto lane = static_cast<std::size_t>(std::countr_zero(near));
-      std::size_t position = count++;
-      for (; position > first && stack[position - 1].distance < lane_distances[lane]; --position)
-        stack[position] = stack[position - 1];
-      stack[position] = {lane_distances[lane], node.child[lane]};
+      // An insertion sort leaves the nearest child on top of the stack.
+      for (const std::size_t first = count; reached != 0; reached &= reached - 1) {
+        const Entry entry{distances[lowest_lane(reached)], node.child[lowest_lane(reached)]};
+        prefetch(nodes[std::max(entry.child, 0)]);
+        std::size_t position = count++;
+        for (; position > first && stack[position - 1].distance < entry.distance; --position)
+          stack[position] = stack[position - 1];
+        stack[position] = entry;
+      }
     }
+    while (count > 0 && stack[count - 1].distance > *traversal.limit) --count;
+    if (count == 0) return;
+    child = stack[--count].child;
   }
+}
+
+void traverse_in_order(const Node* nodes, const Bvh::Traversal& traversal) {
+  traversal.is_nearest_query ? traverse_with<PointProbe>(nodes, traversal) : traverse_with<CastProbe>(nodes, traversal);
 }
 
 }  // namespace
@@ -141,10 +205,15 @@ HWY_AFTER_NAMESPACE();
 namespace throng::detail {
 
 HWY_EXPORT(find_overlapping);
+HWY_EXPORT(find_any_overlapping);
 HWY_EXPORT(traverse_in_order);
 
 void physics::Bvh::query_box(const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item) const {
   if (!nodes_.empty()) HWY_DYNAMIC_DISPATCH(find_overlapping)(nodes_.data(), box, found, min_item);
+}
+
+bool physics::Bvh::find_any(const Box& box, const Predicate& predicate) const {
+  return !nodes_.empty() && HWY_DYNAMIC_DISPATCH(find_any_overlapping)(nodes_.data(), box, predicate);
 }
 
 void physics::Bvh::traverse(const Traversal& traversal) const {
