@@ -3,13 +3,14 @@
 
 #include <throng/core/math.hpp>
 #include <throng/ecs/describe.hpp>
+#include <throng/ecs/described_geometry.hpp>
 #include <throng/ecs/entity.hpp>
 #include <throng/physics/detail/solver_state.hpp>
 
 namespace throng {
 
 /// A character controller, for an entity with a capsule `Collider` and a `LocalTransform`. The entity must have no
-/// `RigidBody` and no parent. Up is +y.
+/// `RigidBody`. It rides on its parent if it has one, and otherwise on whatever it stands on. Up is +y.
 struct Character {
   /// The horizontal velocity that it tries to move at, in m/s, relative to the ground that it stands on. y is ignored.
   Vec3 walk{0};
@@ -17,7 +18,7 @@ struct Character {
   /// The speed of a jump, in m/s. It jumps in the next step if it is on the ground. Every step sets this back to 0.
   float jump = 0;
 
-  /// The steepest slope that it can stand on, in radians.
+  /// The steepest slope that it can stand on, in radians. It is also the steepest staircase that it climbs.
   float max_slope = 50 * pi / 180;
 
   /// The highest ledge that it steps up or down, in metres.
@@ -34,11 +35,13 @@ struct Character {
 
   // Each step writes the remaining fields.
 
-  /// The velocity of its jump or fall, without `walk`. It is 0 on the ground. To launch the character, set it to a
-  /// velocity with an upward part.
+  /// The velocity of its jump or fall, without `walk`. In the air it includes the velocity of the ground that it left,
+  /// but not that of a parent. On the ground it is 0. To launch the character, set it to a velocity with an upward
+  /// part.
   Vec3 velocity{0};
 
-  /// The entity that it stands on, or null in the air.
+  /// The entity that it stands on. It is null in the air, and on a client that has just been corrected, if that entity
+  /// is not replicated. The next step finds it again.
   Entity ground = {};
 
   /// The unit normal of the ground that it last stood on.
@@ -47,13 +50,22 @@ struct Character {
   /// The point at which it last touched the ground, in world space.
   Vec3 foothold{0};
 
-  /// Solver state: the same point in the ground's local space, by which the character follows a moving platform.
+  /// Solver state: the same point in the ground's local space. Only saves of release 1.0 have it.
   detail::physics::SolverState<Vec3> foothold_in_ground = {};
 
-  /// Whether it stood on anything after the last step.
-  [[nodiscard]] bool is_grounded() const { return static_cast<bool>(ground); }
+  /// The velocity of the ground under it, in m/s. Bodies and other characters see it as moving at this velocity.
+  Vec3 ground_velocity{0};
+
+  /// Solver state: whether it stands on anything, and the world pose that this had after the last step, by which it
+  /// follows a moving platform.
+  detail::physics::SolverState<bool, detail::physics::Replication::sent> has_footing = {};
+  detail::physics::SolverState<RigidTransform, detail::physics::Replication::sent> ground_pose = {};
+
+  /// Whether it stood on anything after the last step. Unlike `ground`, this is always right on a client.
+  [[nodiscard]] bool is_grounded() const { return has_footing != decltype(has_footing)() || static_cast<bool>(ground); }
 };
 THRONG_DESCRIBE(Character, "throng.Character", walk, jump, max_slope, step_height, gravity_scale, mass, strength,
-                velocity, ground, ground_normal, foothold, foothold_in_ground);
+                velocity, ground, ground_normal, foothold, foothold_in_ground, ground_velocity, has_footing,
+                ground_pose);
 
 }  // namespace throng
