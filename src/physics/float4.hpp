@@ -60,6 +60,15 @@ inline Float4 max_of_lanes(Float4 v) {
 /// Returns the first lane that is set in a mask, or the last lane if none is.
 inline int first_lane(Int4 mask) { return std::countr_zero(lane_bits(mask) | 8U); }
 
+/// Calls `visit.template operator()<Lane>()` for each lane, so that the lane can select a shuffle.
+template <class Visit>
+[[gnu::always_inline]] inline void unroll_lanes(const Visit& visit) {
+  visit.template operator()<0>();
+  visit.template operator()<1>();
+  visit.template operator()<2>();
+  visit.template operator()<3>();
+}
+
 /// Transposes a 4 x 4 matrix.
 inline std::array<Float4, 4> transpose4(Float4 a, Float4 b, Float4 c, Float4 d) {
   const Float4 low_ab = __builtin_shufflevector(a, b, 0, 4, 1, 5);
@@ -90,6 +99,12 @@ struct Vec3x4 {
   template <int A, int B, int C, int D>
   [[nodiscard]] Vec3x4 shuffled() const {
     return {shuffle4<A, B, C, D>(x), shuffle4<A, B, C, D>(y), shuffle4<A, B, C, D>(z)};
+  }
+
+  /// Returns one of the vectors in every lane.
+  template <int Lane>
+  [[nodiscard]] Vec3x4 broadcast() const {
+    return shuffled<Lane, Lane, Lane, Lane>();
   }
 
   // Defining these as friends leaves the scalar `dot` and `cross` visible.

@@ -3,9 +3,10 @@
 #include <throng/physics/inspect.hpp>
 #include <throng/physics/joint.hpp>
 
+#include "physics/joints/joint_drawing.hpp"
 #include "physics/narrow_phase/contact_cache.hpp"
 #include "physics/narrow_phase/convex_proxy.hpp"
-#include "physics/narrow_phase/surface_manifolds.hpp"
+#include "physics/shapes/packet_traversal.hpp"
 #include "physics/systems.hpp"
 
 #include <algorithm>
@@ -28,6 +29,15 @@ void draw_piece(const ConvexShape& piece, Colour colour, const DebugDraw& draw, 
     draw.capsule(convex.vertices().front(), convex.vertices().back(), piece.radius, colour);
     return;
   }
+  if (piece.kind == ShapeKind::cylinder) {
+    // The four lines along the side turn with the body, which shows whether it rolls or slides.
+    const Matrix3 to_rim = convex.frame().axes * piece.half_extents.x;
+    for (const Vec3 cap : convex.vertices()) draw.circle(cap, convex.axis(), piece.half_extents.x, colour);
+    for (const Vec3 side : {to_rim.x, to_rim.z, -to_rim.x, -to_rim.z}) {
+      for (const Vec3 cap : convex.vertices()) lines.push_back({cap + side, colour});
+    }
+    return;
+  }
   for (const HullEdge edge : convex.edges()) {
     for (const std::uint8_t vertex : {edge.from, edge.to}) lines.push_back({convex.vertices()[vertex], colour});
   }
@@ -40,16 +50,16 @@ void draw_collider(const Proxy& proxy, const DebugDraw& draw, std::vector<LineEn
     draw_piece(shape.piece(index), colour, draw, lines);
   if (shape.kind == ShapeKind::voxels) {
     const CellBox cells = shape.voxels->world.bounds();
-    if (!cells.empty())
-      draw.box({Vec3(cells.min) * shape.size, (Vec3(cells.max) + 1.0F) * shape.size}, shape.pose, colour);
+    if (!cells.empty()) draw.box(shape.from_cells({Vec3(cells.min), Vec3(cells.max) + 1.0F}), shape.pose, colour);
   }
-  if (shape.kind != ShapeKind::mesh) return;
-  for (std::uint32_t index = 0; index < shape.geometry->triangles.size() && lines.size() < 2 * max_debug_lines;
-       ++index) {
-    const Facet facet = facet_of(shape, index);
-    for (const std::size_t vertex : {0U, 1U, 1U, 2U, 2U, 0U})
-      lines.push_back({shape.pose.transform_point(facet.vertices[vertex]), colour});
-  }
+  if (!shape.has_packets()) return;
+  for_each_packet(shape, [&](const TrianglePacket& packet) {
+    for_each_lane(packet.used, [&](std::size_t lane) {
+      for (const std::size_t corner : {0U, 1U, 1U, 2U, 2U, 0U})
+        lines.push_back({shape.pose.transform_point(packet.vertex(corner, lane)), colour});
+    });
+    return lines.size() < 2 * max_debug_lines;
+  });
 }
 
 /// Returns a collider's pose, or nothing if the entity is dead or has no collider. The null entity stands for the
@@ -68,22 +78,6 @@ void draw_contact(const Contact& contact, const ColliderLookups& lookups, const 
     draw.line(pose->transform_point(point.position), pose->transform_point(point.position + contact.normal * 0.2F),
               red);
   }
-}
-
-void draw_joint(Entity joint_entity, const Joint& joint, const ColliderLookups& lookups, const DebugDraw& draw) {
-  constexpr Colour violet{230, 110, 255};
-  const std::optional<RigidTransform> body = pose_of(joint.body ? joint.body : joint_entity, lookups);
-  const std::optional<RigidTransform> other = pose_of(joint.other, lookups);
-  if (!body || !other) return;
-  const Vec3 anchor = body->transform_point(joint.anchor);
-  const Vec3 other_anchor =
-      joint.attached || joint.kind == JointKind::distance ? other->transform_point(joint.other_anchor) : anchor;
-  draw.cross(anchor, 0.1F, violet);
-  draw.line(body->position, anchor, violet);
-  draw.line(anchor, other_anchor, violet);
-  if (joint.other) draw.line(other_anchor, other->position, violet);
-  if (joint.kind == JointKind::hinge || joint.kind == JointKind::slider)
-    draw.arrow(anchor, anchor + body->transform_direction(normalize_or(joint.axis, Vec3(0))) * 0.5F, violet);
 }
 
 std::span<const Contact> contacts_of(const World& world) {
@@ -120,8 +114,11 @@ void draw_physics(const World& world, const DebugDraw& draw, const PhysicsDrawOp
   for (const Contact& contact : what.contacts ? contacts_of(world) : std::span<const Contact>())
     draw_contact(contact, lookups, draw);
   if (what.joints)
-    world.query<const Joint>().each(
-        [&](Entity joint_entity, const Joint& joint) { draw_joint(joint_entity, joint, lookups, draw); });
+    world.query<const Joint>().each([&](Entity joint_entity, const Joint& joint) {
+      const std::optional<RigidTransform> body = pose_of(joint.body ? joint.body : joint_entity, lookups);
+      const std::optional<RigidTransform> other = pose_of(joint.other, lookups);
+      if (body && other) draw_joint(joint, *body, *other, draw);
+    });
 }
 
 }  // namespace throng

@@ -1,87 +1,29 @@
-// Generates the manifold of two convex shapes. Spheres against spheres and boxes have closed forms, and other round
-// shapes use GJK. Polyhedra use SAT, and then clip the incident face against the reference face.
+// Generates the manifold of two convex shapes. The normal comes from their closest or deepest points, or for two boxes
+// from SAT. If a flat feature faces that way, clipping spreads the contact over it, and if not, it is a single point.
 #include "physics/narrow_phase/contact_manifold.hpp"
 
 #include "core/internal/assert.hpp"
-#include "physics/narrow_phase/gjk.hpp"
+#include "physics/narrow_phase/closest_points.hpp"
+#include "physics/narrow_phase/sat.hpp"
 
 #include <algorithm>
 
 namespace throng::detail::physics {
 namespace {
 
-/// A face contact holds a body still and an edge contact lets it rock, so an edge axis wins only if it is clearly
-/// better.
-bool prefers_edges(float edge_separation, float face_separation) {
-  return edge_separation > face_separation + 0.05F * std::abs(face_separation) + 1e-3F;
-}
+/// A face is used for a contact if the cosine between the two normals is above this, which is about 2.5°.
+constexpr float aligned_face = 0.999F;
 
-/// The incident feature during clipping: a polygon, a segment or a point.
-class ClipPolygon {
- public:
-  /// Starts from the face that is most opposed to `normal`, or from all the vertices of a shape that has no faces.
-  ClipPolygon(const ConvexProxy& convex, Vec3 normal) {
-    if (convex.face_count() == 0) {
-      for (const Vec3 vertex : convex.vertices()) (*current_)[count_++] = vertex;
-    } else {
-      for (const std::uint8_t vertex : convex.face_vertices(convex.support_face(-normal)))
-        (*current_)[count_++] = convex.vertices()[vertex];
-    }
-    is_closed_ = count_ > 2;
-  }
-  ClipPolygon(const ClipPolygon&) = delete;
-  ClipPolygon& operator=(const ClipPolygon&) = delete;
-
-  [[nodiscard]] std::span<const Vec3> vertices() const { return {current_->data(), count_}; }
-
-  /// One step of Sutherland-Hodgman clipping: keeps the part that lies behind a plane.
-  void clip(Vec3 origin, Vec3 outward) {
-    if (count_ == 0) return;
-    Vertices& kept = current_ == &buffers_[0] ? buffers_[1] : buffers_[0];
-    std::size_t count = 0;
-    Vec3 from = is_closed_ ? vertices().back() : vertices().front();
-    float from_height = dot(from - origin, outward);
-    for (const Vec3 to : vertices()) {
-      const float to_height = dot(to - origin, outward);
-      if (count + 2 > kept.size()) break;
-      if ((from_height < 0 && to_height > 0) || (from_height > 0 && to_height < 0))
-        kept[count++] = from + (to - from) * (from_height / (from_height - to_height));
-      if (to_height <= 0) kept[count++] = to;
-      from = to;
-      from_height = to_height;
-    }
-    current_ = &kept;
-    count_ = count;
-  }
-
- private:
-  using Vertices = std::array<Vec3, 2 * max_hull_corners>;
-
-  std::array<Vertices, 2> buffers_;
-  Vertices* current_ = buffers_.data();
-  std::size_t count_ = 0;
-  bool is_closed_ = false;
-};
-
-/// Returns the point on the edge of b that is closest to the line through the edge of a.
-Vec3 closest_point_of_edges(const ConvexProxy& a, const ConvexProxy& b, const EdgeQuery& edges) {
-  const Vec3 start = a.vertices()[edges.edge_a.from];
-  const Vec3 across = cross(a.vertices()[edges.edge_a.to] - start, edges.normal);
-  const Vec3 from = b.vertices()[edges.edge_b.from];
-  const Vec3 along = b.vertices()[edges.edge_b.to] - from;
-  return from + along * std::clamp(dot(start - from, across) / dot(along, across), 0.0F, 1.0F);
-}
-
-float distance_to_edge(const ConvexProxy& convex, HullEdge edge, Vec3 point) {
-  const Vec3 offset = point - convex.vertices()[edge.from];
-  const Vec3 along = convex.vertices()[edge.to] - convex.vertices()[edge.from];
-  return length(offset - along * std::clamp(dot(offset, along) / dot(along, along), 0.0F, 1.0F));
+/// A face contact holds a body still and an edge contact lets it rock, so another axis wins over a face's only if it is
+/// clearly better.
+bool beats_face(float separation, float face_separation) {
+  return separation > face_separation + 0.05F * std::abs(face_separation) + 1e-3F;
 }
 
 /// Returns the direction and the signed distance from a box to a point, in the box's local space.
 Plane box_point_separation(Vec3 half_extents, Vec3 point) {
   const Vec3 outside = point - glm::clamp(point, -half_extents, half_extents);
-  if (const float distance = length(outside); distance > 1e-6F) return {outside / distance, distance};
+  if (const float distance = length(outside); distance > touching_distance) return {outside / distance, distance};
   const Vec3 heights = glm::abs(point) - half_extents;
   int axis = heights.y >= heights.x ? 1 : 0;
   if (heights.z > heights[axis]) axis = 2;
@@ -90,22 +32,78 @@ Plane box_point_separation(Vec3 half_extents, Vec3 point) {
   return {normal, heights[axis]};
 }
 
+/// Returns the edge of a box along one of its axes that lies furthest in `direction`.
+Segment support_edge(const OrientedBox& box, int axis, Vec3 direction) {
+  const Vec3 local = box.axes.transposed_times(direction);
+  Vec3 corner(std::copysign(box.half_extents.x, local.x), std::copysign(box.half_extents.y, local.y),
+              std::copysign(box.half_extents.z, local.z));
+  corner[axis] = -box.half_extents[axis];
+  return {box.from_local(corner), box.axis(axis) * (2 * box.half_extents[axis])};
+}
+
+/// A face of a shape, and the cosine between its normal and a contact's direction. That is -1 for a round shape.
+struct AlignedFace {
+  std::size_t index = 0;
+  float alignment = -1;
+
+  static AlignedFace of(const ConvexProxy& convex, Vec3 direction) {
+    if (convex.is_round()) return {};
+    const std::size_t face = convex.support_face(direction);
+    return {face, dot(convex.normal(face), direction)};
+  }
+};
+
+/// Returns the feature that faces `direction`. `face` is the result of an earlier search in about that direction.
+SupportFeature feature_of(const ConvexProxy& convex, AlignedFace face, Vec3 direction) {
+  if (convex.is_round() || convex.core() == Core::cylinder) return {convex, direction};
+  return {convex, face.index, direction};
+}
+
+/// Whether `direction` meets the side of a capsule or a cylinder squarely, to within a sine of `tolerance`.
+bool meets_side(const ConvexProxy& convex, Vec3 direction, float tolerance = 0.05F) {
+  return (convex.core() == Core::segment || convex.core() == Core::cylinder) &&
+         std::abs(dot(convex.axis(), direction)) < tolerance;
+}
+
+/// GJK and EPA only approximate a curved side, and the error in their normal would make a rolling cylinder wander. The
+/// enclosing capsule has the same side, and gives the normal exactly.
+GjkResult refined_on_sides(const ConvexProxy& a, const ConvexProxy& b, const GjkResult& closest) {
+  if (b.core() != Core::cylinder || !meets_side(b, closest.direction)) {
+    const bool is_on_a = a.core() == Core::cylinder && meets_side(a, closest.direction);
+    return is_on_a ? refined_on_sides(b, a, closest.flipped()).flipped() : closest;
+  }
+  const bool is_on_both = a.core() == Core::cylinder && meets_side(a, closest.direction);
+  const GjkResult axes = is_on_both ? closest_points(a.enclosing_capsule(), b.enclosing_capsule())
+                                    : closest_points(a, b.enclosing_capsule());
+  if (dot(axes.direction, closest.direction) < 0.99F || !meets_side(b, axes.direction, 2e-4F) ||
+      (is_on_both && !meets_side(a, axes.direction, 2e-4F)))
+    return closest;
+  const float radius_a = is_on_both ? a.frame().half_extents.x : 0;
+  const float radius_b = b.frame().half_extents.x;
+  return {axes.point_a + axes.direction * radius_a, axes.point_b - axes.direction * radius_b, axes.direction,
+          axes.distance - radius_a - radius_b};
+}
+
+/// Returns the separation of the core of b from the plane through a's support point, along a unit direction.
+float separation_along(const ConvexProxy& a, const ConvexProxy& b, Vec3 direction) {
+  return dot(b.support_point(-direction) - a.support_point(direction), direction);
+}
+
 }  // namespace
 
 bool Manifold::collide(const ConvexShape& a, const ConvexShape& b, float margin) {
   count_ = 0;
-  if (a.kind == ShapeKind::box && b.kind == ShapeKind::box) {
-    const SatResult sat = sat_boxes(a, b, margin);
-    return sat.max_separation() <= margin && collide_from_sat(ConvexProxy(a), ConvexProxy(b), sat, margin);
-  }
+  if (a.kind == ShapeKind::box && b.kind == ShapeKind::box)
+    return collide_boxes(OrientedBox::of(a), OrientedBox::of(b), margin);
   if (a.kind == ShapeKind::sphere && b.kind == ShapeKind::box) return collide(b, a, margin) && flip();
   if (a.kind == ShapeKind::box && b.kind == ShapeKind::sphere) {
     const Plane side = box_point_separation(a.half_extents, to_local(a.pose, b.pose.position));
-    return set_point(a.pose.transform_direction(side.normal), b.pose.position, b.radius, side.offset - b.radius,
-                     margin);
+    return side.offset - b.radius <= margin && set_point(a.pose.transform_direction(side.normal), b.pose.position,
+                                                         b.radius, side.offset - b.radius, margin);
   }
+  const Vec3 offset = b.pose.position - a.pose.position;
+  if (length_squared(offset) > square(a.outer_radius() + b.outer_radius() + margin)) return false;
   if (a.kind == ShapeKind::sphere && b.kind == ShapeKind::sphere) {
-    const Vec3 offset = b.pose.position - a.pose.position;
     return set_point(normalize_or(offset, Vec3(0, 1, 0)), b.pose.position, b.radius,
                      length(offset) - a.radius - b.radius, margin);
   }
@@ -114,103 +112,109 @@ bool Manifold::collide(const ConvexShape& a, const ConvexShape& b, float margin)
 
 bool Manifold::collide(const ConvexProxy& a, const ConvexProxy& b, float margin) {
   count_ = 0;
-  if (a.face_count() == 0 || b.face_count() == 0) return collide_round(a, b, margin);
+  const float radii = a.radius() + b.radius();
+  GjkResult closest = closest_or_deepest_points(a, b, margin + radii);
+  if (closest.distance > margin + radii) return false;
 
-  // For large hulls GJK is cheaper than SAT, and its distance rules out most of the edge pairs.
-  constexpr std::size_t few_edge_pairs = 144;
-  const bool are_large = a.edges().size() * b.edges().size() > few_edge_pairs;
-  const float distance = are_large ? gjk_distance(a, b).distance : infinity;
-  return (!are_large || distance <= margin) && collide_from_sat(a, b, sat_polyhedra(a, b, margin, distance), margin);
+  // A shape whose centre is in front of a facet is never pushed out through its back.
+  if (a.core() == Core::facet && closest.distance <= touching_distance &&
+      dot(closest.direction, a.normal(0)) < -aligned_face && dot(b.centre() - a.centre(), a.normal(0)) >= 0) {
+    closest.direction = a.normal(0);
+    closest.distance = separation_along(a, b, closest.direction);
+  }
+  separation = closest.distance - radii;
+  if (spread_over_face(a, b, closest, margin)) return true;
+
+  if (a.core() == Core::cylinder || b.core() == Core::cylinder) closest = refined_on_sides(a, b, closest);
+  separation = closest.distance - radii;
+  if (spread_along_side(a, b, closest.direction, margin)) return true;
+  if (b.core() == Core::cylinder && spread_along_side(b, a, -closest.direction, margin)) return flip();
+  return set_point(closest.direction, closest.point_b, b.radius(), separation, margin);
 }
 
 bool Manifold::clip_to_face(const ConvexProxy& a, std::size_t face, const ConvexProxy& b, float margin) {
   THRONG_ASSERT(face < a.face_count());
-  normal = a.normal(face);
-  ClipPolygon incident(b, normal);
-  Vec3 from = a.vertices()[a.face_vertices(face).back()];
-  for (const std::uint8_t vertex : a.face_vertices(face)) {
-    const Vec3 to = a.vertices()[vertex];
-    incident.clip(from, cross(to - from, normal));
-    from = to;
-  }
-  count_ = 0;
-  for (const Vec3 vertex : incident.vertices()) {
-    const float point_separation = a.distance_above(face, vertex) - b.radius();
-    if (point_separation <= margin) points_[count_++] = {vertex - normal * b.radius(), point_separation};
+  const SupportFeature incident(b, -a.normal(face));
+  return clip_to_face(a, face, {incident, b.radius(), margin});
+}
+
+bool Manifold::clip_to_face(const ConvexProxy& a, std::size_t face, const IncidentFeature& incident) {
+  if (a.core() == Core::cylinder) {
+    normal = a.normal(face);
+    count_ = clip_to_cap(a, face, incident, points_);
+  } else {
+    const SupportFeature reference(a, face, Vec3(0));
+    normal = reference.normal();
+    count_ = clip_to_polygon(reference, incident, points_);
   }
   return count_ != 0;
 }
 
-/// Collides two shapes of which at least one is a sphere or a capsule. GJK gives the normal, unless the cores (the
-/// shapes without their radii) overlap.
-bool Manifold::collide_round(const ConvexProxy& a, const ConvexProxy& b, float margin) {
-  THRONG_ASSERT(a.face_count() == 0 || b.face_count() == 0);
-  const GjkResult nearest = gjk_distance(a, b);
-  const float distance = nearest.distance - a.radius() - b.radius();
-  if (distance > margin) return false;
-  const bool has_faces = a.face_count() + b.face_count() != 0;
-  if (nearest.distance == 0) {
-    if (has_faces) return collide_from_sat(a, b, sat_polyhedra(a, b, infinity, 0), margin);
-    const Vec3 one = normalize_or(a.vertices().back() - a.vertices().front(), Vec3(1, 0, 0));
-    const Vec3 other = normalize_or(b.vertices().back() - b.vertices().front(), one);
-    const Vec3 across =
-        length_squared(cross(one, other)) > 1e-6F ? glm::normalize(cross(one, other)) : perpendicular(other);
-    return set_point(across, nearest.point_b, b.radius(), distance, margin);
-  }
+bool Manifold::spread_over_face(const ConvexProxy& a, const ConvexProxy& b, const GjkResult& closest, float margin) {
+  const AlignedFace face_a = AlignedFace::of(a, closest.direction);
+  const AlignedFace face_b = AlignedFace::of(b, -closest.direction);
+  if (std::max(face_a.alignment, face_b.alignment) < aligned_face) return false;
 
-  separation = distance;
-  normal = nearest.direction;
-  const auto lies_on_face = [&](const ConvexProxy& owner, const ConvexProxy& round, Vec3 direction) {
-    if (owner.face_count() == 0) return false;
-    const std::size_t face = owner.support_face(direction);
-    return dot(owner.normal(face), direction) > 0.999F && clip_to_face(owner, face, round, margin) &&
-           std::ranges::min(points(), {}, &ContactPoint::gap).gap < distance + 1e-3F;
+  const auto clip = [&](const ConvexProxy& owner, AlignedFace reference, const ConvexProxy& other, AlignedFace incident,
+                        Vec3 direction) {
+    const SupportFeature feature = feature_of(other, incident, -owner.normal(reference.index));
+    if (!clip_to_face(owner, reference.index, {feature, other.radius(), margin}) || !has_deepest_point()) return false;
+
+    // The face's own normal is steadier, but across an edge it may be far from separating the shapes.
+    if (!other.is_round() && reference.alignment < 1 - 1e-5F &&
+        beats_face(closest.distance, separation_along(owner, other, normal)))
+      normal = direction;
+    return true;
   };
-  if (lies_on_face(a, b, nearest.direction)) return true;
-  if (lies_on_face(b, a, -nearest.direction)) return flip();
-  if (!has_faces && collide_parallel_capsules(a, b, margin)) return true;
-  return set_point(nearest.direction, nearest.point_b, b.radius(), distance, margin);
+
+  // A small bias toward a keeps the reference face from flipping between two equally good ones.
+  if (face_a.alignment >= face_b.alignment - 1e-6F) return clip(a, face_a, b, face_b, closest.direction);
+  return clip(b, face_b, a, face_a, -closest.direction) && flip();
 }
 
-/// Two capsules that lie side by side get a point at each end of the length that they share.
-bool Manifold::collide_parallel_capsules(const ConvexProxy& a, const ConvexProxy& b, float margin) {
-  const Vec3 start = a.vertices().front();
-  const Vec3 along = normalize_or(a.vertices().back() - start, Vec3(0));
-  if (std::abs(dot(along, normalize_or(b.vertices().back() - b.vertices().front(), Vec3(0)))) < 0.999F ||
-      std::abs(dot(along, normal)) > 0.05F)
-    return false;
-  ClipPolygon incident(b, normal);
-  incident.clip(start, -along);
-  incident.clip(a.vertices().back(), along);
-  count_ = 0;
-  for (const Vec3 vertex : incident.vertices()) {
-    const Vec3 offset = vertex - start;
-    const float point_separation = dot(offset - along * dot(offset, along), normal) - a.radius() - b.radius();
-    if (point_separation <= margin) points_[count_++] = {vertex - normal * b.radius(), point_separation};
-  }
-  return count_ == 2;
+bool Manifold::spread_along_side(const ConvexProxy& a, const ConvexProxy& b, Vec3 direction, float margin) {
+  if (b.core() == Core::point || !meets_side(a, direction)) return false;
+  if (b.core() == Core::segment && std::abs(dot(a.axis(), b.axis())) < aligned_face) return false;
+  const SupportFeature incident(b, -direction);
+  const Vec3 outward = glm::normalize(direction - a.axis() * dot(a.axis(), direction));
+  normal = direction;
+  count_ = clip_to_side(a, outward, {incident, b.radius(), margin}, points_);
+  return count_ >= 2 && has_deepest_point();
 }
 
-bool Manifold::collide_from_sat(const ConvexProxy& a, const ConvexProxy& b, const SatResult& sat, float margin) {
-  const EdgeQuery& edges = sat.edges;
-  const float radii = a.radius() + b.radius();
-  count_ = 0;
-  separation = sat.max_separation() - radii;
+bool Manifold::has_deepest_point() const {
+  float deepest = infinity;
+  for (const ContactPoint& point : points()) deepest = std::min(deepest, point.gap);
+  return std::abs(deepest - separation) < 1e-3F;
+}
+
+bool Manifold::collide_boxes(const OrientedBox& a, const OrientedBox& b, float margin) {
+  const SatResult sat = sat_boxes(a, b, margin);
+  separation = sat.max_separation();
   if (separation > margin) return false;
-  if (!prefers_edges(edges.separation, sat.face_separation()) && clip_best_face(a, b, sat, margin)) return true;
-  if (edges.separation <= sat.face_separation()) return false;
+
+  const auto clip = [&](const OrientedBox& owner, std::size_t face, const OrientedBox& other) {
+    const SupportFeature reference(owner, face);
+    const SupportFeature incident(other, other.support_face(-reference.normal()));
+    normal = reference.normal();
+    count_ = clip_to_polygon(reference, {incident, 0, margin}, points_);
+    return count_ != 0;
+  };
+  if (!beats_face(sat.edges.separation, sat.face_separation())) {
+    // The same bias toward a.
+    if (sat.face_b.separation <= sat.face_a.separation + 5e-4F && clip(a, sat.face_a.face, b)) return true;
+    if (sat.face_b.separation > sat.face_a.separation && clip(b, sat.face_b.face, a)) return flip();
+  }
+  if (sat.edges.separation <= sat.face_separation()) return false;
+
+  const Vec3 across = glm::normalize(cross(a.axis(sat.edges.axis_a), b.axis(sat.edges.axis_b)));
+  const Vec3 direction = dot(across, b.centre - a.centre) < 0 ? -across : across;
+  const GjkResult edges =
+      closest_to_segment(support_edge(a, sat.edges.axis_a, direction), support_edge(b, sat.edges.axis_b, -direction));
 
   // Two separated edges may pass each other by, although their lines are close.
-  const Vec3 edge_point = closest_point_of_edges(a, b, edges);
-  if (separation > 0 && distance_to_edge(a, edges.edge_a, edge_point) > margin + radii) return false;
-  return set_point(edges.normal, edge_point, b.radius(), separation, margin);
-}
-
-bool Manifold::clip_best_face(const ConvexProxy& a, const ConvexProxy& b, const SatResult& sat, float margin) {
-  // A small bias toward a keeps the reference face from flipping between two equally good ones.
-  if (sat.face_b.separation <= sat.face_a.separation + 5e-4F && clip_to_face(a, sat.face_a.face, b, margin))
-    return true;
-  return sat.face_b.separation > sat.face_a.separation && clip_to_face(b, sat.face_b.face, a, margin) && flip();
+  if (separation > 0 && edges.distance > margin) return false;
+  return set_point(direction, edges.point_b, 0, separation, margin);
 }
 
 bool Manifold::set_point(Vec3 direction, Vec3 on_core, float radius, float point_separation, float margin) {

@@ -1,21 +1,15 @@
 // Contact manifolds between two convex shapes.
 #pragma once
 
+#include "physics/narrow_phase/clipping.hpp"
 #include "physics/narrow_phase/convex_proxy.hpp"
-#include "physics/narrow_phase/sat.hpp"
+#include "physics/narrow_phase/gjk.hpp"
 
 #include <array>
 #include <cstddef>
 #include <span>
 
 namespace throng::detail::physics {
-
-/// One point of a manifold, on the surface of b. `gap` is its separation in metres, which is negative for penetration:
-/// the matching point on a lies that far back along the normal. Files store both names.
-struct ContactPoint {
-  Vec3 position;
-  float gap;
-};
 
 /// The contact manifold of two convex shapes, a and b: one normal, and the points where they are within a margin.
 class Manifold {
@@ -33,14 +27,18 @@ class Manifold {
   bool collide(const ConvexShape& a, const ConvexShape& b, float margin);
   bool collide(const ConvexProxy& a, const ConvexProxy& b, float margin);
 
-  /// Uses a face of a as the reference face, and clips the incident face of b to its side planes.
+  /// Uses a face of a as the reference face, and clips the incident feature of b to its side planes.
   bool clip_to_face(const ConvexProxy& a, std::size_t face, const ConvexProxy& b, float margin);
 
  private:
-  bool collide_round(const ConvexProxy& a, const ConvexProxy& b, float margin);
-  bool collide_from_sat(const ConvexProxy& a, const ConvexProxy& b, const SatResult& sat, float margin);
-  bool clip_best_face(const ConvexProxy& a, const ConvexProxy& b, const SatResult& sat, float margin);
-  bool collide_parallel_capsules(const ConvexProxy& a, const ConvexProxy& b, float margin);
+  bool collide_boxes(const OrientedBox& a, const OrientedBox& b, float margin);
+  bool clip_to_face(const ConvexProxy& a, std::size_t face, const IncidentFeature& incident);
+
+  // These two look for several points that agree with `separation`: on a face of either shape that is square to the
+  // contact's direction, or along the side of a, if that is a capsule or a cylinder on which b lies lengthwise.
+  bool spread_over_face(const ConvexProxy& a, const ConvexProxy& b, const GjkResult& closest, float margin);
+  bool spread_along_side(const ConvexProxy& a, const ConvexProxy& b, Vec3 direction, float margin);
+  [[nodiscard]] bool has_deepest_point() const;
 
   /// Makes a manifold of one point. `on_core` lies on the core of b, `radius` below its surface.
   bool set_point(Vec3 direction, Vec3 on_core, float radius, float point_separation, float margin);
@@ -48,7 +46,7 @@ class Manifold {
   /// Exchanges the roles of a and b. It returns true, so that it can end a chain of conditions.
   bool flip();
 
-  std::array<ContactPoint, 2 * max_hull_corners> points_;
+  ContactPoints points_;
   std::size_t count_ = 0;
 };
 

@@ -1,16 +1,18 @@
-// Expands primitives and facets into vertices, planes and edges.
+// Expands primitives and facets into vertices. Face normals are transformed only when they are asked for.
 #include "physics/narrow_phase/convex_proxy.hpp"
 
 #include "core/internal/assert.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace throng::detail::physics {
 namespace {
 
-/// The connectivity of each kind of core (see `ConvexProxy`), except for hulls, which store their own.
+/// The connectivity of each kind of core, except for hulls, which store their own.
 struct Topologies {
   Topology point{};
+  Topology cylinder{{{0, 0}, {0, 0}}, {}, {}};
   Topology segment{{}, {}, {{0, 1, 0, 0}}};
   Topology triangle{{{0, 3}}, {0, 1, 2}, {{0, 1, 2, 2}, {1, 2, 0, 0}, {2, 0, 1, 1}}};
   Topology quadrilateral{{{0, 4}}, {0, 1, 2, 3}, {{0, 1, 2, 3}, {1, 2, 3, 0}, {2, 3, 0, 1}, {3, 0, 1, 2}}};
@@ -32,75 +34,114 @@ struct Topologies {
                 {3, 7, 2, 1}}};
 };
 
-const Topologies& topologies() {
-  static const Topologies all;
-  return all;
-}
+bool is_uniform_scale(Vec3 scale) { return scale.x == scale.y && scale.y == scale.z; }
 
 }  // namespace
 
-ConvexProxy::ConvexProxy(const ConvexShape& convex) : radius_(convex.radius) {
+ConvexProxy::ConvexProxy(const ConvexShape& convex) : hull_(convex.hull), radius_(convex.radius) {
+  if (convex.kind == ShapeKind::sphere) {
+    frame_.centre = vertices_[0] = convex.pose.position;
+    frame_.axes.y = {0, 1, 0};
+    offsets_[0] = Vec3x4::splat(Vec3(0));
+    vertex_count_ = 1;
+    return;
+  }
+  frame_ = OrientedBox::of(convex);
+  if (convex.kind == ShapeKind::capsule || convex.kind == ShapeKind::cylinder) {
+    core_ = convex.kind == ShapeKind::capsule ? Core::segment : Core::cylinder;
+    set_segment(convex.half_extents.y);
+    return;
+  }
+
+  const Matrix3 scaled{frame_.axes.x * convex.half_extents.x, frame_.axes.y * convex.half_extents.y,
+                       frame_.axes.z * convex.half_extents.z};
   if (convex.kind == ShapeKind::box) {
-    add_box(convex);
-  } else if (convex.kind == ShapeKind::hull) {
-    add_hull(convex);
-  } else {
-    const bool is_capsule = convex.kind == ShapeKind::capsule;
-    const Vec3 to_end = convex.pose.transform_direction(convex.half_extents);
-    vertices_[0] = convex.pose.position - to_end;
-    vertices_[1] = convex.pose.position + to_end;
-    vertex_count_ = is_capsule ? 2 : 1;
-    topology_ = is_capsule ? &topologies().segment : &topologies().point;
+    core_ = Core::box;
+    vertex_count_ = 8;
+    const Vec3x4 square =
+        Vec3x4::splat(scaled.x) * Float4{-1, 1, -1, 1} + Vec3x4::splat(scaled.y) * Float4{-1, -1, 1, 1};
+    set_block(0, square - Vec3x4::splat(scaled.z));
+    set_block(1, square + Vec3x4::splat(scaled.z));
+    return;
   }
+  THRONG_ASSERT(hull_ != nullptr && hull_->vertex_blocks.size() <= offsets_.size());
+  core_ = Core::hull;
+  vertex_count_ = hull_->vertices.size();
+  for (std::size_t block = 0; const Vec3x4& local : hull_->vertex_blocks) set_block(block++, scaled * local);
 }
 
-ConvexProxy::ConvexProxy(const Facet& facet)
-    : vertex_count_(facet.count), topology_(facet.count == 3 ? &topologies().triangle : &topologies().quadrilateral) {
+ConvexProxy::ConvexProxy(const Facet& facet) : vertex_count_(facet.count), core_(Core::facet) {
+  const auto& [first, second, third, last] = facet.vertices;
   std::ranges::copy(facet.vertices, vertices_.begin());
-  planes_[0] = {facet.normal, dot(facet.normal, facet.vertices[0])};
+  frame_.centre = 0.25F * ((first + second) + (third + last));
+  frame_.axes.y = facet.normal;
+  offsets_[0] = Vec3x4::of(first, second, third, facet.vertices[facet.count - 1]) - Vec3x4::splat(frame_.centre);
 }
 
-void ConvexProxy::add_box(const ConvexShape& box) {
-  const Matrix3 rotation = Matrix3::of(box.pose.rotation);
-  const std::array axes{rotation.x, rotation.y, rotation.z};
-  vertices_[0] = box.pose.position;
-  vertex_count_ = 1;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Vec3 direction = axes[static_cast<std::size_t>(axis)];
-    for (std::size_t i = 0; i < vertex_count_; ++i) {
-      vertices_[vertex_count_ + i] = vertices_[i] + direction * box.half_extents[axis];
-      vertices_[i] -= direction * box.half_extents[axis];
-    }
-    vertex_count_ *= 2;
-    const float centre = dot(direction, box.pose.position);
-    planes_[box_face(axis, false)] = {-direction, box.half_extents[axis] - centre};
-    planes_[box_face(axis, true)] = {direction, box.half_extents[axis] + centre};
+ConvexProxy::ConvexProxy(Vec3 centre, Vec3 axis, float half_length, float radius)
+    : radius_(radius), core_(Core::segment) {
+  frame_.centre = centre;
+  frame_.axes.y = axis;
+  set_segment(half_length);
+}
+
+ConvexProxy ConvexProxy::enclosing_capsule() const {
+  THRONG_ASSERT(core_ == Core::cylinder);
+  return {centre(), axis(), frame_.half_extents.y, frame_.half_extents.x};
+}
+
+void ConvexProxy::set_segment(float half_length) {
+  const Vec3 to_end = axis() * half_length;
+  offsets_[0] = Vec3x4::splat(to_end) * Float4{-1, 1, 1, 1};
+  vertices_[0] = centre() - to_end;
+  vertices_[1] = centre() + to_end;
+  vertex_count_ = 2;
+}
+
+void ConvexProxy::set_block(std::size_t block, const Vec3x4& offsets) {
+  offsets_[block] = offsets;
+  const Vec3x4 points = offsets + Vec3x4::splat(centre());
+  Vec3* vertex = &vertices_[4 * block];
+  for (const Float4 point : transpose4(points.x, points.y, points.z, points.z))
+    std::memcpy(static_cast<void*>(vertex++), &point, sizeof point);
+}
+
+const Topology& ConvexProxy::fixed_topology() const {
+  static const Topologies all;
+  switch (core_) {
+    case Core::point: return all.point;
+    case Core::segment: return all.segment;
+    case Core::facet: return vertex_count_ == 3 ? all.triangle : all.quadrilateral;
+    case Core::cylinder: return all.cylinder;
+    default: return all.box;
   }
-  topology_ = &topologies().box;
 }
 
-void ConvexProxy::add_hull(const ConvexShape& hull) {
-  THRONG_ASSERT(hull.hull->vertices.size() <= vertices_.size() && hull.hull->planes.size() <= planes_.size());
-  const Matrix3 rotation = Matrix3::of(hull.pose.rotation);
-  const Vec3 scale = hull.half_extents;
-  for (const Vec3 vertex : hull.hull->vertices)
-    vertices_[vertex_count_++] = hull.pose.position + rotation * (vertex * scale);
-
-  const bool is_uniform = min_component(scale) == max_component(scale);
-  std::ranges::transform(hull.hull->planes, planes_.begin(), [&](const Plane& plane) {
-    const float stretch = is_uniform ? scale.x : 1 / length(plane.normal / scale);
-    const Vec3 normal = rotation * (is_uniform ? plane.normal : plane.normal / scale * stretch);
-    return Vec4(normal, plane.offset * stretch + dot(normal, hull.pose.position));
-  });
-  topology_ = &hull.hull->topology;
+Vec3 ConvexProxy::normal(std::size_t face) const {
+  THRONG_ASSERT(face < face_count());
+  switch (core_) {
+    case Core::box: return frame_.normal(face);
+    case Core::cylinder: return face == 0 ? -axis() : axis();
+    case Core::hull: {
+      const Vec3 unscaled = hull_->planes[face].normal;
+      const Vec3 scale = frame_.half_extents;
+      return frame_.axes * (is_uniform_scale(scale) ? unscaled : glm::normalize(unscaled / scale));
+    }
+    default: return frame_.axes.y;
+  }
 }
 
 std::size_t ConvexProxy::support_face(Vec3 direction) const {
-  return argmax(face_count(), [&](std::size_t face) { return dot(normal(face), direction); });
-}
+  THRONG_ASSERT(!is_round());
+  if (core_ == Core::facet) return 0;
+  if (core_ == Core::box) return frame_.support_face(direction);
+  if (core_ == Core::cylinder) return dot(axis(), direction) > 0 ? 1 : 0;
 
-std::size_t ConvexProxy::support_vertex(Vec3 direction) const {
-  return argmax(vertex_count_, [&](std::size_t vertex) { return dot(vertices_[vertex], direction); });
+  const std::span<const std::uint8_t> faces = hull_->faces_around(support_vertex(direction));
+  if (!is_uniform_scale(frame_.half_extents))
+    return faces[argmax(faces.size(), [&](std::size_t i) { return dot(normal(faces[i]), direction); })];
+  const Vec3 local = frame_.axes.transposed_times(direction);
+  return faces[argmax(faces.size(), [&](std::size_t i) { return dot(hull_->planes[faces[i]].normal, local); })];
 }
 
 }  // namespace throng::detail::physics

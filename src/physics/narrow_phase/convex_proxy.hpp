@@ -1,19 +1,25 @@
-// The one representation of a convex shape on which GJK, SAT and clipping all work.
+// The one representation of a convex shape on which GJK, EPA and clipping all work.
 #pragma once
 
 #include "core/internal/assert.hpp"
+#include "physics/float4.hpp"
 #include "physics/shapes/convex_hull.hpp"
 #include "physics/shapes/convex_shape.hpp"
 #include "physics/shapes/facet.hpp"
+#include "physics/shapes/oriented_box.hpp"
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace throng::detail::physics {
 
-/// A *core* (a point, a segment, a facet or a polyhedron) that is rounded by a radius, with its vertices and planes
-/// already transformed. It lives on the stack, and must not outlive the hull that it was made from.
+/// What is left of a convex shape without its radius. A sphere's core is a point, and a capsule's is a segment.
+enum class Core : std::uint8_t { point, segment, facet, box, hull, cylinder };
+
+/// A core that is rounded by a radius, with its vertices already transformed. It lives on the stack, and must not
+/// outlive the hull that it was made from.
 class ConvexProxy {
  public:
   explicit ConvexProxy(const ConvexShape& convex);
@@ -21,45 +27,114 @@ class ConvexProxy {
   /// The proxy of a facet has a single face, the front.
   explicit ConvexProxy(const Facet& facet);
 
-  [[nodiscard]] std::span<const Vec3> vertices() const { return {vertices_.data(), vertex_count_}; }
-  [[nodiscard]] std::span<const HullEdge> edges() const { return topology_->edges; }
+  /// Returns the capsule that has a cylinder's axis and radius.
+  [[nodiscard]] ConvexProxy enclosing_capsule() const;
+
+  [[nodiscard]] Core core() const { return core_; }
+  [[nodiscard]] bool is_round() const { return core_ <= Core::segment; }
   [[nodiscard]] float radius() const { return radius_; }
 
-  [[nodiscard]] std::size_t face_count() const { return topology_->faces.size(); }
-  [[nodiscard]] Vec3 normal(std::size_t face) const { return {planes_[face]}; }
+  /// A point in the middle of the core.
+  [[nodiscard]] Vec3 centre() const { return frame_.centre; }
 
-  /// Returns the signed distance of `point` above the plane of a face.
-  [[nodiscard]] float distance_above(std::size_t face, Vec3 point) const {
-    THRONG_ASSERT(face < face_count());
-    return dot(normal(face), point) - planes_[face].w;
+  /// The unit axis of a capsule or a cylinder.
+  [[nodiscard]] Vec3 axis() const { return frame_.axes.y; }
+
+  /// The pose and the `ConvexShape::half_extents` of a box, a hull or a cylinder.
+  [[nodiscard]] const OrientedBox& frame() const {
+    THRONG_ASSERT(core_ >= Core::box);
+    return frame_;
   }
+
+  /// The vertices of a cylinder are the centres of its caps, so they do not bound it as `support_point` does.
+  [[nodiscard]] std::span<const Vec3> vertices() const { return {vertices_.data(), vertex_count_}; }
+  [[nodiscard]] std::span<const HullEdge> edges() const { return topology().edges; }
+
+  /// A round shape has no faces. Those of a cylinder are its caps, at -y and +y, which have no vertices.
+  [[nodiscard]] std::size_t face_count() const { return topology().faces.size(); }
 
   /// Returns the indices of a face's vertices, counter-clockwise as seen from outside.
   [[nodiscard]] std::span<const std::uint8_t> face_vertices(std::size_t face) const {
-    return {&topology_->face_indices[topology_->faces[face].first], topology_->faces[face].count};
+    const Topology& all = topology();
+    return {all.face_indices.data() + all.faces[face].first, all.faces[face].count};
   }
 
-  /// Returns the face whose normal is closest to `direction`. The proxy must have a face.
+  [[nodiscard]] Vec3 normal(std::size_t face) const;
+
+  /// Returns the signed distance of `point` above the plane of a face.
+  [[nodiscard]] float distance_above(std::size_t face, Vec3 point) const {
+    return dot(normal(face), point - vertices_[core_ == Core::cylinder ? face : face_vertices(face).front()]);
+  }
+
+  /// Returns the face whose normal is closest to `direction`, among those that reach furthest along it. The proxy must
+  /// have a face.
   [[nodiscard]] std::size_t support_face(Vec3 direction) const;
 
   /// Returns the vertex that lies furthest along `direction`.
-  [[nodiscard]] std::size_t support_vertex(Vec3 direction) const;
+  [[nodiscard]] std::size_t support_vertex(Vec3 direction) const {
+    const Vec3x4 along = Vec3x4::splat(direction);
+    Float4 highest = dot(offsets_[0], along);
+    Float4 best_block{};
+    Float4 block{};
+    for (std::size_t i = 1; 4 * i < vertex_count_; ++i) {
+      const Float4 heights = dot(offsets_[i], along);
+      block += 1;
+      best_block = max4(best_block, heights > highest ? block : Float4{});
+      highest = max4(highest, heights);
+    }
+    const int lane = first_lane(highest == max_of_lanes(highest));
+    return std::min<std::size_t>(static_cast<unsigned>(4 * static_cast<int>(best_block[lane]) + lane),
+                                 vertex_count_ - 1);
+  }
+
+  /// The support function: returns the point of the core that lies furthest along `direction`.
+  [[nodiscard]] Vec3 support_point(Vec3 direction) const {
+    return core_ == Core::cylinder ? centre() + cylinder_support(direction) : vertices_[support_vertex(direction)];
+  }
+
+  /// Returns the same point relative to `centre()`, which keeps its precision far from the origin.
+  [[nodiscard]] Vec3 support_offset(Vec3 direction) const {
+    if (core_ == Core::cylinder) return cylinder_support(direction);
+    const std::size_t vertex = support_vertex(direction);
+    return offsets_[vertex / 4][static_cast<int>(vertex % 4)];
+  }
+
+  /// Returns the unit vector at right angles to a cylinder's axis that is closest to `direction`. If the sideways part
+  /// of `direction` is no longer than `min_length`, it returns the cylinder's own x axis.
+  [[nodiscard]] Vec3 radial_direction(Vec3 direction, float min_length = 1e-15F) const {
+    const float x = dot(frame_.axes.x, direction);
+    const float z = dot(frame_.axes.z, direction);
+    const float sideways = std::sqrt(x * x + z * z);
+    return sideways > min_length ? (frame_.axes.x * x + frame_.axes.z * z) * (1 / sideways) : frame_.axes.x;
+  }
 
  private:
-  void add_box(const ConvexShape& box);
-  void add_hull(const ConvexShape& hull);
+  ConvexProxy(Vec3 centre, Vec3 axis, float half_length, float radius);
 
-  // Only the start of each array is initialised. A plane holds its normal in xyz and its offset in w.
-  std::array<Vec3, max_hull_corners> vertices_;
-  std::array<Vec4, max_hull_faces> planes_;
+  void set_segment(float half_length);
+  void set_block(std::size_t block, const Vec3x4& offsets);
+
+  [[nodiscard]] const Topology& topology() const { return hull_ != nullptr ? hull_->topology : fixed_topology(); }
+  [[nodiscard]] const Topology& fixed_topology() const;
+
+  [[nodiscard]] Vec3 cylinder_support(Vec3 direction) const {
+    return axis() * std::copysign(frame_.half_extents.y, dot(axis(), direction)) +
+           radial_direction(direction) * frame_.half_extents.x;
+  }
+
+  /// The vertices relative to the centre, in blocks of four. The last block is filled by repeating the last vertex.
+  /// Only the start of this array and of the next is initialised.
+  std::array<Vec3x4, max_hull_corners / 4> offsets_;
+
+  /// One spare element lets each vertex be written as four floats.
+  std::array<Vec3, max_hull_corners + 1> vertices_;
   std::size_t vertex_count_ = 0;
-  const Topology* topology_ = nullptr;
-  float radius_ = 0;
-};
 
-/// Returns the index of a box's face. They are in the order -x, +x, -y, +y, -z, +z.
-inline std::size_t box_face(int axis, bool is_positive) {
-  return static_cast<std::size_t>(2 * axis) + (is_positive ? 1 : 0);
-}
+  /// A round shape sets only the centre and the y axis. So does a facet, whose y axis is its normal.
+  OrientedBox frame_;
+  const ConvexHull* hull_ = nullptr;
+  float radius_ = 0;
+  Core core_ = Core::point;
+};
 
 }  // namespace throng::detail::physics

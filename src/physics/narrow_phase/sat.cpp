@@ -1,7 +1,7 @@
-// The face queries and edge queries of the separating axis test.
+// Tests three axes at a time: each `Float4` here is a vector in the frame of one box, with an unused fourth lane.
 #include "physics/narrow_phase/sat.hpp"
 
-#include "core/internal/assert.hpp"
+#include "physics/float4.hpp"
 
 #include <array>
 
@@ -11,141 +11,56 @@ namespace {
 /// Two edges give no axis if the squared sine of their angle is below this.
 constexpr float parallel_edges = 1e-6F;
 
-/// An edge, with a vector from its start into each of its two faces.
-struct EdgeFrame {
-  Vec3 from;
-  Vec3 along;
-  Vec3 left;
-  Vec3 right;
-  HullEdge edge;
-};
+Float4 yzx(Float4 v) { return shuffle4<1, 2, 0, 3>(v); }
+Float4 zxy(Float4 v) { return shuffle4<2, 0, 1, 3>(v); }
 
-using EdgeFrames = std::array<EdgeFrame, 3 * max_hull_corners>;
-
-/// Returns the edges of `convex` that have an end within `max_distance` above a face of `other`. They are put in
-/// `storage`.
-std::span<const EdgeFrame> edges_near(const ConvexProxy& convex, const ConvexProxy& other, FaceQuery face_of_other,
-                                      float max_distance, EdgeFrames& storage) {
-  const std::span<const Vec3> vertices = convex.vertices();
-  const bool takes_all = max_distance == infinity || other.face_count() == 0;
-  const auto is_near = [&](std::uint8_t vertex) {
-    return other.distance_above(face_of_other.face, vertices[vertex]) <= max_distance;
-  };
-  std::size_t count = 0;
-  for (const HullEdge edge : convex.edges()) {
-    if (!takes_all && !is_near(edge.from) && !is_near(edge.to)) continue;
-    const Vec3 from = vertices[edge.from];
-    THRONG_ASSERT(count < storage.size());
-    storage[count++] = {from, vertices[edge.to] - from, vertices[edge.left] - from, vertices[edge.right] - from, edge};
-  }
-  return {storage.data(), count};
-}
-
-void keep_best_box_face(FaceQuery& best, Vec3 separations, Vec3 side) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (separations[axis] > best.separation) best = {separations[axis], box_face(axis, side[axis] > 0)};
-  }
-}
-
-FaceQuery query_faces(const ConvexProxy& owner, const ConvexProxy& other, float early_out) {
-  FaceQuery best;
-  for (std::size_t face = 0; face < owner.face_count() && best.separation <= early_out; ++face) {
-    float separation = infinity;
-    for (const Vec3 vertex : other.vertices()) separation = std::min(separation, owner.distance_above(face, vertex));
-    if (separation > best.separation) best = {separation, face};
-  }
-  return best;
-}
-
-/// Returns the edge pair of greatest separation. It may skip edges that lie more than `max_distance` above the other
-/// shape's best face.
-EdgeQuery query_edges(const ConvexProxy& a, const ConvexProxy& b, FaceQuery face_a, FaceQuery face_b,
-                      float max_distance) {
-  EdgeFrames storage_a;
-  EdgeFrames storage_b;
-  const std::span<const EdgeFrame> edges_of_b = edges_near(b, a, face_a, max_distance, storage_b);
-  EdgeQuery best;
-  for (const EdgeFrame& one : edges_near(a, b, face_b, max_distance, storage_a)) {
-    for (const EdgeFrame& other : edges_of_b) {
-      // The axis counts only if the two edges form a face of the Minkowski difference: each must be its shape's support
-      // along the axis, toward the other.
-      const Vec3 axis = cross(one.along, other.along);
-      const Vec4 slopes(dot(axis, one.left), dot(axis, one.right), -dot(axis, other.left), -dot(axis, other.right));
-      const float highest = std::max({slopes.x, slopes.y, slopes.z, slopes.w});
-      const float lowest = std::min({slopes.x, slopes.y, slopes.z, slopes.w});
-      if (highest > 0 && lowest < 0) continue;
-
-      const float squared = length_squared(axis);
-      if (squared <= parallel_edges * length_squared(one.along) * length_squared(other.along)) continue;
-      const Vec3 normal = axis * ((highest > 0 ? -1.0F : 1.0F) / std::sqrt(squared));
-      if (const float separation = dot(normal, other.from - one.from); separation > best.separation)
-        best = {separation, normal, one.edge, other.edge};
-    }
-  }
-  return best;
-}
-
-/// Returns the edge of a box along `axis` that lies furthest in `direction`, which is in the box's local space.
-HullEdge box_edge(int axis, Vec3 direction) {
-  const unsigned vertex = (direction.x > 0 ? 1U : 0U) | (direction.y > 0 ? 2U : 0U) | (direction.z > 0 ? 4U : 0U);
-  const unsigned along = 1U << static_cast<unsigned>(axis);
-  return {static_cast<std::uint8_t>(vertex & ~along), static_cast<std::uint8_t>(vertex | along), 0, 0};
+/// `side` is the direction to the other box.
+FaceQuery best_box_face(Float4 separations, Float4 side) {
+  separations = shuffle4<0, 1, 2, 2>(separations);
+  const Float4 best = max_of_lanes(separations);
+  const int axis = std::min(first_lane(separations == best), 2);
+  return {best[0], box_face(axis, side[axis] > 0)};
 }
 
 }  // namespace
 
-SatResult sat_polyhedra(const ConvexProxy& a, const ConvexProxy& b, float early_out, float distance) {
-  SatResult result{query_faces(a, b, early_out), {}, {}};
-  if (result.face_separation() <= early_out) result.face_b = query_faces(b, a, early_out);
-  if (result.face_separation() <= early_out)
-    result.edges =
-        query_edges(a, b, result.face_a, result.face_b, std::max(distance, -result.face_separation()) + 1e-3F);
-  return result;
-}
+SatResult sat_boxes(const OrientedBox& a, const OrientedBox& b, float early_out) {
+  const Vec3x4 axes_of_a = Vec3x4::of(a.axes.x, a.axes.y, a.axes.z, Vec3(0));
+  const Vec3x4 axes_of_b = Vec3x4::of(b.axes.x, b.axes.y, b.axes.z, Vec3(0));
+  const auto in_a = [&](Vec3 v) { return dot(axes_of_a, Vec3x4::splat(v)); };
+  const Float4 offset = in_a(b.centre - a.centre);
+  const Float4 offset_in_b = dot(axes_of_b, Vec3x4::splat(b.centre - a.centre));
+  const Float4 half_a{a.half_extents.x, a.half_extents.y, a.half_extents.z, 0};
+  const Float4 half_b{b.half_extents.x, b.half_extents.y, b.half_extents.z, 0};
 
-SatResult sat_boxes(const ConvexShape& a, const ConvexShape& b, float early_out) {
-  THRONG_ASSERT(a.kind == ShapeKind::box && b.kind == ShapeKind::box);
-  const RigidTransform relative = to_local(a.pose, b.pose);
-  const Matrix3 axes = Matrix3::of(relative.rotation);
-  const Matrix3 extents = axes.absolute();
-  const Vec3 offset = relative.position;
-  const Vec3 offset_in_b = axes.transposed_times(offset);
+  // The axes of b in the frame of a, and the magnitudes of their components, by column and by row.
+  const std::array edges{in_a(b.axes.x), in_a(b.axes.y), in_a(b.axes.z)};
+  const Vec3x4 columns{abs4(edges[0]), abs4(edges[1]), abs4(edges[2])};
+  const std::array rows = transpose4(columns.x, columns.y, columns.z, Float4{});
 
-  SatResult result;
-  keep_best_box_face(result.face_a, glm::abs(offset) - a.half_extents - extents * b.half_extents, offset);
-  keep_best_box_face(result.face_b, glm::abs(offset_in_b) - b.half_extents - extents.transposed_times(a.half_extents),
-                     -offset_in_b);
+  const Vec3x4 extents_of_b = Vec3x4::splat(b.half_extents);
+  SatResult result{
+      best_box_face(abs4(offset) - half_a - dot(columns, extents_of_b), offset),
+      best_box_face(abs4(offset_in_b) - half_b - dot(Vec3x4{rows[0], rows[1], rows[2]}, Vec3x4::splat(a.half_extents)),
+                    -offset_in_b),
+      {}};
   if (result.face_separation() > early_out) return result;
 
-  // Test each edge direction of b against all three of a. `others` holds the projected radius of b on those axes.
-  const std::array edges{axes.x, axes.y, axes.z};
-  const std::array others{extents.z * b.half_extents.y + extents.y * b.half_extents.z,
-                          extents.x * b.half_extents.z + extents.z * b.half_extents.x,
-                          extents.y * b.half_extents.x + extents.x * b.half_extents.y};
-  float best = -infinity;
-  int pair = 0;
-  for (std::size_t i = 0; i < edges.size(); ++i) {
-    const Vec3 size = glm::abs(edges[i]);
-    const Vec3 own(a.half_extents.y * size.z + a.half_extents.z * size.y,
-                   a.half_extents.z * size.x + a.half_extents.x * size.z,
-                   a.half_extents.x * size.y + a.half_extents.y * size.x);
-    const Vec3 scaled = glm::abs(cross(edges[i], offset)) - own - others[i];
-    const Vec3 squares = size * size;
-    const Vec3 squared(squares.y + squares.z, squares.z + squares.x, squares.x + squares.y);
-    for (int axis = 0; axis < 3; ++axis) {
-      const float separation = squared[axis] > parallel_edges ? scaled[axis] / std::sqrt(squared[axis]) : -infinity;
-      pair = separation > best ? 3 * static_cast<int>(i) + axis : pair;
-      best = std::max(best, separation);
-    }
-  }
-  if (best <= result.face_separation()) return result;
-
-  Vec3 along_a(0);
-  along_a[pair % 3] = 1;
-  const Vec3 across = glm::normalize(cross(along_a, edges[static_cast<std::size_t>(pair / 3)]));
-  const Vec3 normal = dot(across, offset) < 0 ? -across : across;
-  result.edges = {best, a.pose.transform_direction(normal), box_edge(pair % 3, normal),
-                  box_edge(pair / 3, -axes.transposed_times(normal))};
+  // Test each edge direction of b against all three of a. `radius_of_b` is its projected radius on those axes.
+  const auto separations_for = [&](Float4 edge, Float4 radius_of_b) {
+    const Float4 size = abs4(edge);
+    const Float4 radius_of_a = yzx(half_a) * zxy(size) + zxy(half_a) * yzx(size);
+    const Float4 distance = abs4(yzx(edge) * zxy(offset) - zxy(edge) * yzx(offset));
+    const Float4 squared = yzx(edge * edge) + zxy(edge * edge);
+    return squared > parallel_edges ? (distance - radius_of_a - radius_of_b) / sqrt4(squared) : splat4(-infinity);
+  };
+  const Float4 of_x = separations_for(edges[0], columns.z * extents_of_b.y + columns.y * extents_of_b.z);
+  const Float4 of_y = separations_for(edges[1], columns.x * extents_of_b.z + columns.z * extents_of_b.x);
+  const Float4 of_z = separations_for(edges[2], columns.y * extents_of_b.x + columns.x * extents_of_b.y);
+  const Float4 best = max_of_lanes(max4(max4(of_x, of_y), of_z));
+  const int pair = std::countr_zero(lane_bits(of_x == best) | lane_bits(of_y == best) << 4U |
+                                    lane_bits(of_z == best) << 8U | 1U << 10U);
+  result.edges = {best[0], pair % 4, pair / 4};
   return result;
 }
 

@@ -1,27 +1,24 @@
-// The separating axis test (SAT) for convex polyhedra. The candidate axes are the face normals of each shape, and the
-// cross products of an edge of each. Separations here leave out the radii, and are negative for penetration.
+// The separating axis test (SAT) for two boxes. The 15 candidate axes are the face normals of each, and the cross
+// products of an edge of each. Separations are negative for penetration.
 #pragma once
 
-#include "physics/narrow_phase/convex_proxy.hpp"
+#include "physics/shapes/oriented_box.hpp"
 
 #include <cstddef>
 
 namespace throng::detail::physics {
 
-/// A face of one shape, and the distance of the other shape's deepest vertex above it.
+/// A face of one box, and the distance of the other box's deepest vertex above it.
 struct FaceQuery {
   float separation = -infinity;
   std::size_t face = 0;
 };
 
-/// An edge of each shape, and the separation along their cross product.
+/// An edge direction of each box, as the index of its axis, and the separation along their cross product.
 struct EdgeQuery {
   float separation = -infinity;
-
-  /// The unit axis, from a to b.
-  Vec3 normal{0};
-  HullEdge edge_a{};
-  HullEdge edge_b{};
+  int axis_a = 0;
+  int axis_b = 0;
 };
 
 /// The axis of greatest separation among the faces of a, among those of b, and among the edge pairs.
@@ -34,12 +31,7 @@ struct SatResult {
   [[nodiscard]] float max_separation() const { return std::max(face_separation(), edges.separation); }
 };
 
-// Both tests may return as soon as they find a separation above `early_out`.
-
-/// Tests two convex proxies. `distance` is their GJK distance, which rules out distant edges, or infinity if unknown.
-[[nodiscard]] SatResult sat_polyhedra(const ConvexProxy& a, const ConvexProxy& b, float early_out, float distance);
-
-/// Tests the 15 axes of two oriented boxes, at a fraction of the cost of the general test.
-[[nodiscard]] SatResult sat_boxes(const ConvexShape& a, const ConvexShape& b, float early_out);
+/// It may return as soon as it finds a separation above `early_out`.
+[[nodiscard]] SatResult sat_boxes(const OrientedBox& a, const OrientedBox& b, float early_out);
 
 }  // namespace throng::detail::physics

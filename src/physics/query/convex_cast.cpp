@@ -1,67 +1,138 @@
-// Shape casts use conservative advancement on the GJK distance. Rays against spheres and polyhedra are solved directly.
+// Shape casts use conservative advancement: each iteration moves the shape up to a plane that separates it from the
+// obstacle, which can never be past the time of impact. With the closed forms for spheres and capsules this is Newton's
+// method on the distance, and needs one step for a face and a few for an edge. Other shapes take their planes from GJK,
+// which keeps its simplex from step to step.
 #include "physics/query/convex_cast.hpp"
 
-#include "physics/narrow_phase/gjk.hpp"
+#include "physics/narrow_phase/closest_points.hpp"
 
 #include <algorithm>
 
 namespace throng::detail::physics {
 namespace {
 
-/// Clips the ray against the plane of each face.
-std::optional<CastHit> cast_ray_at_polyhedron(const ConvexProxy& convex, const Ray& ray, float duration) {
-  CastHit entry = CastHit::inside(ray.origin, ray.direction);
-  float exit = duration;
-  for (std::size_t face = 0; face < convex.face_count(); ++face) {
-    const float height = convex.distance_above(face, ray.origin);
-    const float descent = -dot(convex.normal(face), ray.direction);
-    if (descent <= 0 && height > 0) return std::nullopt;
-    if (descent < 0) exit = std::min(exit, height / descent);
-    if (descent > 0 && height / descent >= entry.time) entry = {height / descent, Vec3(0), convex.normal(face)};
+/// Shapes that are closer than this, in metres, have met. A cast aims to stop at half of it.
+constexpr float cast_tolerance = 1e-4F;
+
+/// One shape cast, whatever finds its closest points.
+struct ConservativeAdvancement {
+  float obstacle_radius;
+  float moving_radius;
+  Vec3 direction;
+  float duration;
+
+  /// Whether the motion closes a gap along the obstacle's normal by more than rounding error.
+  [[nodiscard]] bool approaches(Vec3 normal) const {
+    const float speed = -dot(direction, normal);
+    return speed > 0 && square(speed) > 1e-12F * length_squared(direction);
   }
-  entry.point = ray.at(entry.time);
-  return entry.time <= exit ? std::optional(entry) : std::nullopt;
-}
+
+  /// Returns the time that it takes to close a gap.
+  [[nodiscard]] float time_to_close(float separation, Vec3 normal) const {
+    return (separation - cast_tolerance / 2) / -dot(direction, normal);
+  }
+
+  [[nodiscard]] bool is_in_time(float time) const { return time <= std::min(duration, huge); }
+
+  /// `closest_at(translation)` returns the closest points of the cores, or a direction that separates the shapes by
+  /// more than the tolerance. The shapes are known to be apart before the time of `hit`.
+  template <class ClosestAt>
+  [[nodiscard]] std::optional<CastHit> run(const ClosestAt& closest_at, CastHit hit = {0, Vec3(0), Vec3(0)}) const {
+    constexpr int max_iterations = 128;
+    for (int iteration = 0; iteration < max_iterations; ++iteration) {
+      const GjkResult closest = closest_at(direction * hit.time);
+      const float separation = closest.distance - (obstacle_radius + moving_radius);
+      const bool is_at_start = hit.time == 0;
+      if (is_at_start && (closest.distance == 0 || separation < -cast_tolerance))
+        return CastHit::inside(closest.point_a, direction);
+      if (closest.distance > 0) hit.normal = closest.direction;
+      hit.point = closest.point_a + hit.normal * obstacle_radius;
+
+      if ((is_at_start || separation > cast_tolerance) && !approaches(hit.normal)) return std::nullopt;
+      if (separation <= cast_tolerance) break;
+      const float next = hit.time + time_to_close(separation, hit.normal);
+      if (!is_in_time(next)) return std::nullopt;
+      if (next == hit.time) break;
+      hit.time = next;
+    }
+    return hit;
+  }
+
+  [[nodiscard]] std::optional<CastHit> run_gjk(const ConvexProxy& obstacle, const ConvexProxy& moving,
+                                               const CastHit& start = {0, Vec3(0), Vec3(0)}) const {
+    Gjk gjk(obstacle, moving, direction * start.time);
+    const auto closest_at = [&](Vec3 translation) {
+      gjk.set_translation(translation);
+      const GjkResult bound = gjk.solve(obstacle_radius + moving_radius + 2 * cast_tolerance);
+
+      // Far along the cast, floats are too coarse for a small step, so this may be the last: it must be exact.
+      const bool is_stalling =
+          bound.distance - obstacle_radius - moving_radius < 1e-6F * max_component(glm::abs(translation));
+      return is_stalling ? gjk.solve() : bound;
+    };
+    return run(closest_at, start);
+  }
+};
 
 }  // namespace
 
-// Conservative advancement: each iteration moves the shape up to the separating plane that GJK finds, which can never
-// be past the time of impact.
 std::optional<CastHit> cast_shape(const ConvexProxy& obstacle, const ConvexProxy& moving, Vec3 direction,
                                   float duration) {
-  constexpr float tolerance = 1e-4F;
-  constexpr int max_iterations = 48;
-  const float radii = obstacle.radius() + moving.radius();
-  CastHit hit{0, Vec3(0), Vec3(0)};
-  for (int iteration = 0; iteration < max_iterations; ++iteration) {
-    const GjkResult nearest = gjk_distance(obstacle, moving, direction * hit.time);
-    const float separation = nearest.distance - radii;
-    if (iteration == 0 && (nearest.distance == 0 || separation < -tolerance))
-      return CastHit::inside(nearest.point_a, direction);
-    if (nearest.distance > 0) hit.normal = nearest.direction;
-    hit.point = nearest.point_a + hit.normal * obstacle.radius();
-
-    const float closing_speed = -dot(direction, hit.normal);
-    if (closing_speed <= 1e-6F * length(direction) && (iteration == 0 || separation > tolerance)) return std::nullopt;
-    if (separation <= tolerance) break;
-    const float next = hit.time + (separation - tolerance / 2) / closing_speed;
-    if (!(next <= std::min(duration, huge))) return std::nullopt;
-    if (next == hit.time) break;
-    hit.time = next;
+  const ConservativeAdvancement cast{obstacle.radius(), moving.radius(), direction, duration};
+  if (has_closed_form(obstacle, moving)) {
+    const Segment core = Segment::of(moving);
+    return cast.run([&](Vec3 translation) { return closest_to_core(obstacle, core.moved(translation)); });
   }
-  return hit;
+  if (has_closed_form(moving, obstacle)) {
+    const Segment core = Segment::of(obstacle);
+    return cast.run([&](Vec3 translation) {
+      const GjkResult closest = closest_to_core(moving, core.moved(-translation));
+      return GjkResult{closest.point_b + translation, closest.point_a + translation, -closest.direction,
+                       closest.distance};
+    });
+  }
+  return cast.run_gjk(obstacle, moving);
 }
 
-std::optional<CastHit> cast_ray(const ConvexShape& obstacle, const Ray& ray, float duration) {
-  if (!obstacle.is_round()) return cast_ray_at_polyhedron(ConvexProxy(obstacle), ray, duration);
-  if (obstacle.kind == ShapeKind::capsule)
-    return cast_shape(ConvexProxy(obstacle), ConvexProxy(ConvexShape::sphere(ray.origin, 0)), ray.direction, duration);
+std::optional<CastHit> cast_shape(const ConvexShape& obstacle, const ConvexProxy& moving, Vec3 direction,
+                                  float duration) {
+  if (obstacle.kind != ShapeKind::box || !moving.is_round())
+    return cast_shape(ConvexProxy(obstacle), moving, direction, duration);
 
-  const Vec3 centre = obstacle.pose.position;
-  if (distance_squared(ray.origin, centre) < square(obstacle.radius)) return CastHit::inside(ray.origin, ray.direction);
-  const std::optional<float> time = ray.hit_sphere(centre, obstacle.radius);
-  if (!time || *time > duration) return std::nullopt;
-  return CastHit{*time, ray.at(*time), normalize_or(ray.at(*time) - centre, Vec3(0, 1, 0))};
+  const OrientedBox box = OrientedBox::of(obstacle);
+  const Segment core = Segment::of(moving).relative_to(box);
+  const ConservativeAdvancement cast{0, moving.radius(), box.axes.transposed_times(direction), duration};
+  const std::optional<CastHit> hit =
+      cast.run([&](Vec3 translation) { return closest_to_box(box.half_extents, core.moved(translation)); });
+  if (!hit) return std::nullopt;
+  return CastHit{hit->time, box.from_local(hit->point), box.axes * hit->normal, hit->is_inside};
+}
+
+std::optional<CastHit> cast_shape(const Facet& obstacle, const ConvexProxy& moving, Vec3 direction, float duration) {
+  const ConservativeAdvancement cast{0, moving.radius(), direction, duration};
+
+  // The first step is to the facet's plane, unless the shape starts across it.
+  CastHit start{0, Vec3(0), obstacle.signed_distance(moving.centre()) < 0 ? -obstacle.normal : obstacle.normal};
+  const auto height_of = [&](Vec3 point) { return dot(point - obstacle.vertices[0], start.normal); };
+  const Vec3 lowest = !moving.is_round() ? moving.support_point(-start.normal)
+                                         : std::min(moving.vertices().front(), moving.vertices().back(),
+                                                    [&](Vec3 a, Vec3 b) { return height_of(a) < height_of(b); });
+  const float separation = height_of(lowest) - moving.radius();
+  if (separation >= -cast_tolerance && moving.radius() + separation > touching_distance &&
+      !cast.approaches(start.normal))
+    return std::nullopt;
+  if (separation > cast_tolerance) start.time = cast.time_to_close(separation, start.normal);
+  if (!cast.is_in_time(start.time)) return std::nullopt;
+
+  const FacetEdges edges(obstacle.polygon(), obstacle.normal);
+  if (start.time > 0) {
+    start.point = lowest + direction * start.time;
+    start.point -= start.normal * height_of(start.point);
+    if (edges.contains_projection(start.point)) return start;
+  }
+  if (!moving.is_round()) return cast.run_gjk(ConvexProxy(obstacle), moving, start);
+  const Segment core = Segment::of(moving);
+  return cast.run([&](Vec3 translation) { return edges.closest_to(core.moved(translation)); }, start);
 }
 
 }  // namespace throng::detail::physics

@@ -29,6 +29,12 @@ struct CastHit {
 [[nodiscard]] std::optional<CastHit> cast_shape(const ConvexProxy& obstacle, const ConvexProxy& moving, Vec3 direction,
                                                 float duration);
 
+// These do the same faster, because they build a proxy of the obstacle only if they need one.
+[[nodiscard]] std::optional<CastHit> cast_shape(const ConvexShape& obstacle, const ConvexProxy& moving, Vec3 direction,
+                                                float duration);
+[[nodiscard]] std::optional<CastHit> cast_shape(const Facet& obstacle, const ConvexProxy& moving, Vec3 direction,
+                                                float duration);
+
 /// Casts a ray for t up to `duration`.
 [[nodiscard]] std::optional<CastHit> cast_ray(const ConvexShape& obstacle, const Ray& ray, float duration);
 
