@@ -21,6 +21,63 @@ void for_pieces_near(const TransformedShape& a, TransformedShape b, const RigidT
                   [&](std::uint32_t /*index*/, const ConvexShape& piece) { visit(piece); });
 }
 
+/// Whether a box or a round piece is within `radius` of a point.
+bool is_within(const ConvexShape& piece, Vec3 point, float radius) {
+  const Vec3 outside = glm::max(glm::abs(to_local(piece.pose, point)) - piece.half_extents, Vec3(0));
+  return length_squared(outside) <= square(piece.radius + radius);
+}
+
+bool pieces_overlap(const ConvexShape& a, const ConvexShape& b) {
+  const auto is_rounded_box = [](const ConvexShape& piece) { return piece.kind == ShapeKind::box || piece.is_round(); };
+  if (b.kind == ShapeKind::sphere && is_rounded_box(a)) return is_within(a, b.pose.position, b.radius);
+  if (a.kind == ShapeKind::sphere && is_rounded_box(b)) return is_within(b, a.pose.position, a.radius);
+  if (a.kind == ShapeKind::box && b.kind == ShapeKind::box) return sat_boxes(a, b, 0).max_separation() <= 0;
+  return separation_between(ConvexProxy(a.relative_to(a.pose)), ConvexProxy(b.relative_to(a.pose))) <= 0;
+}
+
+/// Tests the packets nearest to the centre first, since those are the likeliest to overlap.
+bool packets_overlap_sphere(const TransformedShape& surface, Vec3 centre, float radius) {
+  float reach = radius;
+  for_packets_around(surface, centre, reach, [&](const TrianglePacket& packet) {
+    if (overlaps_sphere(packet, centre, radius)) reach = -1;
+  });
+  return reach < 0;
+}
+
+bool packets_overlap(const TransformedShape& surface, const ConvexShape& piece) {
+  if (piece.kind == ShapeKind::sphere) return packets_overlap_sphere(surface, piece.pose.position, piece.radius);
+  const EnclosingBox box = EnclosingBox::of(piece, 1e-4F);
+  const ConvexProxy convex(piece);
+  float duration = 0;
+  for_packets_along(surface, {box.bounds.centre(), Vec3(0)}, 0.5F * box.bounds.size(), duration,
+                    [&](const TrianglePacket& packet) {
+                      for_each_lane(near_lanes(packet, box), [&](std::size_t lane) {
+                        if (duration == 0 && separation_between(ConvexProxy(packet.facet(lane)), convex) <= 0)
+                          duration = -1;
+                      });
+                    });
+  return duration < 0;
+}
+
+bool voxels_overlap(const TransformedShape& voxels, const ConvexShape& piece, Scratch& scratch) {
+  if (is_inside_block(voxels, piece.pose.position)) return true;
+  find_facets(voxels, piece.bounds(), scratch);
+  const ConvexProxy convex(piece);
+  return std::ranges::any_of(scratch.facets,
+                             [&](const Facet& facet) { return separation_between(ConvexProxy(facet), convex) <= 0; });
+}
+
+/// Everything is in the local space of `shape`.
+bool overlaps_piece(const TransformedShape& shape, const ConvexShape& piece, Scratch& scratch) {
+  if (shape.has_packets()) return packets_overlap(shape, piece);
+  if (shape.kind == ShapeKind::voxels) return voxels_overlap(shape, piece, scratch);
+  bool found = false;
+  shape.for_pieces_in(piece.bounds(), scratch.indices, [&](std::uint32_t /*index*/, const ConvexShape& other) {
+    found = found || pieces_overlap(other, piece);
+  });
+  return found;
+}
+
 }  // namespace
 
 void collide_shapes(const TransformedShape& a, const TransformedShape& b, const RigidTransform& pose_of_b, float margin,
@@ -41,22 +98,11 @@ void collide_shapes(const TransformedShape& a, const TransformedShape& b, const 
 
 bool overlap(const TransformedShape& a, const TransformedShape& b, Scratch& scratch) {
   if (b.is_surface()) return !a.is_surface() && overlap(b, a, scratch);
+  if (a.piece_count() == 1 && b.piece_count() == 1) return pieces_overlap(a.piece(0), b.piece(0));
   const TransformedShape local = a.at_origin();
   bool found = false;
-  for_pieces_near(local, b, to_local(a.pose, b.pose), 0, scratch, [&](const ConvexShape& piece) {
-    found = found || (local.kind == ShapeKind::voxels && is_inside_block(local, piece.pose.position));
-    if (found) return;
-    const ConvexProxy convex(piece);
-    const auto overlaps_piece = [&](const auto& other) { return separation_between(ConvexProxy(other), convex) <= 0; };
-    if (local.is_surface()) {
-      find_facets(local, piece.bounds(), scratch);
-      found = std::ranges::any_of(scratch.facets, overlaps_piece);
-    } else {
-      local.for_pieces_in(piece.bounds(), scratch.indices, [&](std::uint32_t /*index*/, const ConvexShape& other) {
-        found = found || overlaps_piece(other);
-      });
-    }
-  });
+  for_pieces_near(local, b, to_local(a.pose, b.pose), 0, scratch,
+                  [&](const ConvexShape& piece) { found = found || overlaps_piece(local, piece, scratch); });
   return found;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physics/narrow_phase/contact_manifold.hpp"
+#include "physics/narrow_phase/feature_contacts.hpp"
 #include "physics/shapes/facet.hpp"
 #include "physics/shapes/packet_traversal.hpp"
 
@@ -15,6 +16,7 @@ struct Scratch {
   std::vector<std::uint32_t> indices;
   std::vector<Facet> facets;
   PacketList packets;
+  FeatureLists features;
 
   /// The contact points of several facets that lie in one plane.
   struct Cluster {

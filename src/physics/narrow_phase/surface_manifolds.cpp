@@ -1,14 +1,17 @@
-// A convex shape is tested against one facet at a time. On its own, every facet has edges to catch on, even in the
-// middle of a flat floor: these are *ghost collisions* with internal edges. So a contact at an edge counts only if the
-// edge is *active*, which means that no other facet at that point rises above the contact plane. The test needs no
-// adjacency data, so it also works for edited voxels, T-junctions and unwelded meshes.
+// On its own, every facet has edges to catch on, even in the middle of a flat floor: these are *ghost collisions* with
+// internal edges. So a contact at an edge counts only if the edge is *active*, which means that no other facet at that
+// point rises above the contact plane. That test needs no adjacency data, so it also works for edited voxels and for
+// T-junctions. Meshes and height fields have edge flags that spare most facets the test, and most of their contacts
+// come from feature_contacts.hpp. The remaining facets are collided one at a time, as convex shapes.
 #include "physics/narrow_phase/surface_manifolds.hpp"
 
 #include "core/internal/assert.hpp"
+#include "physics/narrow_phase/feature_contacts.hpp"
 #include "physics/shapes/height_field_shape.hpp"
 #include "physics/shapes/voxel_shape.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace throng::detail::physics {
 namespace {
@@ -16,53 +19,51 @@ namespace {
 /// The most manifolds between one convex piece and a surface. The deepest are kept.
 constexpr std::size_t max_surface_manifolds = 12;
 
-/// Bodies at rest penetrate by less than this, in metres.
-constexpr float resting_penetration = 0.02F;
-
 /// Whether a facet passes through `point`, and has a vertex above the plane there that has this normal.
-bool rises_above(const Facet& facet, Vec3 point, Vec3 normal, float tolerance) {
-  if (std::abs(facet.signed_distance(point)) > tolerance || !facet.contains_projection(point, tolerance)) return false;
+bool rises_above(const Facet& facet, Vec3 point, Vec3 normal, FeatureTolerance tolerance) {
+  if (std::abs(facet.signed_distance(point)) > tolerance.distance ||
+      !facet.contains_projection(point, tolerance.distance))
+    return false;
   return std::ranges::any_of(facet.polygon(), [&](Vec3 vertex) {
-    return dot(vertex - point, normal) > tolerance + 2e-3F * length(vertex - point);
+    return dot(vertex - point, normal) > tolerance.distance + tolerance.angle * length(vertex - point);
   });
 }
 
-/// Whether the surface really ends, or bends away, at any point of a manifold with `facets[facet_index]`.
-bool is_on_active_edge(const Manifold& manifold, std::span<const Facet> facets, std::size_t facet_index) {
-  return std::ranges::any_of(manifold.points(), [&](const ContactPoint& contact) {
-    const Vec3 point = contact.position - manifold.normal * contact.gap;
-    const float tolerance = 2e-4F + 5e-7F * length(point);
-    // Search outward from the facet's own index, because neighbours in space tend to be neighbours in the list.
-    for (std::size_t distance = 1; distance <= std::max(facet_index, facets.size() - 1 - facet_index); ++distance) {
-      if (distance <= facet_index && rises_above(facets[facet_index - distance], point, manifold.normal, tolerance))
-        return false;
-      if (facet_index + distance < facets.size() &&
-          rises_above(facets[facet_index + distance], point, manifold.normal, tolerance))
-        return false;
-    }
-    return true;
-  });
+/// Whether the surface really ends, or bends away, at a point of `facets[own]`.
+bool is_active_among(std::span<const Facet> facets, std::size_t own, Vec3 point, Vec3 normal) {
+  const FeatureTolerance tolerance = rounding_tolerance_at(point);
+  // Search outward from the facet's own index, because neighbours in space tend to be neighbours in the list.
+  for (std::size_t distance = 1; distance <= std::max(own, facets.size() - 1 - own); ++distance) {
+    if (distance <= own && rises_above(facets[own - distance], point, normal, tolerance)) return false;
+    if (own + distance < facets.size() && rises_above(facets[own + distance], point, normal, tolerance)) return false;
+  }
+  return true;
 }
 
 float min_separation_of(std::span<const ContactPoint> points) {
   return std::ranges::min(points, {}, &ContactPoint::gap).gap;
 }
 
-/// Collides a piece with `front`, which is `facets[facet_index]` turned to face it. Returns whether there is a
-/// manifold.
-bool collide_facet(Manifold& manifold, const Facet& front, const ConvexProxy& piece, float margin,
-                   std::span<const Facet> facets, std::size_t facet_index) {
+/// Collides a piece with a facet that faces it, and returns whether there is a manifold. `is_active(point, normal)`
+/// tests a point on one of the facet's edges.
+template <class IsActive>
+bool collide_facet(Manifold& manifold, const Facet& front, bool has_convex_edge, const ConvexProxy& piece, float margin,
+                   const IsActive& is_active) {
   const Vec3 lowest = piece.vertices()[piece.support_vertex(-front.normal)];
   const float height = front.signed_distance(lowest) - piece.radius();
   if (height > margin) return false;
 
-  // The commonest case needs neither GJK nor SAT: the piece rests on the facet's face.
+  // The commonest cases need neither GJK nor SAT: the piece rests on the facet's face, or can touch nothing else.
   const ConvexProxy facet(front);
-  if (height > -resting_penetration && front.contains_projection(lowest, 0) &&
-      manifold.clip_to_face(facet, 0, piece, margin))
-    return true;
+  if (height > -resting_penetration) {
+    if (!has_convex_edge) return manifold.clip_to_face(facet, 0, piece, margin);
+    if (front.contains_projection(lowest, 0) && manifold.clip_to_face(facet, 0, piece, margin)) return true;
+  }
   if (!manifold.collide(facet, piece, margin)) return false;
-  if (manifold.normal == front.normal || is_on_active_edge(manifold, facets, facet_index)) return true;
+  const auto is_on_active_edge = [&](const ContactPoint& contact) {
+    return is_active(contact.position - manifold.normal * contact.gap, manifold.normal);
+  };
+  if (manifold.normal == front.normal || std::ranges::any_of(manifold.points(), is_on_active_edge)) return true;
 
   // The edge is internal, so use the face normal instead. If that gives a far deeper penetration, the piece is beside
   // the facet and not on it.
@@ -75,21 +76,20 @@ class ManifoldMerger {
  public:
   ManifoldMerger(std::vector<Scratch::Cluster>& storage, Vec3 centre) : storage_(storage), centre_(centre) {}
 
-  void add(const Manifold& manifold) {
-    THRONG_ASSERT(!manifold.points().empty());
-    const ContactPoint& first = manifold.points().front();
-    const float offset = dot(manifold.normal, first.position - centre_) - first.gap;
+  void add(Vec3 normal, std::span<const ContactPoint> points) {
+    THRONG_ASSERT(!points.empty());
+    const float offset = dot(normal, points[0].position - centre_) - points[0].gap;
     const auto is_alike = [&](const Scratch::Cluster& other) {
-      return dot(other.normal, manifold.normal) > 0.9999F && std::abs(other.offset - offset) < 0.01F;
+      return dot(other.normal, normal) > 0.9999F && std::abs(other.offset - offset) < 0.01F;
     };
     const auto index = static_cast<std::size_t>(std::ranges::find_if(used(), is_alike) - used().begin());
     if (index == count_) {
       if (++count_ > storage_.size()) storage_.emplace_back();
-      storage_[index].normal = manifold.normal;
+      storage_[index].normal = normal;
       storage_[index].offset = offset;
       storage_[index].points.clear();
     }
-    storage_[index].points.insert(storage_[index].points.end(), manifold.points().begin(), manifold.points().end());
+    for (const ContactPoint& point : points) storage_[index].points.push_back(point);
   }
 
   void append_to(std::vector<ReducedManifold>& manifolds) const {
@@ -113,6 +113,71 @@ class ManifoldMerger {
   Vec3 centre_;
   std::size_t count_ = 0;
 };
+
+void collide_voxel_facets(const TransformedShape& voxels, const ConvexShape& piece, float margin, Scratch& scratch,
+                          ManifoldMerger& merger) {
+  find_facets(voxels, piece.bounds().expanded(margin), scratch);
+  const std::span<const Facet> facets = scratch.facets;
+  if (facets.empty()) return;
+  const ConvexProxy convex(piece);
+  Manifold manifold;
+  for (std::size_t i = 0; i < facets.size(); ++i) {
+    const auto is_active = [&](Vec3 point, Vec3 normal) { return is_active_among(facets, i, point, normal); };
+    if (facets[i].signed_distance(piece.pose.position) >= 0 &&
+        collide_facet(manifold, facets[i], true, convex, margin, is_active))
+      merger.add(manifold.normal, manifold.points());
+  }
+}
+
+/// Collides the triangles that are marked for the general convex test.
+void collide_general_triangles(std::span<const NearTriangles> all, const ConvexShape& piece, float margin,
+                               ManifoldMerger& merger) {
+  const auto is_active = [&](Vec3 point, Vec3 normal) {
+    return is_active_at(all, point, normal, rounding_tolerance_at(point));
+  };
+  const ConvexProxy convex(piece);
+  Manifold manifold;
+  for (const NearTriangles& near : all) {
+    const LaneMask with_convex_edge = near.convex(0) | near.convex(1) | near.convex(2);
+    for_each_lane(near.general, [&](std::size_t lane) {
+      const Facet facet = near.packet->facet(lane);
+      const Facet front = (near.behind >> lane & 1U) != 0 ? facet.flipped() : facet;
+      if (collide_facet(manifold, front, (with_convex_edge >> lane & 1U) != 0, convex, margin, is_active))
+        merger.add(manifold.normal, manifold.points());
+    });
+  }
+}
+
+void collide_packets(const TransformedShape& surface, const ConvexShape& piece, float margin, Scratch& scratch,
+                     ManifoldMerger& merger) {
+  const EnclosingBox box = EnclosingBox::of(piece, margin);
+  find_packets(surface, box.bounds, scratch.packets);
+  if (scratch.packets.found.empty()) return;
+  FeatureLists& features = scratch.features;
+  find_near_triangles(scratch.packets.found, box, features.near);
+  if (features.near.empty()) return;
+
+  find_feature_contacts(piece, margin, features);
+  for (const FeatureContact& contact : features.contacts) merger.add(contact.normal, {&contact.point, 1});
+  if (std::ranges::any_of(features.near, [](const NearTriangles& near) { return near.general != 0; }))
+    collide_general_triangles(features.near, piece, margin, merger);
+}
+
+/// Returns the manifold that pushes a piece out, if its centre is inside a block or under a height field's surface.
+std::optional<ReducedManifold> manifold_if_buried(const TransformedShape& surface, const ConvexShape& piece) {
+  const Vec3 centre = piece.pose.position;
+  if (surface.kind == ShapeKind::voxels && is_inside_block(surface, centre)) {
+    const Plane exit_plane = find_exit(surface, centre);
+    return ReducedManifold{exit_plane.normal, 1, {{{centre, -exit_plane.offset - piece.inner_radius()}}}};
+  }
+  if (surface.kind != ShapeKind::height_field) return std::nullopt;
+  const std::optional<GroundExit> way_out = find_ground_exit(surface, centre);
+  if (!way_out) return std::nullopt;
+
+  // A hole has no walls to rest against, so only the centre is kept inside it.
+  const float depth = way_out->distance + (way_out->is_into_hole ? 0 : piece.inner_radius());
+  return ReducedManifold{way_out->direction, 1, {{{centre, -depth}}}};
+}
 
 }  // namespace
 
@@ -138,28 +203,13 @@ void find_facets(const TransformedShape& surface, const Box& box, Scratch& scrat
 
 void collide_surface(const TransformedShape& surface, const ConvexShape& piece, float margin, Scratch& scratch,
                      std::vector<ReducedManifold>& manifolds) {
-  const Vec3 centre = piece.pose.position;
-  const bool has_inside = surface.kind == ShapeKind::voxels;
-  if (has_inside && is_inside_block(surface, centre)) {
-    const Plane exit_plane = find_exit(surface, centre);
-    return manifolds.push_back({exit_plane.normal, 1, {{{centre, -exit_plane.offset - piece.inner_radius()}}}});
-  }
-  if (const auto way_out = surface.height_field != nullptr ? find_ground_exit(surface, centre) : std::nullopt) {
-    const float depth = way_out->distance + (way_out->is_into_hole ? 0 : piece.inner_radius());
-    return manifolds.push_back({way_out->direction, 1, {{{centre, -depth}}}});
-  }
-
-  find_facets(surface, piece.bounds().expanded(margin), scratch);
-  if (scratch.facets.empty()) return;
-  const ConvexProxy convex(piece);
-  ManifoldMerger merger(scratch.clusters, centre);
-  Manifold manifold;
-  for (std::size_t i = 0; i < scratch.facets.size(); ++i) {
-    const Facet& facet = scratch.facets[i];
-    const bool is_behind = facet.signed_distance(centre) < 0;
-    if (is_behind && has_inside) continue;
-    if (collide_facet(manifold, is_behind ? facet.flipped() : facet, convex, margin, scratch.facets, i))
-      merger.add(manifold);
+  if (const std::optional<ReducedManifold> buried = manifold_if_buried(surface, piece))
+    return manifolds.push_back(*buried);
+  ManifoldMerger merger(scratch.clusters, piece.pose.position);
+  if (surface.has_packets()) {
+    collide_packets(surface, piece, margin, scratch, merger);
+  } else {
+    collide_voxel_facets(surface, piece, margin, scratch, merger);
   }
   merger.append_to(manifolds);
 }

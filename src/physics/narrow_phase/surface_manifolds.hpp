@@ -1,4 +1,4 @@
-// Contact manifolds between a convex shape and a surface, which is a triangle mesh or voxels.
+// Contact manifolds between a convex shape and a surface, which is a triangle mesh, a height field or voxels.
 #pragma once
 
 #include "physics/narrow_phase/contact_manifold.hpp"
