@@ -2,7 +2,8 @@
 #include "physics/narrow_phase/collide_shapes.hpp"
 
 #include "core/internal/assert.hpp"
-#include "physics/narrow_phase/gjk.hpp"
+#include "physics/narrow_phase/closest_points.hpp"
+#include "physics/narrow_phase/sat.hpp"
 #include "physics/narrow_phase/surface_manifolds.hpp"
 #include "physics/shapes/voxel_shape.hpp"
 
@@ -31,8 +32,9 @@ bool pieces_overlap(const ConvexShape& a, const ConvexShape& b) {
   const auto is_rounded_box = [](const ConvexShape& piece) { return piece.kind == ShapeKind::box || piece.is_round(); };
   if (b.kind == ShapeKind::sphere && is_rounded_box(a)) return is_within(a, b.pose.position, b.radius);
   if (a.kind == ShapeKind::sphere && is_rounded_box(b)) return is_within(b, a.pose.position, a.radius);
-  if (a.kind == ShapeKind::box && b.kind == ShapeKind::box) return sat_boxes(a, b, 0).max_separation() <= 0;
-  return separation_between(ConvexProxy(a.relative_to(a.pose)), ConvexProxy(b.relative_to(a.pose))) <= 0;
+  if (a.kind == ShapeKind::box && b.kind == ShapeKind::box)
+    return sat_boxes(OrientedBox::of(a), OrientedBox::of(b), 0).max_separation() <= 0;
+  return overlaps(a.relative_to(a.pose), ConvexProxy(b.relative_to(a.pose)));
 }
 
 /// Tests the packets nearest to the centre first, since those are the likeliest to overlap.
@@ -49,13 +51,12 @@ bool packets_overlap(const TransformedShape& surface, const ConvexShape& piece) 
   const EnclosingBox box = EnclosingBox::of(piece, 1e-4F);
   const ConvexProxy convex(piece);
   float duration = 0;
-  for_packets_along(surface, {box.bounds.centre(), Vec3(0)}, 0.5F * box.bounds.size(), duration,
-                    [&](const TrianglePacket& packet) {
-                      for_each_lane(near_lanes(packet, box), [&](std::size_t lane) {
-                        if (duration == 0 && separation_between(ConvexProxy(packet.facet(lane)), convex) <= 0)
-                          duration = -1;
-                      });
-                    });
+  const auto test = [&](const TrianglePacket& packet) {
+    for_each_lane(near_lanes(packet, box), [&](std::size_t lane) {
+      if (duration == 0 && overlaps(packet.facet(lane), convex)) duration = -1;
+    });
+  };
+  for_packets_along(surface, {box.bounds.centre(), Vec3(0)}, 0.5F * box.bounds.size(), duration, test);
   return duration < 0;
 }
 
@@ -63,8 +64,7 @@ bool voxels_overlap(const TransformedShape& voxels, const ConvexShape& piece, Sc
   if (is_inside_block(voxels, piece.pose.position)) return true;
   find_facets(voxels, piece.bounds(), scratch);
   const ConvexProxy convex(piece);
-  return std::ranges::any_of(scratch.facets,
-                             [&](const Facet& facet) { return separation_between(ConvexProxy(facet), convex) <= 0; });
+  return std::ranges::any_of(scratch.facets, [&](const Facet& facet) { return overlaps(facet, convex); });
 }
 
 /// Everything is in the local space of `shape`.

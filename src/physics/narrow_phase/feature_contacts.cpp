@@ -157,15 +157,30 @@ class RoundContacts : FeatureContacts {
   std::array<Vec3, 2> ends_;
 };
 
+/// Replaces `planes` with those of the faces of a box or a hull with these axes, relative to its centroid.
+void set_face_planes(const ConvexShape& piece, const Matrix3& axes, std::vector<Plane>& planes) {
+  const Vec3 scale = piece.half_extents;
+  if (piece.hull == nullptr) {
+    planes = {{axes.x, scale.x},  {axes.y, scale.y},  {axes.z, scale.z},
+              {-axes.x, scale.x}, {-axes.y, scale.y}, {-axes.z, scale.z}};
+    return;
+  }
+  const bool is_uniform = min_component(scale) == max_component(scale);
+  planes.resize(piece.hull->planes.size());
+  std::ranges::transform(piece.hull->planes, planes.begin(), [&](const Plane& plane) {
+    if (is_uniform) return Plane{axes * plane.normal, plane.offset * scale.x};
+    const float stretch = 1 / length(plane.normal / scale);
+    return Plane{axes * (plane.normal / scale * stretch), plane.offset * stretch};
+  });
+}
+
 /// A box or a hull.
 class PolyhedronContacts : FeatureContacts {
  public:
-  PolyhedronContacts(const ConvexProxy& convex, Vec3 centre, float margin, FeatureLists& lists)
-      : FeatureContacts(centre, margin, lists) {
-    lists.planes.resize(convex.face_count());
-    for (std::size_t face = 0; face < convex.face_count(); ++face)
-      lists.planes[face] = {convex.normal(face), -convex.distance_above(face, centre)};
-    shape_ = {centre, convex.vertices(), convex.edges(), lists.planes};
+  PolyhedronContacts(const ConvexShape& piece, const ConvexProxy& convex, float margin, FeatureLists& lists)
+      : FeatureContacts(piece.pose.position, margin, lists) {
+    set_face_planes(piece, convex.frame().axes, lists.planes);
+    shape_ = {piece.pose.position, convex.vertices(), convex.edges(), lists.planes};
   }
 
   /// Returns false if some feature is deep, since the nearest features then no longer tell the way out.
@@ -233,7 +248,7 @@ void find_feature_contacts(const ConvexShape& piece, float margin, FeatureLists&
   if (piece.is_round()) return RoundContacts(piece, margin, lists).find();
   if (piece.kind == ShapeKind::box || piece.kind == ShapeKind::hull) {
     const ConvexProxy convex(piece);
-    if (PolyhedronContacts(convex, piece.pose.position, margin, lists).find()) return;
+    if (PolyhedronContacts(piece, convex, margin, lists).find()) return;
     lists.contacts.clear();
   }
   for (NearTriangles& near : lists.near) near.general = near.lanes;

@@ -49,11 +49,11 @@ float min_separation_of(std::span<const ContactPoint> points) {
 template <class IsActive>
 bool collide_facet(Manifold& manifold, const Facet& front, bool has_convex_edge, const ConvexProxy& piece, float margin,
                    const IsActive& is_active) {
-  const Vec3 lowest = piece.vertices()[piece.support_vertex(-front.normal)];
+  const Vec3 lowest = piece.support_point(-front.normal);
   const float height = front.signed_distance(lowest) - piece.radius();
   if (height > margin) return false;
 
-  // The commonest cases need neither GJK nor SAT: the piece rests on the facet's face, or can touch nothing else.
+  // The commonest cases need no GJK: the piece rests on the facet's face, or can touch nothing else.
   const ConvexProxy facet(front);
   if (height > -resting_penetration) {
     if (!has_convex_edge) return manifold.clip_to_face(facet, 0, piece, margin);
