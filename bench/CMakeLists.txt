@@ -1,5 +1,5 @@
 add_executable(throng_bench main.cpp harness.cpp hash_map_bench.cpp network_bench.cpp packing_bench.cpp
-  physics_kinds_bench.cpp point_sets.cpp proximity_bench.cpp
+  point_sets.cpp proximity_bench.cpp
   proximity_problem.cpp samples_bench.cpp scatter_bench.cpp scene_bench.cpp siege_bench.cpp snapshot_bench.cpp
   voxel_baselines.cpp voxel_bench.cpp)
 throng_compile_options(throng_bench)
@@ -10,6 +10,8 @@ target_link_libraries(throng_bench PRIVATE throng_samples throng::voxel fmt::fmt
 # would then build all the libraries.
 target_compile_definitions(throng_bench PRIVATE THRONG_PROGRAM="${PROJECT_BINARY_DIR}/bin/throng")
 set_target_properties(throng_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_subdirectory(physics)
 
 if(THRONG_BUILD_GL)
   target_sources(throng_bench PRIVATE bare_draw.cpp drawing_bench.cpp)
@@ -33,15 +35,6 @@ if(TBB_FOUND)
   target_compile_definitions(throng_bench PRIVATE THRONG_HAVE_TBB)
 else()
   message(NOTICE "oneTBB was not found, so the benchmarks of jobs and sorting are skipped")
-endif()
-
-pkg_check_modules(bullet QUIET IMPORTED_TARGET bullet)
-if(bullet_FOUND)
-  target_sources(throng_bench PRIVATE bullet_peer.cpp physics_bench.cpp)
-  target_link_libraries(throng_bench PRIVATE PkgConfig::bullet)
-  target_compile_definitions(throng_bench PRIVATE THRONG_HAVE_BULLET)
-else()
-  message(NOTICE "Bullet was not found, so the benchmark of rigid bodies is skipped")
 endif()
 
 find_package(EnTT 3.16 QUIET HINTS ${PROJECT_SOURCE_DIR}/build/peers)

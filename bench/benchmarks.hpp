@@ -26,8 +26,6 @@ void loading();
 void transforms();
 void packing();
 void drawing();
-void rigid_bodies();
 void network();
-void physics_kinds();
 
 }  // namespace bench

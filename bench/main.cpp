@@ -40,10 +40,6 @@ constexpr std::array benchmarks{
     Benchmark{"drawing", bench::drawing},
 #endif
     Benchmark{"network", bench::network},
-    Benchmark{"physics-kinds", bench::physics_kinds},
-#ifdef THRONG_HAVE_BULLET
-    Benchmark{"physics", bench::rigid_bodies},
-#endif
 #ifdef THRONG_HAVE_TBB
     Benchmark{"jobs", bench::job_overheads},
     Benchmark{"background", bench::background_and_idle},

@@ -15,9 +15,6 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  /// Returns whether the engine can do this work. It is never asked to do any other.
-  [[nodiscard]] virtual bool supports(Work /*work*/) const { return true; }
-
   /// Advances the bodies and the characters by `step_seconds`.
   virtual void step() = 0;
 

@@ -1,18 +1,17 @@
-// Times physics on a voxel island, without a baseline: each kind of shape, joints, characters, sleeping bodies and
-// queries.
+// Times physics on a voxel island, without a baseline: each kind of shape, characters, sleeping bodies and queries.
 #include <throng/core.hpp>
 #include <throng/physics.hpp>
 #include <throng/voxel/island.hpp>
 
-#include "benchmarks.hpp"
-#include "harness.hpp"
+#include "../harness.hpp"
+#include "tables.hpp"
 
 #include <fmt/core.h>
 
 #include <functional>
 #include <vector>
 
-namespace bench {
+namespace bench::physics {
 namespace {
 
 using namespace throng;
@@ -69,20 +68,6 @@ void time_debris() {
   }
 }
 
-void time_chains() {
-  Island island(false);
-  Entity last;
-  for (int i = 0; i < 10'000; ++i) {
-    const Joint joint{.kind = i % 2 == 0 ? JointKind::ball : JointKind::hinge,
-                      .other = i % 10 == 0 ? Entity() : last,
-                      .anchor = {-0.5F, 0, 0},
-                      .axis = {0, 0, 1}};
-    last = island.world.spawn(Collider{Shape::sphere(0.4F)}, RigidBody{}, joint,
-                              LocalTransform{.position = Vec3(Int3(i % 10, 200, i / 10))});
-  }
-  print_time("1,000 chains of 10 joints swing", 120, [&] { island.run(120); });
-}
-
 void time_characters() {
   Island island(true);
   for (int i = 0; i < 10'000; i += 10) {
@@ -114,22 +99,13 @@ void time_sleepers_and_queries() {
     if (!body.is_asleep()) restless.push_back(entity);
   });
   island.world.destroy(restless);
-  for (int i = 0; i < 100'000; ++i)
-    island.world.spawn(Collider{}, WorldTransform{.position = Vec3(Int3(i % 300, -5, i / 300)) * 2.0F});
   island.world.spawn(Collider{}, RigidBody{.gravity_scale = 0, .can_sleep = false},
                      LocalTransform{.position = {0, 300, 0}});
   island.run(1);
-  print_time("those of 10,000 boxes that have fallen asleep, beside 100,000 static ones", 120,
-             [&] { island.run(120); });
+  print_time("those of 10,000 boxes that have fallen asleep", 120, [&] { island.run(120); });
   print_time("the same, with a block edited in each step", 60, [&] {
     for (int i = 0; i < 60; ++i) {
       island.world.get<Voxels>(island.terrain).world.set({i, 200, 0}, Block::cube());
-      island.run(1);
-    }
-  });
-  print_time("the same, with a snapshot and a restore before each step", 10, [&] {
-    for (int i = 0; i < 10; ++i) {
-      island.world.restore(island.world.snapshot());
       island.run(1);
     }
   });
@@ -151,12 +127,11 @@ void time_sleepers_and_queries() {
 
 }  // namespace
 
-void physics_kinds() {
+void time_voxel_island() {
   print_table_head("With an island of 600,000 blocks, on one thread", {"what", "ms"});
   time_debris();
-  time_chains();
   time_characters();
   time_sleepers_and_queries();
 }
 
-}  // namespace bench
+}  // namespace bench::physics

@@ -1,0 +1,28 @@
+add_executable(throng_bench_physics main.cpp ../harness.cpp comparison.cpp engine.cpp quality.cpp scenes.cpp
+  throng_engine.cpp voxel_island.cpp)
+throng_compile_options(throng_bench_physics)
+target_link_libraries(throng_bench_physics PRIVATE throng::physics throng::voxel fmt::fmt)
+set_target_properties(throng_bench_physics PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(Jolt QUIET)
+if(Jolt_FOUND)
+  # The adapter is a target of its own, because it needs Jolt's compiler options: its instruction sets, and no RTTI.
+  add_library(throng_bench_jolt STATIC jolt_engine.cpp)
+  throng_compile_options(throng_bench_jolt)
+  target_compile_options(throng_bench_jolt PRIVATE -fno-rtti)
+  target_compile_definitions(throng_bench_jolt PRIVATE JPH_NO_DEBUG)
+  target_link_libraries(throng_bench_jolt PRIVATE throng::physics Jolt::Jolt)
+  target_link_libraries(throng_bench_physics PRIVATE throng_bench_jolt)
+  target_compile_definitions(throng_bench_physics PRIVATE THRONG_HAVE_JOLT)
+else()
+  message(NOTICE "Jolt was not found, so the physics benchmarks skip it")
+endif()
+
+find_package(box3d QUIET)
+if(box3d_FOUND)
+  target_sources(throng_bench_physics PRIVATE box3d_engine.cpp)
+  target_link_libraries(throng_bench_physics PRIVATE box3d::box3d)
+  target_compile_definitions(throng_bench_physics PRIVATE THRONG_HAVE_BOX3D)
+else()
+  message(NOTICE "Box3D was not found, so the physics benchmarks skip it")
+endif()
