@@ -114,6 +114,7 @@ void load_bodies(const StepContext& step) {
     const RigidBody* body =
         proxy.motion_type != MotionType::character ? &step.colliders.lookups.bodies.get(proxy.entity) : nullptr;
     workspace.bodies[index] = SolverBody::of(awake.slots[index], proxy, body, step.parameters);
+    if (body == nullptr) workspace.bodies[index].velocity = proxy.ground_velocity;
     awake.boxes[index] = speculative_bounds(workspace.bodies[index], proxy, step.parameters.duration);
   });
 }

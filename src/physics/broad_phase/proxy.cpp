@@ -78,6 +78,8 @@ std::optional<FaultKind> read_character(Proxy& proxy, const Character& character
   proxy.motion_type = MotionType::character;
   proxy.group = ProxyGroup::awake;
   proxy.ground = character.ground;
+  if (is_bounded(character.ground_velocity))
+    proxy.ground_velocity = clamp_length(character.ground_velocity, max_body_speed);
 
   // Turning a capsule disturbs nothing, and games turn their characters all the time.
   proxy.checksum = Checksum::of(proxy.entity, proxy.shape_checksum, proxy.shape.pose.position, proxy.layers,

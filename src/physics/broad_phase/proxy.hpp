@@ -117,8 +117,9 @@ struct Proxy {
   /// Whether it has a key, but not the flag that a server sends in its place.
   bool lacks_sleep_flag = false;
 
-  /// For a character, the entity that it stands on.
+  /// For a character, the entity that it stands on, and the velocity of the ground under it.
   Entity ground = {};
+  Vec3 ground_velocity{0};
 
   // The mass properties, in local space. With C as `sqrt_inertia`, the inertia tensor is C Cᵀ.
   float mass = 0;
