@@ -6,6 +6,7 @@
 #include "physics/solver/constraint_graph.hpp"
 
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 namespace throng::test {
@@ -21,7 +22,7 @@ struct ConstraintScene {
       const std::uint32_t one = random.below(body_count);
       const std::uint32_t other = random.below(body_count);
       add_contact(one, other == one || random.chance(0.2F) ? detail::physics::no_index : other);
-      if (random.chance(0.1F) && one != other) joints.push_back({nullptr, {}, other, one, {}, {}});
+      if (random.chance(0.1F) && one != other) add_joint(other, one);
     }
   }
 
@@ -29,11 +30,17 @@ struct ConstraintScene {
     links.push_back({a, b, nullptr, 0, static_cast<std::uint8_t>(1 + links.size() % 4), false, false});
   }
 
+  void add_joint(std::uint32_t body, std::uint32_t other) {
+    Joint& joint = components.emplace_back(Joint{.kind = static_cast<JointKind>(joints.size() % 6)});
+    joints.push_back({&joint, {}, body, other, {}, {}});
+  }
+
   [[nodiscard]] detail::physics::Constraints constraints() { return {bodies, {}, links, joints}; }
 
   std::vector<detail::physics::SolverBody> bodies;
   std::vector<detail::physics::ContactLink> links;
   std::vector<detail::physics::JointLink> joints;
+  std::deque<Joint> components;
 };
 
 }  // namespace throng::test

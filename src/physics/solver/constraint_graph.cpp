@@ -1,4 +1,4 @@
-// Assigns constraints to regions, colours them, and validates both.
+// Assigns bodies and constraints to regions, and colours the constraints.
 #include "physics/solver/constraint_graph.hpp"
 
 #include "core/internal/assert.hpp"
@@ -6,188 +6,197 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <functional>
+#include <utility>
 
 namespace throng::detail::physics {
 namespace {
 
-/// The number of colours, one for each bit of a mask. A contact that finds none free overflows into a block of its own.
-constexpr std::size_t colour_count = 64;
-
 /// Two cache lines of unused states lie between regions, to prevent false sharing.
 constexpr std::uint32_t padding_states = 4;
 
-bool is_strictly_increasing(std::span<const std::uint32_t> values) {
-  return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
+/// Greedy graph colouring of a region's edges, and a counting sort of them into lanes, by colour and then by kind.
+class Colouring {
+ public:
+  /// Gives each edge the lowest colour that neither of its bodies has yet. `colours_in_use` is all 0 before and after.
+  Colouring(Region& region, std::span<std::uint64_t> colours_in_use) {
+    for (GraphEdge& edge : region.edges) {
+      THRONG_ASSERT(edge.kind < kind_count);
+      const std::uint64_t taken = colours_in_use[edge.write_a] | colours_in_use[edge.write_b];
+      colours_in_use[edge.write_a] |= ~taken & (taken + 1);
+      colours_in_use[edge.write_b] |= ~taken & (taken + 1);
+      colours_in_use[region.dummy_state] = 0;
+      edge.colour = static_cast<std::uint8_t>(std::countr_one(taken));
+      ++buckets_[edge.colour][edge.kind];
+    }
+    for (const GraphEdge& edge : region.edges) colours_in_use[edge.write_a] = colours_in_use[edge.write_b] = 0;
+  }
+
+  /// Turns the count of each bucket into its first lane, and returns the number of blocks. Each colour starts a new
+  /// block, and so does each kind, unless kinds can share one.
+  std::size_t allocate_lanes(bool can_mix_kinds) {
+    const auto whole_blocks = [](std::size_t lanes) { return (lanes + block_lanes - 1) / block_lanes * block_lanes; };
+    std::size_t next = 0;
+    for (std::size_t colour = 0; colour < buckets_.size(); ++colour) {
+      for (std::uint32_t& bucket : buckets_[colour]) {
+        next += std::exchange(bucket, static_cast<std::uint32_t>(next)) * stride_of(colour);
+        if (!can_mix_kinds) next = whole_blocks(next);
+      }
+      next = whole_blocks(next);
+    }
+    return next / block_lanes;
+  }
+
+  /// Puts an edge into the next lane of its bucket, and returns the block.
+  template <class Block>
+  Block& place(const GraphEdge& edge, std::span<Block> blocks, Lanes<std::uint32_t> Block::* links) {
+    std::uint32_t& position = buckets_[edge.colour][edge.kind];
+    THRONG_ASSERT(position / block_lanes < blocks.size());
+    Block& block = blocks[position / block_lanes];
+    const std::size_t lane = position % block_lanes;
+    position += stride_of(edge.colour);
+    (block.*links)[lane] = edge.link;
+    block.read_a[lane] = edge.read_a;
+    block.read_b[lane] = edge.read_b;
+    block.write_a[lane] = edge.write_a;
+    block.write_b[lane] = edge.write_b;
+    return block;
+  }
+
+ private:
+  /// There is one colour for each bit of a mask. An edge that finds none free overflows into a block of its own.
+  static constexpr std::size_t colour_count = 64;
+  static constexpr std::size_t kind_count =
+      std::max<std::size_t>(max_manifold_points + 1, static_cast<std::size_t>(JointLayout::none));
+
+  static std::uint32_t stride_of(std::size_t colour) { return colour < colour_count ? 1 : block_lanes; }
+
+  std::array<std::array<std::uint32_t, kind_count>, colour_count + 1> buckets_{};
+};
+
+/// Marks every lane of a block as unused.
+template <class Block>
+void clear_lanes(Block& block, Lanes<std::uint32_t>& links, const Region& region) {
+  links.fill(no_index);
+  block.read_a = block.read_b = {};
+  block.write_a.fill(region.dummy_state);
+  block.write_b.fill(region.dummy_state);
 }
 
-/// Whether `region` is the lowest common ancestor of two leaves, of which either may be 0 for none. It walks up the
-/// tree, so that it does not share a mistake with `RegionTree::common_region`.
-bool is_lowest_region(std::uint32_t region, std::uint32_t one, std::uint32_t other) {
-  if (one == 0 || other == 0) return region == std::max(one, other);
-  while (one != other) {
-    one /= 2;
-    other /= 2;
-  }
-  return region == one;
+/// Returns where an item of work is. The items are the bodies, then the contacts, and then the joints.
+Vec3 position_of_work(const Constraints& constraints, std::size_t item) {
+  const auto centre_of_either = [&](std::uint32_t one, std::uint32_t other) {
+    const bool is_dynamic = one != no_index && constraints.bodies[one].angular_weight != 0;
+    return is_dynamic || other != no_index ? constraints.bodies[is_dynamic ? one : other].centre : Vec3(0);
+  };
+  if (item < constraints.bodies.size()) return constraints.bodies[item].centre;
+  item -= constraints.bodies.size();
+  if (item < constraints.links.size()) return centre_of_either(constraints.links[item].a, constraints.links[item].b);
+  const JointLink& link = constraints.joints[item - constraints.links.size()];
+  return centre_of_either(link.body, link.other);
 }
 
 }  // namespace
 
 void ConstraintGraph::build(Scheduler& scheduler, const Constraints& constraints) {
-  tree_.build(scheduler, constraints.bodies);
-  assign_bodies(constraints.bodies);
-  assign_constraints(constraints);
-}
+  build_tree(constraints);
+  locations_.resize(constraints.bodies.size());
+  bodies_.fill(scheduler, "divide bodies", constraints.bodies.size(), region_count(), [&](std::size_t i) {
+    const SolverBody& body = constraints.bodies[i];
+    return locations_[i].leaf = body.angular_weight != 0 ? tree_.leaf_of(body.centre) : 0;
+  });
+  contacts_.fill(scheduler, "divide contacts", constraints.links.size(), region_count(),
+                 [&](std::size_t i) { return region_of(constraints.links[i].a, constraints.links[i].b); });
+  joint_layouts_.resize(constraints.joints.size());
+  joints_.fill(scheduler, "divide joints", constraints.joints.size(), region_count(), [&](std::size_t i) {
+    const JointLink& link = constraints.joints[i];
+    joint_layouts_[i] = layout_of(*link.joint);
+    return region_of(link.body, link.other);
+  });
 
-void ConstraintGraph::assign_bodies(std::span<const SolverBody> bodies) {
   if (regions_.size() < region_count()) regions_.resize(region_count());
-  for (Region& each : regions_) {
-    each.bodies.clear();
-    each.contacts.clear();
-    each.joint_links.clear();
-  }
-  locations_.resize(bodies.size());
-  for (std::uint32_t body = 0; body < bodies.size(); ++body)
-    regions_[bodies[body].angular_weight != 0 ? tree_.leaf_of(body) : 0].bodies.push_back(body);
-
   std::uint32_t state = 1;
   for (std::uint32_t index = 0; index < region_count(); ++index) {
-    Region& each = regions_[index];
-    each.first_state = state;
-    for (const std::uint32_t body : each.bodies) locations_[body] = {state++, index};
-    each.dummy_state = state;
-    state += 1 + padding_states;
+    regions_[index].first_state = state;
+    regions_[index].dummy_state = state + bodies_.size_of(index);
+    state = regions_[index].dummy_state + 1 + padding_states;
   }
   colours_in_use_.resize(state);
   THRONG_ASSERT(std::ranges::all_of(colours_in_use_, [](std::uint64_t colours) { return colours == 0; }));
+  list_members(0);
 }
 
-void ConstraintGraph::assign_constraints(const Constraints& constraints) {
-  for (std::uint32_t i = 0; i < constraints.links.size(); ++i)
-    regions_[region_of(constraints.links[i].a, constraints.links[i].b)].contacts.push_back(i);
-  for (std::uint32_t i = 0; i < constraints.joints.size(); ++i)
-    regions_[region_of(constraints.joints[i].body, constraints.joints[i].other)].joint_links.push_back(i);
+void ConstraintGraph::build_tree(const Constraints& constraints) {
+  // Smaller leaves would leave too many SIMD lanes empty, and pass too many constraints up to their ancestors.
+  constexpr std::size_t min_bodies_per_leaf = 256;
+  constexpr std::size_t min_work_per_leaf = 1024;
+  constexpr std::size_t max_leaves = 1024;
+  constexpr std::size_t samples_per_leaf = 48;
+  const std::size_t work = constraints.bodies.size() + constraints.links.size() + constraints.joints.size();
+  const std::size_t wanted = std::max(constraints.bodies.size() / min_bodies_per_leaf, work / min_work_per_leaf);
+  const std::size_t leaf_count = std::bit_floor(std::clamp<std::size_t>(wanted, 1, max_leaves));
+
+  // Sample at multiples of the golden ratio. Equal steps could line up with the rows of a regular stack.
+  sample_.resize(leaf_count > 1 ? leaf_count * samples_per_leaf : 0);
+  for (std::size_t i = 0; i < sample_.size(); ++i)
+    sample_[i] = position_of_work(constraints, static_cast<std::uint32_t>(i * 0x9E37'79B9U) * work >> 32U);
+  tree_.build(static_cast<std::uint32_t>(leaf_count), sample_);
 }
 
-void ConstraintGraph::colour_contacts(Region& region, std::span<const ContactLink> links) {
-  // Give each contact the lowest colour that neither of its bodies has yet, and count them by colour and point count.
-  std::array<std::array<std::uint32_t, max_manifold_points + 1>, colour_count + 1> buckets{};
-  region.colours.resize(region.contacts.size());
+void ConstraintGraph::list_members(std::uint32_t index) {
+  Region& region = regions_[index];
+  bodies_.copy(index, region.bodies);
+  contacts_.copy(index, region.contacts);
+  joints_.copy(index, region.joint_links);
+  for (std::uint32_t state = region.first_state; const std::uint32_t body : region.bodies)
+    locations_[body].state = state++;
+}
+
+void ConstraintGraph::fill_region(std::uint32_t index, const Constraints& constraints) {
+  list_members(index);
+  fill_contact_blocks(regions_[index], constraints.links);
+  fill_joint_blocks(regions_[index], constraints.joints);
+}
+
+/// Contacts with equally many points are together, so that few lanes idle.
+void ConstraintGraph::fill_contact_blocks(Region& region, std::span<const ContactLink> links) {
+  region.edges.resize(region.contacts.size());
   for (std::size_t i = 0; i < region.contacts.size(); ++i) {
     const ContactLink& link = links[region.contacts[i]];
-    THRONG_ASSERT(link.count <= max_manifold_points);
-    std::uint64_t& colours_of_a = colours_in_use_[written_state(region, link.a)];
-    std::uint64_t& colours_of_b = colours_in_use_[written_state(region, link.b)];
-    const std::uint64_t taken = colours_of_a | colours_of_b;
-    colours_of_a |= ~taken & (taken + 1);
-    colours_of_b |= ~taken & (taken + 1);
-    colours_in_use_[region.dummy_state] = 0;
-    region.colours[i] = static_cast<std::uint8_t>(std::countr_one(taken));
-    ++buckets[region.colours[i]][link.count];
+    region.edges[i] = edge_of(region, region.contacts[i], link.a, link.b, link.count);
+    region.edges[i].has_restitution = link.restitution > 0;
   }
-
-  // A counting sort turns each count into the bucket's first lane. Each colour starts a new block. Within a colour,
-  // contacts with equally many points are together, so that few lanes idle.
-  std::uint32_t next = 0;
-  const auto stride_of = [](std::size_t colour) -> std::uint32_t { return colour < colour_count ? 1 : block_lanes; };
-  for (std::size_t colour = 0; colour < buckets.size(); ++colour) {
-    for (std::uint32_t& bucket : buckets[colour]) next += std::exchange(bucket, next) * stride_of(colour);
-    next = static_cast<std::uint32_t>((next + block_lanes - 1) / block_lanes * block_lanes);
-  }
-  region.block_count = next / block_lanes;
+  Colouring colouring(region, colours_in_use_);
+  region.block_count = colouring.allocate_lanes(true);
   if (region.block_storage.size() < region.block_count) region.block_storage.resize(region.block_count);
   for (ContactBlock& block : region.blocks()) {
-    block.contacts.fill(no_index);
-    block.read_a = block.read_b = {};
-    block.write_a.fill(region.dummy_state);
-    block.write_b.fill(region.dummy_state);
+    clear_lanes(block, block.contacts, region);
     block.point_count = 1;
     block.has_restitution = false;
   }
-
-  for (std::size_t i = 0; i < region.contacts.size(); ++i) {
-    const ContactLink& link = links[region.contacts[i]];
-    std::uint32_t& position = buckets[region.colours[i]][link.count];
-    THRONG_ASSERT(position / block_lanes < region.block_count);
-    ContactBlock& block = region.block_storage[position / block_lanes];
-    const std::size_t lane = position % block_lanes;
-    position += stride_of(region.colours[i]);
-    block.contacts[lane] = region.contacts[i];
-    block.read_a[lane] = state_of(link.a);
-    block.read_b[lane] = state_of(link.b);
-    block.write_a[lane] = written_state(region, link.a);
-    block.write_b[lane] = written_state(region, link.b);
-    block.point_count = std::max<std::size_t>(block.point_count, link.count);
-    block.has_restitution = block.has_restitution || link.restitution > 0;
-    colours_in_use_[block.write_a[lane]] = colours_in_use_[block.write_b[lane]] = 0;
+  for (const GraphEdge& edge : region.edges) {
+    ContactBlock& block = colouring.place(edge, region.blocks(), &ContactBlock::contacts);
+    block.point_count = std::max<std::size_t>(block.point_count, edge.kind);
+    block.has_restitution = block.has_restitution || edge.has_restitution;
   }
 }
 
-void ConstraintGraph::validate(const Constraints& constraints) const {
-  validate_bodies(constraints.bodies);
-  std::size_t contact_count = 0;
-  std::size_t joint_count = 0;
-  for (std::uint32_t index = 0; index < region_count(); ++index) {
-    const Region& each = regions_[index];
-    THRONG_VERIFY(is_strictly_increasing(each.contacts) && is_strictly_increasing(each.joint_links));
-    for (const std::uint32_t contact : each.contacts) {
-      THRONG_VERIFY(contact < constraints.links.size());
-      const ContactLink& link = constraints.links[contact];
-      THRONG_VERIFY(is_lowest_region(index, location_of(link.a).leaf, location_of(link.b).leaf));
-    }
-    for (const std::uint32_t joint : each.joint_links) {
-      THRONG_VERIFY(joint < constraints.joints.size());
-      const JointLink& link = constraints.joints[joint];
-      THRONG_VERIFY(is_lowest_region(index, location_of(link.body).leaf, location_of(link.other).leaf));
-    }
-    contact_count += each.contacts.size();
-    joint_count += each.joint_links.size();
-    if (index != 0) validate_blocks(each, constraints.links);
+void ConstraintGraph::fill_joint_blocks(Region& region, std::span<const JointLink> links) {
+  region.edges.clear();
+  region.joint_block_count = 0;
+  for (const std::uint32_t index : region.joint_links) {
+    const JointLink& link = links[index];
+    THRONG_ASSERT(link.body != link.other);
+    if (const JointLayout layout = joint_layouts_[index]; layout != JointLayout::none)
+      region.edges.push_back(edge_of(region, index, link.other, link.body, static_cast<std::uint8_t>(layout)));
   }
-  THRONG_VERIFY(contact_count == constraints.links.size() && joint_count == constraints.joints.size());
-}
-
-void ConstraintGraph::validate_bodies(std::span<const SolverBody> bodies) const {
-  std::size_t body_count = 0;
-  std::uint32_t last_state = 0;
-  for (std::uint32_t index = 0; index < region_count(); ++index) {
-    const Region& each = regions_[index];
-    THRONG_VERIFY(each.first_state > last_state && each.dummy_state == each.first_state + each.bodies.size());
-    for (std::uint32_t state = each.first_state; const std::uint32_t body : each.bodies) {
-      THRONG_VERIFY(body < bodies.size() && locations_[body].state == state && locations_[body].leaf == index);
-      THRONG_VERIFY(bodies[body].angular_weight != 0 ? index >= tree_.leaf_count() : index == 0);
-      ++state;
-    }
-    body_count += each.bodies.size();
-    last_state = each.dummy_state;
-  }
-  THRONG_VERIFY(body_count == bodies.size() && last_state < state_count());
-}
-
-void ConstraintGraph::validate_blocks(const Region& region, std::span<const ContactLink> links) const {
-  std::vector<std::uint32_t> contacts_in_lanes;
-  std::vector<std::uint32_t> written_bodies;
-  for (const ContactBlock& block : region.blocks()) {
-    written_bodies.clear();
-    for (std::size_t lane = 0; lane < block_lanes; ++lane) {
-      const std::uint32_t contact = block.contacts[lane];
-      THRONG_VERIFY(contact == no_index || contact < links.size());
-      const ContactLink link =
-          contact != no_index ? links[contact] : ContactLink{no_index, no_index, nullptr, 0, 0, false, false};
-      THRONG_VERIFY(block.read_a[lane] == state_of(link.a) && block.read_b[lane] == state_of(link.b));
-      THRONG_VERIFY(block.write_a[lane] == written_state(region, link.a) &&
-                    block.write_b[lane] == written_state(region, link.b));
-      THRONG_VERIFY(link.count <= block.point_count && (link.restitution == 0 || block.has_restitution));
-      if (contact != no_index) contacts_in_lanes.push_back(contact);
-      written_bodies.insert(written_bodies.end(), {block.write_a[lane], block.write_b[lane]});
-    }
-    std::erase(written_bodies, region.dummy_state);
-    std::ranges::sort(written_bodies);
-    THRONG_VERIFY(is_strictly_increasing(written_bodies));
-  }
-  std::ranges::sort(contacts_in_lanes);
-  THRONG_VERIFY(contacts_in_lanes == region.contacts);
+  if (region.edges.empty()) return;
+  Colouring colouring(region, colours_in_use_);
+  region.joint_block_count = colouring.allocate_lanes(false);
+  if (region.joint_block_storage.size() < region.joint_block_count)
+    region.joint_block_storage.resize(region.joint_block_count);
+  for (JointBlock& block : region.joint_blocks()) clear_lanes(block, block.joints, region);
+  for (const GraphEdge& edge : region.edges)
+    colouring.place(edge, region.joint_blocks(), &JointBlock::joints).layout = static_cast<JointLayout>(edge.kind);
 }
 
 }  // namespace throng::detail::physics

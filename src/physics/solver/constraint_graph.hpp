@@ -2,7 +2,7 @@
 // twice:
 //
 // - into spatial regions (region_tree.hpp), which different threads solve
-// - within a region, by greedy graph colouring, so that the contacts of one colour share no dynamic body and can
+// - within a region, by greedy graph colouring, so that the constraints of one colour share no dynamic body and can
 //   fill the lanes of a SIMD block; see Erin Catto, "SIMD Matters" (2024)
 //
 // Threads therefore synchronise once for each pass, and not once for each colour. The graph is rebuilt in every step.
@@ -11,8 +11,9 @@
 #include <throng/jobs/scheduler.hpp>
 #include <throng/physics/joint.hpp>
 
-#include "physics/joints/joint_definition.hpp"
+#include "physics/joints/joint_constraints.hpp"
 #include "physics/solver/contact_constraints.hpp"
+#include "physics/solver/parallel_buckets.hpp"
 #include "physics/solver/region_tree.hpp"
 
 #include <cstdint>
@@ -30,6 +31,21 @@ struct Constraints {
   std::span<const JointLink> joints;
 };
 
+/// A contact or a joint, as graph colouring sees it.
+struct GraphEdge {
+  /// The index of its link, and the state indices that it reads and writes.
+  std::uint32_t link;
+  std::uint32_t read_a;
+  std::uint32_t read_b;
+  std::uint32_t write_a;
+  std::uint32_t write_b;
+
+  /// The number of points of a contact, or the layout of a joint. The edges of a colour are sorted by it.
+  std::uint8_t kind;
+  std::uint8_t colour;
+  bool has_restitution;
+};
+
 /// The bodies and constraints that one thread solves together. Only leaves have bodies. Region 0 is outside the tree:
 /// it has the awake bodies that are not dynamic, and its constraints, which can move nothing, are not solved.
 struct alignas(64) Region {
@@ -44,28 +60,34 @@ struct alignas(64) Region {
   std::vector<std::uint32_t> contacts;
   std::vector<std::uint32_t> joint_links;
 
-  /// The colour of each of `contacts`.
-  std::vector<std::uint8_t> colours;
+  /// Scratch memory: the contacts or the joints while they are being coloured.
+  std::vector<GraphEdge> edges;
 
-  /// This list only grows, and its first `block_count` blocks are in use.
+  /// These lists only grow, and the counts say how many of their blocks are in use.
   std::vector<ContactBlock> block_storage;
+  std::vector<JointBlock> joint_block_storage;
   std::size_t block_count = 0;
+  std::size_t joint_block_count = 0;
 
   [[nodiscard]] std::span<ContactBlock> blocks() { return {block_storage.data(), block_count}; }
   [[nodiscard]] std::span<const ContactBlock> blocks() const { return {block_storage.data(), block_count}; }
+  [[nodiscard]] std::span<JointBlock> joint_blocks() { return {joint_block_storage.data(), joint_block_count}; }
+  [[nodiscard]] std::span<const JointBlock> joint_blocks() const {
+    return {joint_block_storage.data(), joint_block_count};
+  }
 };
 
-/// Assigns bodies and constraints to regions, and contacts to SIMD blocks.
+/// Assigns bodies and constraints to regions, and constraints to SIMD blocks.
 ///
 /// It also gives each body a *state index*, its position in the solver's arrays. State 0 stands for everything static.
 class ConstraintGraph {
  public:
-  /// Builds the regions, and assigns every body and constraint to one.
+  /// Builds the regions, and decides which one every body and constraint is in. Only region 0 is filled in.
   void build(Scheduler& scheduler, const Constraints& constraints);
 
-  /// Colours the contacts of a region, and fills in the contacts and state indices of its blocks. Call it from
-  /// `for_each_region`.
-  void colour_contacts(Region& region, std::span<const ContactLink> links);
+  /// Lists the bodies and the constraints of a region, gives the bodies their states, colours the constraints, and
+  /// fills in the link and state indices of the blocks. Call it from `for_each_region`.
+  void fill_region(std::uint32_t index, const Constraints& constraints);
 
   /// Calls `visit(index)` in parallel for every region but region 0, each after the regions inside it.
   template <class Visit>
@@ -82,7 +104,7 @@ class ConstraintGraph {
   [[nodiscard]] std::uint32_t state_of(std::uint32_t body) const { return location_of(body).state; }
 
   /// Verifies that every body has a state of its own, that every constraint is in exactly one region, the lowest that
-  /// holds its dynamic bodies, and that no block writes a body twice. Every region must have been coloured.
+  /// holds its dynamic bodies, and that no block writes a body twice. Every region must have been filled in.
   void validate(const Constraints& constraints) const;
 
  private:
@@ -106,12 +128,30 @@ class ConstraintGraph {
     return location.leaf != 0 ? location.state : region.dummy_state;
   }
 
-  void assign_bodies(std::span<const SolverBody> bodies);
-  void assign_constraints(const Constraints& constraints);
+  [[nodiscard]] GraphEdge edge_of(const Region& region, std::uint32_t link, std::uint32_t a, std::uint32_t b,
+                                  std::uint8_t kind) const {
+    return {link, state_of(a), state_of(b), written_state(region, a), written_state(region, b), kind, 0, false};
+  }
+
+  void build_tree(const Constraints& constraints);
+  void list_members(std::uint32_t index);
+  void fill_contact_blocks(Region& region, std::span<const ContactLink> links);
+  void fill_joint_blocks(Region& region, std::span<const JointLink> links);
+
   void validate_bodies(std::span<const SolverBody> bodies) const;
-  void validate_blocks(const Region& region, std::span<const ContactLink> links) const;
+  void validate_contact_blocks(const Region& region, std::span<const ContactLink> links) const;
+  void validate_joint_blocks(const Region& region, std::span<const JointLink> links) const;
 
   RegionTree tree_;
+  std::vector<Vec3> sample_;
+
+  // The indices of the bodies, the contacts and the joints, by region.
+  ParallelBuckets bodies_;
+  ParallelBuckets contacts_;
+  ParallelBuckets joints_;
+
+  /// The layout of each joint. The components are read once for this, in the order in which they lie in memory.
+  std::vector<JointLayout> joint_layouts_;
 
   /// This list only grows, and its first `region_count()` regions are in use.
   std::vector<Region> regions_;

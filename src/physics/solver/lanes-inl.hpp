@@ -1,4 +1,4 @@
-// SIMD vector arithmetic, gathers and scatters for the contact solver. Nothing is fused, estimated or reordered, so
+// SIMD vector arithmetic, gathers and scatters for the constraint solver. Nothing is fused, estimated or reordered, so
 // every target gives the same bits.
 // Highway includes this once for each SIMD target, hence the toggle in place of an include guard.
 #if defined(THRONG_PHYSICS_LANES_INL) == defined(HWY_TARGET_TOGGLE)

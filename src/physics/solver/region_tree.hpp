@@ -3,7 +3,7 @@
 
 #include <throng/jobs/scheduler.hpp>
 
-#include "physics/solver/solver_body.hpp"
+#include "physics/math.hpp"
 
 #include <atomic>
 #include <bit>
@@ -15,19 +15,27 @@
 
 namespace throng::detail::physics {
 
-/// A k-d tree that splits the bodies into leaves of about equal size. A constraint belongs to the smallest region that
-/// contains both of its bodies, so two regions can be solved in parallel unless one contains the other.
+/// A k-d tree that splits space into leaves with about equal amounts of work. A constraint belongs to the smallest
+/// region that contains both of its bodies, so two regions can be solved in parallel unless one contains the other.
 ///
 /// Region 1 is the root, and the children of region r are 2r and 2r + 1. The tree does not depend on the number of
 /// threads.
 class RegionTree {
  public:
-  void build(Scheduler& scheduler, std::span<const SolverBody> bodies);
+  /// Builds a tree with a power of two of leaves, which hold about equally many of the sample's points. It reorders the
+  /// sample.
+  void build(std::uint32_t leaf_count, std::span<Vec3> sample);
 
   /// The number of leaves, a power of two. The leaves are the regions from this number up to, but not including, twice
   /// it.
   [[nodiscard]] std::uint32_t leaf_count() const { return leaf_count_; }
-  [[nodiscard]] std::uint32_t leaf_of(std::uint32_t body) const { return leaf_of_[body]; }
+
+  [[nodiscard]] std::uint32_t leaf_of(Vec3 point) const {
+    std::uint32_t region = 1;
+    while (region < leaf_count_)
+      region = 2 * region + (point[splits_[region].axis] >= splits_[region].position ? 1 : 0);
+    return region;
+  }
 
   /// Returns the lowest common ancestor of two leaves. 0 stands for a body that is in no leaf, which fits any region.
   [[nodiscard]] static std::uint32_t common_region(std::uint32_t one, std::uint32_t other) {
@@ -59,8 +67,6 @@ class RegionTree {
 
   std::uint32_t leaf_count_ = 1;
   std::vector<Split> splits_;
-  std::vector<Vec3> sample_;
-  std::vector<std::uint16_t> leaf_of_;
 
   /// For each inner region, the number of its children that have finished. It is even between traversals.
   std::vector<Counter> children_done_;

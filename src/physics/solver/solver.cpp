@@ -3,11 +3,20 @@
 
 #include "core/internal/assert.hpp"
 
+#include <array>
+#include <bit>
+
 namespace throng::detail::physics {
 namespace {
 
 /// Contacts are heavily overdamped, so that resolving a penetration does not make a body bounce.
 constexpr float contact_damping_ratio = 10;
+constexpr float joint_damping_ratio = 2;
+
+/// A `Motion` with its padding. Loops over these floats are vectorised, and arithmetic on its two `Vec3`s is not.
+using MotionFloats = std::array<float, sizeof(Motion) / sizeof(float)>;
+
+MotionFloats floats_of(const Motion& motion) { return std::bit_cast<MotionFloats>(motion); }
 
 }  // namespace
 
@@ -32,40 +41,43 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
                                      parameters.min_bounce_speed,
                                      Softness::of(hertz, contact_damping_ratio, substep),
                                      Softness::of(2 * hertz, contact_damping_ratio, substep)};
+  const JointSolverContext joint_context{constraints.joints.data(),
+                                         inertias_.data(),
+                                         motions_.data(),
+                                         displacements_.data(),
+                                         baselines_.data(),
+                                         substep,
+                                         Softness::of(2 * hertz, joint_damping_ratio, substep)};
   const auto in_each_region = [&](std::string_view name, const auto& work) {
-    graph_.for_each_region(scheduler, name,
-                           [&](std::uint32_t index) { work(graph_.region(index), region_joints_[index].joints); });
+    graph_.for_each_region(scheduler, name, [&](std::uint32_t index) { work(graph_.region(index)); });
   };
-  using Joints = std::vector<JointConstraint>;
 
   load_bodies(graph_.region(0), constraints.bodies, substep);
-  in_each_region("prepare constraints", [&](Region& region, Joints& joints) {
+  graph_.for_each_region(scheduler, "prepare constraints", [&](std::uint32_t index) {
+    graph_.fill_region(index, constraints);
+    Region& region = graph_.region(index);
     load_bodies(region, constraints.bodies, substep);
-    graph_.colour_contacts(region, constraints.links);
-    prepare_contacts(context, region.blocks());
-    prepare_joints(region, constraints, substep, joints);
+    prepare_joints(joint_context, region.joint_blocks());
+    prepare_contact_rows(context, region.blocks());
+    warm_start_contacts(context, region.blocks());
   });
   if constexpr (assertions_are_on) graph_.validate(constraints);
 
   for (std::uint32_t done = 0; done < parameters.substeps; ++done) {
-    in_each_region("push", [&](Region& region, Joints& joints) {
+    in_each_region("push", [&](Region& region) {
       if (done != 0) integrate_velocities(region);
-      for (JointConstraint& joint : joints) joint.warm_start();
-      for (JointConstraint& joint : joints) joint.solve(Pass::solve);
+      solve_joints(joint_context, region.joint_blocks(), Pass::solve);
       solve_contacts(context, region.blocks(), Pass::solve);
     });
     integrate_positions(graph_.region(0), substep);
-    in_each_region("relax", [&](Region& region, Joints& joints) {
+    in_each_region("relax", [&](Region& region) {
       integrate_positions(region, substep);
-      for (JointConstraint& joint : joints) {
-        joint.update_rows();
-        joint.solve(Pass::relax);
-      }
+      solve_joints(joint_context, region.joint_blocks(), Pass::relax);
       solve_contacts(context, region.blocks(), Pass::relax);
     });
   }
-  in_each_region("finish constraints", [&](Region& region, const Joints& joints) {
-    for (const JointConstraint& joint : joints) joint.store_results();
+  in_each_region("finish constraints", [&](Region& region) {
+    finish_joints(joint_context, region.joint_blocks());
     finish_contacts(context, region.blocks());
   });
 
@@ -74,7 +86,6 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
 }
 
 void Solver::resize_arrays() {
-  if (region_joints_.size() < graph_.region_count()) region_joints_.resize(graph_.region_count());
   inertias_.resize(graph_.state_count());
   integrations_.resize(graph_.state_count());
   for (std::vector<Motion>* motions : {&motions_, &initial_motions_, &displacements_, &baselines_})
@@ -87,8 +98,10 @@ void Solver::load_bodies(const Region& region, std::span<const SolverBody> bodie
     const SolverBody& body = bodies[index];
     const Matrix3& columns = body.sqrt_inverse_inertia;
     inertias_[state] = {body.centre, body.inverse_mass, columns.x, body.angular_weight, {columns.y, 0}, {columns.z, 0}};
-    integrations_[state] = {body.acceleration * substep, 1 / (1 + substep * body.linear_damping),
-                            body.scaled_angular_acceleration * substep, 1 / (1 + substep * body.angular_damping)};
+    integrations_[state] = {
+        {.linear = body.acceleration * substep, .angular = body.scaled_angular_acceleration * substep},
+        {.linear = Vec3(1 / (1 + substep * body.linear_damping)),
+         .angular = Vec3(1 / (1 + substep * body.angular_damping))}};
     motions_[state] = baselines_[state] =
         initial_motions_[state] = {.linear = body.velocity, .angular = body.scaled_angular_velocity};
     displacements_[state++] = {};
@@ -96,40 +109,31 @@ void Solver::load_bodies(const Region& region, std::span<const SolverBody> bodie
   integrate_velocities(region);
 }
 
-void Solver::prepare_joints(const Region& region, const Constraints& constraints, float substep,
-                            std::vector<JointConstraint>& joints) {
-  const auto end_of = [&](std::uint32_t body, const RigidTransform& pose) {
-    const std::uint32_t state = graph_.state_of(body);
-    return JointEnd{body != no_index ? constraints.bodies[body] : SolverBody{.centre = pose.position}, pose,
-                    &motions_[state], &displacements_[state], &baselines_[state]};
-  };
-  joints.clear();
-  for (const std::uint32_t index : region.joint_links) {
-    const JointLink& link = constraints.joints[index];
-    THRONG_ASSERT(link.joint->attached && link.body != link.other);
-    joints.emplace_back(*link.joint, end_of(link.other, link.other_pose), end_of(link.body, link.body_pose), substep)
-        .update_rows();
-  }
-}
-
-/// Applies gravity, forces and damping, and also warm-starts the contacts. What their impulses would add to a body is
-/// exactly what they added in the last substep, which is `motion - baseline`, so they need no pass of their own.
+/// Applies gravity, forces and damping, and also warm-starts the constraints. What their impulses would add to a body
+/// is `motion - baseline`, so they need no pass of their own. A body thereby gets the impulses of all its constraints,
+/// whatever regions they are in, before any of them is solved.
 void Solver::integrate_velocities(const Region& region) {
   for (std::size_t state = region.first_state; state < region.dummy_state; ++state) {
-    const Integration& integration = integrations_[state];
-    Motion& motion = motions_[state];
-    const Motion unconstrained{.linear = (motion.linear + integration.linear) * integration.linear_factor,
-                               .angular = (motion.angular + integration.angular) * integration.angular_factor};
-    motion = {.linear = unconstrained.linear + (motion.linear - baselines_[state].linear),
-              .angular = unconstrained.angular + (motion.angular - baselines_[state].angular)};
-    baselines_[state] = unconstrained;
+    const MotionFloats added = floats_of(integrations_[state].added);
+    const MotionFloats factor = floats_of(integrations_[state].factor);
+    MotionFloats motion = floats_of(motions_[state]);
+    MotionFloats baseline = floats_of(baselines_[state]);
+    for (std::size_t i = 0; i < motion.size(); ++i) {
+      const float warm_start = motion[i] - baseline[i];
+      baseline[i] = (motion[i] + added[i]) * factor[i];
+      motion[i] = baseline[i] + warm_start;
+    }
+    motions_[state] = std::bit_cast<Motion>(motion);
+    baselines_[state] = std::bit_cast<Motion>(baseline);
   }
 }
 
 void Solver::integrate_positions(const Region& region, float substep) {
   for (std::size_t state = region.first_state; state < region.dummy_state; ++state) {
-    displacements_[state].linear += motions_[state].linear * substep;
-    displacements_[state].angular += motions_[state].angular * substep;
+    const MotionFloats motion = floats_of(motions_[state]);
+    MotionFloats displacement = floats_of(displacements_[state]);
+    for (std::size_t i = 0; i < motion.size(); ++i) displacement[i] += motion[i] * substep;
+    displacements_[state] = std::bit_cast<Motion>(displacement);
   }
 }
 

@@ -11,7 +11,7 @@
 
 #include <throng/jobs/scheduler.hpp>
 
-#include "physics/joints/joint_constraint.hpp"
+#include "physics/joints/joint_constraints.hpp"
 #include "physics/solver/constraint_graph.hpp"
 #include "physics/solver/contact_constraints.hpp"
 
@@ -36,30 +36,18 @@ class Solver {
   }
 
  private:
-  /// The velocity that gravity and forces add in one substep, and the factor by which damping then scales the sum.
+  /// The velocity that gravity and forces add in one substep, and the factors by which damping then scales the sum.
   struct Integration {
-    Vec3 linear;
-    float linear_factor;
-    Vec3 angular;
-    float angular_factor;
-  };
-
-  /// It has a cache line of its own, because each is filled by a different thread.
-  struct alignas(64) RegionJoints {
-    std::vector<JointConstraint> joints;
+    Motion added;
+    Motion factor;
   };
 
   void resize_arrays();
   void load_bodies(const Region& region, std::span<const SolverBody> bodies, float substep);
-  void prepare_joints(const Region& region, const Constraints& constraints, float substep,
-                      std::vector<JointConstraint>& joints);
   void integrate_velocities(const Region& region);
   void integrate_positions(const Region& region, float substep);
 
   ConstraintGraph graph_;
-
-  /// The joint constraints of each region.
-  std::vector<RegionJoints> region_joints_;
 
   // These are all indexed by state index.
   std::vector<Inertia> inertias_;
@@ -68,7 +56,7 @@ class Solver {
   std::vector<Motion> displacements_;
   std::vector<Integration> integrations_;
 
-  /// The velocities that each body would have without this substep's contact impulses.
+  /// The velocities that each body would have without this substep's constraint impulses.
   std::vector<Motion> baselines_;
 };
 

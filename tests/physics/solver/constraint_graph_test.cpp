@@ -16,7 +16,7 @@ namespace inner = detail::physics;
 void build_and_colour(inner::ConstraintGraph& graph, Scheduler& scheduler, ConstraintScene& scene) {
   graph.build(scheduler, scene.constraints());
   graph.for_each_region(scheduler, "colour",
-                        [&](std::uint32_t index) { graph.colour_contacts(graph.region(index), scene.links); });
+                        [&](std::uint32_t index) { graph.fill_region(index, scene.constraints()); });
 }
 
 TEST(ConstraintGraph, IsValidAtEverySizeAndWhenColoursOverflow) {
@@ -27,6 +27,7 @@ TEST(ConstraintGraph, IsValidAtEverySizeAndWhenColoursOverflow) {
     Random random(body_count);
     ConstraintScene scene(body_count, 3 * body_count, random);
     for (int i = 0; i < 70; ++i) scene.add_contact(0, inner::no_index);
+    for (int i = 0; i < 90; ++i) scene.add_joint(0, inner::no_index);
     build_and_colour(graph, scheduler, scene);
     EXPECT_EQ(graph.region_count(), region_count);
     graph.validate(scene.constraints());
@@ -51,6 +52,7 @@ TEST(ConstraintGraph, ItsValidatorRejectsEachKindOfDamage) {
                       {"is_lowest_region"}));
   EXPECT_TRUE(reports(after([](Region& root, Region& /*leaf*/) { root.joint_links.pop_back(); }), {"joint_count"}));
   EXPECT_TRUE(reports(after([](Region& /*root*/, Region& leaf) { --leaf.block_count; }), {"contacts_in_lanes"}));
+  EXPECT_TRUE(reports(after([](Region& /*root*/, Region& leaf) { --leaf.joint_block_count; }), {"joints_in_lanes"}));
   EXPECT_TRUE(reports(after([](Region& root, Region& /*leaf*/) { root.blocks()[0].write_a[0] = 0; }), {"write_a"}));
 
   // Two lanes of one block get the same two bodies, as if their contacts had wrongly been given one colour.
