@@ -3,9 +3,6 @@
 
 #include "core/internal/assert.hpp"
 
-#include <array>
-#include <bit>
-
 namespace throng::detail::physics {
 namespace {
 
@@ -13,10 +10,11 @@ namespace {
 constexpr float contact_damping_ratio = 10;
 constexpr float joint_damping_ratio = 2;
 
-/// A `Motion` with its padding. Loops over these floats are vectorised, and arithmetic on its two `Vec3`s is not.
-using MotionFloats = std::array<float, sizeof(Motion) / sizeof(float)>;
-
-MotionFloats floats_of(const Motion& motion) { return std::bit_cast<MotionFloats>(motion); }
+/// Returns the states of a region's bodies as floats, with their padding, so that loops over them are vectorised.
+std::span<float> floats_of(std::vector<Motion>& states, const Region& region) {
+  return {reinterpret_cast<float*>(&states[region.first_state]),
+          region.bodies.size() * (sizeof(Motion) / sizeof(float))};
+}
 
 }  // namespace
 
@@ -87,8 +85,8 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
 
 void Solver::resize_arrays() {
   inertias_.resize(graph_.state_count());
-  integrations_.resize(graph_.state_count());
-  for (std::vector<Motion>* motions : {&motions_, &initial_motions_, &displacements_, &baselines_})
+  for (std::vector<Motion>* motions :
+       {&motions_, &initial_motions_, &displacements_, &baselines_, &velocity_gains_, &damping_factors_})
     motions->resize(graph_.state_count());
 }
 
@@ -98,10 +96,10 @@ void Solver::load_bodies(const Region& region, std::span<const SolverBody> bodie
     const SolverBody& body = bodies[index];
     const Matrix3& columns = body.sqrt_inverse_inertia;
     inertias_[state] = {body.centre, body.inverse_mass, columns.x, body.angular_weight, {columns.y, 0}, {columns.z, 0}};
-    integrations_[state] = {
-        {.linear = body.acceleration * substep, .angular = body.scaled_angular_acceleration * substep},
-        {.linear = Vec3(1 / (1 + substep * body.linear_damping)),
-         .angular = Vec3(1 / (1 + substep * body.angular_damping))}};
+    velocity_gains_[state] = {.linear = body.acceleration * substep,
+                              .angular = body.scaled_angular_acceleration * substep};
+    damping_factors_[state] = {.linear = Vec3(1 / (1 + substep * body.linear_damping)),
+                               .angular = Vec3(1 / (1 + substep * body.angular_damping))};
     motions_[state] = baselines_[state] =
         initial_motions_[state] = {.linear = body.velocity, .angular = body.scaled_angular_velocity};
     displacements_[state++] = {};
@@ -113,28 +111,21 @@ void Solver::load_bodies(const Region& region, std::span<const SolverBody> bodie
 /// is `motion - baseline`, so they need no pass of their own. A body thereby gets the impulses of all its constraints,
 /// whatever regions they are in, before any of them is solved.
 void Solver::integrate_velocities(const Region& region) {
-  for (std::size_t state = region.first_state; state < region.dummy_state; ++state) {
-    const MotionFloats added = floats_of(integrations_[state].added);
-    const MotionFloats factor = floats_of(integrations_[state].factor);
-    MotionFloats motion = floats_of(motions_[state]);
-    MotionFloats baseline = floats_of(baselines_[state]);
-    for (std::size_t i = 0; i < motion.size(); ++i) {
-      const float warm_start = motion[i] - baseline[i];
-      baseline[i] = (motion[i] + added[i]) * factor[i];
-      motion[i] = baseline[i] + warm_start;
-    }
-    motions_[state] = std::bit_cast<Motion>(motion);
-    baselines_[state] = std::bit_cast<Motion>(baseline);
+  const std::span<const float> gains = floats_of(velocity_gains_, region);
+  const std::span<const float> factors = floats_of(damping_factors_, region);
+  const std::span<float> motions = floats_of(motions_, region);
+  const std::span<float> baselines = floats_of(baselines_, region);
+  for (std::size_t i = 0; i < motions.size(); ++i) {
+    const float unconstrained = (motions[i] + gains[i]) * factors[i];
+    motions[i] = unconstrained + (motions[i] - baselines[i]);
+    baselines[i] = unconstrained;
   }
 }
 
 void Solver::integrate_positions(const Region& region, float substep) {
-  for (std::size_t state = region.first_state; state < region.dummy_state; ++state) {
-    const MotionFloats motion = floats_of(motions_[state]);
-    MotionFloats displacement = floats_of(displacements_[state]);
-    for (std::size_t i = 0; i < motion.size(); ++i) displacement[i] += motion[i] * substep;
-    displacements_[state] = std::bit_cast<Motion>(displacement);
-  }
+  const std::span<const float> motions = floats_of(motions_, region);
+  const std::span<float> displacements = floats_of(displacements_, region);
+  for (std::size_t i = 0; i < motions.size(); ++i) displacements[i] += motions[i] * substep;
 }
 
 }  // namespace throng::detail::physics

@@ -36,12 +36,6 @@ class Solver {
   }
 
  private:
-  /// The velocity that gravity and forces add in one substep, and the factors by which damping then scales the sum.
-  struct Integration {
-    Motion added;
-    Motion factor;
-  };
-
   void resize_arrays();
   void load_bodies(const Region& region, std::span<const SolverBody> bodies, float substep);
   void integrate_velocities(const Region& region);
@@ -54,7 +48,10 @@ class Solver {
   std::vector<Motion> motions_;
   std::vector<Motion> initial_motions_;
   std::vector<Motion> displacements_;
-  std::vector<Integration> integrations_;
+
+  /// The velocities that gravity and forces add in one substep, and the factors by which damping then scales the sum.
+  std::vector<Motion> velocity_gains_;
+  std::vector<Motion> damping_factors_;
 
   /// The velocities that each body would have without this substep's constraint impulses.
   std::vector<Motion> baselines_;
