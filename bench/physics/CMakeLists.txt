@@ -12,6 +12,8 @@ if(Jolt_FOUND)
   target_compile_options(throng_bench_jolt PRIVATE -fno-rtti)
   target_compile_definitions(throng_bench_jolt PRIVATE JPH_NO_DEBUG)
   target_link_libraries(throng_bench_jolt PRIVATE throng::physics Jolt::Jolt)
+  # Jolt is built for link-time optimisation by default, which g++ does on one thread unless it is told otherwise.
+  target_link_options(throng_bench_jolt INTERFACE $<$<CXX_COMPILER_ID:GNU>:-flto=auto>)
   target_link_libraries(throng_bench_physics PRIVATE throng_bench_jolt)
   target_compile_definitions(throng_bench_physics PRIVATE THRONG_HAVE_JOLT)
 else()

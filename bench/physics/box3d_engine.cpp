@@ -21,6 +21,7 @@ b3Quat to_box3d(const throng::Quat& q) { return b3NormalizeQuat({{q.x, q.y, q.z}
 struct Box3dGeometry {
   explicit Box3dGeometry(const SceneShape& shape) {
     std::vector<b3Vec3> points;
+    points.reserve(shape.points.size());
     for (const throng::Vec3 point : shape.points) points.push_back(to_box3d(point));
     const auto count = static_cast<int>(points.size());
     if (shape.shape.kind == throng::ShapeKind::hull) hull.reset(b3CreateHull(points.data(), count, count));
