@@ -4,6 +4,7 @@
 #include <throng/scene/drawable.hpp>
 
 #include "physics/joints/joint_edges.hpp"
+#include "physics/ragdoll/ragdoll_baker.hpp"
 #include "physics/systems.hpp"
 
 #include <fmt/core.h>
@@ -122,6 +123,7 @@ void add_physics_bakers(Bakers& bakers) {
       .add(TransformUse::fixed, bake_mesh)
       .add(TransformUse::fixed, bake_compound)
       .add(TransformUse::fixed, bake_height_field);
+  add_ragdoll_baker(bakers);
   bakers.use_transform<Collider>(TransformUse::fixed);
   bakers.use_transform<RigidBody>(TransformUse::moving).use_transform<Character>(TransformUse::moving);
   bakers.systems().add("check physics", system_with_sources<check_physics>);

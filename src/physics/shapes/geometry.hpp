@@ -38,15 +38,15 @@ struct Part {
 
   /// Returns the part as it is in a compound of this scale. Parts are never sheared: each of the part's own axes is
   /// stretched by as much as the scale stretches that direction.
-  [[nodiscard]] Part scaled(Vec3 scale) const { return {kind, size_at(scale), placement_at(scale), hull}; }
+  [[nodiscard]] Part scaled(Vec3 scale) const {
+    return {kind, size_at(scale), {placement.position * scale, placement.rotation}, hull};
+  }
   [[nodiscard]] ConvexShape convex(Vec3 scale, const RigidTransform& pose) const {
-    return ConvexShape::of(kind, size_at(scale), hull.get(), pose * placement_at(scale));
+    return ConvexShape::of(kind, size_at(scale), hull.get(),
+                           {pose.transform_point(placement.position * scale), pose.rotation * placement.rotation});
   }
 
  private:
-  [[nodiscard]] RigidTransform placement_at(Vec3 scale) const {
-    return {placement.position * scale, placement.rotation};
-  }
   [[nodiscard]] Vec3 size_at(Vec3 scale) const {
     if (scale.x == scale.y && scale.y == scale.z) return size * scale;
     const Matrix3 axes = Matrix3::of(placement.rotation);
