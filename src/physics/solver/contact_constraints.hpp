@@ -1,7 +1,8 @@
 // The contact constraints, in the structure-of-arrays form that the SIMD solver works on.
 //
 // A block holds eight contacts of one graph colour, one in each lane, so no dynamic body appears in it twice. No
-// operation mixes lanes, so every SIMD width gives the same bits.
+// operation mixes lanes, and whatever is skipped is skipped for a whole block, so every SIMD width gives the same bits.
+// The kernels are in prepare_contacts.cpp, solve_contacts.cpp and finish_contacts.cpp.
 #pragma once
 
 #include "physics/narrow_phase/contact_cache.hpp"
@@ -18,6 +19,11 @@ namespace throng::detail::physics {
 
 inline constexpr std::size_t block_lanes = 8;
 
+/// One iteration in each pass can carry a body's weight through one that is up to `max_resting_mass_ratio` times
+/// lighter, and its impact through one that is up to `max_impact_mass_ratio` times lighter.
+inline constexpr float max_resting_mass_ratio = 8;
+inline constexpr float max_impact_mass_ratio = 2;
+
 template <class T>
 using Lanes = std::array<T, block_lanes>;
 
@@ -25,6 +31,8 @@ struct VectorLanes {
   Lanes<float> x;
   Lanes<float> y;
   Lanes<float> z;
+
+  [[nodiscard]] Vec3 operator[](std::size_t lane) const { return {x[lane], y[lane], z[lane]}; }
 };
 
 /// One row of the constraint Jacobian: a direction in which a contact applies an impulse.
@@ -47,8 +55,8 @@ struct PointRow : ContactRow {
   /// The point's distance from the friction centre, which is its lever arm for twist friction.
   Lanes<float> lever_arm;
 
-  /// The largest impulse of any pass in this step. Restitution applies only to points that have had one.
-  Lanes<float> max_impulse;
+  /// The sum of the impulses of this step's earlier substeps.
+  Lanes<float> earlier_impulse;
 };
 
 /// Up to eight contact constraints that share no dynamic body.
@@ -68,6 +76,9 @@ struct alignas(32) ContactBlock {
   Lanes<float> angular_weight_a;
   Lanes<float> angular_weight_b;
   Lanes<float> friction;
+
+  /// The `Softness::mass_scale` of the points.
+  Lanes<float> mass_scale;
   VectorLanes normal;
   std::array<VectorLanes, 2> tangents;
 
@@ -80,8 +91,32 @@ struct alignas(32) ContactBlock {
   /// The largest number of points in any lane. If it is 1, neither the further points nor `twist` are read.
   std::size_t point_count;
   bool has_restitution;
+  bool has_rolling;
+  bool has_turning_platform;
+
+  /// A bit for each lane whose masses differ by more than one iteration can handle.
+  std::uint32_t high_mass_ratio_lanes;
+
+  /// A bit for each lane that may bounce in this step. `finish_contacts` leaves those that did.
+  std::uint32_t impact_lanes;
+
   alignas(32) std::array<PointRow, max_manifold_points> points;
   ContactRow twist;
+
+  /// With `has_rolling`: the warm-start impulse of rolling resistance, in each body's inertia-scaled space.
+  VectorLanes rolling_impulse_a;
+  VectorLanes rolling_impulse_b;
+
+  /// With `has_turning_platform`: what the platform's turning has added to the sliding speed along each tangent by the
+  /// middle of the current substep, and what it adds in each substep.
+  std::array<Lanes<float>, 2> friction_biases;
+  std::array<Lanes<float>, 2> friction_bias_steps;
+
+  // With `has_restitution`: the coefficient, the acceleration with which the bodies part while they are not in contact,
+  // and the lowest speed at which each point is to part after the step.
+  Lanes<float> restitution;
+  Lanes<float> normal_acceleration;
+  std::array<Lanes<float>, max_manifold_points> parting_speeds;
 };
 
 /// The mass properties of a `SolverBody`, in groups of four floats for gathering. The columns are those of its
@@ -115,24 +150,25 @@ struct ContactSolverContext {
   /// The softness of a contact between two dynamic bodies, and the stiffer one of any other contact.
   Softness dynamic_softness;
   Softness static_softness;
+
+  /// The length of the step, in seconds, and the strength of gravity, in m/s².
+  float duration;
+  float gravity;
 };
 
-/// Computes the rows of blocks that the constraint graph has filled. It does not use `context.motions`.
-void prepare_contact_rows(const ContactSolverContext& context, std::span<ContactBlock> blocks);
-
-/// Applies the accumulated impulses of the blocks to the bodies. After `prepare_contact_rows`, those are the impulses
-/// that the last step ended with.
-void warm_start_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks);
-
-inline void prepare_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
-  prepare_contact_rows(context, blocks);
-  warm_start_contacts(context, blocks);
-}
+/// Computes the rows of blocks that the constraint graph has filled, and warm-starts them with the last step's
+/// impulses.
+void prepare_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks);
 
 /// Runs one iteration of sequential impulses over the blocks.
 void solve_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks, Pass pass);
 
-/// Stores the impulses in the contact cache, as forces, and then applies restitution.
+/// Stores the impulses in the contact cache, as forces, and then applies rolling resistance and restitution.
 void finish_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks);
+
+// These two run one more iteration over the contact in one lane: of the pass that `solve_contacts` has just run, and of
+// the restitution in `finish_contacts`. They write only that lane and its dynamic bodies.
+void solve_contact(const ContactSolverContext& context, ContactBlock& block, std::size_t lane, Pass pass);
+void bounce_contact(const ContactSolverContext& context, ContactBlock& block, std::size_t lane);
 
 }  // namespace throng::detail::physics

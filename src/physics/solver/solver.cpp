@@ -38,7 +38,9 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
                                      parameters.max_push_speed,
                                      parameters.min_bounce_speed,
                                      Softness::of(hertz, contact_damping_ratio, substep),
-                                     Softness::of(2 * hertz, contact_damping_ratio, substep)};
+                                     Softness::of(2 * hertz, contact_damping_ratio, substep),
+                                     parameters.duration,
+                                     length(parameters.gravity)};
   const JointSolverContext joint_context{constraints.joints.data(),
                                          inertias_.data(),
                                          motions_.data(),
@@ -56,10 +58,10 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
     Region& region = graph_.region(index);
     load_bodies(region, constraints.bodies, substep);
     prepare_joints(joint_context, region.joint_blocks());
-    prepare_contact_rows(context, region.blocks());
-    warm_start_contacts(context, region.blocks());
+    prepare_contacts(context, region.blocks());
   });
   if constexpr (assertions_are_on) graph_.validate(constraints);
+  contact_groups_.prepare(context, graph_, constraints);
 
   for (std::uint32_t done = 0; done < parameters.substeps; ++done) {
     in_each_region("push", [&](Region& region) {
@@ -67,17 +69,20 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
       solve_joints(joint_context, region.joint_blocks(), Pass::solve);
       solve_contacts(context, region.blocks(), Pass::solve);
     });
+    contact_groups_.solve(scheduler, context, Pass::solve);
     integrate_positions(graph_.region(0), substep);
     in_each_region("relax", [&](Region& region) {
       integrate_positions(region, substep);
       solve_joints(joint_context, region.joint_blocks(), Pass::relax);
       solve_contacts(context, region.blocks(), Pass::relax);
     });
+    contact_groups_.solve(scheduler, context, Pass::relax);
   }
   in_each_region("finish constraints", [&](Region& region) {
     finish_joints(joint_context, region.joint_blocks());
     finish_contacts(context, region.blocks());
   });
+  contact_groups_.bounce(scheduler, context);
 
   // Everything static shares state 0, so nothing may have written it.
   THRONG_ASSERT(motions_[0].linear == Vec3(0) && motions_[0].angular == Vec3(0));

@@ -14,6 +14,7 @@
 #include "physics/joints/joint_constraints.hpp"
 #include "physics/solver/constraint_graph.hpp"
 #include "physics/solver/contact_constraints.hpp"
+#include "physics/solver/contact_groups.hpp"
 
 #include <cstdint>
 #include <span>
@@ -42,6 +43,7 @@ class Solver {
   void integrate_positions(const Region& region, float substep);
 
   ConstraintGraph graph_;
+  ContactGroups contact_groups_;
 
   // These are all indexed by state index.
   std::vector<Inertia> inertias_;

@@ -116,7 +116,8 @@ TEST(Mechanics, ABoxSlidesFromTheAngleOfItsFriction) {
 TEST(Mechanics, ASlidingBallEndsUpRollingAtFiveSevenths) {
   Simulation sim;
   sim.add_floor();
-  const Entity ball = sim.add_body({Shape::sphere(0.3F)}, {0, 0.3F, 0}, {.velocity = {7, 0, 0}, .angular_damping = 0});
+  const Entity ball = sim.add_body({.shape = Shape::sphere(0.3F), .rolling_resistance = 0}, {0, 0.3F, 0},
+                                   {.velocity = {7, 0, 0}, .angular_damping = 0});
   sim.run(180);
   EXPECT_TRUE(is_near(sim.body(ball).velocity, {5, 0, 0}, 0.02F));
   EXPECT_TRUE(is_near(sim.body(ball).angular_velocity * 0.3F, {0, 0, -5}, 0.02F));
@@ -134,7 +135,7 @@ TEST(Mechanics, ABounceReachesTheSquareOfTheRestitution) {
         sim.run(1);
         highest = std::max(highest, sim.position(body).y - 0.5F);
       }
-      EXPECT_NEAR(highest, 5 * restitution * restitution, 0.01F + 0.16F * restitution * restitution);
+      EXPECT_NEAR(highest, 5 * restitution * restitution, 0.01F);
       EXPECT_LT(glm::length(sim.body(body).angular_velocity), 0.1F);
     }
   }
@@ -184,6 +185,34 @@ TEST(Mechanics, AKinematicBodyCarriesAndPushesAndIsNotMoved) {
   EXPECT_TRUE(is_near(sim.position(belt), {2, 1, 0}, 1e-4F));
   EXPECT_TRUE(is_near(sim.body(box).velocity, {1, 0.5F, 0}, 1e-3F));
   EXPECT_NEAR(sim.position(box).y, 2, 2e-3);
+}
+
+TEST(Mechanics, AStackRidesAPlatformAtAnySpeedAndInAnyDirection) {
+  Random random(2);
+  for (const float speed : {3.0F, 30.0F, 300.0F, max_body_speed}) {
+    for (const Vec3 direction : {Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, -1, 0), random.on_sphere()}) {
+      Simulation sim;
+      const Entity platform = sim.add_body({Shape::box({10, 0.2F, 10})}, Vec3(0),
+                                           {.kind = BodyKind::kinematic, .velocity = speed * direction});
+      sim.add_body({}, {1, 0.6F, 0}, {.velocity = speed * direction});
+      const Entity top = sim.add_body({Shape::box(Vec3(0.2F))}, {1, 1.2F, 0}, {.velocity = speed * direction});
+      sim.run(40);
+      EXPECT_TRUE(is_near(sim.position(top) - sim.position(platform), {1, 1.2F, 0}, 5e-3F)) << speed;
+    }
+  }
+}
+
+TEST(Mechanics, ACrateKeepsItsPlaceOnACarousel) {
+  for (const float platform_size : {10.0F, 0.8F}) {
+    Simulation sim;
+    const Vec3 spin(0, 1.1F, 0);
+    const Vec3 place = platform_size > 1 ? Vec3(3, 1, 0) : Vec3(0.2F, 1, 0);
+    const Entity platform = sim.add_body({Shape::box({platform_size, 1, platform_size})}, Vec3(0),
+                                         {.kind = BodyKind::kinematic, .angular_velocity = spin});
+    const Entity crate = sim.add_body({}, place, {.velocity = glm::cross(spin, place), .angular_velocity = spin});
+    sim.run(300);
+    EXPECT_TRUE(is_near(sim.position(crate), rotate(sim.transform(platform).rotation, place), 2e-3F)) << platform_size;
+  }
 }
 
 TEST(Mechanics, ABodyWithAHundredContactsHoldsThemAll) {

@@ -1,0 +1,279 @@
+// Prepares the contact constraints: their Jacobian rows and effective masses, and the impulses to warm-start them with.
+// Highway compiles this file once for each SIMD target.
+#include "core/internal/assert.hpp"
+#include "core/internal/highway.hpp"
+#include "physics/solver/contact_constraints.hpp"
+
+#include <algorithm>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "physics/solver/prepare_contacts.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "physics/solver/contact_rows-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::detail::HWY_NAMESPACE {
+namespace {
+
+/// The contact and the pose of a for each lane of a slice. An unused lane reads a contact without points.
+struct LaneSources {
+  std::array<const Contact*, lanes> contacts;
+  std::array<const RigidTransform*, lanes> poses;
+  std::array<float, lanes> counts;
+
+  HWY_INLINE LaneSources(const ContactSolverContext& context, const std::uint32_t* indices) {
+    static constexpr Contact no_contact{};
+    static constexpr RigidTransform no_pose{};
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const bool is_used = indices[lane] != no_index;
+      contacts[lane] = is_used ? &context.contacts[indices[lane]] : &no_contact;
+      poses[lane] = is_used ? context.links[indices[lane]].pose : &no_pose;
+      counts[lane] = is_used ? context.links[indices[lane]].count : 0;
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE Quads of_contacts(std::size_t offset) const {
+    return gather([&](std::size_t lane) { return floats_in(*contacts[lane], offset); });
+  }
+  [[nodiscard]] HWY_INLINE Quads of_poses(std::size_t offset) const {
+    return gather([&](std::size_t lane) { return floats_in(*poses[lane], offset); });
+  }
+};
+
+/// Computes the Jacobian rows of a slice.
+class RowBuilder {
+ public:
+  HWY_INLINE RowBuilder(const ContactSolverContext& context, ContactBlock& block, Slice at, const Vectors& origin)
+      : at_(at),
+        a_(context.inertias, &block.read_a[at.first]),
+        b_(context.inertias, &block.read_b[at.first]),
+        from_a_(origin - a_.centre_and_inverse_mass.xyz),
+        from_b_(origin - b_.centre_and_inverse_mass.xyz) {
+    at.set(block.inverse_mass_a, a_.centre_and_inverse_mass.w);
+    at.set(block.inverse_mass_b, b_.centre_and_inverse_mass.w);
+    at.set(block.angular_weight_a, a_.x_and_angular_weight.w);
+    at.set(block.angular_weight_b, b_.x_and_angular_weight.w);
+  }
+
+  /// Returns the angular part of J₁ M⁻¹ J₂ᵀ: the velocity along one row that a unit impulse in the other causes.
+  [[nodiscard]] HWY_INLINE Floats coupling(const ContactRow& one, const ContactRow& other) const {
+    return dot(at_(one.angular_a), at_(other.angular_a)) * a_.x_and_angular_weight.w +
+           dot(at_(one.angular_b), at_(other.angular_b)) * b_.x_and_angular_weight.w;
+  }
+
+  /// This and the next return the inverse of the row's effective mass. `point` is relative to the position of a.
+  HWY_INLINE Floats build_linear_row(ContactRow& row, const Vectors& point, const Vectors& direction) const {
+    at_.set(row.angular_a, a_.scaled_by_inertia(cross(from_a_ + point, direction)));
+    at_.set(row.angular_b, b_.scaled_by_inertia(cross(from_b_ + point, direction)));
+    return coupling(row, row) + (a_.centre_and_inverse_mass.w + b_.centre_and_inverse_mass.w);
+  }
+  HWY_INLINE Floats build_angular_row(ContactRow& row, const Vectors& axis) const {
+    at_.set(row.angular_a, a_.scaled_by_inertia(axis));
+    at_.set(row.angular_b, b_.scaled_by_inertia(axis));
+    return coupling(row, row);
+  }
+
+  HWY_INLINE void build_rolling_impulses(ContactBlock& block, const Vectors& impulse) const {
+    at_.set(block.rolling_impulse_a, a_.scaled_by_inertia(impulse));
+    at_.set(block.rolling_impulse_b, b_.scaled_by_inertia(impulse));
+  }
+
+ private:
+  Slice at_;
+  Inertias a_;
+  Inertias b_;
+  Vectors from_a_;
+  Vectors from_b_;
+};
+
+HWY_INLINE void prepare_friction(ContactBlock& block, Slice at, const RowBuilder& builder, const Vectors& centre,
+                                 const Quads& cached) {
+  const Vectors normal = at(block.normal);
+  const Vectors tangent = tangent_of(normal);
+  at.set(block.tangents[0], tangent);
+  at.set(block.tangents[1], cross(normal, tangent));
+  const Floats first = builder.build_linear_row(block.friction_rows[0], centre, tangent);
+  const Floats second = builder.build_linear_row(block.friction_rows[1], centre, at(block.tangents[1]));
+
+  // Invert the 2 x 2 mass matrix. It is scaled first, so that its determinant stays within the range of floats.
+  const Floats scale = inverse_or_zero(first + second);
+  const Floats coupling = builder.coupling(block.friction_rows[0], block.friction_rows[1]) * scale;
+  const Floats factor = scale * inverse_or_zero((first * scale) * (second * scale) - coupling * coupling);
+  at.set(block.friction_rows[0].effective_mass, second * scale * factor);
+  at.set(block.friction_rows[1].effective_mass, first * scale * factor);
+  at.set(block.friction_coupling, coupling * factor);
+  for (std::size_t i = 0; i < 2; ++i) at.set(block.friction_rows[i].impulse, dot(cached.xyz, at(block.tangents[i])));
+  if (block.point_count == 1) return;
+  at.set(block.twist.effective_mass, inverse_or_zero(builder.build_angular_row(block.twist, normal)));
+  at.set(block.twist.impulse, cached.w);
+}
+
+/// Returns the speed at which the fastest point of each lane approaches at the start of the step, or 0 if none does.
+HWY_INLINE Floats approach_speed(const ContactSolverContext& context, const ContactBlock& block, Slice at) {
+  const Floats zero = hn::Zero(floats);
+  const BodyPair before(context.initial_motions, block, at);
+  const Floats linear_speed = before.linear_speed(at(block.normal));
+  Floats lowest = zero;
+  for (const PointRow& row : std::span(block.points).first(block.point_count))
+    lowest =
+        lane_min(lowest, hn::IfThenElseZero(at(row.effective_mass) > zero, linear_speed + before.angular_speed(row)));
+  return hn::Neg(lowest);
+}
+
+/// Sets the softness, and finds the lanes with a high mass ratio. An impact counts for as long as its impulse remains
+/// in the warm start.
+HWY_INLINE void compare_masses(const ContactSolverContext& context, ContactBlock& block, Slice at) {
+  constexpr float min_impact_speed = 0.5F;
+  const Floats lighter = lane_max(at(block.inverse_mass_a), at(block.inverse_mass_b));
+  const Floats heavier = lane_min(at(block.inverse_mass_a), at(block.inverse_mass_b));
+  const Flags are_both_dynamic = heavier > hn::Zero(floats);
+  at.set(block.mass_scale, hn::IfThenElse(are_both_dynamic, splat(context.dynamic_softness.mass_scale),
+                                          splat(context.static_softness.mass_scale)));
+  const Flags are_unequal = hn::And(are_both_dynamic, lighter > heavier * splat(physics::max_impact_mass_ratio));
+  if (hn::AllFalse(floats, are_unequal)) return;
+  const Flags is_impact =
+      lane_max(approach_speed(context, block, at), normal_impulse_of(block, at) * heavier) > splat(min_impact_speed);
+  const Flags is_too_heavy = lighter > heavier * splat(physics::max_resting_mass_ratio);
+  block.high_mass_ratio_lanes |= block_bits_of(hn::And(are_unequal, hn::Or(is_impact, is_too_heavy)), at);
+}
+
+/// Finds the lanes with restitution in which some point may reach `min_bounce_speed` within this step.
+HWY_INLINE void find_impacts(const ContactSolverContext& context, ContactBlock& block, Slice at) {
+  for (std::size_t lane = at.first; lane < at.first + lanes; ++lane)
+    block.restitution[lane] = block.contacts[lane] != no_index ? context.links[block.contacts[lane]].restitution : 0;
+  const float slowest = std::max(context.min_bounce_speed - context.gravity * context.duration, 0.0F);
+  const Flags is_fast = approach_speed(context, block, at) > splat(slowest);
+  block.impact_lanes |= block_bits_of(hn::And(is_fast, at(block.restitution) > hn::Zero(floats)), at);
+  at.set(block.normal_acceleration, hn::Zero(floats));
+}
+
+HWY_INLINE void prepare_slice(const ContactSolverContext& context, ContactBlock& block, Slice at) {
+  const LaneSources sources(context, &block.contacts[at.first]);
+  const Quads rotation = sources.of_poses(offsetof(RigidTransform, rotation));
+  const RowBuilder builder(context, block, at, sources.of_poses(offsetof(RigidTransform, position)).xyz);
+  const Quads normal_and_friction = sources.of_contacts(offsetof(Contact, normal));
+  const Vectors normal = rotated(rotation, normal_and_friction.xyz);
+  at.set(block.normal, normal);
+  at.set(block.friction, normal_and_friction.w);
+
+  const Floats substep = splat(context.substep);
+  const Quads cached = sources.of_contacts(offsetof(Contact, forces));
+  const std::array forces{cached.xyz.x, cached.xyz.y, cached.xyz.z, cached.w};
+  std::array<Vectors, physics::max_manifold_points> positions;
+  Vectors weighted = splat(Vec3(0));
+  Floats weights = hn::Zero(floats);
+  for (std::size_t i = 0; i < block.point_count; ++i) {
+    PointRow& row = block.points[i];
+    const Flags is_used = splat(static_cast<float>(i)) < load(sources.counts.data());
+    const Quads point = sources.of_contacts(offsetof(Contact, points) + i * sizeof(physics::ContactPoint));
+    positions[i] = rotated(rotation, point.xyz);
+    at.set(row.effective_mass,
+           hn::IfThenElseZero(is_used, inverse_or_zero(builder.build_linear_row(row, positions[i], normal))));
+    at.set(row.impulse, hn::IfThenElseZero(is_used, forces[i] * substep));
+    at.set(row.base_separation, point.w);
+    at.set(row.separation, point.w);
+
+    // Each substep begins by adding the impulse of the one before, which for the first belongs to the last step.
+    at.set(row.earlier_impulse, hn::Neg(at(row.impulse)));
+
+    // The friction centre is the mean of the points, in which those that are 1 cm or more apart count for almost
+    // nothing.
+    const Floats nearness = lane_max(splat(1.0F) - lane_max(point.w, hn::Zero(floats)) * splat(100.0F), splat(1e-3F));
+    const Floats weight = hn::IfThenElseZero(is_used, nearness);
+    weighted = weighted + (positions[i] - positions[0]) * weight;
+    weights = weights + weight;
+  }
+  const Vectors centre = positions[0] + weighted * inverse_or_zero(weights);
+  for (std::size_t i = 0; i < block.point_count; ++i)
+    at.set(block.points[i].lever_arm, hn::Sqrt(length_squared(positions[i] - centre)));
+  const Quads friction = sources.of_contacts(offsetof(Contact, friction_force));
+  prepare_friction(block, at, builder, centre, {friction.xyz * substep, friction.w * substep});
+  compare_masses(context, block, at);
+  if (block.has_rolling)
+    builder.build_rolling_impulses(block, sources.of_contacts(offsetof(Contact, rolling_torque)).xyz * substep);
+  if (block.has_restitution) find_impacts(context, block, at);
+}
+
+/// Applies the impulses that the contacts ended the last step with.
+HWY_INLINE void warm_start(const ContactSolverContext& context, const ContactBlock& block, Slice at) {
+  BodyPair bodies(context.motions, block, at);
+  Floats total = hn::Zero(floats);
+  for (const PointRow& row : std::span(block.points).first(block.point_count)) {
+    bodies.apply_angular_impulse(row, at(row.impulse));
+    total = total + at(row.impulse);
+  }
+  for (const ContactRow& row : block.friction_rows) bodies.apply_angular_impulse(row, at(row.impulse));
+  if (block.point_count > 1) bodies.apply_angular_impulse(block.twist, at(block.twist.impulse));
+  if (block.has_rolling) bodies.apply_angular_impulse(at(block.rolling_impulse_a), at(block.rolling_impulse_b));
+  bodies.apply_linear_impulse(at(block.normal) * total + at(block.tangents[0]) * at(block.friction_rows[0].impulse) +
+                              at(block.tangents[1]) * at(block.friction_rows[1].impulse));
+  bodies.write(context.motions);
+}
+
+/// Whether any lane reads a body that it does not write, other than the static one.
+HWY_INLINE bool has_kinematic_body(const ContactBlock& block) {
+  const auto is_kinematic = [](const std::uint32_t* read, const std::uint32_t* write) {
+    return hn::And(load(read) != load(write), load(read) != hn::Zero(ints));
+  };
+  for (std::size_t first = 0; first < block_lanes; first += lanes) {
+    if (!hn::AllFalse(ints, hn::Or(is_kinematic(&block.read_a[first], &block.write_a[first]),
+                                   is_kinematic(&block.read_b[first], &block.write_b[first]))))
+      return true;
+  }
+  return false;
+}
+
+/// Gives the friction rows of a lane the centripetal acceleration of a kinematic body that turns. The rows are fixed
+/// for the step, so without it a rider would move along the tangent of its circle, and spiral outward.
+void add_platform_acceleration(const ContactSolverContext& context, ContactBlock& block, std::size_t lane) {
+  const bool a_is_platform = block.angular_weight_a[lane] == 0;
+  const std::uint32_t platform = (a_is_platform ? block.read_a : block.read_b)[lane];
+  const std::uint32_t rider = (a_is_platform ? block.read_b : block.read_a)[lane];
+  const Vec3 spin = context.initial_motions[platform].angular;
+  if (spin == Vec3(0)) return;
+  if (!std::exchange(block.has_turning_platform, true)) block.friction_biases = block.friction_bias_steps = {};
+
+  const Vec3 offset = context.inertias[rider].centre - context.inertias[platform].centre;
+  const Vec3 change = glm::cross(spin, glm::cross(spin, offset)) * (a_is_platform ? -context.substep : context.substep);
+  for (std::size_t i = 0; i < 2; ++i) {
+    block.friction_bias_steps[i][lane] = glm::dot(change, block.tangents[i][lane]);
+    block.friction_biases[i][lane] = -0.5F * block.friction_bias_steps[i][lane];
+  }
+}
+
+void prepare_blocks(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
+  for (ContactBlock& block : blocks) {
+    THRONG_ASSERT(block.point_count >= 1 && block.point_count <= physics::max_manifold_points);
+    block.has_rolling = std::ranges::any_of(block.contacts, [&](std::uint32_t index) {
+      return index != no_index && context.contacts[index].rolling_limit > 0;
+    });
+    block.has_turning_platform = false;
+    block.impact_lanes = block.high_mass_ratio_lanes = 0;
+    for (Slice at{0}; at.first < block_lanes; at.first += lanes) {
+      prepare_slice(context, block, at);
+      warm_start(context, block, at);
+    }
+    if (!has_kinematic_body(block)) continue;
+    for (std::size_t lane = 0; lane < block_lanes; ++lane) {
+      if (block.angular_weight_a[lane] != block.angular_weight_b[lane]) add_platform_acceleration(context, block, lane);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace throng::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace throng::detail {
+
+HWY_EXPORT(prepare_blocks);
+
+void physics::prepare_contacts(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
+  HWY_DYNAMIC_DISPATCH(prepare_blocks)(context, blocks);
+}
+
+}  // namespace throng::detail
+#endif
