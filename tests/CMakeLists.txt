@@ -90,6 +90,7 @@ throng_tests(scene LIBRARIES throng::scene fmt::fmt)
 set_target_properties(scene_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 throng_tests(physics LIBRARIES throng::physics throng::net)
+target_compile_definitions(physics_tests PRIVATE PHYSICS_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/physics/files")
 set_target_properties(physics_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 throng_tests(net LIBRARIES throng::net fmt::fmt)

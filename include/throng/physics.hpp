@@ -13,6 +13,7 @@
 #include <throng/physics/height_field.hpp>
 #include <throng/physics/inspect.hpp>
 #include <throng/physics/joint.hpp>
+#include <throng/physics/ragdoll.hpp>
 #include <throng/physics/shape.hpp>
 #include <throng/physics/step.hpp>
 #include <throng/scene.hpp>

@@ -142,6 +142,26 @@ TEST_F(SnapshotTest, ADerivedResourceThatCannotBeCopiedComesBackEmpty) {
   EXPECT_EQ(world.resource<Rebuilt>().index, nullptr);
 }
 
+struct Kept {
+  void on_restore() { ++*restores; }
+
+  std::unique_ptr<int> restores = std::make_unique<int>(0);
+};
+THRONG_DESCRIBE_DERIVED(Kept, "test.Kept");
+
+TEST_F(SnapshotTest, ADerivedResourceWithAHookSurvivesUnlessTheSnapshotLacksIt) {
+  const Snapshot without = world.snapshot();
+  world.set_resource(Kept{});
+  const Snapshot with = world.snapshot();
+  world.restore(with);
+  world.restore(with);
+  EXPECT_EQ(*world.resource<Kept>().restores, 2);
+  world.restore(without);
+  EXPECT_EQ(world.try_resource<Kept>(), nullptr);
+  world.restore(with);
+  EXPECT_EQ(*world.resource<Kept>().restores, 0);
+}
+
 struct Socket {
   std::unique_ptr<int> handle;
 };
