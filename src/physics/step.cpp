@@ -36,9 +36,9 @@ class Stepper {
                                   workspace_.joints};
     workspace_.solver.solve(step_.scheduler, step_.parameters, constraints);
     break_joints(step_.scheduler, workspace_.joints, step_.commands);
-    send_contact_events(table_, constraints, cache.touching, step_.commands);
     integrate_bodies(step_);
     workspace_.continuous.solve(step_.scheduler, collision_context(), workspace_.end_states);
+    send_contact_events(table_, constraints, workspace_.continuous.character_impacts(), cache.touching, step_.commands);
     store_velocities(step_);
 
     const RestingIslands resting = find_resting(constraints);
@@ -65,8 +65,10 @@ class Stepper {
     workspace_.sleep.wake_disturbed(sleep_context_);
     if constexpr (assertions_are_on) validate();
     load_bodies(step_);
-    if (const auto touched = workspace_.narrow_phase.find_touched_sleepers(step_.scheduler, collision_context());
-        !touched.empty()) {
+    std::vector<std::uint32_t> touched =
+        workspace_.narrow_phase.find_touched_sleepers(step_.scheduler, collision_context());
+    find_swept_sleepers(step_.scheduler, collision_context(), touched);
+    if (!touched.empty()) {
       workspace_.sleep.wake_islands_of(sleep_context_, touched);
       load_bodies(step_);
     }

@@ -36,7 +36,9 @@ struct ContactEvent {
 };
 THRONG_DESCRIBE(ContactEvent, "throng.ContactEvent", phase, first, second, point, normal, speed);
 
-/// A collider entered or left a trigger. At least one of the two is not static. Triggers do not detect each other.
+/// A collider entered or left a trigger, judged by the poses at the end of the step. If it passed right through within
+/// the step, it sends `began` and then `ended`. At least one of the two is not static. Triggers do not detect each
+/// other.
 struct TriggerEvent {
   /// Whether the overlap began or ended.
   TouchPhase phase = TouchPhase::began;

@@ -1,21 +1,74 @@
-// Continuous collision detection (CCD), which keeps fast dynamic bodies from tunnelling through static colliders.
+// Continuous collision detection (CCD), which keeps fast bodies from tunnelling. It is motion clamping, after the
+// solver.
 //
-// It runs after the solver, for each body that has moved more than half of its smallest extent. The body is cast along
-// its path and clamped to the first time of impact, and loses the rest of the step. It is not cast against other
-// bodies.
+// - A dynamic body that has moved more than half of its smallest extent is swept against the static colliders, and
+//   stops at the first (static_sweep.hpp).
+// - Two bodies that have moved far relative to each other are swept against each other (path.hpp). From their time of
+//   impact on, they move together for the rest of the step.
+//
+// The bodies keep their velocities, so the contact that they have in the next step exchanges their momentum.
 #pragma once
 
+#include <throng/physics/events.hpp>
+
 #include "physics/broad_phase/broad_phase.hpp"
-#include "physics/narrow_phase/scratch.hpp"
+#include "physics/continuous/path.hpp"
+
+#include <cstdint>
+#include <span>
+#include <vector>
 
 namespace throng::detail::physics {
+
+/// Appends the slots of the sleeping bodies that a fast body is about to sweep along with it. They must be awake for
+/// that. Any other sleeper stops the body that hits it, and wakes in the next step.
+void find_swept_sleepers(Scheduler& scheduler, const CollisionContext& context, std::vector<std::uint32_t>& slots);
 
 /// It keeps only its memory from one step to the next.
 class ContinuousCollision {
  public:
-  /// Moves each fast body back to its first impact. `end_states` is indexed by body index, and the proxies still have
-  /// their poses at the start of the step.
+  /// Clamps the motion of the fast bodies. `end_states` is indexed by body index, and the proxies still have their
+  /// poses at the start of the step.
   void solve(Scheduler& scheduler, const CollisionContext& context, std::span<BodyState> end_states);
+
+  /// The reported impacts on characters in the last `solve`. A character may walk away before the next step, so these
+  /// bounce at once, and may never get a contact.
+  [[nodiscard]] std::span<const ContactEvent> character_impacts() const { return character_impacts_; }
+
+ private:
+  class Pass;
+
+  /// What is known about an awake body.
+  struct Status {
+    /// The normal out of whatever last clamped it, or 0.
+    Vec3 blocking_normal{0};
+
+    /// Whether it moves far in the frame of the typical body, or was clamped, so that it is in `fast_bodies_`.
+    bool is_fast = false;
+
+    /// Whether it has yet to be swept against the other bodies along its present path.
+    bool is_pending = false;
+  };
+
+  /// One of the two colliders of an impact: its slot, and its body index or `no_index` if it sleeps.
+  struct Party {
+    std::uint32_t slot;
+    std::uint32_t body;
+  };
+  struct PairImpact : Impact {
+    Party obstacle;
+    Party moving;
+  };
+
+  std::vector<Status> statuses_;
+  std::vector<std::uint32_t> pending_;
+  std::vector<PairImpact> impacts_;
+  std::vector<ContactEvent> character_impacts_;
+
+  // The body indices of the fast bodies, the bounds of their paths, and a BVH over those.
+  std::vector<std::uint32_t> fast_bodies_;
+  std::vector<Box> fast_boxes_;
+  DynamicBvh fast_bvh_;
 };
 
 }  // namespace throng::detail::physics

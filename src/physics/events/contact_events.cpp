@@ -1,12 +1,12 @@
-// Sends the begin and end events of contacts and triggers.
+// Sends the begin and end events of contacts.
 #include "physics/events/contact_events.hpp"
 
 #include <throng/physics/events.hpp>
 
 #include "core/internal/assert.hpp"
+#include "physics/events/pair_changes.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 namespace throng::detail::physics {
 namespace {
@@ -14,36 +14,6 @@ namespace {
 /// Hysteresis, in metres: a contact ends at a wider separation than it begins at, so that its events do not flicker.
 constexpr float begin_separation = 0.002F;
 constexpr float end_separation = 0.01F;
-
-/// Whether the pair is asleep, so that this step did not test it and it keeps its state.
-bool is_sleeping(const ProxyTable& table, const EntityPair& pair) {
-  const Proxy* first = table.find(pair.first);
-  const Proxy* second = table.find(pair.second);
-  return first != nullptr && second != nullptr && std::max(first->group, second->group) == ProxyGroup::asleep;
-}
-
-/// Replaces `before` with `now` plus the sleeping pairs, and calls `report(phase, pair)` for each difference, in order.
-template <class Report>
-void report_differences(const ProxyTable& table, std::vector<EntityPair>& now, std::vector<EntityPair>& before,
-                        const Report& report) {
-  for (const EntityPair& pair : before) {
-    if (is_sleeping(table, pair)) now.push_back(pair);
-  }
-  std::ranges::sort(now);
-  now.erase(std::ranges::unique(now).begin(), now.end());
-
-  auto old = before.begin();
-  for (const EntityPair& pair : now) {
-    for (; old != before.end() && *old < pair; ++old) report(TouchPhase::ended, *old);
-    if (old != before.end() && *old == pair) {
-      ++old;
-    } else {
-      report(TouchPhase::began, pair);
-    }
-  }
-  for (; old != before.end(); ++old) report(TouchPhase::ended, *old);
-  before.swap(now);
-}
 
 ContactEvent begin_event_of(const Contact& contact, const ContactLink& link, std::span<const SolverBody> bodies) {
   const EntityPair pair = EntityPair::ordered(contact.owner, contact.other);
@@ -66,8 +36,8 @@ EntityPair pair_of(const ContactEvent& event) { return {event.first, event.secon
 
 }  // namespace
 
-void send_contact_events(const ProxyTable& table, const Constraints& constraints, std::vector<EntityPair>& touching,
-                         Commands& commands) {
+void send_contact_events(const ProxyTable& table, const Constraints& constraints, std::span<const ContactEvent> impacts,
+                         std::vector<EntityPair>& touching, Commands& commands) {
   THRONG_ASSERT(constraints.contacts.size() == constraints.links.size());
   std::vector<EntityPair> now;
   std::vector<ContactEvent> begin_events;
@@ -87,19 +57,20 @@ void send_contact_events(const ProxyTable& table, const Constraints& constraints
     if (begin_events.empty() || pair_of(begin_events.back()) != pair) begin_events.push_back(event);
     if (event.speed > begin_events.back().speed) begin_events.back() = event;
   }
-  std::ranges::sort(begin_events, {}, pair_of);
-  report_differences(table, now, touching, [&](TouchPhase phase, const EntityPair& pair) {
+  for (const ContactEvent& impact : impacts) {
+    now.push_back(pair_of(impact));
+    begin_events.push_back(impact);
+  }
+  sort_unique(now);
+  std::ranges::stable_sort(begin_events, {}, pair_of);
+
+  std::vector<PairChange> changes;
+  update_pairs(touching, now, [&](const EntityPair& pair) { return is_sleeping(table, pair); }, changes);
+  for (const auto& [pair, phase] : changes) {
     const auto begun = std::ranges::lower_bound(begin_events, pair, {}, pair_of);
     const bool is_known = phase == TouchPhase::began && begun != begin_events.end() && pair_of(*begun) == pair;
     commands.send(is_known ? *begun : ContactEvent{phase, pair.first, pair.second});
-  });
-}
-
-void send_trigger_events(const ProxyTable& table, std::vector<EntityPair>& found, std::vector<EntityPair>& overlapping,
-                         Commands& commands) {
-  report_differences(table, found, overlapping, [&](TouchPhase phase, const EntityPair& pair) {
-    commands.send(TriggerEvent{phase, pair.first, pair.second});
-  });
+  }
 }
 
 }  // namespace throng::detail::physics

@@ -1,10 +1,15 @@
 // Trigger overlaps, and their events.
+//
+// Only pairs with a collider that may have moved are tested. Every other pair keeps its state, since a static trigger
+// that comes, goes or moves wakes the bodies near it.
 #pragma once
 
 #include <throng/ecs/commands.hpp>
 
 #include "physics/broad_phase/broad_phase.hpp"
+#include "physics/events/pair_changes.hpp"
 
+#include <cstdint>
 #include <vector>
 
 namespace throng::detail::physics {
@@ -18,7 +23,26 @@ class Triggers {
               Commands& commands);
 
  private:
-  std::vector<EntityPair> found_;
+  class Search;
+
+  /// A collider's slot, and its solver body, which is null unless it was awake in the step.
+  struct Member {
+    std::uint32_t slot;
+    const SolverBody* body;
+  };
+
+  // The triggers that are found through a BVH of their own, and the bounds of their paths.
+  std::vector<Member> listed_;
+  std::vector<Box> listed_boxes_;
+  DynamicBvh listed_bvh_;
+
+  // The pairs that overlap now, the pairs that do not but met during the step, and the colliders that were tested
+  // although they are asleep.
+  std::vector<EntityPair> overlaps_;
+  std::vector<EntityPair> crossings_;
+  std::vector<Entity> tested_sleepers_;
+
+  std::vector<PairChange> changes_;
 };
 
 }  // namespace throng::detail::physics

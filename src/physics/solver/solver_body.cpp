@@ -70,7 +70,9 @@ SolverBody SolverBody::of(std::uint32_t slot, const Proxy& proxy, const RigidBod
   SolverBody solver_body{.entity = proxy.entity,
                          .centre = proxy.shape.pose.position + to_centre,
                          .radius = proxy.max_extent + length(proxy.local_centre_of_mass),
-                         .slot = slot};
+                         .slot = slot,
+                         .is_trigger = proxy.is_trigger,
+                         .rotation = proxy.shape.pose.rotation};
   if (body == nullptr) return solver_body;
 
   const RigidBody stopped;

@@ -47,6 +47,7 @@ struct alignas(64) SolverBody {
 
   /// Whether its motion was not finite, and was set to zero.
   bool was_stopped = false;
+  bool is_trigger = false;
 
   /// The inverse mass, and the factor on angular impulses, which is 1 for a dynamic body. Both are 0 for a kinematic
   /// body or a character, which impulses do not move.
@@ -60,6 +61,9 @@ struct alignas(64) SolverBody {
   Vec3 scaled_angular_acceleration{0};
   float linear_damping = 0;
   float angular_damping = 0;
+
+  /// The rotation at the start of the step, which the proxy has only until the step moves it.
+  Quat rotation{1, Vec3(0)};
 
   /// Reads the components of an awake collider. `body` is null for a character.
   [[nodiscard]] static SolverBody of(std::uint32_t slot, const Proxy& proxy, const RigidBody* body,

@@ -1,0 +1,130 @@
+// The sweep of one body against the static layer. It casts the core of each piece, as path.hpp describes.
+#include "physics/continuous/static_sweep.hpp"
+
+#include "core/internal/assert.hpp"
+#include "physics/continuous/path.hpp"
+#include "physics/query/world_queries.hpp"
+
+#include <algorithm>
+
+namespace throng::detail::physics {
+namespace {
+
+/// The path of one body through one step.
+class BodySweep {
+ public:
+  BodySweep(const CollisionContext& context, const Proxy& proxy, Scratch& scratch)
+      : context_(context), proxy_(proxy), scratch_(scratch) {}
+
+  /// Returns the pose that has this rotation, and its centre of mass where `pose` has it.
+  [[nodiscard]] RigidTransform with_rotation(const Quat& rotation, const RigidTransform& pose) const {
+    return {pose.transform_point(proxy_.local_centre_of_mass) - rotate(rotation, proxy_.local_centre_of_mass),
+            rotation};
+  }
+
+  /// Whether no core overlaps a static collider at this pose.
+  [[nodiscard]] bool is_clear(const RigidTransform& pose) const {
+    const TransformedShape shape = shape_at(pose);
+    for (std::uint32_t index = 0; index < shape.piece_count(); ++index) {
+      const ConvexShape piece = shape.piece(index);
+      if (cast_against_static({piece.shrunk(core_margin(piece)), Vec3(0, 1, 0), false}, 0)) return false;
+    }
+    return true;
+  }
+
+  /// Rotates in place towards `rotation`, and finds by bisection how far it can go without an overlap.
+  [[nodiscard]] RigidTransform rotate_until_blocked(const Quat& rotation, const RigidTransform& pose) const {
+    const auto at_fraction = [&](float fraction) {
+      return with_rotation(slerp(pose.rotation, rotation, fraction), pose);
+    };
+    if (is_clear(at_fraction(1))) return at_fraction(1);
+    float clear = 0;
+    for (const float increment : {0.5F, 0.25F, 0.125F, 0.0625F, 0.03125F})
+      clear += is_clear(at_fraction(clear + increment)) ? increment : 0;
+    return at_fraction(clear);
+  }
+
+  /// Casts each piece along its path, with its final rotation. A cast ignores what the core overlaps from the start, so
+  /// a small sphere at the piece's centre is cast too, as a last defence. Returns the normal of the impact, or 0.
+  Vec3 clamp_to_first_impact(BodyState& end_state) const {
+    const TransformedShape at_end = shape_at(end_state.pose);
+    float earliest = 1;
+    float stop = 1;
+    Vec3 normal(0);
+    bool removes_velocity = false;
+    for (std::uint32_t index = 0; index < at_end.piece_count(); ++index) {
+      ConvexShape piece = at_end.piece(index);
+      const Vec3 start = proxy_.shape.piece(index).pose.position;
+      const Vec3 translation = std::exchange(piece.pose.position, start) - start;
+      if (length_squared(translation) <= square(piece.inner_radius() / 2)) continue;
+
+      if (const auto hit = cast_against_static({piece.shrunk(core_margin(piece)), translation, true}, earliest)) {
+        // The body keeps its velocity, so that the next step's contact stops or bounces it as usual.
+        earliest = hit->time;
+        stop = std::max(earliest - time_within_margin(piece, translation, hit->normal), earliest / 2);
+        normal = hit->normal;
+        removes_velocity = false;
+      }
+      if (const auto hit = cast_against_static(
+              {ConvexShape::sphere(start, piece.inner_radius() / 4), translation, true}, earliest)) {
+        stop = earliest = hit->time;
+        normal = hit->normal;
+        removes_velocity = true;
+      }
+    }
+    if (stop == 1) return Vec3(0);
+
+    // A single piece keeps the rotation that it was cast with. A compound's rotation is interpolated, so that each
+    // piece stays near its own path.
+    const RigidTransform& before = proxy_.shape.pose;
+    const Vec3 start = before.transform_point(proxy_.local_centre_of_mass);
+    const Vec3 centre = start + (end_state.pose.transform_point(proxy_.local_centre_of_mass) - start) * stop;
+    if (at_end.piece_count() > 1) end_state.pose.rotation = slerp(before.rotation, end_state.pose.rotation, stop);
+    end_state.pose.position = centre - rotate(end_state.pose.rotation, proxy_.local_centre_of_mass);
+    if (removes_velocity) end_state.velocity -= normal * std::min(dot(end_state.velocity, normal), 0.0F);
+    return normal;
+  }
+
+ private:
+  [[nodiscard]] TransformedShape shape_at(const RigidTransform& pose) const {
+    TransformedShape shape = proxy_.shape;
+    shape.pose = pose;
+    return shape;
+  }
+
+  [[nodiscard]] std::optional<ProxyHit> cast_against_static(const ShapeCast& cast, float limit) const {
+    const auto is_obstacle = [&](const Proxy& other) {
+      return !other.is_trigger && proxy_.layers_match(other) && !other.is_attached_to(proxy_, context_.lookups) &&
+             !context_.joints.disables_collision(proxy_, other);
+    };
+    ClosestHitCollector collector(limit);
+    cast_shape_in_layers(context_.table, {&context_.table.layer(ProxyGroup::fixed), 1}, cast, is_obstacle, scratch_,
+                         collector);
+    return collector.result();
+  }
+
+  const CollisionContext& context_;
+  const Proxy& proxy_;
+  Scratch& scratch_;
+};
+
+}  // namespace
+
+// The motion is treated as a rotation and then a translation. If the rotation alone would cause an overlap, the
+// translation comes first.
+Vec3 clamp_to_static_colliders(const CollisionContext& context, const Proxy& proxy, BodyState& end_state,
+                               Scratch& scratch) {
+  THRONG_ASSERT(proxy.motion_type == MotionType::dynamic && !proxy.shape.is_surface());
+  const BodySweep body_sweep(context, proxy, scratch);
+  const RigidTransform& before = proxy.shape.pose;
+  const Quat rotation = end_state.pose.rotation;
+  const bool translates_first =
+      end_state.angular_travel > proxy.min_extent / 2 && proxy.shape.kind != ShapeKind::sphere &&
+      !body_sweep.is_clear(body_sweep.with_rotation(rotation, before)) && body_sweep.is_clear(before);
+  if (translates_first) end_state.pose = body_sweep.with_rotation(before.rotation, end_state.pose);
+  const Vec3 normal = body_sweep.clamp_to_first_impact(end_state);
+  if (translates_first) end_state.pose = body_sweep.rotate_until_blocked(rotation, end_state.pose);
+  return normal;
+}
+
+}  // namespace throng::detail::physics
