@@ -120,8 +120,9 @@ class LevelEditor {
           .upper = 2}}};
     const Entity entity = spawn_ragdoll(world_, doll, {any_position(), random_rotation(random_)}).value();
     const std::array pose{random_rotation(random_), random_rotation(random_), random_rotation(random_)};
-    if (random_.chance(0.3F))
-      drive_ragdoll(world_.get<Ragdoll>(entity), world_.lookup<Joint>(), pose, {.strength = 20}).value();
+    if (random_.chance(0.3F)) {
+      EXPECT_TRUE(drive_ragdoll(world_.get<Ragdoll>(entity), world_.lookup<Joint>(), pose, {.strength = 20}));
+    }
   }
 
   void edit_entity(Entity one, Entity other) {
