@@ -32,7 +32,8 @@ bool is_in_world(Vec3 point) { return in_range(point, -max_position, max_positio
 
 /// Returns the query's shape at its pose, or nothing if a number is out of range.
 std::optional<TransformedShape> query_shape_of(const Shape& shape, const RigidTransform& pose) {
-  if (is_surface(shape.kind)) misuse("the shape of a query cannot be a mesh or voxels. Use a hull or a compound.");
+  if (is_surface(shape.kind))
+    misuse("the shape of a query cannot be a mesh or voxels, or a height field. Use a hull or a compound.");
   if (!is_valid(shape, shape.size) || !is_in_world(pose.position) || !is_rotation(pose.rotation)) return std::nullopt;
   return TransformedShape::of(shape, {pose.position, normalized(pose.rotation)});
 }
@@ -44,14 +45,9 @@ ColliderHit hit_of(const ClosestHitCollector& collector) {
 
 void run_query(const ProxyTable& table, const RayCast& query, Scratch& /*scratch*/, ColliderHit& hit) {
   ClosestHitCollector collector(query.duration);
-  const bool is_valid_query = is_in_world(query.ray.origin) && is_bounded(query.ray.direction) && query.duration >= 0;
-  for (const BroadPhaseLayer& layer : is_valid_query ? table.layers() : std::span<const BroadPhaseLayer>()) {
-    layer.bvh.query_cast(query.ray, Vec3(0), collector.limit(), [&](std::uint32_t item) {
-      const Proxy& proxy = table[layer.slots[item]];
-      if (passes_filter(query.filter, proxy))
-        collector.add_hit(proxy, cast_ray(proxy.shape, query.ray, collector.limit()));
-    });
-  }
+  const auto filter = [&](const Proxy& proxy) { return passes_filter(query.filter, proxy); };
+  if (is_in_world(query.ray.origin) && is_bounded(query.ray.direction) && query.duration >= 0)
+    cast_ray_in_world(table, query.ray, filter, collector);
   hit = hit_of(collector);
 }
 
@@ -91,10 +87,15 @@ void run_query(const ProxyTable& table, const OverlapQuery& query, Scratch& scra
   });
 }
 
+/// Each thread keeps its scratch memory, so that a single query allocates nothing. Queries never nest.
+Scratch& query_scratch() {
+  thread_local Scratch scratch;
+  return scratch;
+}
+
 template <class Result, class QueryType>
 Result run_one(const ProxyTable& table, const QueryType& query, Result result = {}) {
-  Scratch scratch;
-  run_query(table, query, scratch, result);
+  run_query(table, query, query_scratch(), result);
   return result;
 }
 
@@ -111,7 +112,7 @@ void run_batch(Scheduler& scheduler, const ProxyTable& table, StridedSpan<QueryT
     }
   }
   scheduler.run_parallel({.name = "query colliders", .count = queries.size(), .batch = 64}, [&](IndexRange range) {
-    Scratch scratch;
+    Scratch& scratch = query_scratch();
     for (std::size_t i = range.begin; i < range.end; ++i) run_query(table, queries[i], scratch, results[i]);
   });
 }

@@ -1,8 +1,11 @@
 // Each query moves into the local space of the shape, finds the pieces or facets on its way, and tests those.
 #include "physics/query/shape_queries.hpp"
 
-#include "physics/narrow_phase/gjk.hpp"
+#include "physics/narrow_phase/closest_points.hpp"
 #include "physics/narrow_phase/surface_manifolds.hpp"
+#include "physics/query/packet_queries.hpp"
+#include "physics/shapes/height_field_shape.hpp"
+#include "physics/shapes/packet_traversal.hpp"
 #include "physics/shapes/voxel_shape.hpp"
 
 #include <algorithm>
@@ -35,16 +38,14 @@ class EarliestHit {
   float limit_;
 };
 
-/// Calls `visit(index)` for the pieces or triangles that a moving box may hit. Everything is in the shape's local
-/// space.
+/// Calls `visit(piece)` for the convex pieces that a moving box may hit. Everything is in the shape's local space.
 template <class Visit>
-void for_items_along(const TransformedShape& local, const Ray& ray, Vec3 half_size, const float& duration,
-                     const Visit& visit) {
-  if (local.kind == ShapeKind::mesh ||
-      (local.piece_count() > 1 && min_component(local.size) == max_component(local.size)))
+void for_pieces_along(const TransformedShape& local, const Ray& ray, Vec3 half_size, const float& duration,
+                      const Visit& visit) {
+  if (local.piece_count() > 1 && min_component(local.size) == max_component(local.size))
     return local.geometry->bvh.query_cast({ray.origin / local.size, ray.direction / local.size}, half_size / local.size,
-                                          duration, visit);
-  for (std::uint32_t index = 0; index < local.piece_count(); ++index) visit(index);
+                                          duration, [&](std::uint32_t index) { visit(local.piece(index)); });
+  for (std::uint32_t index = 0; index < local.piece_count(); ++index) visit(local.piece(index));
 }
 
 /// Calls `visit(facet)` for the voxel facets near the path of a moving box. It bisects the path until a segment is
@@ -111,7 +112,7 @@ void for_voxel_facets_around(const TransformedShape& local, Vec3 point, const fl
 }
 
 std::optional<CastHit> closest_point_of(const ConvexProxy& convex, const ConvexProxy& point) {
-  const GjkResult nearest = gjk_distance(convex, point);
+  const GjkResult nearest = closest_points(convex, point);
   if (nearest.distance <= convex.radius()) return CastHit{0, point.vertices()[0], Vec3(0), true};
   return CastHit{nearest.distance - convex.radius(), nearest.point_a + nearest.direction * convex.radius(),
                  nearest.direction};
@@ -125,18 +126,26 @@ std::optional<CastHit> cast_shape(const TransformedShape& obstacle, const ShapeC
   const ConvexShape piece = cast.piece.relative_to(obstacle.pose);
   const Vec3 direction = inverse_rotate(obstacle.pose.rotation, cast.direction);
   const ConvexProxy moving(piece);
-  const Box box = piece.bounds().expanded(1e-3F);
   EarliestHit earliest(duration);
   const auto test = [&](const auto& part) {
-    const std::optional<CastHit> hit = cast_shape(ConvexProxy(part), moving, direction, earliest.limit());
+    const std::optional<CastHit> hit = cast_shape(part, moving, direction, earliest.limit());
     if (hit && !(hit->is_inside && cast.ignores_overlaps)) earliest.add_hit(hit);
   };
-  if (local.kind != ShapeKind::voxels) {
-    for_items_along(local, {box.centre(), direction}, 0.5F * box.size(), earliest.limit(), [&](std::uint32_t index) {
-      local.is_surface() ? test(facet_of(local, index)) : test(local.piece(index));
-    });
+  if (local.piece_count() == 1) {
+    test(local.piece(0));
+  } else if (local.has_packets()) {
+    const SweptBounds bounds = SweptBounds::of(piece, direction);
+    const auto test_packet = [&](const TrianglePacket& packet) {
+      bound_impacts(packet, bounds, earliest.limit()).for_each_until(earliest.limit(), [&](std::size_t lane) {
+        test(packet.facet(lane));
+      });
+    };
+    for_packets_along(local, {bounds.centre, direction}, bounds.half_size() + 1e-3F, earliest.limit(), test_packet);
+  } else if (local.kind != ShapeKind::voxels) {
+    const Box box = piece.bounds().expanded(1e-3F);
+    for_pieces_along(local, {box.centre(), direction}, 0.5F * box.size(), earliest.limit(), test);
   } else if (!is_inside_block(local, piece.pose.position)) {
-    for_voxel_facets_along(local, box, direction, earliest.limit(), scratch, test);
+    for_voxel_facets_along(local, piece.bounds().expanded(1e-3F), direction, earliest.limit(), scratch, test);
   } else if (!cast.ignores_overlaps) {
     earliest.add_hit(CastHit::inside(piece.pose.position, direction));
   }
@@ -144,39 +153,49 @@ std::optional<CastHit> cast_shape(const TransformedShape& obstacle, const ShapeC
 }
 
 std::optional<CastHit> cast_ray(const TransformedShape& obstacle, const Ray& ray, float duration) {
+  if (obstacle.piece_count() == 1) return cast_ray(obstacle.piece(0), ray, duration);
   const TransformedShape local = obstacle.at_origin();
-  const Ray local_query{to_local(obstacle.pose, ray.origin), inverse_rotate(obstacle.pose.rotation, ray.direction)};
+  const Ray local_ray{to_local(obstacle.pose, ray.origin), inverse_rotate(obstacle.pose.rotation, ray.direction)};
   EarliestHit earliest(duration);
-  if (local.kind == ShapeKind::voxels) earliest.add_hit(cast_ray_at_voxels(local, local_query, duration));
-  for_items_along(local, local_query, Vec3(0), earliest.limit(), [&](std::uint32_t index) {
-    if (!local.is_surface()) return earliest.add_hit(cast_ray(local.piece(index), local_query, earliest.limit()));
-    const Facet facet = facet_of(local, index);
-    if (const std::optional<float> time = facet.cast_ray(local_query, earliest.limit()))
-      earliest.add_hit(CastHit{*time, local_query.at(*time),
-                               dot(facet.normal, local_query.direction) < 0 ? facet.normal : -facet.normal});
-  });
+  if (local.kind == ShapeKind::mesh) {
+    for_packets_along(local, local_ray, Vec3(0), earliest.limit(), [&](const TrianglePacket& packet) {
+      const LaneTimes hits = cast_ray_at_packet(packet, local_ray, earliest.limit());
+      hits.for_each_until(earliest.limit(), [&](std::size_t lane) {
+        const Vec3 normal = packet.normal(lane);
+        earliest.add_hit(CastHit{hits.times[lane], local_ray.at(hits.times[lane]),
+                                 dot(normal, local_ray.direction) < 0 ? normal : -normal});
+      });
+    });
+  } else if (local.kind == ShapeKind::height_field) {
+    earliest.add_hit(cast_ray_at_height_field(local, local_ray, duration));
+  } else if (local.kind == ShapeKind::voxels) {
+    earliest.add_hit(cast_ray_at_voxels(local, local_ray, duration));
+  } else {
+    for_pieces_along(local, local_ray, Vec3(0), earliest.limit(),
+                     [&](const ConvexShape& piece) { earliest.add_hit(cast_ray(piece, local_ray, earliest.limit())); });
+  }
   return earliest.transformed_by(obstacle.pose);
 }
 
 std::optional<CastHit> closest_point_of(const TransformedShape& shape, Vec3 point, float max_distance,
                                         Scratch& scratch) {
   const TransformedShape local = shape.at_origin();
-  const Vec3 local_query = to_local(shape.pose, point);
-  const ConvexProxy probe(ConvexShape::sphere(local_query, 0));
+  const Vec3 local_point = to_local(shape.pose, point);
+  const ConvexProxy probe(ConvexShape::sphere(local_point, 0));
   EarliestHit nearest(max_distance);
   const auto test = [&](const auto& part) { nearest.add_hit(closest_point_of(ConvexProxy(part), probe)); };
-  if (local.kind == ShapeKind::mesh) {
-    float unscaled = max_distance / min_component(local.size);
-    local.geometry->bvh.query_nearest(local_query / local.size, unscaled, [&](std::uint32_t index) {
-      test(facet_of(local, index));
-      unscaled = nearest.limit() / min_component(local.size);
+  if (local.has_packets()) {
+    for_packets_around(local, local_point, nearest.limit(), [&](const TrianglePacket& packet) {
+      bound_distances(packet, local_point, nearest.limit()).for_each_until(nearest.limit(), [&](std::size_t lane) {
+        test(packet.facet(lane));
+      });
     });
   } else if (local.kind != ShapeKind::voxels) {
     for (std::uint32_t index = 0; index < local.piece_count(); ++index) test(local.piece(index));
-  } else if (is_inside_block(local, local_query)) {
-    nearest.add_hit(CastHit{0, local_query, Vec3(0), true});
+  } else if (is_inside_block(local, local_point)) {
+    nearest.add_hit(CastHit{0, local_point, Vec3(0), true});
   } else {
-    for_voxel_facets_around(local, local_query, nearest.limit(), scratch, test);
+    for_voxel_facets_around(local, local_point, nearest.limit(), scratch, test);
   }
   return nearest.transformed_by(shape.pose);
 }

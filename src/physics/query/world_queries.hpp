@@ -38,6 +38,17 @@ class ClosestHitCollector {
   float limit_;
 };
 
+/// Casts a ray against each collider for which `filter(proxy)` is true.
+template <class Filter>
+void cast_ray_in_world(const ProxyTable& table, const Ray& ray, const Filter& filter, ClosestHitCollector& collector) {
+  for (const BroadPhaseLayer& layer : table.layers()) {
+    layer.bvh.query_cast(ray, Vec3(0), collector.limit(), [&](std::uint32_t item) {
+      const Proxy& proxy = table[layer.slots[item]];
+      if (filter(proxy)) collector.add_hit(proxy, cast_ray(proxy.shape, ray, collector.limit()));
+    });
+  }
+}
+
 /// Casts a convex shape against each collider of these layers for which `filter(proxy)` is true.
 template <class Filter>
 void cast_shape_in_layers(const ProxyTable& table, std::span<const BroadPhaseLayer> layers, const ShapeCast& cast,
