@@ -1,13 +1,14 @@
 // The kinematic character controller.
 //
 // A character is a capsule that moves by shape casts ("collide and slide") and not by the solver. In each step it
-// follows its ground, resolves penetration, moves along slopes and up steps, and then snaps to the ground or falls. The
-// solver sees it as an immovable body, and it pushes dynamic bodies through their components.
+// follows its ground or falls, resolves penetration, walks along slopes and up steps, and then snaps to the ground. The
+// solver sees it as a kinematic body that moves with its ground, and it pushes dynamic bodies through their components.
 #pragma once
 
 #include <throng/physics/character.hpp>
 
 #include "physics/broad_phase/proxy_table.hpp"
+#include "physics/character/character_mover.hpp"
 #include "physics/narrow_phase/scratch.hpp"
 #include "physics/solver/solver_body.hpp"
 
@@ -27,10 +28,17 @@ struct CharacterPush {
   Vec3 offset;
 };
 
+/// Temporary lists that one thread reuses from character to character.
+struct CharacterScratch {
+  Scratch queries;
+  std::vector<const Proxy*> obstacles;
+  CharacterMover::Storage mover;
+};
+
 /// Moves a character through one step, and returns its new position. It updates `character` and appends to `pushes`,
 /// but changes no proxy, so characters can move in parallel.
 [[nodiscard]] Vec3 move_character(const ProxyTable& table, const ColliderLookups& lookups,
                                   const StepParameters& parameters, const Proxy& proxy, Character& character,
-                                  Scratch& scratch, std::vector<CharacterPush>& pushes);
+                                  CharacterScratch& scratch, std::vector<CharacterPush>& pushes);
 
 }  // namespace throng::detail::physics

@@ -49,8 +49,8 @@ void move_characters(const StepContext& step) {
   for (const std::uint32_t slot : table.character_slots()) moves.push_back({slot, table[slot].entity});
   std::ranges::sort(moves, {}, &CharacterMove::entity);
 
-  step.scheduler.run_parallel({.name = "move characters", .count = moves.size(), .batch = 8}, [&](IndexRange range) {
-    Scratch scratch;
+  step.scheduler.run_parallel({.name = "move characters", .count = moves.size(), .batch = 16}, [&](IndexRange range) {
+    CharacterScratch scratch;
     for (CharacterMove& move : std::span(moves).subspan(range.begin, range.size())) {
       const Proxy& proxy = table[move.slot];
       Character& character = step.characters.get(proxy.entity);

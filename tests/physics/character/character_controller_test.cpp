@@ -1,27 +1,10 @@
 // The character controller on slopes, steps, moving platforms and dynamic bodies.
-#include "physics/simulation.hpp"
+#include "physics/character/characters.hpp"
 
 #include <cmath>
 
 namespace throng::test {
 namespace {
-
-/// Spawns a character whose feet are at `position`.
-Entity spawn_character(Simulation& sim, Vec3 position, const Character& settings = {}) {
-  return sim.world.spawn(Collider{Shape::capsule(0.4F, 1.8F)}, settings,
-                         LocalTransform{.position = position + Vec3(0, 0.91F, 0)});
-}
-
-Vec3 feet_of(const Simulation& sim, Entity character) { return sim.position(character) - Vec3(0, 0.91F, 0); }
-bool is_grounded(const Simulation& sim, Entity character) { return sim.world.get<Character>(character).is_grounded(); }
-
-testing::AssertionResult stays_grounded(Simulation& sim, Entity character, int steps) {
-  for (int step = 0; step < steps; ++step) {
-    sim.run(1);
-    if (!is_grounded(sim, character)) return testing::AssertionFailure() << "it is in the air at step " << step;
-  }
-  return testing::AssertionSuccess();
-}
 
 TEST(Characters, WalkLevelOverVoxelsAndSlideAlongWalls) {
   Simulation sim;

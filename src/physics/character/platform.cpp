@@ -1,0 +1,95 @@
+// A platform's movement is measured from its poses, so that it also counts if a system wrote its transform.
+#include "physics/character/platform.hpp"
+
+#include "physics/solver_state.hpp"
+
+#include <algorithm>
+
+namespace throng::detail::physics {
+namespace {
+
+/// Ground that strays from its velocity at more than this speed, in m/s, has been teleported.
+constexpr float max_stray_speed = 100;
+
+/// Returns how far a point would have moved, if the character's ground was this collider and the point was fixed to it.
+Vec3 displacement_with(const RigidTransform& pose, const Character& character, Vec3 point) {
+  // Saves of release 1.0 have no pose.
+  if (!unwrap(character.has_footing)) {
+    const Vec3 local = unwrap(character.foothold_in_ground);
+    return to_local(pose, character.foothold) == local ? Vec3(0) : pose.transform_point(local) - character.foothold;
+  }
+  const RigidTransform& last = unwrap(character.ground_pose);
+  if (pose.rotation == last.rotation) return pose.position - last.position;
+  const Vec3 arm = point - last.position;
+  return pose.position - last.position + (rotate(pose.rotation, inverse_rotate(last.rotation, arm)) - arm);
+}
+
+/// Returns the collider that has come from `ground_pose` by its own velocity or by the ground's last one, and that has
+/// the foothold on its surface. If none fits exactly, it returns the best that is off by little, or null.
+const Proxy* find_ground_by_pose(const Character& character, const Obstacles& obstacles) {
+  constexpr float max_error = 0.25F;
+  const float duration = obstacles.duration();
+  const Vec3 foothold = character.foothold;
+  if (!is_bounded(foothold)) return nullptr;
+  const Vec3 usual_move = obstacles.character().ground_velocity * duration;
+  const Box region = swept(Box::around(foothold, Vec3(max_error + max_stray_speed * duration)), usual_move);
+
+  const Proxy* best = nullptr;
+  float best_score = infinity;
+  obstacles.for_each_in(region, [&](const Proxy& other) {
+    const TransformedShape shape = obstacles.shape_of(other);
+    const Vec3 move = displacement_with(shape.pose, character, foothold);
+    const Vec3 own_move = obstacles.motion_of(other, foothold).velocity * duration;
+    const float error = std::min(length(move - own_move), length(move - usual_move));
+    if (!(error <= max_error)) return;
+    const std::optional<CastHit> surface = closest_point_of(shape, foothold + move, max_error, obstacles.scratch());
+    const float score = error + (surface ? surface->time : max_error);
+    if (score >= best_score) return;
+    best = &other;
+    best_score = score;
+  });
+  return best;
+}
+
+}  // namespace
+
+std::optional<Platform> find_platform(const Character& character, const Obstacles& obstacles) {
+  const Proxy& self = obstacles.character();
+  const Vec3 position = self.shape.pose.position;
+  const bool is_at_foothold = length(character.foothold - position) <= self.max_extent + 10 * skin_width;
+  if (!character.is_grounded() || !(is_at_foothold || self.has_parent)) return std::nullopt;
+  const Proxy* ground = character.ground ? obstacles.find(character.ground) : find_ground_by_pose(character, obstacles);
+  if (ground == nullptr) return std::nullopt;
+
+  // The centre of the lower sphere keeps its distance from the ground, however that tilts or turns.
+  const Vec3 anchor(position.x, self.bounds.min.y + self.min_extent, position.z);
+  const Vec3 displacement = displacement_with(obstacles.shape_of(*ground).pose, character, anchor);
+  const Vec3 velocity = obstacles.motion_of(*ground, anchor).velocity;
+  const float stray = length(displacement - velocity * obstacles.duration());
+  if (!(stray <= max_stray_speed * obstacles.duration())) return std::nullopt;
+
+  // Far from the origin, a difference of positions is a poor measure of a velocity.
+  const bool is_rounding = stray <= 4e-7F * length(position);
+  return Platform{ground->entity, displacement, is_rounding ? velocity : displacement / obstacles.duration()};
+}
+
+void follow_ground_below(Character& character, const Obstacles& obstacles) {
+  constexpr float max_height = 10;
+  const Proxy& self = obstacles.character();
+  const float duration = obstacles.duration();
+  const Vec3 position = self.shape.pose.position;
+  const Vec3 move = self.has_parent ? Vec3(0) : clamp_length(character.velocity, max_body_speed) * duration;
+  const Vec3 last_velocity = character.ground_velocity;
+  const Proxy* below = obstacles.find_below(position + move, self.max_extent + max_height);
+  if (below == nullptr) return;
+  const PointMotion motion = obstacles.motion_of(*below, position);
+  character.ground_velocity = motion.velocity;
+
+  // Steady rotation changes the velocity of the ground under it by the centripetal and the Coriolis acceleration.
+  const float max_change = 2 * std::abs(motion.yaw_rate) * duration * (motion.orbital_speed + length(character.walk));
+  const auto is_near_last = [&](Vec3 velocity) { return length(horizontal(velocity - last_velocity)) < max_change; };
+  if (!self.has_parent && is_near_last(motion.velocity) && is_near_last(character.velocity))
+    character.velocity += horizontal(motion.velocity - last_velocity);
+}
+
+}  // namespace throng::detail::physics
