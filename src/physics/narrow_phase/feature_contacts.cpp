@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <optional>
 
 namespace throng::detail::physics {
@@ -81,8 +82,9 @@ class FeatureContacts {
 
   /// A vertex comes up once for each of its triangles. This returns true only the first time.
   bool visit_vertex(Vec3 vertex) {
-    if (std::ranges::find(lists_.visited_vertices, vertex) != lists_.visited_vertices.end()) return false;
-    lists_.visited_vertices.push_back(vertex);
+    std::vector<Vec3>& visited = lists_.visited_vertices;
+    if (std::find(visited.rbegin(), visited.rend(), vertex) != visited.rend()) return false;
+    visited.push_back(vertex);
     return true;
   }
 
@@ -181,6 +183,18 @@ class PolyhedronContacts : FeatureContacts {
       : FeatureContacts(piece.pose.position, margin, lists) {
     set_face_planes(piece, convex.frame().axes, lists.planes);
     shape_ = {piece.pose.position, convex.vertices(), convex.edges(), lists.planes};
+    if (piece.hull == nullptr) return;
+
+    // On a smooth surface, the faces that look down at it are enough to rule out most of its vertices.
+    const NearTriangles& near = lists.near[lists.near.size() / 2];
+    const Vec3 up = normal_toward(*near.packet, static_cast<std::size_t>(std::countr_zero(near.lanes)), shape_.centre);
+    std::size_t count = 0;
+    for (std::size_t face = 0; face < lists.planes.size(); ++face) {
+      const bool looks_down = dot(lists.planes[face].normal, up) < -0.3F;
+      std::swap(lists.planes[count], lists.planes[face]);
+      count += looks_down ? 1 : 0;
+    }
+    shape_.bounding_planes = shape_.bounding_planes.first(count);
   }
 
   /// Returns false if some feature is deep, since the nearest features then no longer tell the way out.
@@ -226,13 +240,14 @@ class PolyhedronContacts : FeatureContacts {
     const Vec3 vertex = pair.packet->vertex(pair.of_triangle, lane);
     if (!visit_vertex(vertex)) return;
     const auto height_above = [&](std::size_t face) {
-      return shape_.planes[face].signed_distance(vertex - shape_.centre);
+      return lists_.planes[face].signed_distance(vertex - shape_.centre);
     };
-    const std::size_t face = argmax(shape_.planes.size(), height_above);
-    const Vec3 normal = -shape_.planes[face].normal;
+    const std::size_t face = argmax(lists_.planes.size(), height_above);
+    const Vec3 normal = -lists_.planes[face].normal;
     const float gap = height_above(face);
     min_gap_ = std::min(min_gap_, gap);
-    if (is_active(*pair.packet, lane, vertex, normal, tolerance_)) add(normal, vertex + normal * gap, gap);
+    if (gap <= margin_ && is_active(*pair.packet, lane, vertex, normal, tolerance_))
+      add(normal, vertex + normal * gap, gap);
   }
 
   Polyhedron shape_;

@@ -12,6 +12,7 @@
 #include "core/internal/lanes-inl.hpp"
 
 #include <array>
+#include <bit>
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
@@ -35,13 +36,16 @@ HWY_INLINE Flags is_between(Floats value, Floats low, Floats high) {
   return hn::And(hn::Ge(value, low), hn::Le(value, high));
 }
 
+constexpr std::size_t vectors_in_packet = TrianglePacket::width / lanes;
+
+HWY_INLINE LaneMask mask_of(Flags flags) { return static_cast<LaneMask>(bits_of(hn::RebindMask(ints, flags))); }
+
 /// Runs `test(first)` for each vector's worth of a packet's lanes, and returns the lanes in which it holds.
 template <class Test>
 HWY_INLINE LaneMask lanes_where(const Test& test) {
-  std::uint64_t bits = 0;
-  for (std::size_t first = 0; first < TrianglePacket::width; first += lanes)
-    bits |= bits_of(hn::RebindMask(ints, test(first))) << first;
-  return static_cast<LaneMask>(bits);
+  LaneMask mask = 0;
+  for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) mask |= mask_of(test(first)) << first;
+  return mask;
 }
 
 /// As many triangles of a packet as a vector has lanes.
@@ -103,7 +107,7 @@ class Prisms {
 
  private:
   const TrianglePacket& packet_;
-  std::array<std::array<Vectors, 3>, TrianglePacket::width / lanes> sides_;
+  std::array<std::array<Vectors, 3>, vectors_in_packet> sides_;
 };
 
 /// Appends the pairs of one packet.
@@ -138,6 +142,10 @@ LaneMask lanes_near_box(const TrianglePacket& packet, const EnclosingBox& box) {
 void list_near_triangles(std::span<const TrianglePacket* const> packets, const EnclosingBox& box,
                          std::vector<NearTriangles>& near) {
   near.clear();
+  for (const TrianglePacket* packet : packets) {
+    for (std::size_t offset = 0; offset < sizeof(TrianglePacket); offset += 64)
+      __builtin_prefetch(reinterpret_cast<const char*>(packet) + offset);
+  }
   for (const TrianglePacket* packet : packets) {
     if (const LaneMask mask = lanes_near_box(*packet, box); mask != 0)
       near.push_back({packet, mask, lanes_behind(*packet, box.centre)});
@@ -263,109 +271,154 @@ class PolyhedronSearch {
       : polyhedron_(polyhedron), margin_(margin), tolerance_(tolerance) {}
 
   HWY_INLINE void run(NearTriangles& near, std::vector<FeaturePair>& pairs) {
-    near.lanes &= measure_heights(*near.packet);
-    near.general = near.lanes & near.packet->edges.sharp;
+    const TrianglePacket& packet = *near.packet;
+    near.lanes &= measure_heights(packet);
+    near.general = near.lanes & packet.edges.sharp;
     NearTriangles smooth = near;
     smooth.lanes &= ~near.general;
     if (smooth.lanes == 0) return;
 
-    const Prisms prisms(*near.packet);
-    const PairWriter writer{*near.packet, pairs};
-    for (std::size_t vertex = 0; vertex < polyhedron_.vertices.size(); ++vertex) {
-      if (const LaneMask low = smooth.lanes & low_lanes_[vertex]; low != 0)
-        writer.add(low & faces_under(prisms, vertex), FeaturePair::Kind::vertex_face, vertex, 0);
-    }
+    const PairWriter writer{packet, pairs};
+    add_vertex_pairs(smooth, writer);
     const std::array convex{smooth.convex(0), smooth.convex(1), smooth.convex(2)};
     if ((convex[0] | convex[1] | convex[2]) == 0) return;
-    add_edge_pairs(convex, prisms, writer);
-    for (std::size_t corner = 0; corner < 3; ++corner) {
-      writer.add(vertices_near_faces(*near.packet, corner, smooth.beside_convex_edge(corner)),
-                 FeaturePair::Kind::face_vertex, 0, corner);
-    }
+    add_edge_pairs(convex, writer);
+    add_face_pairs(convex, writer);
   }
 
  private:
   /// Measures each vertex above each triangle, on the centre's side. Returns the lanes where any is within the margin.
   HWY_INLINE LaneMask measure_heights(const TrianglePacket& packet) {
-    std::array<Vectors, TrianglePacket::width / lanes> normals;
+    std::array<Vectors, vectors_in_packet> normals;
+    std::array<Floats, vectors_in_packet> centre_heights;
     for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) {
       const Triangles triangles{packet, first};
-      const Flags is_behind = hn::Lt(triangles.height_of(splat(polyhedron_.centre)), splat(0.0F));
-      normals[first / lanes] = scaled_by(triangles.normal(), hn::IfThenElse(is_behind, splat(-1.0F), splat(1.0F)));
+      const Floats height = triangles.height_of(splat(polyhedron_.centre));
+      normals[first / lanes] =
+          scaled_by(triangles.normal(), hn::IfThenElse(hn::Lt(height, splat(0.0F)), splat(-1.0F), splat(1.0F)));
+      centre_heights[first / lanes] = hn::Abs(height);
     }
     LaneMask any = 0;
+    std::uint64_t low_vertices = 0;
     for (std::size_t vertex = 0; vertex < polyhedron_.vertices.size(); ++vertex) {
+      const Vectors offset = minus(splat(polyhedron_.vertices[vertex]), splat(polyhedron_.centre));
       const LaneMask low = lanes_where([&](std::size_t first) HWY_ATTR {
-        const Vectors offset = minus(splat(polyhedron_.vertices[vertex]), Triangles{packet, first}.vertex(0));
-        heights_[vertex][first / lanes] = dot(normals[first / lanes], offset);
+        heights_[vertex][first / lanes] = centre_heights[first / lanes] + dot(normals[first / lanes], offset);
         return hn::Le(heights_[vertex][first / lanes], splat(margin_));
       });
       low_lanes_[vertex] = low;
+      low_vertices |= std::uint64_t{low != 0 ? 1U : 0U} << vertex;
       any |= low;
     }
+    low_vertices_ = low_vertices;
     return any;
   }
 
-  /// The prisms part above a convex edge and below a concave one, so they are widened with the height.
-  HWY_INLINE LaneMask faces_under(const Prisms& prisms, std::size_t vertex) const {
-    return lanes_where([&](std::size_t first) HWY_ATTR {
-      const Floats widening = hn::Abs(heights_[vertex][first / lanes]) * splat(physics::max_smooth_bend / 2);
-      return prisms.contain(first, splat(polyhedron_.vertices[vertex]), splat(tolerance_.distance) + widening);
-    });
-  }
-
-  /// Only an edge that is about level with a smooth surface can touch it between its ends.
-  HWY_INLINE void add_edge_pairs(const std::array<LaneMask, 3>& convex, const Prisms& prisms,
-                                 const PairWriter& writer) const {
-    for (std::size_t index = 0; index < polyhedron_.edges.size(); ++index) {
-      const physics::HullEdge edge = polyhedron_.edges[index];
-      const LaneMask low = (low_lanes_[edge.from] | low_lanes_[edge.to]) & (convex[0] | convex[1] | convex[2]);
-      if (low == 0) continue;
-      const float length = glm::distance(polyhedron_.vertices[edge.from], polyhedron_.vertices[edge.to]);
-      const LaneMask level = low & lanes_where([&](std::size_t first) HWY_ATTR {
-                               const Floats rise =
-                                   heights_[edge.to][first / lanes] - heights_[edge.from][first / lanes];
-                               return hn::Le(hn::Abs(rise), splat(physics::max_smooth_bend * length));
-                             });
-      for (std::size_t side = 0; level != 0 && side < 3; ++side) {
-        if ((level & convex[side]) == 0) continue;
-        writer.add(level & convex[side] & sides_crossed(writer.packet, prisms, side, edge, length),
-                   FeaturePair::Kind::edge_edge, index, side);
-      }
+  /// A vertex touches the faces whose prisms it is in. The prisms part above a convex edge and below a concave one, so
+  /// they are widened with the height.
+  HWY_INLINE void add_vertex_pairs(const NearTriangles& smooth, const PairWriter& writer) const {
+    const Prisms prisms(writer.packet);
+    for (std::uint64_t bits = low_vertices_; bits != 0; bits &= bits - 1) {
+      const auto vertex = static_cast<std::size_t>(std::countr_zero(bits));
+      const auto is_inside = [&](std::size_t first) HWY_ATTR {
+        const Floats widening = hn::Abs(heights_[vertex][first / lanes]) * splat(physics::max_smooth_bend / 2);
+        return prisms.contain(first, splat(polyhedron_.vertices[vertex]), splat(tolerance_.distance) + widening);
+      };
+      writer.add(smooth.lanes & low_lanes_[vertex] & lanes_where(is_inside), FeaturePair::Kind::vertex_face, vertex, 0);
     }
   }
 
-  /// Returns the lanes in which an edge leaves the prism through one side, within the margin, and on its way down.
-  HWY_INLINE LaneMask sides_crossed(const TrianglePacket& packet, const Prisms& prisms, std::size_t side,
-                                    physics::HullEdge edge, float length) const {
-    const Vec3 from = polyhedron_.vertices[edge.from];
-    const Vec3 to = polyhedron_.vertices[edge.to];
+  /// An edge touches a convex edge only where it leaves a triangle on its way down, and is about level with it.
+  HWY_INLINE void add_edge_pairs(const std::array<LaneMask, 3>& convex, const PairWriter& writer) const {
+    struct Candidate {
+      std::uint32_t edge;
+      LaneMask mask;
+    };
+    // Few edges are candidates, and no branch could predict which, so these two loops filter them without any.
+    std::array<Candidate, 3 * max_hull_corners> candidates;
+    std::size_t low_count = 0;
+    for (std::uint32_t index = 0; const physics::HullEdge edge : polyhedron_.edges) {
+      const LaneMask low = (low_lanes_[edge.from] | low_lanes_[edge.to]) & (convex[0] | convex[1] | convex[2]);
+      candidates[low_count] = {index++, low};
+      low_count += low != 0 ? 1 : 0;
+    }
+    std::size_t count = 0;
+    for (const Candidate candidate : std::span(candidates).first(low_count)) {
+      const LaneMask descending = candidate.mask & lanes_descended(polyhedron_.edges[candidate.edge]);
+      candidates[count] = {candidate.edge, descending};
+      count += descending != 0 ? 1 : 0;
+    }
+    for (const Candidate candidate : std::span(candidates).first(count)) {
+      const std::array exits = exits_of(polyhedron_.edges[candidate.edge], writer.packet);
+      if ((candidate.mask & ((convex[0] & exits[0]) | (convex[1] & exits[1]) | (convex[2] & exits[2]))) == 0) continue;
+      for (std::size_t side = 0; side < 3; ++side)
+        writer.add(candidate.mask & convex[side] & exits[side], FeaturePair::Kind::edge_edge, candidate.edge, side);
+    }
+  }
+
+  HWY_INLINE Floats rise_along(physics::HullEdge edge, std::size_t first) const {
+    return heights_[edge.to][first / lanes] - heights_[edge.from][first / lanes];
+  }
+
+  HWY_INLINE LaneMask lanes_descended(physics::HullEdge edge) const {
+    const float length = glm::distance(polyhedron_.vertices[edge.from], polyhedron_.vertices[edge.to]);
     return lanes_where([&](std::size_t first) HWY_ATTR {
-      const Triangles triangles{packet, first};
-      const Floats start = prisms.outside(first, side, splat(from));
-      const Floats end = prisms.outside(first, side, splat(to));
-      const Floats fraction = start / (start - end);
-      const Floats rise = heights_[edge.to][first / lanes] - heights_[edge.from][first / lanes];
-      const Floats outward_rise = hn::IfThenElse(hn::Lt(start, end), rise, hn::Neg(rise));
-      const Vectors offset = minus(minus(splat(from), triangles.vertex(side)), scaled_by(splat(from - to), fraction));
-      const Vectors along = triangles.edge(side);
-      return hn::And(hn::And(is_between(fraction, splat(0.0F), splat(1.0F)),
-                             is_between(dot(offset, along), splat(0.0F), length_squared(along))),
-                     hn::And(hn::Le(heights_[edge.from][first / lanes] + rise * fraction, splat(margin_)),
-                             hn::Le(outward_rise, splat(tolerance_.angle * length))));
+      return is_between(rise_along(edge, first), splat(-physics::max_smooth_bend * length),
+                        splat(tolerance_.angle * length));
     });
   }
 
-  /// Returns those of `mask` in which a triangle's vertex is within the margin of all the polyhedron's planes.
-  HWY_INLINE LaneMask vertices_near_faces(const TrianglePacket& packet, std::size_t corner, LaneMask mask) const {
-    if (mask == 0) return 0;
-    return mask & lanes_where([&](std::size_t first) HWY_ATTR {
-             const Vectors point = minus(Triangles{packet, first}.vertex(corner), splat(polyhedron_.centre));
-             Floats highest = splat(-physics::infinity);
-             for (const Plane& plane : polyhedron_.planes)
-               highest = hn::Max(highest, dot(point, splat(plane.normal)) - splat(plane.offset));
-             return hn::Le(highest, splat(margin_));
-           });
+  /// Returns, for each side of the prisms, the lanes in which an edge leaves through it within the margin.
+  HWY_INLINE std::array<LaneMask, 3> exits_of(physics::HullEdge edge, const TrianglePacket& packet) const {
+    const Vec3 from = polyhedron_.vertices[edge.from];
+    const Vectors along = splat(polyhedron_.vertices[edge.to] - from);
+    std::array<LaneMask, 3> exits{};
+    for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) {
+      // These are the triangles' vertices in the plan view, as multiples of the edge's length there.
+      const Triangles triangles{packet, first};
+      const Vectors leftward = cross_product(triangles.normal(), along);
+      const Vectors forward = cross_product(leftward, triangles.normal());
+      std::array<Floats, 3> left;
+      std::array<Floats, 3> ahead;
+      for (std::size_t corner = 0; corner < 3; ++corner) {
+        const Vectors offset = minus(triangles.vertex(corner), splat(from));
+        left[corner] = dot(leftward, offset);
+        ahead[corner] = dot(forward, offset);
+      }
+      // The vertices run counter-clockwise, so the way out is through the side that goes from right to left.
+      const Floats squared_length = length_squared(leftward);
+      for (std::size_t side = 0; side < 3; ++side) {
+        const std::size_t next = side == 2 ? 0 : side + 1;
+        const Flags crosses = hn::And(hn::Le(left[side], splat(0.0F)), hn::Gt(left[next], splat(0.0F)));
+        const Floats fraction =
+            (ahead[side] * left[next] - ahead[next] * left[side]) / ((left[next] - left[side]) * squared_length);
+        const Floats height = heights_[edge.from][first / lanes] + rise_along(edge, first) * fraction;
+        const Flags is_near = hn::And(is_between(fraction, splat(0.0F), splat(1.0F)), hn::Le(height, splat(margin_)));
+        exits[side] |= mask_of(hn::And(crosses, is_near)) << first;
+      }
+    }
+    return exits;
+  }
+
+  /// A face touches the vertices of convex edges that are within the margin of all the polyhedron's bounding planes.
+  HWY_INLINE void add_face_pairs(const std::array<LaneMask, 3>& convex, const PairWriter& writer) const {
+    std::array<LaneMask, 3> near{};
+    for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) {
+      std::array<Vectors, 3> points;
+      std::array<Floats, 3> highest;
+      for (std::size_t corner = 0; corner < 3; ++corner) {
+        points[corner] = minus(Triangles{writer.packet, first}.vertex(corner), splat(polyhedron_.centre));
+        highest[corner] = splat(-physics::infinity);
+      }
+      for (const Plane& plane : polyhedron_.bounding_planes) {
+        for (std::size_t corner = 0; corner < 3; ++corner)
+          highest[corner] = hn::Max(highest[corner], dot(points[corner], splat(plane.normal)) - splat(plane.offset));
+      }
+      for (std::size_t corner = 0; corner < 3; ++corner)
+        near[corner] |= mask_of(hn::Le(highest[corner], splat(margin_))) << first;
+    }
+    for (std::size_t corner = 0; corner < 3; ++corner)
+      writer.add(near[corner] & (convex[corner] | convex[(corner + 2) % 3]), FeaturePair::Kind::face_vertex, 0, corner);
   }
 
   const Polyhedron& polyhedron_;
@@ -373,8 +426,11 @@ class PolyhedronSearch {
   FeatureTolerance tolerance_;
 
   /// For each vertex of the polyhedron, its heights, and the lanes in which those are within the margin.
-  std::array<std::array<Floats, TrianglePacket::width / lanes>, max_hull_corners> heights_;
+  std::array<std::array<Floats, vectors_in_packet>, max_hull_corners> heights_;
   std::array<LaneMask, max_hull_corners> low_lanes_;
+
+  /// A bit for each vertex that has such a lane.
+  std::uint64_t low_vertices_ = 0;
 };
 
 void list_polyhedron_pairs(std::span<NearTriangles> all, const Polyhedron& polyhedron, float margin,

@@ -68,12 +68,14 @@ struct FeaturePair {
   std::uint8_t of_triangle;
 };
 
-/// A box or a hull. The planes of its faces are relative to `centre`.
+/// A box or a hull.
 struct Polyhedron {
   Vec3 centre;
   std::span<const Vec3> vertices;
   std::span<const HullEdge> edges;
-  std::span<const Plane> planes;
+
+  /// The planes of some of its faces, relative to `centre`. With fewer, the search is faster but lists more pairs.
+  std::span<const Plane> bounding_planes;
 };
 
 /// How exact the tests of features are.
