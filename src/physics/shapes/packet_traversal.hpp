@@ -2,6 +2,8 @@
 // local space, and each function gives the packets in an order that depends only on the shape and the query.
 #pragma once
 
+#include <throng/ecs/detail/erased_callable.hpp>
+
 #include "physics/shapes/transformed_shape.hpp"
 #include "physics/shapes/triangle_packet.hpp"
 
@@ -10,21 +12,8 @@
 
 namespace throng::detail::physics {
 
-/// A reference to a function that takes a `const TrianglePacket&`. The packet may not outlive the call.
-class PacketVisitor {
- public:
-  template <class Visit>
-  PacketVisitor(const Visit& visit)
-      : context_(&visit), call_([](const void* context, const TrianglePacket& packet) {
-          (*static_cast<const Visit*>(context))(packet);
-        }) {}
-
-  void operator()(const TrianglePacket& packet) const { call_(context_, packet); }
-
- private:
-  const void* context_;
-  void (*call_)(const void* context, const TrianglePacket& packet);
-};
+/// The packet that it is given may not outlive the call.
+using PacketVisitor = Callback<const TrianglePacket&>;
 
 /// The result of `find_packets`, with the memory that it reuses.
 struct PacketList {
