@@ -33,10 +33,10 @@ struct EdgeLine {
   [[nodiscard]] Vec3 at(float fraction) const { return from + along * std::clamp(fraction, 0.0F, 1.0F); }
   [[nodiscard]] Vec3 closest_to(Vec3 point) const { return at(dot(point - from, along) / length_squared(along)); }
 
-  /// Returns the closest point to the line of `other`. `normal` is at right angles to both.
-  [[nodiscard]] Vec3 closest_to(const EdgeLine& other, Vec3 normal) const {
+  /// Returns the fraction at which this line passes that of `other`. `normal` is at right angles to both.
+  [[nodiscard]] float crossing_of(const EdgeLine& other, Vec3 normal) const {
     const Vec3 across = cross(other.along, normal);
-    return at(dot(other.from - from, across) / dot(along, across));
+    return dot(other.from - from, across) / dot(along, across);
   }
 
   /// Returns the unit vector at right angles to both on the side of `toward`, or nothing if they are parallel.
@@ -78,6 +78,14 @@ class FeatureContacts {
       if (points_above(packet.vertex(corner, lane) - point, normal, tolerance)) return false;
     }
     return is_active_at(lists_.near, point, normal, tolerance);
+  }
+
+  /// Does the same where `other` crosses a triangle's edge. The test keeps clear of the edge's ends, because the other
+  /// triangles there say nothing about the edge.
+  [[nodiscard]] bool is_active_crossing(const TrianglePacket& packet, std::size_t lane, const EdgeLine& edge,
+                                        const EdgeLine& other, Vec3 normal) const {
+    return is_active(packet, lane, edge.at(std::clamp(edge.crossing_of(other, normal), 0.02F, 0.98F)), normal,
+                     tolerance_);
   }
 
   /// A vertex comes up once for each of its triangles. This returns true only the first time.
@@ -142,8 +150,8 @@ class RoundContacts : FeatureContacts {
   void add_axis_on_edge(const FeaturePair& pair, std::size_t lane) {
     const EdgeLine edge = EdgeLine::of(*pair.packet, pair.of_triangle, lane);
     const std::optional<Vec3> normal = axis().common_normal(edge, ends_[0] - edge.from);
-    if (normal && is_active(*pair.packet, lane, edge.closest_to(axis(), *normal), *normal, tolerance_))
-      add_around(axis().closest_to(edge, *normal), *normal, edge.from);
+    if (normal && is_active_crossing(*pair.packet, lane, edge, axis(), *normal))
+      add_around(axis().at(axis().crossing_of(edge, *normal)), *normal, edge.from);
   }
 
   void add_axis_on_vertex(const FeaturePair& pair, std::size_t lane) {
@@ -182,10 +190,10 @@ class PolyhedronContacts : FeatureContacts {
   PolyhedronContacts(const ConvexShape& piece, const ConvexProxy& convex, float margin, FeatureLists& lists)
       : FeatureContacts(piece.pose.position, margin, lists) {
     set_face_planes(piece, convex.frame().axes, lists.planes);
-    shape_ = {piece.pose.position, convex.vertices(), convex.edges(), lists.planes};
+    shape_ = {piece.pose.position, piece.outer_radius(), convex.vertices(), convex.edges(), lists.planes};
     if (piece.hull == nullptr) return;
 
-    // On a smooth surface, the faces that look down at it are enough to rule out most of its vertices.
+    // On a smooth surface, the faces that look down at it are enough to rule out most of its triangles.
     const NearTriangles& near = lists.near[lists.near.size() / 2];
     const Vec3 up = normal_toward(*near.packet, static_cast<std::size_t>(std::countr_zero(near.lanes)), shape_.centre);
     std::size_t count = 0;
@@ -229,11 +237,11 @@ class PolyhedronContacts : FeatureContacts {
     const std::optional<Vec3> normal = own.common_normal(edge, normal_toward(*pair.packet, lane, shape_.centre));
     if (!normal || points_above(from - shape_.vertices[indices.left], *normal, tolerance_) ||
         points_above(from - shape_.vertices[indices.right], *normal, tolerance_) ||
-        !is_active(*pair.packet, lane, edge.closest_to(own, *normal), *normal, tolerance_))
+        !is_active_crossing(*pair.packet, lane, edge, own, *normal))
       return;
     const float gap = dot(*normal, from - edge.from);
     min_gap_ = std::min(min_gap_, gap);
-    add(*normal, own.closest_to(edge, *normal), gap);
+    add(*normal, own.at(own.crossing_of(edge, *normal)), gap);
   }
 
   void add_face_on_vertex(const FeaturePair& pair, std::size_t lane) {

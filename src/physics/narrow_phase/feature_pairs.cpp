@@ -61,6 +61,10 @@ struct Triangles {
   HWY_INLINE Vectors edge(std::size_t index) const { return minus(vertex(index == 2 ? 0 : index + 1), vertex(index)); }
   HWY_INLINE Floats height_of(const Vectors& point) const { return dot(normal(), minus(point, vertex(0))); }
 
+  HWY_INLINE Vectors normal_toward(const Vectors& point) const {
+    return scaled_by(normal(), hn::IfThenElse(hn::Lt(height_of(point), splat(0.0F)), splat(-1.0F), splat(1.0F)));
+  }
+
   HWY_INLINE Flags bounds_overlap(const Box& box) const {
     const auto on_axis = [&](std::size_t axis, float low, float high) HWY_ATTR {
       const Floats a = load(&packet.vertices[0][axis][first]);
@@ -72,12 +76,13 @@ struct Triangles {
                    on_axis(2, box.min.z, box.max.z));
   }
 
-  HWY_INLINE Floats squared_distance_to_edge(std::size_t index, const Vectors& point) const {
+  /// Returns the vector to a point from the closest point of an edge.
+  HWY_INLINE Vectors offset_from_edge(std::size_t index, const Vectors& point) const {
     const Vectors offset = minus(point, vertex(index));
     const Vectors along = edge(index);
     const Floats squared_length = hn::Max(length_squared(along), splat(1e-30F));
     const Floats fraction = hn::Min(hn::Max(dot(offset, along) / squared_length, splat(0.0F)), splat(1.0F));
-    return length_squared(minus(offset, scaled_by(along, fraction)));
+    return minus(offset, scaled_by(along, fraction));
   }
 };
 
@@ -160,7 +165,19 @@ HWY_INLINE LaneMask planes_within(const TrianglePacket& packet, Vec3 point, floa
 
 HWY_INLINE LaneMask edges_within(const TrianglePacket& packet, std::size_t edge, Vec3 point, float reach) {
   return lanes_where([&](std::size_t first) HWY_ATTR {
-    return hn::Le(Triangles{packet, first}.squared_distance_to_edge(edge, splat(point)), splat(reach * reach));
+    return hn::Le(length_squared(Triangles{packet, first}.offset_from_edge(edge, splat(point))), splat(reach * reach));
+  });
+}
+
+/// Returns those of `edges_within` in which the rest of the triangle is no closer, to within `tolerance`.
+HWY_INLINE LaneMask closest_edges_within(const TrianglePacket& packet, std::size_t edge, Vec3 point, float reach,
+                                         float tolerance) {
+  return lanes_where([&](std::size_t first) HWY_ATTR {
+    const Triangles triangles{packet, first};
+    const Vectors offset = triangles.offset_from_edge(edge, splat(point));
+    const Floats squared = length_squared(offset);
+    const Floats third_depth = dot(minus(splat(point), triangles.vertex((edge + 2) % 3)), offset);
+    return hn::And(hn::Le(squared, splat(reach * reach)), hn::Le(squared - third_depth, splat(tolerance * reach)));
   });
 }
 
@@ -190,7 +207,8 @@ HWY_INLINE void add_sphere_pairs(const NearTriangles& near, const Prisms& prisms
   const LaneMask behind = lanes_behind(packet, centre);
   for (std::size_t edge = 0; edge < 3; ++edge) {
     if (const LaneMask convex = in_reach & ~over_face & near.convex(edge, behind); convex != 0)
-      writer.add(convex & edges_within(packet, edge, centre, reach), FeaturePair::Kind::vertex_edge, index, edge);
+      writer.add(convex & closest_edges_within(packet, edge, centre, reach, tolerance), FeaturePair::Kind::vertex_edge,
+                 index, edge);
   }
 }
 
@@ -272,6 +290,9 @@ class PolyhedronSearch {
 
   HWY_INLINE void run(NearTriangles& near, std::vector<FeaturePair>& pairs) {
     const TrianglePacket& packet = *near.packet;
+    const PlaneTests planes = test_bounding_planes(packet);
+    near.lanes &= planes.triangles;
+    if (near.lanes == 0) return;
     near.lanes &= measure_heights(packet);
     near.general = near.lanes & packet.edges.sharp;
     NearTriangles smooth = near;
@@ -283,20 +304,53 @@ class PolyhedronSearch {
     const std::array convex{smooth.convex(0), smooth.convex(1), smooth.convex(2)};
     if ((convex[0] | convex[1] | convex[2]) == 0) return;
     add_edge_pairs(convex, writer);
-    add_face_pairs(convex, writer);
+    for (std::size_t corner = 0; corner < 3; ++corner)
+      writer.add(planes.vertices[corner] & smooth.beside_convex_edge(corner), FeaturePair::Kind::face_vertex, 0,
+                 corner);
   }
 
  private:
+  /// The triangles, and each of their vertices, that no bounding plane separates by more than the margin.
+  struct PlaneTests {
+    LaneMask triangles = 0;
+    std::array<LaneMask, 3> vertices{};
+  };
+
+  HWY_INLINE PlaneTests test_bounding_planes(const TrianglePacket& packet) const {
+    PlaneTests near;
+    for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) {
+      std::array<Vectors, 3> points;
+      for (std::size_t corner = 0; corner < 3; ++corner)
+        points[corner] = minus(Triangles{packet, first}.vertex(corner), splat(polyhedron_.centre));
+      const Vectors greatest_depth =
+          scaled_by(Triangles{packet, first}.normal_toward(splat(polyhedron_.centre)), splat(polyhedron_.outer_radius));
+      Floats separation = splat(-physics::infinity);
+      std::array<Floats, 3> highest{separation, separation, separation};
+      for (const Plane& plane : polyhedron_.bounding_planes) {
+        std::array<Floats, 3> heights;
+        for (std::size_t corner = 0; corner < 3; ++corner) {
+          heights[corner] = dot(points[corner], splat(plane.normal)) - splat(plane.offset);
+          highest[corner] = hn::Max(highest[corner], heights[corner]);
+        }
+        // A triangle must be kept if a part of the polyhedron has sunk beneath it, so it counts down to that depth.
+        const Floats sunk = hn::Max(dot(greatest_depth, splat(plane.normal)), splat(0.0F));
+        separation = hn::Max(separation, hn::Min(hn::Min(heights[0], heights[1]), heights[2]) - sunk);
+      }
+      near.triangles |= mask_of(hn::Le(separation, splat(margin_))) << first;
+      for (std::size_t corner = 0; corner < 3; ++corner)
+        near.vertices[corner] |= mask_of(hn::Le(highest[corner], splat(margin_))) << first;
+    }
+    return near;
+  }
+
   /// Measures each vertex above each triangle, on the centre's side. Returns the lanes where any is within the margin.
   HWY_INLINE LaneMask measure_heights(const TrianglePacket& packet) {
     std::array<Vectors, vectors_in_packet> normals;
     std::array<Floats, vectors_in_packet> centre_heights;
     for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) {
       const Triangles triangles{packet, first};
-      const Floats height = triangles.height_of(splat(polyhedron_.centre));
-      normals[first / lanes] =
-          scaled_by(triangles.normal(), hn::IfThenElse(hn::Lt(height, splat(0.0F)), splat(-1.0F), splat(1.0F)));
-      centre_heights[first / lanes] = hn::Abs(height);
+      normals[first / lanes] = triangles.normal_toward(splat(polyhedron_.centre));
+      centre_heights[first / lanes] = hn::Abs(triangles.height_of(splat(polyhedron_.centre)));
     }
     LaneMask any = 0;
     std::uint64_t low_vertices = 0;
@@ -398,27 +452,6 @@ class PolyhedronSearch {
       }
     }
     return exits;
-  }
-
-  /// A face touches the vertices of convex edges that are within the margin of all the polyhedron's bounding planes.
-  HWY_INLINE void add_face_pairs(const std::array<LaneMask, 3>& convex, const PairWriter& writer) const {
-    std::array<LaneMask, 3> near{};
-    for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) {
-      std::array<Vectors, 3> points;
-      std::array<Floats, 3> highest;
-      for (std::size_t corner = 0; corner < 3; ++corner) {
-        points[corner] = minus(Triangles{writer.packet, first}.vertex(corner), splat(polyhedron_.centre));
-        highest[corner] = splat(-physics::infinity);
-      }
-      for (const Plane& plane : polyhedron_.bounding_planes) {
-        for (std::size_t corner = 0; corner < 3; ++corner)
-          highest[corner] = hn::Max(highest[corner], dot(points[corner], splat(plane.normal)) - splat(plane.offset));
-      }
-      for (std::size_t corner = 0; corner < 3; ++corner)
-        near[corner] |= mask_of(hn::Le(highest[corner], splat(margin_))) << first;
-    }
-    for (std::size_t corner = 0; corner < 3; ++corner)
-      writer.add(near[corner] & (convex[corner] | convex[(corner + 2) % 3]), FeaturePair::Kind::face_vertex, 0, corner);
   }
 
   const Polyhedron& polyhedron_;

@@ -71,6 +71,7 @@ struct FeaturePair {
 /// A box or a hull.
 struct Polyhedron {
   Vec3 centre;
+  float outer_radius;
   std::span<const Vec3> vertices;
   std::span<const HullEdge> edges;
 
@@ -103,7 +104,7 @@ void find_near_triangles(std::span<const TrianglePacket* const> packets, const E
 void find_round_pairs(std::span<NearTriangles> near, std::span<const Vec3> core, float reach,
                       FeatureTolerance tolerance, std::vector<FeaturePair>& pairs);
 
-/// It also removes from `near` the triangles whose planes the polyhedron is clear of.
+/// It also removes from `near` the triangles that a plane separates from the polyhedron.
 void find_polyhedron_pairs(std::span<NearTriangles> near, const Polyhedron& polyhedron, float margin,
                            FeatureTolerance tolerance, std::vector<FeaturePair>& pairs);
 

@@ -116,6 +116,23 @@ TEST(FeatureContacts, AShapeThatIsPressedInIsPushedBackOut) {
   });
 }
 
+TEST(FeatureContacts, ASlantedRodThatPiercesTheGroundIsPushedBackOut) {
+  Random random(3);
+  const BumpyGround ground(random, 0.25F, 0, Vec3(1));
+  for (const Shape& rod : {Shape::box({0.04F, 2, 0.04F}), Shape::hull(corners_of_box({0.04F, 2, 0.04F})).value(),
+                           Shape::capsule(0.02F, 2)}) {
+    for (int i = 0; i < 40; ++i) {
+      const Quat slant = axis_angle({0, 1, 0}, random.uniform(0, 6)) * axis_angle({1, 0, 0}, random.uniform(0, 0.8F));
+      const Vec3 entry = Vec3(0.7F, 0, 1.3F) + random.in_sphere() * Vec3(0.1F, 0, 0.1F);
+      const auto placed = inner::TransformedShape::of(rod, {entry + rotate(slant, {0, 0.7F, 0}), slant});
+      EXPECT_TRUE(std::ranges::any_of(
+          manifolds_on(ground.shapes[0], placed),
+          [](const inner::ReducedManifold& each) { return each.points[0].gap < 0 && each.normal.y > 0.5F; }))
+          << "kind " << int(rod.kind) << ", pose " << i;
+    }
+  }
+}
+
 TEST(FeatureContacts, OverlapAgreesWithTheDistance) {
   for_shapes_near_ground(200, [](const BumpyGround& ground, inner::TransformedShape shape) {
     inner::Scratch scratch;
