@@ -47,7 +47,10 @@ struct NearTriangles {
     return lanes & ((flags.convex_in_front[edge] & ~seen_from_behind) | (flags.convex_behind[edge] & seen_from_behind));
   }
 
-  /// These two see the triangles from the piece's centre.
+  // The rest see the triangles from the piece's centre.
+  [[nodiscard]] Facet front_of(std::size_t lane) const {
+    return (behind >> lane & 1U) != 0 ? packet->facet(lane).flipped() : packet->facet(lane);
+  }
   [[nodiscard]] LaneMask convex(std::size_t edge) const { return convex(edge, behind); }
   [[nodiscard]] LaneMask beside_convex_edge(std::size_t corner) const {
     return convex(corner) | convex((corner + 2) % 3);

@@ -92,6 +92,10 @@ class ManifoldMerger {
     for (const ContactPoint& point : points) storage_[index].points.push_back(point);
   }
 
+  [[nodiscard]] bool has_penetration() const {
+    return std::ranges::any_of(used(), [](const Scratch::Cluster& each) { return min_separation_of(each.points) < 0; });
+  }
+
   void append_to(std::vector<ReducedManifold>& manifolds) const {
     const std::size_t first = manifolds.size();
     for (const Scratch::Cluster& cluster : used()) {
@@ -129,6 +133,23 @@ void collide_voxel_facets(const TransformedShape& voxels, const ConvexShape& pie
   }
 }
 
+/// A thin piece that has pierced a fine mesh is, for each triangle alone, quickest to push out sideways, and that way
+/// is closed by internal edges. So this adds a contact along the normal of the triangle that lies between the piece's
+/// centre and its deepest point.
+void add_piercing_contact(std::span<const NearTriangles> all, const ConvexProxy& piece, ManifoldMerger& merger) {
+  for (const NearTriangles& near : all) {
+    for_each_lane(near.general, [&](std::size_t lane) {
+      const Facet front = near.front_of(lane);
+      const Vec3 lowest = piece.support_point(-front.normal);
+      const float height = front.signed_distance(lowest);
+      if (height > -resting_penetration) return;
+      const Vec3 entry = glm::mix(lowest, piece.centre(), height / (height - front.signed_distance(piece.centre())));
+      const ContactPoint contact{lowest - front.normal * piece.radius(), height - piece.radius()};
+      if (front.contains_projection(entry, 1e-4F)) merger.add(front.normal, {&contact, 1});
+    });
+  }
+}
+
 /// Collides the triangles that are marked for the general convex test.
 void collide_general_triangles(std::span<const NearTriangles> all, const ConvexShape& piece, float margin,
                                ManifoldMerger& merger) {
@@ -140,12 +161,11 @@ void collide_general_triangles(std::span<const NearTriangles> all, const ConvexS
   for (const NearTriangles& near : all) {
     const LaneMask with_convex_edge = near.convex(0) | near.convex(1) | near.convex(2);
     for_each_lane(near.general, [&](std::size_t lane) {
-      const Facet facet = near.packet->facet(lane);
-      const Facet front = (near.behind >> lane & 1U) != 0 ? facet.flipped() : facet;
-      if (collide_facet(manifold, front, (with_convex_edge >> lane & 1U) != 0, convex, margin, is_active))
+      if (collide_facet(manifold, near.front_of(lane), (with_convex_edge >> lane & 1U) != 0, convex, margin, is_active))
         merger.add(manifold.normal, manifold.points());
     });
   }
+  if (!merger.has_penetration()) add_piercing_contact(all, convex, merger);
 }
 
 void collide_packets(const TransformedShape& surface, const ConvexShape& piece, float margin, Scratch& scratch,

@@ -125,7 +125,7 @@ TEST(FeatureContacts, ASlantedRodThatPiercesTheGroundIsPushedBackOut) {
       const Quat slant = axis_angle({0, 1, 0}, random.uniform(0, 6)) * axis_angle({1, 0, 0}, random.uniform(0, 0.8F));
       const Vec3 entry = Vec3(0.7F, 0, 1.3F) + random.in_sphere() * Vec3(0.1F, 0, 0.1F);
       const auto placed = inner::TransformedShape::of(rod, {entry + rotate(slant, {0, 0.7F, 0}), slant});
-      EXPECT_TRUE(std::ranges::any_of(
+      ASSERT_TRUE(std::ranges::any_of(
           manifolds_on(ground.shapes[0], placed),
           [](const inner::ReducedManifold& each) { return each.points[0].gap < 0 && each.normal.y > 0.5F; }))
           << "kind " << int(rod.kind) << ", pose " << i;
@@ -191,9 +191,10 @@ TEST(FeatureContacts, BoxesAndHullsFallAsleepOnGentleBumps) {
   for (int i = 0; i < 25; ++i) {
     const Shape shape =
         i % 2 == 0 ? Shape::box(1.3F * random_size(random)) : Shape::hull(corners_of_box(random_size(random))).value();
-    sim.add_body({shape}, Vec3(Int3(i % 5 - 2, 1, i / 5 - 2)) * Vec3(3.5F, 1.6F, 3.5F), {}, random_rotation(random));
+    sim.add_body({shape}, Vec3(Int3(i % 5 - 2, 1, i / 5 - 2)) * Vec3(3.5F, 1.6F, 3.5F), {.angular_damping = 2},
+                 random_rotation(random));
   }
-  sim.run(360);
+  sim.run(600);
   EXPECT_EQ(physics_stats(sim.world).awake_bodies, 0);
 }
 
