@@ -201,14 +201,6 @@ std::optional<ReducedManifold> manifold_if_buried(const TransformedShape& surfac
 
 }  // namespace
 
-Facet facet_of(const TransformedShape& mesh, std::uint32_t triangle) {
-  THRONG_ASSERT(mesh.kind == ShapeKind::mesh && triangle < mesh.geometry->triangles.size());
-  std::array<Vec3, 3> polygon;
-  std::ranges::transform(mesh.geometry->triangles[triangle], polygon.begin(),
-                         [&](std::uint32_t vertex) { return mesh.geometry->vertices[vertex] * mesh.size; });
-  return Facet::of(polygon);
-}
-
 void find_facets(const TransformedShape& surface, const Box& box, Scratch& scratch) {
   THRONG_ASSERT(surface.is_surface());
   scratch.facets.clear();

@@ -11,9 +11,6 @@
 
 namespace throng::detail::physics {
 
-/// Returns a triangle of a mesh, scaled, in the mesh's local space.
-[[nodiscard]] Facet facet_of(const TransformedShape& mesh, std::uint32_t triangle);
-
 /// The midphase of a surface: replaces `scratch.facets` with the facets that overlap `box`, in a fixed order.
 /// Everything is in the surface's local space.
 void find_facets(const TransformedShape& surface, const Box& box, Scratch& scratch);

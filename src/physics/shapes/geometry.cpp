@@ -21,16 +21,11 @@ void set_parts(Geometry& geometry, std::vector<Part> parts) {
 }
 
 void set_triangles(Geometry& geometry, std::vector<Vec3> vertices, std::vector<Triangle> triangles) {
-  std::vector<Box> triangle_boxes(triangles.size());
-  for (std::size_t i = 0; i < triangles.size(); ++i) {
-    for (const std::uint32_t vertex : triangles[i]) triangle_boxes[i].add(vertices[vertex]);
-  }
-  geometry.bvh.build(triangle_boxes);
   geometry.packets = packets_of(vertices, triangles);
   std::vector<Box> boxes(geometry.packets.size());
   std::ranges::transform(geometry.packets, boxes.begin(), &TrianglePacket::bounds);
   for (const Box& box : boxes) geometry.bounds.add(box);
-  geometry.packet_bvh.build(boxes);
+  geometry.bvh.build(boxes);
   geometry.vertices = std::move(vertices);
   geometry.triangles = std::move(triangles);
 }

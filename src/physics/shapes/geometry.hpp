@@ -57,15 +57,14 @@ struct Part {
 /// Holds either convex parts or triangles. A lone hull is stored as one part.
 struct Geometry {
   std::vector<Part> parts;
+
+  /// A mesh as files store it, and then as it is collided.
   std::vector<Vec3> vertices;
   std::vector<Triangle> triangles;
-
-  /// The triangles as they are collided.
   std::vector<TrianglePacket> packets;
 
-  /// The midphase BVHs over the parts and over the packets, and the bounds of either. All are unscaled.
+  /// The midphase BVH over the parts or the packets, and their bounds, both unscaled.
   Bvh bvh;
-  Bvh packet_bvh;
   Box bounds;
 
   /// Returns the mirror image, so that no other code meets a negative scale. It is built at the first call, which may

@@ -24,7 +24,7 @@ void find_packets(const TransformedShape& shape, const Box& box, PacketList& lis
     add_height_field_packets(shape, box, list.storage);
   } else {
     list.items.clear();
-    shape.geometry->packet_bvh.query_box(shape.unscaled(box), list.items);
+    shape.geometry->bvh.query_box(shape.unscaled(box), list.items);
     std::ranges::sort(list.items);
     for (const std::uint32_t item : list.items) {
       const TrianglePacket& packet = shape.geometry->packets[item];
@@ -39,7 +39,7 @@ void for_packets_along(const TransformedShape& shape, const Ray& ray, Vec3 half_
   THRONG_ASSERT(shape.has_packets());
   if (shape.kind == ShapeKind::height_field)
     return for_height_field_packets_along(shape, ray, half_size, duration, visit);
-  shape.geometry->packet_bvh.query_cast({ray.origin / shape.size, ray.direction / shape.size}, half_size / shape.size,
+  shape.geometry->bvh.query_cast({ray.origin / shape.size, ray.direction / shape.size}, half_size / shape.size,
                                         duration, [&](std::uint32_t item) { visit_mesh_packet(shape, item, visit); });
 }
 
@@ -47,7 +47,7 @@ void for_packets_around(const TransformedShape& shape, Vec3 point, const float& 
   THRONG_ASSERT(shape.has_packets());
   if (shape.kind == ShapeKind::height_field) return for_height_field_packets_around(shape, point, distance, visit);
   float unscaled_distance = distance / min_component(shape.size);
-  shape.geometry->packet_bvh.query_nearest(point / shape.size, unscaled_distance, [&](std::uint32_t item) {
+  shape.geometry->bvh.query_nearest(point / shape.size, unscaled_distance, [&](std::uint32_t item) {
     visit_mesh_packet(shape, item, visit);
     unscaled_distance = distance / min_component(shape.size);
   });
