@@ -63,7 +63,8 @@ bool collide_facet(Manifold& manifold, const Facet& front, bool has_convex_edge,
   const auto is_on_active_edge = [&](const ContactPoint& contact) {
     return is_active(contact.position - manifold.normal * contact.gap, manifold.normal);
   };
-  if (manifold.normal == front.normal || std::ranges::any_of(manifold.points(), is_on_active_edge)) return true;
+  if (manifold.normal == front.normal) return true;
+  if (has_convex_edge && std::ranges::any_of(manifold.points(), is_on_active_edge)) return true;
 
   // The edge is internal, so use the face normal instead. If that gives a far deeper penetration, the piece is beside
   // the facet and not on it.
@@ -138,7 +139,7 @@ void collide_voxel_facets(const TransformedShape& voxels, const ConvexShape& pie
 /// centre and its deepest point.
 void add_piercing_contact(std::span<const NearTriangles> all, const ConvexProxy& piece, ManifoldMerger& merger) {
   for (const NearTriangles& near : all) {
-    for_each_lane(near.general, [&](std::size_t lane) {
+    for_each_lane(near.lanes, [&](std::size_t lane) {
       const Facet front = near.front_of(lane);
       const Vec3 lowest = piece.support_point(-front.normal);
       const float height = front.signed_distance(lowest);

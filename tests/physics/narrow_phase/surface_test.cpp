@@ -22,7 +22,7 @@ TEST(Surfaces, ASmallBallRollsOverSeamsAndAChunkBorderWithoutRising) {
     on_each_flat_ground([&](Simulation& sim) {
       const Vec3 way(std::cos(heading), 0, std::sin(heading));
       const Entity ball = sim.add_body(
-          {Shape::sphere(0.1F)}, -5.0F * way + Vec3(0, 0.1F, 0),
+          {.shape = Shape::sphere(0.1F), .rolling_resistance = 0}, -5.0F * way + Vec3(0, 0.1F, 0),
           {.velocity = 5.0F * way, .angular_velocity = 50.0F * glm::cross(Vec3(0, 1, 0), way), .angular_damping = 0});
       for (int step = 0; step < 150; ++step) {
         sim.run(1);
