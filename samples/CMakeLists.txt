@@ -5,6 +5,7 @@ add_library(throng_samples STATIC
   arena/arena.cpp
   arena/looks.cpp
   arena/systems.cpp
+  bodies/humanoid.cpp
   bodies/physics_sample.cpp
   bodies/pile.cpp
   bodies/playground.cpp

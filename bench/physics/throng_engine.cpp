@@ -47,7 +47,11 @@ void ThrongEngine::put_sleepers_to_sleep() {
   step();
 }
 
-void ThrongEngine::save_and_restore() { world_.restore(world_.snapshot()); }
+void ThrongEngine::save_and_restore() {
+  // A game that rolls back holds its earlier snapshots, with which each new one shares what has not changed.
+  last_snapshot_ = world_.snapshot();
+  world_.restore(last_snapshot_);
+}
 
 void ThrongEngine::add_static(std::uint32_t index, const SceneBody& body) {
   if (index == entities_.size()) entities_.emplace_back();

@@ -38,6 +38,7 @@ class ThrongEngine final : public Engine {
 
   const Scene* scene_;
   throng::World world_;
+  throng::Snapshot last_snapshot_;
   throng::Schedule schedule_;
   std::vector<throng::Entity> entities_;
 

@@ -4,7 +4,9 @@
 #include <throng/core.hpp>
 #include <throng/voxel/island.hpp>
 
+#include "samples/bodies/humanoid.hpp"
 #include "samples/bodies/playground_scene.hpp"
+#include "samples/looks.hpp"
 
 namespace samples::bodies {
 
@@ -68,14 +70,37 @@ void bake_lathe(const Lathe& lathe, Baker& baker) {
   baker.add(Model{.mesh = flat_shaded_mesh(corners)});
 }
 
-/// A baking system that gives each box, sphere or capsule collider a matching `Model`.
+/// Returns the model that looks like a primitive shape.
+std::optional<Model> model_of(const Shape& shape) {
+  switch (shape.kind) {
+    case ShapeKind::box: return Model{.shape = BuiltInShape::box, .size = shape.size};
+    case ShapeKind::sphere: return Model{.shape = BuiltInShape::sphere, .size = shape.size};
+    case ShapeKind::capsule: return Model{.shape = BuiltInShape::capsule, .size = shape.size};
+    case ShapeKind::cylinder: return Model{.shape = BuiltInShape::cylinder, .size = shape.size};
+    default: return std::nullopt;
+  }
+}
+
+/// A baking system that gives each primitive collider a matching `Model`.
 void show_colliders(Query<const Collider, With<Material>, Without<Model>> colliders, Commands& commands) {
   colliders.each([&](Entity entity, const Collider& collider) {
-    if (collider.shape.kind > ShapeKind::capsule) return;
-    constexpr std::array shapes{BuiltInShape::box, BuiltInShape::sphere, BuiltInShape::capsule};
-    commands.add(entity,
-                 Model{.shape = shapes[static_cast<std::size_t>(collider.shape.kind)], .size = collider.shape.size});
+    if (const std::optional<Model> model = model_of(collider.shape)) commands.add(entity, *model);
   });
+}
+
+/// Drops ragdolls from above one point, so that they land in a heap.
+void drop_ragdolls(World& world, Vec3 lowest, std::uint64_t seed) {
+  constexpr int count = 16;
+  for (int i = 0; i < count; ++i) {
+    Random random(seed, 1, static_cast<std::uint64_t>(i));
+    const Quat lying = axis_angle({0, 1, 0}, random.uniform(0, 2 * pi)) * axis_angle({1, 0, 0}, 1.4F);
+    const Vec3 position = lowest + Vec3(0, 0.6F * static_cast<float>(i), 0) -
+                          RigidTransform{Vec3(0), lying}.transform_direction({0, 1, 0});
+    const Entity doll = spawn_ragdoll(world, humanoid(), {position, lying}).value();
+    const Tint tint{colour_between({240, 90, 140}, {255, 225, 110}, static_cast<float>(i % 4) / 3)};
+    for (const Ragdoll::Part& part : std::vector(world.get<const Ragdoll>(doll).parts))
+      world.add(part.entity, Shared(model_of(world.get<const Collider>(part.entity).shape).value_or(Model())), tint);
+  }
 }
 
 /// Returns the velocity toward the route's next waypoint, and advances the route on arrival. `axes` is 1 for each axis
@@ -91,6 +116,11 @@ Vec3 follow_route(Route& route, Vec3 position, Vec3 axes, float delta) {
 
 void steer_platform(Route& route, RigidBody& body, const LocalTransform& transform, Res<const Time> time) {
   body.velocity = follow_route(route, transform.position, Vec3(1), time->delta);
+}
+
+/// Turns an animated body about y, by writing its transform as an animation would.
+void turn_carousel(LocalTransform& transform, const Carousel& carousel, Res<const Time> time) {
+  transform.rotation = glm::normalize(axis_angle({0, 1, 0}, carousel.speed * time->delta) * transform.rotation);
 }
 
 /// Walks a character along its route. It jumps when a ray at knee height finds a static obstacle.
@@ -120,6 +150,7 @@ void Playground::populate(World& world, std::uint64_t seed) const {
   world.get<LocalTransform>(copy.find("bouncer")).position += Random(seed).in_sphere();
 
   world.spawn(Voxels{terrain()}, Collider{Shape::voxels()}, WorldTransform{});
+  drop_ragdolls(world, {0, 1.5F, 11}, seed);
   world.set_resource(physics_settings());
   world.set_resource(Tally{});
 }
@@ -127,6 +158,7 @@ void Playground::populate(World& world, std::uint64_t seed) const {
 Schedule Playground::schedule() const {
   Schedule frame;
   frame.add_each("steer platforms", steer_platform);
+  frame.add_each("turn carousels", turn_carousel);
   add_physics(frame);
   frame.add_each("steer walkers", steer_walker);
   frame.add("count events", count_events);

@@ -1,4 +1,4 @@
-// The playground: every shape and joint, moving platforms, triggers and a character controller.
+// The playground: every shape and joint, ragdolls, moving platforms, triggers and a character controller.
 #pragma once
 
 #include "samples/bodies/physics_sample.hpp"
@@ -17,6 +17,12 @@ struct Route {
 };
 THRONG_DESCRIBE(Route, "playground.Route", points, speed, next, laps);
 
+/// An animated body that turns at `speed` radians a second.
+struct Carousel {
+  float speed = 0.6F;
+};
+THRONG_DESCRIBE(Carousel, "playground.Carousel", speed);
+
 /// Counts the contacts at more than 1 m/s (`knocks`), and the entries into triggers (`visits`).
 struct Tally {
   std::uint64_t knocks = 0;
@@ -24,14 +30,14 @@ struct Tally {
 };
 THRONG_DESCRIBE(Tally, "playground.Tally", knocks, visits);
 
-/// Everything except the terrain is defined in playground.json.
+/// Everything except the voxels and the ragdolls is defined in playground.json.
 class Playground final : public PhysicsSample {
  public:
   Playground() : PhysicsSample(true) {}
 
   [[nodiscard]] std::string name() const override { return "playground"; }
   [[nodiscard]] std::string summary() const override {
-    return "Every shape and joint, and a character, on voxel terrain";
+    return "Every shape and joint, ragdolls and a character, on voxel terrain";
   }
   void populate(throng::World& world, std::uint64_t seed) const override;
   [[nodiscard]] throng::Schedule schedule() const override;

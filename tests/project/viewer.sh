@@ -150,10 +150,21 @@ scene box
 open scene.json --save reloaded.throng
 scene capsule
 await titled 'tick 1 '
-scene cylinder
-await grep -q 'scene.json:1:.*cylinder' viewer.log
+scene cone
+await grep -q 'scene.json:1:.*cone' viewer.log
 close
 expect 0 '"shape":"capsule"' inspect reloaded.throng --json
+
+echo 'Simulate a scene that has a body, until that lies on the floor.'
+cat >fall.json <<'END'
+{"objects": {"floor": {"scale": [9, 1, 9], "components": {"throng.Collider": {}}},
+ "crate": {"position": [0, 2, 0], "components": {"throng.Collider": {}, "throng.RigidBody": {}}}}}
+END
+open fall.json --paused --save fallen.throng
+xdotool key --repeat 90 Right
+await titled 'tick 90 '
+close
+expect 0 '"asleep":true' inspect fallen.throng --json
 
 echo 'Play the siege: walk and throw, rewind into what was played, and find the same world there.'
 siege=(siege --raiders 0 --bullets 0 --players 1)

@@ -18,7 +18,7 @@ namespace {
 
 using namespace throng;
 
-/// What all files share: no options, and no systems but transform propagation.
+/// What all files share: no options, and no systems but the physics and transform propagation.
 class FileSample : public samples::Sample {
  public:
   FileSample(ViewedFile viewed_file, Scheduler& loader) : file(std::move(viewed_file)), scheduler(loader) {}
@@ -29,6 +29,8 @@ class FileSample : public samples::Sample {
 
   [[nodiscard]] Schedule schedule() const override {
     Schedule frame;
+    add_physics(frame);
+    frame.run_if(physics_step, [](Query<WithAny<RigidBody, Character>> bodies) { return !bodies.empty(); });
     add_transform_propagation(frame);
     return frame;
   }
@@ -173,6 +175,9 @@ std::unique_ptr<samples::Sample> resolve_sample(Request& request, SampleList all
 }
 
 bool is_file(const samples::Sample& sample) { return dynamic_cast<const FileSample*>(&sample) != nullptr; }
+bool is_static_file(const samples::Sample& sample, const World& world) {
+  return is_file(sample) && world.query<WithAny<RigidBody, Character>>().empty();
+}
 bool is_voxel_file(const samples::Sample& sample) { return dynamic_cast<const VoxelFile*>(&sample) != nullptr; }
 
 }  // namespace app

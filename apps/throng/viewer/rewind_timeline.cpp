@@ -28,7 +28,7 @@ RewindTimeline::RewindTimeline(samples::Sample& sample, samples::Simulation simu
       simulation_(std::move(simulation)),
       seed_(settings.seed),
       recorder_(recorder),
-      is_static_(is_file(sample)),
+      is_static_(is_static_file(sample, simulation_.world)),
       is_prepared_(!settings.load) {
   paused = settings.view.paused || is_static_;
   latest_tick_ = tick();
@@ -160,6 +160,9 @@ throng::Result<void> RewindTimeline::restart() {
     ++setup_version_;
   }
   record_edit();
+
+  // A reloaded scene may have gained its first body, or lost its last.
+  is_static_ = is_static_file(sample_, world());
   return {};
 }
 

@@ -52,7 +52,7 @@ class RewindTimeline {
   [[nodiscard]] std::uint64_t latest_tick() const { return latest_tick_; }
   [[nodiscard]] throng::Moment moment() const { return {tick(), paused ? 1 : static_cast<float>(steps_due_)}; }
 
-  /// Whether this is a file, which does not simulate.
+  /// Whether this is a file without bodies, which does not simulate.
   [[nodiscard]] bool is_static() const { return is_static_; }
   [[nodiscard]] samples::Sample& sample() const { return sample_; }
   [[nodiscard]] throng::World& world() { return simulation_.world; }

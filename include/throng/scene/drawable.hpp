@@ -11,10 +11,10 @@
 
 namespace throng {
 
-/// Primitive shapes. Each is centred on the origin, and fills a box of `Model::size`. A capsule's axis is y, and the
-/// radius of its ends is half of its smaller width.
-enum class BuiltInShape : std::uint8_t { box, sphere, capsule };
-THRONG_DESCRIBE_ENUM(BuiltInShape, "throng.BuiltInShape", box, sphere, capsule);
+/// Primitive shapes. Each is centred on the origin, and fills a box of `Model::size`. The axis of a capsule or a
+/// cylinder is y, and the radius of a capsule's ends is half of its smaller width.
+enum class BuiltInShape : std::uint8_t { box, sphere, capsule, cylinder };
+THRONG_DESCRIBE_ENUM(BuiltInShape, "throng.BuiltInShape", box, sphere, capsule, cylinder);
 
 /// The geometry of an entity, in its local space. Add it as `Shared<Model>`, which groups the entities that can be
 /// drawn by instancing. In a scene, write a plain `Model`: baking makes it shared.

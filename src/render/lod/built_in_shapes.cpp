@@ -1,8 +1,10 @@
-// Generates the LODs of the built-in box, sphere and capsule.
+// Generates the LODs of the built-in box, sphere, capsule and cylinder.
 #include <throng/core/trig.hpp>
 
 #include "core/internal/assert.hpp"
 #include "render/lod/lod_chain.hpp"
+
+#include <array>
 
 namespace throng::detail::render {
 namespace {
@@ -49,6 +51,31 @@ Geometry tessellate_capsule(std::uint32_t sides, float gap, float radius) {
   return geometry;
 }
 
+/// A prism of height 1, with smooth normals around its side and flat caps.
+Geometry tessellate_cylinder(std::uint32_t sides, float radius) {
+  // Each corner has four vertices: on the top cap, at the top and the bottom of the side, and on the bottom cap.
+  Geometry geometry;
+  constexpr Vec3 up(0, 1, 0);
+  for (std::uint32_t side = 0; side < sides; ++side) {
+    const trig::SinCos azimuth = trig::sin_cos(2 * pi * static_cast<float>(side) / static_cast<float>(sides));
+    const Vec3 outward(azimuth.sin, 0, azimuth.cos);
+    for (const auto& [end, normal] : {std::pair(up, up), {up, outward}, {-up, outward}, {-up, -up}})
+      geometry.vertices.push_back({.position = outward * radius + end / 2.0F, .normal = normal});
+
+    const std::uint32_t a = 4 * side;
+    const std::uint32_t b = 4 * ((side + 1) % sides);
+    geometry.indices.insert(geometry.indices.end(), {a + 1, a + 2, b + 2, a + 1, b + 2, b + 1});
+    if (a != 0 && b != 0) geometry.indices.insert(geometry.indices.end(), {0, a, b, 3, b + 3, a + 3});
+  }
+  return geometry;
+}
+
+/// The numbers of sides of a round shape's LODs.
+constexpr std::array<std::uint32_t, max_lods> sides_of_lods{48, 16, 8, 5};
+
+/// Returns how far the middle of a side lies inside the true circle, which is one metre wide.
+float sagitta_of(std::uint32_t sides) { return 0.5F * (1 - trig::cos(pi / static_cast<float>(sides))); }
+
 }  // namespace
 
 LodChain cube_lods() {
@@ -69,12 +96,21 @@ LodChain cube_lods() {
 
 LodChain capsule_lods(float height) {
   LodChain chain{.box = Box::around(Vec3(0), {0.5F, height / 2, 0.5F})};
-  for (const std::uint32_t sides : {48U, 16U, 8U, 5U}) {
-    // The sagitta is how far the middle of an edge lies inside the true circle. The vertices are pushed out by a little
-    // more than that, so that a coarse LOD does not look smaller.
-    const float sagitta = 0.5F * (1 - trig::cos(pi / static_cast<float>(sides)));
+  for (const std::uint32_t sides : sides_of_lods) {
+    // The vertices are pushed out by a little more than the sagitta, so that a coarse LOD does not look smaller.
+    const float sagitta = sagitta_of(sides);
     chain.lods.push_back({as_one_part(tessellate_capsule(sides, height - 1, 0.5F + 1.25F * sagitta)), 2 * sagitta});
     chain.radius = height / 2 + 1.25F * sagitta;
+  }
+  return chain;
+}
+
+LodChain cylinder_lods() {
+  LodChain chain{.box = Box::around(Vec3(0), Vec3(0.5F))};
+  for (const std::uint32_t sides : sides_of_lods) {
+    const float radius = 0.5F + 0.7F * sagitta_of(sides);
+    chain.lods.push_back({as_one_part(tessellate_cylinder(sides, radius)), sagitta_of(sides)});
+    chain.radius = glm::length(Vec2(radius, 0.5F));
   }
   return chain;
 }

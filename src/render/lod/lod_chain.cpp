@@ -28,17 +28,21 @@ float ScaledLodChain::mean_width() const {
 
 ScaledLodChain LodCache::of(const Model& model) {
   Vec3 scale = model.size;
-  float height = model.mesh || model.shape == BuiltInShape::box ? 0 : 1;
+  BuiltInShape shape = model.mesh ? BuiltInShape::box : model.shape;
+  float height = 1;
 
   // Scaling a capsule along y would stretch its caps, so each ratio of height to width has its own chain.
-  if (!model.mesh && model.shape == BuiltInShape::capsule) {
+  if (shape == BuiltInShape::capsule) {
     const float aspect = std::abs(scale.y) / std::min(std::abs(scale.x), std::abs(scale.z));
     if (aspect > 1 && std::isfinite(aspect)) height = aspect;
     scale.y /= height;
   }
-  std::shared_ptr<const LodChain>& chain = chains_[{model.mesh.hash(), height}];
+  if (shape == BuiltInShape::sphere) shape = BuiltInShape::capsule;
+  std::shared_ptr<const LodChain>& chain = chains_[{model.mesh.hash(), shape, height}];
   if (chain == nullptr && model.mesh) chain = std::make_shared<LodChain>(mesh_lods(*model.mesh));
-  if (chain == nullptr) chain = std::make_shared<LodChain>(height == 0 ? cube_lods() : capsule_lods(height));
+  if (chain == nullptr && shape == BuiltInShape::cylinder) chain = std::make_shared<LodChain>(cylinder_lods());
+  if (chain == nullptr)
+    chain = std::make_shared<LodChain>(shape == BuiltInShape::box ? cube_lods() : capsule_lods(height));
   return {chain, scale};
 }
 

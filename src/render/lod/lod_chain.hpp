@@ -11,7 +11,7 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 namespace throng::detail::render {
@@ -51,6 +51,9 @@ LodChain cube_lods();
 /// A capsule along y, one metre wide and `height` metres tall. A height of 1 gives a sphere.
 LodChain capsule_lods(float height);
 
+/// A cylinder along y, one metre wide and tall.
+LodChain cylinder_lods();
+
 /// Decodes a mesh's textures and simplifies it. An invalid mesh sets `problem`.
 LodChain mesh_lods(const Mesh& mesh);
 
@@ -79,8 +82,8 @@ class LodCache {
   void drop_unused();
 
  private:
-  /// The key is the mesh's hash and the capsule's height. The height is 0 for a box or a mesh, and 1 for a sphere.
-  std::map<std::pair<std::uint64_t, float>, std::shared_ptr<const LodChain>> chains_;
+  /// The key is the mesh's hash, the shape and the capsule's height. A sphere is a capsule of height 1.
+  std::map<std::tuple<std::uint64_t, BuiltInShape, float>, std::shared_ptr<const LodChain>> chains_;
 };
 
 }  // namespace throng::detail::render

@@ -38,6 +38,7 @@ TEST_F(Lods, BuiltInShapesKeepTheirVolumeAtEveryLod) {
   const float ball = pi / 6;
   for (const auto& [model, volume] : {std::pair{Model{.size = {1, 2, 3}}, 6.0F},
                                       {Model{.shape = BuiltInShape::sphere, .size = {1, 2, 3}}, 6 * ball},
+                                      {Model{.shape = BuiltInShape::cylinder, .size = {2, 3, 2}}, 3 * pi},
                                       {Model{.shape = BuiltInShape::capsule, .size = {2, 5, 2}}, 8 * ball + 3 * pi}}) {
     const std::vector<ModelBatch> lods = lods_of(model);
     EXPECT_EQ(lods.size(), model.shape == BuiltInShape::box ? 1 : 4);
