@@ -29,6 +29,7 @@ class Stepper {
     workspace_.joint_edges.refresh(step_.all_joints, table_);
     workspace_.joint_edges.append_faults(step_.colliders.lookups, step_.faults);
     wake();
+    find_unnamed_grounds(step_);
     workspace_.narrow_phase.update(step_.scheduler, collision_context(), cache.contacts);
     workspace_.joint_edges.link_awake(step_.scheduler, table_, step_.joints, workspace_.joints);
 

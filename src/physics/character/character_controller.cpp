@@ -91,7 +91,8 @@ Vec3 move_character(const ProxyTable& table, const ColliderLookups& lookups, con
   const float duration = parameters.duration;
   const Vec3 start = proxy.shape.pose.position;
   const Vec3 walk_move = clamp_length(horizontal(character.walk), max_body_speed) * duration;
-  Obstacles obstacles(table, lookups, proxy, length(walk_move), duration, scratch.queries, scratch.obstacles);
+  Obstacles obstacles(table, lookups, proxy, duration, scratch.queries, scratch.obstacles);
+  obstacles.gather(proxy.bounds.expanded(length(walk_move)));
 
   // A character that has lost its ground, as by a teleport, leaves that ground's motion behind.
   const std::optional<Platform> platform = find_platform(character, obstacles);

@@ -3,6 +3,7 @@
 
 #include "core/internal/assert.hpp"
 #include "physics/character/character_controller.hpp"
+#include "physics/character/platform.hpp"
 
 #include <algorithm>
 
@@ -41,6 +42,20 @@ void apply_push(const StepContext& step, const CharacterPush& push) {
 }
 
 }  // namespace
+
+void find_unnamed_grounds(const StepContext& step) {
+  ProxyTable& table = step.workspace.table;
+  const ColliderLookups& lookups = step.colliders.lookups;
+  CharacterScratch scratch;
+  for (const std::uint32_t slot : table.character_slots()) {
+    Proxy& proxy = table[slot];
+    if (proxy.ground || !lookups.characters.get(proxy.entity).is_grounded()) continue;
+    Character& character = step.characters.get(proxy.entity);
+    const Obstacles obstacles(table, lookups, proxy, step.parameters.duration, scratch.queries, scratch.obstacles);
+    if (const Proxy* ground = find_ground_by_pose(character, obstacles))
+      character.ground = proxy.ground = ground->entity;
+  }
+}
 
 void move_characters(const StepContext& step) {
   ProxyTable& table = step.workspace.table;

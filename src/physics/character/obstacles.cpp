@@ -3,16 +3,14 @@
 
 namespace throng::detail::physics {
 
-Obstacles::Obstacles(const ProxyTable& table, const ColliderLookups& lookups, const Proxy& character, float reach,
-                     float duration, Scratch& scratch, std::vector<const Proxy*>& storage)
+Obstacles::Obstacles(const ProxyTable& table, const ColliderLookups& lookups, const Proxy& character, float duration,
+                     Scratch& scratch, std::vector<const Proxy*>& storage)
     : table_(table),
       lookups_(lookups),
       character_(character),
       duration_(duration),
       scratch_(scratch),
-      gathered_(storage) {
-  gather(character.bounds.expanded(reach));
-}
+      gathered_(storage) {}
 
 const Proxy* Obstacles::find(Entity entity) const {
   const Proxy* other = table_.find(entity);

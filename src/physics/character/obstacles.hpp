@@ -27,9 +27,9 @@ struct PointMotion {
 /// Gathers the colliders near a character from the broad phase, so that its many short casts need not search again.
 class Obstacles {
  public:
-  /// `reach` is how far the character expects to walk, in metres. `storage` is memory to reuse.
-  Obstacles(const ProxyTable& table, const ColliderLookups& lookups, const Proxy& character, float reach,
-            float duration, Scratch& scratch, std::vector<const Proxy*>& storage);
+  /// `storage` is memory to reuse.
+  Obstacles(const ProxyTable& table, const ColliderLookups& lookups, const Proxy& character, float duration,
+            Scratch& scratch, std::vector<const Proxy*>& storage);
 
   [[nodiscard]] const Proxy& character() const { return character_; }
   [[nodiscard]] float duration() const { return duration_; }
@@ -48,6 +48,9 @@ class Obstacles {
 
   /// Returns at least the obstacles that overlap `box`, in entity order. The next call invalidates the list.
   [[nodiscard]] std::span<const Proxy* const> near(const Box& box);
+
+  /// Gathers the obstacles around `box`, and keeps those that it has.
+  void gather(const Box& box);
 
   /// Returns how far an obstacle is from where its proxy says. Characters move in parallel, so the proxy of another one
   /// is still where it began the step. It is taken to have moved with its ground.
@@ -77,8 +80,6 @@ class Obstacles {
     return &other != &character_ && !other.is_trigger && character_.layers_match(other) &&
            !other.is_attached_to(character_, lookups_);
   }
-
-  void gather(const Box& box);
 
   const ProxyTable& table_;
   const ColliderLookups& lookups_;

@@ -24,25 +24,27 @@ Vec3 displacement_with(const RigidTransform& pose, const Character& character, V
   return pose.position - last.position + (rotate(pose.rotation, inverse_rotate(last.rotation, arm)) - arm);
 }
 
-/// Returns the collider that has come from `ground_pose` by its own velocity or by the ground's last one, and that has
-/// the foothold on its surface. If none fits exactly, it returns the best that is off by little, or null.
+}  // namespace
+
 const Proxy* find_ground_by_pose(const Character& character, const Obstacles& obstacles) {
   constexpr float max_error = 0.25F;
   const float duration = obstacles.duration();
   const Vec3 foothold = character.foothold;
   if (!is_bounded(foothold)) return nullptr;
   const Vec3 usual_move = obstacles.character().ground_velocity * duration;
-  const Box region = swept(Box::around(foothold, Vec3(max_error + max_stray_speed * duration)), usual_move);
 
   const Proxy* best = nullptr;
   float best_score = infinity;
-  obstacles.for_each_in(region, [&](const Proxy& other) {
-    const TransformedShape shape = obstacles.shape_of(other);
-    const Vec3 move = displacement_with(shape.pose, character, foothold);
-    const Vec3 own_move = obstacles.motion_of(other, foothold).velocity * duration;
-    const float error = std::min(length(move - own_move), length(move - usual_move));
+  obstacles.for_each_in(Box::around(foothold, Vec3(max_error + max_stray_speed * duration)), [&](const Proxy& other) {
+    // A body is still where it was. A static collider may have moved on, as it did before or as its parent does.
+    const Vec3 move = displacement_with(other.shape.pose, character, foothold);
+    float error = length(move);
+    if (other.motion_type == MotionType::fixed || other.has_parent) {
+      const Vec3 own_move = obstacles.motion_of(other, foothold).velocity * duration;
+      error = std::min({error, length(move - usual_move), length(move - own_move)});
+    }
     if (!(error <= max_error)) return;
-    const std::optional<CastHit> surface = closest_point_of(shape, foothold + move, max_error, obstacles.scratch());
+    const auto surface = closest_point_of(other.shape, foothold + move, max_error, obstacles.scratch());
     const float score = error + (surface ? surface->time : max_error);
     if (score >= best_score) return;
     best = &other;
@@ -51,14 +53,12 @@ const Proxy* find_ground_by_pose(const Character& character, const Obstacles& ob
   return best;
 }
 
-}  // namespace
-
 std::optional<Platform> find_platform(const Character& character, const Obstacles& obstacles) {
   const Proxy& self = obstacles.character();
   const Vec3 position = self.shape.pose.position;
   const bool is_at_foothold = length(character.foothold - position) <= self.max_extent + 10 * skin_width;
-  if (!character.is_grounded() || !(is_at_foothold || self.has_parent)) return std::nullopt;
-  const Proxy* ground = character.ground ? obstacles.find(character.ground) : find_ground_by_pose(character, obstacles);
+  if (!character.ground || !(is_at_foothold || self.has_parent)) return std::nullopt;
+  const Proxy* ground = obstacles.find(character.ground);
   if (ground == nullptr) return std::nullopt;
 
   // The centre of the lower sphere keeps its distance from the ground, however that tilts or turns.

@@ -18,8 +18,11 @@ struct Platform {
   Vec3 velocity;
 };
 
-/// Returns nothing if the character is in the air, if its ground is gone, or if either of the two was teleported. If
-/// it is grounded but `ground` is null, as on a client, the ground is found again by its pose.
+/// Returns the collider that best fits a character's `ground_pose` and `foothold`, or null if none comes close. Call it
+/// before the bodies move.
+[[nodiscard]] const Proxy* find_ground_by_pose(const Character& character, const Obstacles& obstacles);
+
+/// Returns nothing if the character is in the air, if its ground is gone, or if either of the two was teleported.
 [[nodiscard]] std::optional<Platform> find_platform(const Character& character, const Obstacles& obstacles);
 
 /// Updates the `ground_velocity` of a character in the air from what is below it. If that is the turntable that it

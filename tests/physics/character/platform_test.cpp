@@ -275,6 +275,11 @@ TEST(Platforms, AClientThatIsNotToldTheGroundMovesAsTheServerDoes) {
     sim.add_static({Shape::box({3, 1, 3})}, {0, -9, 0});
     return [&sim] { sim.run(1); };
   });
+  compare([](Simulation& sim) {
+    sim.add_static({Shape::box({99, 1, 99})}, {0, -1.5F, 0});
+    sim.add_body({.shape = Shape::box({20, 1, 20}), .friction = 0}, {0, -0.5F, 0}, {.velocity = {1, 0, 0}});
+    return [&sim] { sim.run(1); };
+  });
 }
 
 }  // namespace
