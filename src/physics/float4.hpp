@@ -60,6 +60,33 @@ inline Float4 max_of_lanes(Float4 v) {
 /// Returns the first lane that is set in a mask, or the last lane if none is.
 inline int first_lane(Int4 mask) { return std::countr_zero(lane_bits(mask) | 8U); }
 
+/// Finds the highest of a list of numbers that come in blocks of four, and its index. It has no branch.
+class LaneArgmax {
+ public:
+  explicit LaneArgmax(Float4 first_block) : highest_(first_block) {}
+
+  void add(Float4 block) {
+    block_ += 1;
+    best_block_ = max4(best_block_, block > highest_ ? block_ : Float4{});
+    highest_ = max4(block, highest_);
+  }
+
+  [[nodiscard]] float highest() const { return max_of_lanes(highest_)[0]; }
+
+  /// Of equal numbers, the one in the first lane wins, and within a lane the one in the first block.
+  [[nodiscard]] std::size_t index() const {
+    const int lane = first_lane(highest_ == max_of_lanes(highest_));
+    return static_cast<unsigned>(4 * static_cast<int>(best_block_[lane]) + lane);
+  }
+
+ private:
+  Float4 highest_;
+
+  // Block numbers are floats, since not every CPU has a maximum of integer lanes.
+  Float4 block_{};
+  Float4 best_block_{};
+};
+
 /// Calls `visit.template operator()<Lane>()` for each lane, so that the lane can select a shuffle.
 template <class Visit>
 [[gnu::always_inline]] inline void unroll_lanes(const Visit& visit) {

@@ -20,6 +20,10 @@ using glm::length;
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
 
 inline float square(float value) { return value * value; }
+
+/// Returns the magnitude of each component. Unlike `glm::abs`, it compiles without branches.
+inline Vec3 absolute(Vec3 v) { return {std::abs(v.x), std::abs(v.y), std::abs(v.z)}; }
+
 inline float min_component(Vec3 v) { return std::min({v.x, v.y, v.z}); }
 inline float max_component(Vec3 v) { return std::max({v.x, v.y, v.z}); }
 
@@ -70,8 +74,12 @@ inline float norm_squared(const Quat& q) { return length_squared(vector_part(q))
 inline bool is_rotation(const Quat& q) { return in_range(norm_squared(q), 1e-6F, 1e6F); }
 inline Quat normalized(const Quat& q) { return q * (1 / std::sqrt(norm_squared(q))); }
 inline Quat conjugate(const Quat& q) { return {q.w, -q.x, -q.y, -q.z}; }
-inline Vec3 rotate(const Quat& q, Vec3 v) { return RigidTransform{Vec3(0), q}.transform_direction(v); }
-inline Vec3 inverse_rotate(const Quat& q, Vec3 v) { return rotate(conjugate(q), v); }
+
+// These are always inlined: a call passes each vector in pieces, and reloading those whole stalls the CPU.
+[[gnu::always_inline]] inline Vec3 rotate(const Quat& q, Vec3 v) {
+  return RigidTransform{Vec3(0), q}.transform_direction(v);
+}
+[[gnu::always_inline]] inline Vec3 inverse_rotate(const Quat& q, Vec3 v) { return rotate(conjugate(q), v); }
 
 /// The exponential map: returns the rotation about the direction of `angles` by its length, in radians.
 inline Quat from_rotation_vector(Vec3 angles) {
@@ -84,7 +92,7 @@ inline Quat from_rotation_vector(Vec3 angles) {
 }
 
 /// Returns `point` in the local space of `frame`.
-inline Vec3 to_local(const RigidTransform& frame, Vec3 point) {
+[[gnu::always_inline]] inline Vec3 to_local(const RigidTransform& frame, Vec3 point) {
   return inverse_rotate(frame.rotation, point - frame.position);
 }
 
@@ -102,7 +110,7 @@ struct Matrix3 {
   static Matrix3 diagonal(Vec3 d) { return {{d.x, 0, 0}, {0, d.y, 0}, {0, 0, d.z}}; }
   static Matrix3 outer(Vec3 a, Vec3 b) { return {a * b.x, a * b.y, a * b.z}; }
 
-  static Matrix3 of(const Quat& q) {
+  [[gnu::always_inline]] static Matrix3 of(const Quat& q) {
     const Vec3 twice = 2.0F * vector_part(q);
     return {{1 - (q.y * twice.y + q.z * twice.z), q.x * twice.y + q.w * twice.z, q.x * twice.z - q.w * twice.y},
             {q.x * twice.y - q.w * twice.z, 1 - (q.x * twice.x + q.z * twice.z), q.y * twice.z + q.w * twice.x},
@@ -117,7 +125,7 @@ struct Matrix3 {
 
   [[nodiscard]] Vec3 transposed_times(Vec3 v) const { return {dot(x, v), dot(y, v), dot(z, v)}; }
   [[nodiscard]] Matrix3 transposed() const { return {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}}; }
-  [[nodiscard]] Matrix3 absolute() const { return {glm::abs(x), glm::abs(y), glm::abs(z)}; }
+  [[nodiscard]] Matrix3 absolute() const { return {physics::absolute(x), physics::absolute(y), physics::absolute(z)}; }
   [[nodiscard]] float trace() const { return x.x + y.y + z.z; }
 
   [[nodiscard]] Matrix3 inverse() const {

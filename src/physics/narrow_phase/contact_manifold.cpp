@@ -24,7 +24,7 @@ bool beats_face(float separation, float face_separation) {
 Plane box_point_separation(Vec3 half_extents, Vec3 point) {
   const Vec3 outside = point - glm::clamp(point, -half_extents, half_extents);
   if (const float distance = length(outside); distance > touching_distance) return {outside / distance, distance};
-  const Vec3 heights = glm::abs(point) - half_extents;
+  const Vec3 heights = absolute(point) - half_extents;
   int axis = heights.y >= heights.x ? 1 : 0;
   if (heights.z > heights[axis]) axis = 2;
   Vec3 normal(0);
@@ -102,12 +102,12 @@ bool Manifold::collide(const ConvexShape& a, const ConvexShape& b, float margin)
                                                          b.radius, side.offset - b.radius, margin);
   }
   const Vec3 offset = b.pose.position - a.pose.position;
-  if (length_squared(offset) > square(a.outer_radius() + b.outer_radius() + margin)) return false;
+  const auto are_within = [&](float radii) { return length_squared(offset) <= square(radii + margin); };
   if (a.kind == ShapeKind::sphere && b.kind == ShapeKind::sphere) {
-    return set_point(normalize_or(offset, Vec3(0, 1, 0)), b.pose.position, b.radius,
-                     length(offset) - a.radius - b.radius, margin);
+    return are_within(a.radius + b.radius) && set_point(normalize_or(offset, Vec3(0, 1, 0)), b.pose.position, b.radius,
+                                                        length(offset) - a.radius - b.radius, margin);
   }
-  return collide(ConvexProxy(a), ConvexProxy(b), margin);
+  return are_within(a.outer_radius() + b.outer_radius()) && collide(ConvexProxy(a), ConvexProxy(b), margin);
 }
 
 bool Manifold::collide(const ConvexProxy& a, const ConvexProxy& b, float margin) {
@@ -158,11 +158,11 @@ bool Manifold::spread_over_face(const ConvexProxy& a, const ConvexProxy& b, cons
   const auto clip = [&](const ConvexProxy& owner, AlignedFace reference, const ConvexProxy& other, AlignedFace incident,
                         Vec3 direction) {
     const SupportFeature feature = feature_of(other, incident, -owner.normal(reference.index));
-    if (!clip_to_face(owner, reference.index, {feature, other.radius(), margin}) || !has_deepest_point()) return false;
+    if (!clip_to_face(owner, reference.index, {feature, other.radius(), margin}) || !has_deepest_point(a, b))
+      return false;
 
     // The face's own normal is steadier, but across an edge it may be far from separating the shapes.
-    if (!other.is_round() && reference.alignment < 1 - 1e-5F &&
-        beats_face(closest.distance, separation_along(owner, other, normal)))
+    if (reference.alignment < 1 - 1e-5F && beats_face(closest.distance, separation_along(owner, other, normal)))
       normal = direction;
     return true;
   };
@@ -179,13 +179,14 @@ bool Manifold::spread_along_side(const ConvexProxy& a, const ConvexProxy& b, Vec
   const Vec3 outward = glm::normalize(direction - a.axis() * dot(a.axis(), direction));
   normal = direction;
   count_ = clip_to_side(a, outward, {incident, b.radius(), margin}, points_);
-  return count_ >= 2 && has_deepest_point();
+  return count_ >= 2 && has_deepest_point(a, b);
 }
 
-bool Manifold::has_deepest_point() const {
+bool Manifold::has_deepest_point(const ConvexProxy& a, const ConvexProxy& b) const {
   float deepest = infinity;
   for (const ContactPoint& point : points()) deepest = std::min(deepest, point.gap);
-  return std::abs(deepest - separation) < 1e-3F;
+  const float rounding_error = 4e-7F * max_component(absolute(b.centre()));
+  return std::abs(deepest - separation) < 1e-3F + a.face_tolerance() + b.face_tolerance() + rounding_error;
 }
 
 bool Manifold::collide_boxes(const OrientedBox& a, const OrientedBox& b, float margin) {

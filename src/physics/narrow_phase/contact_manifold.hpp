@@ -38,7 +38,7 @@ class Manifold {
   // contact's direction, or along the side of a, if that is a capsule or a cylinder on which b lies lengthwise.
   bool spread_over_face(const ConvexProxy& a, const ConvexProxy& b, const GjkResult& closest, float margin);
   bool spread_along_side(const ConvexProxy& a, const ConvexProxy& b, Vec3 direction, float margin);
-  [[nodiscard]] bool has_deepest_point() const;
+  [[nodiscard]] bool has_deepest_point(const ConvexProxy& a, const ConvexProxy& b) const;
 
   /// Makes a manifold of one point. `on_core` lies on the core of b, `radius` below its surface.
   bool set_point(Vec3 direction, Vec3 on_core, float radius, float point_separation, float margin);

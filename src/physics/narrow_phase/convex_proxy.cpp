@@ -38,15 +38,14 @@ bool is_uniform_scale(Vec3 scale) { return scale.x == scale.y && scale.y == scal
 
 }  // namespace
 
-ConvexProxy::ConvexProxy(const ConvexShape& convex) : hull_(convex.hull), radius_(convex.radius) {
+ConvexProxy::ConvexProxy(const ConvexShape& convex)
+    : frame_(OrientedBox::of(convex)), hull_(convex.hull), radius_(convex.radius) {
   if (convex.kind == ShapeKind::sphere) {
-    frame_.centre = vertices_[0] = convex.pose.position;
-    frame_.axes.y = {0, 1, 0};
+    vertices_[0] = convex.pose.position;
     offsets_[0] = Vec3x4::splat(Vec3(0));
     vertex_count_ = 1;
     return;
   }
-  frame_ = OrientedBox::of(convex);
   if (convex.kind == ShapeKind::capsule || convex.kind == ShapeKind::cylinder) {
     core_ = convex.kind == ShapeKind::capsule ? Core::segment : Core::cylinder;
     set_segment(convex.half_extents.y);

@@ -61,9 +61,9 @@ class ConvexProxy {
 
   [[nodiscard]] Vec3 normal(std::size_t face) const;
 
-  /// Returns the signed distance of `point` above the plane of a face.
-  [[nodiscard]] float distance_above(std::size_t face, Vec3 point) const {
-    return dot(normal(face), point - vertices_[core_ == Core::cylinder ? face : face_vertices(face).front()]);
+  /// Returns how far the surface may lie from the plane of a face, in metres. Only a hull's faces are not exactly flat.
+  [[nodiscard]] float face_tolerance() const {
+    return hull_ != nullptr ? face_merge_tolerance * hull_->outer_radius * max_component(frame_.half_extents) : 0;
   }
 
   /// Returns the face whose normal is closest to `direction`, among those that reach furthest along it. The proxy must
@@ -73,18 +73,9 @@ class ConvexProxy {
   /// Returns the vertex that lies furthest along `direction`.
   [[nodiscard]] std::size_t support_vertex(Vec3 direction) const {
     const Vec3x4 along = Vec3x4::splat(direction);
-    Float4 highest = dot(offsets_[0], along);
-    Float4 best_block{};
-    Float4 block{};
-    for (std::size_t i = 1; 4 * i < vertex_count_; ++i) {
-      const Float4 heights = dot(offsets_[i], along);
-      block += 1;
-      best_block = max4(best_block, heights > highest ? block : Float4{});
-      highest = max4(highest, heights);
-    }
-    const int lane = first_lane(highest == max_of_lanes(highest));
-    return std::min<std::size_t>(static_cast<unsigned>(4 * static_cast<int>(best_block[lane]) + lane),
-                                 vertex_count_ - 1);
+    LaneArgmax furthest(dot(offsets_[0], along));
+    for (std::size_t block = 1; 4 * block < vertex_count_; ++block) furthest.add(dot(offsets_[block], along));
+    return std::min(furthest.index(), vertex_count_ - 1);
   }
 
   /// The support function: returns the point of the core that lies furthest along `direction`.
@@ -130,7 +121,7 @@ class ConvexProxy {
   std::array<Vec3, max_hull_corners + 1> vertices_;
   std::size_t vertex_count_ = 0;
 
-  /// A round shape sets only the centre and the y axis. So does a facet, whose y axis is its normal.
+  /// A facet and an enclosing capsule set only the centre and the y axis, which is a facet's normal.
   OrientedBox frame_;
   const ConvexHull* hull_ = nullptr;
   float radius_ = 0;

@@ -114,6 +114,7 @@ Gjk::Gjk(const ConvexProxy& a, const ConvexProxy& b, Vec3 translation)
     if (outside != Vec3(0)) nearest_ = box.axes * outside;
   }
   if (dot(nearest_, nearest_) < 1e-10) nearest_ = {0, 1, 0};
+  squared_distance_ = dot(nearest_, nearest_);
 }
 
 void Gjk::set_translation(Vec3 translation) {
@@ -123,15 +124,17 @@ void Gjk::set_translation(Vec3 translation) {
   const std::size_t old_count = std::exchange(count_, 0) + (std::exchange(has_spare_vertex_, false) ? 1 : 0);
   for (std::size_t i = old_count; i-- > 0;) {
     const MinkowskiPoint moved{old[i].difference + move, old[i].on_a};
-    if (count_ == 0 || dot(moved.difference, nearest_) < dot(nearest_, nearest_)) add_vertex(moved);
+    if (count_ == 0 || dot(moved.difference, nearest_) < squared_distance_) add_vertex(moved);
   }
 }
 
 bool Gjk::add_vertex(const MinkowskiPoint& vertex) {
   THRONG_ASSERT(count_ < vertices_.size());
   const SimplexPoint closest = closest_point_of_simplex(vertex.difference, simplex());
-  if (count_ != 0 && !(dot(closest.position, closest.position) < dot(nearest_, nearest_))) return false;
+  const double squared = dot(closest.position, closest.position);
+  if (count_ != 0 && !(squared < squared_distance_)) return false;
   nearest_ = closest.position;
+  squared_distance_ = squared;
 
   std::size_t kept = 0;
   for (std::size_t i = 0; i < count_; ++i) {
@@ -145,30 +148,33 @@ bool Gjk::add_vertex(const MinkowskiPoint& vertex) {
   return true;
 }
 
-GjkResult Gjk::solve(float max_distance) {
+[[gnu::flatten]] GjkResult Gjk::solve(float max_distance) {
   constexpr double tolerance = 1e-7;
   constexpr int max_iterations = 48;
+  const double max_squared = static_cast<double>(max_distance) * std::abs(max_distance);
   has_spare_vertex_ = false;
-  double distance = length(nearest_);
-  for (int iteration = 0; iteration < max_iterations && distance > touching_distance; ++iteration) {
-    // The simplex bounds the distance from above, and the plane through the support point bounds it from below.
+  for (int iteration = 0; iteration < max_iterations && squared_distance_ > square(touching_distance); ++iteration) {
+    // The simplex bounds the distance from above, and the plane through the support point bounds it from below. To save
+    // a square root, both bounds are multiplied by the upper one.
     const MinkowskiPoint vertex = support(-nearest_);
-    const double inverse = 1 / distance;
-    const double lower_bound = dot(vertex.difference, nearest_) * inverse;
-    if (static_cast<float>(lower_bound) > max_distance) {
+    const double lower_bound = dot(vertex.difference, nearest_);
+    if (lower_bound * std::abs(lower_bound) > max_squared * squared_distance_ * (1 + 1e-6)) {
       vertices_[count_] = vertex;
       has_spare_vertex_ = true;
+      const double inverse = 1 / std::sqrt(squared_distance_);
       const Vec3 point_a = a_.centre() + vertex.on_a;
-      return {point_a, point_a + Vec3(vertex.difference), nearest_ * inverse, static_cast<float>(lower_bound)};
+      return {point_a, point_a + Vec3(vertex.difference), nearest_ * inverse,
+              static_cast<float>(lower_bound * inverse)};
     }
-    if (count_ != 0 && distance - lower_bound <= tolerance * (1 + distance)) break;
+    const double error = squared_distance_ - lower_bound;
+    if (count_ != 0 && error * std::abs(error) <= tolerance * tolerance * squared_distance_) break;
     if (!add_vertex(vertex)) break;
-    distance = length(nearest_);
   }
 
   DoubleVec3 point_a(a_.centre());
   for (std::size_t i = 0; i < count_; ++i) point_a += DoubleVec3(vertices_[i].on_a) * weights_[i];
-  if (distance <= touching_distance) return GjkResult::overlapping_at(point_a);
+  if (squared_distance_ <= square(touching_distance)) return GjkResult::overlapping_at(point_a);
+  const double distance = std::sqrt(squared_distance_);
   return {point_a, point_a + nearest_, nearest_ * (1 / distance), static_cast<float>(distance)};
 }
 

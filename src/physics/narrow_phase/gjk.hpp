@@ -82,6 +82,7 @@ class Gjk {
   std::array<double, 4> weights_;
   std::size_t count_ = 0;
   DoubleVec3 nearest_;
+  double squared_distance_;
 
   /// Whether `vertices_[count_]` holds the support point at which `solve` stopped early.
   bool has_spare_vertex_ = false;

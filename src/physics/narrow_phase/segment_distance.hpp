@@ -43,7 +43,7 @@ inline GjkResult closest_to_segment(const Segment& a, const Segment& b) {
   const float on_line = clamp_fraction(dot(cross(offset, b.along), normal) / dot(normal, normal));
   const Vec3 on_b = offset + b.along * clamp_fraction(dot(a.along * on_line - offset, b.along) / dot(b.along, b.along));
   const Vec3 on_a = a.along * clamp_fraction(dot(on_b, a.along) / dot(a.along, a.along));
-  return closest_points_at(a.start + on_a, on_b - on_a, max_component(glm::abs(offset)));
+  return closest_points_at(a.start + on_a, on_b - on_a, max_component(absolute(offset)));
 }
 
 /// The box is centred on the origin and aligned with the axes.
@@ -85,7 +85,7 @@ inline GjkResult closest_to_box(Vec3 half_extents, const Segment& b) {
   const float falling = greatest_falling(low_slopes, high_slopes, -infinity);
   const float rising = least_rising(low_slopes, high_slopes, infinity);
   const float t = before + (after - before) * clamp_fraction(falling / (falling - rising));
-  return closest_to(b.at(t), max_component(glm::abs(b.along)));
+  return closest_to(b.at(t), max_component(absolute(b.along)));
 }
 
 /// The cylinder is centred on the origin and stands along y.
@@ -138,7 +138,7 @@ class FacetEdges {
     const Vec3x4 to_b = on_b - on_edges;
     const Float4 squared = dot(to_b, to_b);
     const int edge = first_lane(squared == min_of_lanes(squared));
-    return closest_points_at(origin_ + (from_ + on_edges)[edge], to_b[edge], max_component(glm::abs(start)));
+    return closest_points_at(origin_ + (from_ + on_edges)[edge], to_b[edge], max_component(absolute(start)));
   }
 
  private:

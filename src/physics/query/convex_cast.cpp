@@ -67,7 +67,7 @@ struct ConservativeAdvancement {
 
       // Far along the cast, floats are too coarse for a small step, so this may be the last: it must be exact.
       const bool is_stalling =
-          bound.distance - obstacle_radius - moving_radius < 1e-6F * max_component(glm::abs(translation));
+          bound.distance - obstacle_radius - moving_radius < 1e-6F * max_component(absolute(translation));
       return is_stalling ? gjk.solve() : bound;
     };
     return run(closest_at, start);

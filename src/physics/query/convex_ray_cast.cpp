@@ -65,57 +65,62 @@ LineCrossing cross_capsule(float radius, float half_length, const Ray& ray) {
       .united(cross_sphere(radius, {ray.origin + to_end, ray.direction}));
 }
 
-/// Clips a line against planes, four at a time, and remembers which one it enters last.
+/// Clips a line against planes, four at a time, and remembers which one it enters last. `heights` are those of the
+/// ray's origin above the planes, and `descents` the speeds at which they fall.
 class PlaneClipper {
  public:
-  /// `heights` are those of the ray's origin above the planes, and `descents` the speeds at which they fall.
+  PlaneClipper(Float4 heights, Float4 descents)
+      : last_entry_(entries(heights, descents)), exits_(exits(heights, descents)) {}
+
   void clip(Float4 heights, Float4 descents) {
-    const Float4 times = heights / descents;
-    const Float4 enters = descents > 0 ? times : splat4(-infinity);
-    entering_block_ = max4(entering_block_, enters > enter_ ? block_ : Float4{});
-    enter_ = max4(enters, enter_);
-    exit_ = min4(descents < 0 ? times : splat4(infinity), exit_);
-    passes_outside_ |= (descents == 0) & (heights > 0);
-    block_ += 1;
+    last_entry_.add(entries(heights, descents));
+    exits_ = min4(exits(heights, descents), exits_);
   }
 
-  /// `normal_of(index)` returns the normal of a plane, counted in the order in which they were clipped.
+  /// `normal_of(index)` returns the normal of a plane, counted in the order in which they were given.
   template <class NormalOf>
   [[nodiscard]] LineCrossing crossing(const NormalOf& normal_of) const {
-    const Float4 enter = max_of_lanes(enter_);
-    const float exit = min_of_lanes(exit_)[0];
-    if (enter[0] > exit || lane_bits(passes_outside_) != 0) return LineCrossing::miss();
-    const int lane = first_lane(enter_ == enter);
-    return {enter[0], exit, normal_of(static_cast<std::size_t>(entering_block_[lane]), lane)};
+    const float enter = last_entry_.highest();
+    const float exit = min_of_lanes(exits_)[0];
+    return enter <= exit ? LineCrossing{enter, exit, normal_of(last_entry_.index())} : LineCrossing::miss();
   }
 
  private:
-  Float4 enter_ = splat4(-infinity);
-  Float4 exit_ = splat4(infinity);
-  Int4 passes_outside_{};
-  Float4 block_{};
-  Float4 entering_block_{};
+  static Float4 entries(Float4 heights, Float4 descents) {
+    return descents > 0 ? heights / descents : splat4(-infinity);
+  }
+
+  /// A line that runs parallel to a plane has either left it long ago or never will.
+  static Float4 exits(Float4 heights, Float4 descents) {
+    const Float4 never_crosses = (descents == 0) & (heights > 0) ? splat4(-infinity) : splat4(infinity);
+    return descents < 0 ? heights / descents : never_crosses;
+  }
+
+  LaneArgmax last_entry_;
+  Float4 exits_;
 };
 
 LineCrossing cross_box(Vec3 half_extents, const Ray& ray) {
   const auto lanes_of = [](Vec3 v) { return Float4{v.x, v.y, v.z, v.z}; };
-  PlaneClipper clipper;
-  clipper.clip(-lanes_of(ray.origin) - lanes_of(half_extents), lanes_of(ray.direction));
+  PlaneClipper clipper(-lanes_of(ray.origin) - lanes_of(half_extents), lanes_of(ray.direction));
   clipper.clip(lanes_of(ray.origin) - lanes_of(half_extents), -lanes_of(ray.direction));
-  return clipper.crossing([](std::size_t block, int lane) {
-    const float side = block == 0 ? -1 : 1;
-    return Vec3(lane == 0 ? side : 0, lane == 1 ? side : 0, lane >= 2 ? side : 0);
+  return clipper.crossing([](std::size_t plane) {
+    const float side = plane < 4 ? -1 : 1;
+    return Vec3(plane % 4 == 0 ? side : 0, plane % 4 == 1 ? side : 0, plane % 4 >= 2 ? side : 0);
   });
 }
 
 /// Scaling the ray in place of the hull leaves its times as they are.
 LineCrossing cross_hull(const ConvexHull& hull, Vec3 scale, const Ray& ray) {
-  const Vec3x4 origin = Vec3x4::splat(ray.origin / scale);
+  const auto heights = [origin = Vec3x4::splat(ray.origin / scale)](const Plane4& planes) {
+    return dot(planes.normal, origin) - planes.offset;
+  };
   const Vec3x4 backward = Vec3x4::splat(-ray.direction / scale);
-  PlaneClipper clipper;
-  for (const Plane4& planes : hull.plane_blocks)
-    clipper.clip(dot(planes.normal, origin) - planes.offset, dot(planes.normal, backward));
-  return clipper.crossing([&](std::size_t block, int lane) { return hull.plane_blocks[block].normal[lane] / scale; });
+  PlaneClipper clipper(heights(hull.plane_blocks[0]), dot(hull.plane_blocks[0].normal, backward));
+  for (const Plane4& planes : std::span(hull.plane_blocks).subspan(1))
+    clipper.clip(heights(planes), dot(planes.normal, backward));
+  return clipper.crossing(
+      [&](std::size_t plane) { return hull.plane_blocks[plane / 4].normal[static_cast<int>(plane % 4)] / scale; });
 }
 
 /// The ray is in the shape's local space.

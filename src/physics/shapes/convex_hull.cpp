@@ -110,7 +110,7 @@ std::vector<std::size_t> add_faces(ConvexHull& hull, std::vector<Triangle>& tria
     const Vec3 normal = normalize_or(area_of(triangle), Vec3(0, 1, 0));
     const auto signed_distance = [normal](Vec3 vertex) { return dot(normal, vertex); };
     const float offset = signed_distance(std::ranges::max(hull.vertices, {}, signed_distance));
-    const float tolerance = std::min(1e-3F * hull.outer_radius, 0.1F * offset);
+    const float tolerance = std::min(face_merge_tolerance * hull.outer_radius, 0.1F * offset);
     std::vector<std::uint8_t> members;
     for (std::size_t vertex = 0; vertex < hull.vertices.size(); ++vertex) {
       if (signed_distance(hull.vertices[vertex]) >= offset - tolerance) vertex_mask |= std::uint64_t{1} << vertex;

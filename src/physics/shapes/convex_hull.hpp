@@ -17,6 +17,9 @@ namespace throng::detail::physics {
 /// The most faces that Euler's formula allows.
 inline constexpr std::size_t max_hull_faces = 2 * max_hull_corners - 4;
 
+/// Triangles are merged into one face if they lie in one plane to within this fraction of the hull's outer radius.
+inline constexpr float face_merge_tolerance = 1e-3F;
+
 /// A range of `Topology::face_indices`.
 struct HullFace {
   std::uint16_t first;

@@ -27,11 +27,16 @@ struct ConvexShape {
 
   /// Makes the primitive for a `Shape`'s kind and size. `pose` is that of the shape's origin, which for a hull need not
   /// be its centroid. A negative size mirrors the shape along that axis, which changes only a hull.
-  static ConvexShape of(ShapeKind kind, Vec3 signed_size, const ConvexHull* hull, const RigidTransform& pose) {
+  [[gnu::always_inline]] static ConvexShape of(ShapeKind kind, Vec3 signed_size, const ConvexHull* hull,
+                                               const RigidTransform& pose) {
     THRONG_ASSERT(hull != nullptr ? kind == ShapeKind::hull : is_primitive(kind));
-    const Vec3 size(std::abs(signed_size.x), std::abs(signed_size.y), std::abs(signed_size.z));
+    const Vec3 size = absolute(signed_size);
+    if (hull != nullptr) {
+      const Vec3 centroid = pose.transform_point(hull->moments.centre * signed_size);
+      if (size == signed_size) return {kind, {centroid, pose.rotation}, size, 0, hull};
+      return ConvexShape{kind, {centroid, pose.rotation}, size, 0, hull}.mirrored_by(signed_size);
+    }
     switch (kind) {
-      case ShapeKind::box: return {kind, pose, 0.5F * size};
       case ShapeKind::sphere: return {kind, pose, Vec3(0), 0.5F * min_component(size)};
       case ShapeKind::capsule: {
         const float radius = 0.5F * std::min(size.x, size.z);
@@ -43,11 +48,7 @@ struct ConvexShape {
         const float cap_radius = 0.5F * std::min(size.x, size.z);
         return {kind, pose, {cap_radius, 0.5F * size.y, cap_radius}};
       }
-      default: {
-        const ConvexShape piece{
-            kind, {pose.transform_point(hull->moments.centre * signed_size), pose.rotation}, size, 0, hull};
-        return min_component(signed_size) < 0 ? piece.mirrored_by(signed_size) : piece;
-      }
+      default: return {kind, pose, 0.5F * size};
     }
   }
 
@@ -70,7 +71,7 @@ struct ConvexShape {
       // Each cap reaches along a world axis by its radius times the sine of that axis's angle to the cylinder's.
       const Matrix3 axes = Matrix3::of(pose.rotation);
       const Vec3 sines = glm::sqrt(axes.x * axes.x + axes.z * axes.z);
-      return Box::around(pose.position, sines * half_extents.x + glm::abs(axes.y) * half_extents.y);
+      return Box::around(pose.position, sines * half_extents.x + absolute(axes.y) * half_extents.y);
     }
     const Box local = hull != nullptr ? Box{hull->bounds.min * half_extents, hull->bounds.max * half_extents}
                                       : Box{-half_extents, half_extents};
@@ -90,7 +91,7 @@ struct ConvexShape {
  private:
   /// Mirrors a hull about its centroid, along each of its own axes on which `signs` is negative. Any such mirroring is
   /// a reflection in x or none, followed by a half turn about one axis or none.
-  [[nodiscard]] ConvexShape mirrored_by(Vec3 signs) const {
+  [[nodiscard, gnu::noinline]] ConvexShape mirrored_by(Vec3 signs) const {
     const bool flips_y = signs.y < 0;
     const bool flips_z = signs.z < 0;
     const bool is_reflected = (signs.x < 0) != (flips_y != flips_z);

@@ -178,7 +178,7 @@ TEST(NarrowPhase, ManifoldsHaveTheLeastPenetrationAndLieOnBothSurfaces) {
     const float deepest = std::ranges::min(manifold.points(), {}, &inner::ContactPoint::gap).gap;
     EXPECT_GE(deepest, along_normal - 2e-3F);
     if (a.is_facet() && truth < -0.1F) return;
-    EXPECT_GE(along_normal, std::min(truth, 0.0F) * 1.06F - (a.radius + b.radius > 0 ? 0.05F : 3e-3F));
+    EXPECT_GE(along_normal, std::min(truth, 0.0F) * 1.06F - (a.radius + b.radius > 0 ? 0.01F : 3e-3F));
     if (along_normal < -0.1F) return;
     if (separation_between(a.proxy(), b.proxy()) <= 0) {
       EXPECT_LE(deepest, std::max(truth, along_normal) + 0.025F);
@@ -215,6 +215,16 @@ TEST(NarrowPhase, FacesThatLieFlushAreHeldAtEveryCornerOfTheirOverlap) {
       }));
     }
   }
+}
+
+TEST(NarrowPhase, ALargeHullWithASlightlyDomedBaseRestsOnItsCorners) {
+  std::vector<Vec3> points = corners_of_box(Vec3(20));
+  points.emplace_back(1, -10.004F, 2);
+  const Shape block = Shape::hull(points).value();
+  inner::Manifold manifold;
+  ASSERT_TRUE(manifold.collide(inner::TransformedShape::of(Shape::box({100, 2, 100}), {{0, -1, 0}}).piece(0),
+                               inner::TransformedShape::of(block, {{0, 10, 0}}).piece(0), 0.02F));
+  EXPECT_EQ(inner::ReducedManifold::of(manifold.normal, manifold.points()).count, 4U);
 }
 
 TEST(NarrowPhase, AShapeCastStopsAtTheTimeOfImpact) {
