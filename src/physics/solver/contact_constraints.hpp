@@ -92,6 +92,7 @@ struct alignas(32) ContactBlock {
   std::size_t point_count;
   bool has_restitution;
   bool has_rolling;
+  bool has_reported;
   bool has_turning_platform;
 
   /// A bit for each lane whose masses differ by more than one iteration can handle.

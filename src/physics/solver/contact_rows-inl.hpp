@@ -10,6 +10,8 @@
 #include "physics/solver/body_lanes-inl.hpp"
 #include "physics/solver/contact_constraints.hpp"
 
+#include <hwy/cache_control.h>
+
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 
@@ -76,6 +78,16 @@ class BodyPair {
   Motions a_;
   Motions b_;
 };
+
+/// Starts to fetch the contacts of a block from byte `offset` on, since they lie anywhere in the contact cache.
+HWY_INLINE void prefetch_contacts(const ContactSolverContext& context, const ContactBlock& block, std::size_t offset) {
+  constexpr std::size_t cache_line = 64;
+  for (const std::uint32_t index : block.contacts) {
+    const char* bytes = reinterpret_cast<const char*>(&context.contacts[index != no_index ? index : 0]);
+    for (std::size_t at = offset; at < sizeof(Contact) - 1; at += cache_line) hwy::Prefetch(bytes + at);
+    hwy::Prefetch(bytes + sizeof(Contact) - 1);
+  }
+}
 
 /// Returns the sum of the accumulated impulses of each lane's points.
 HWY_INLINE Floats normal_impulse_of(const ContactBlock& block, Slice at) {

@@ -183,6 +183,7 @@ HWY_INLINE void store_forces(const ContactSolverContext& context, const ContactB
       offsetof(Contact, friction_force),
       {friction_impulse * inverse_substep, block.point_count > 1 ? at(block.twist.impulse) * inverse_substep : zero});
 
+  if (!block.has_reported) return;
   const std::uint32_t* indices = &block.contacts[at.first];
   const std::uint64_t pushed = bits_of(hn::RebindMask(ints, greatest > zero));
   for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -194,6 +195,7 @@ HWY_INLINE void store_forces(const ContactSolverContext& context, const ContactB
 void finish_blocks(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
   Contact dummy;
   for (ContactBlock& block : blocks) {
+    if (&block != &blocks.back()) prefetch_contacts(context, *(&block + 1), offsetof(Contact, forces));
     std::uint32_t bounced_lanes = 0;
     for (Slice at{0}; at.first < block_lanes; at.first += lanes) {
       const LaneContacts contacts(context, &block.contacts[at.first], dummy);

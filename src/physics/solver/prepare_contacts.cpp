@@ -243,12 +243,23 @@ void add_platform_acceleration(const ContactSolverContext& context, ContactBlock
   }
 }
 
+HWY_INLINE void find_optional_work(const ContactSolverContext& context, ContactBlock& block) {
+  float rolling_limit = 0;
+  bool has_reported = false;
+  for (const std::uint32_t index : block.contacts) {
+    if (index == no_index) continue;
+    rolling_limit += context.contacts[index].rolling_limit;
+    has_reported |= context.links[index].is_reported;
+  }
+  block.has_rolling = rolling_limit > 0;
+  block.has_reported = has_reported;
+}
+
 void prepare_blocks(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
   for (ContactBlock& block : blocks) {
     THRONG_ASSERT(block.point_count >= 1 && block.point_count <= physics::max_manifold_points);
-    block.has_rolling = std::ranges::any_of(block.contacts, [&](std::uint32_t index) {
-      return index != no_index && context.contacts[index].rolling_limit > 0;
-    });
+    if (&block != &blocks.back()) prefetch_contacts(context, *(&block + 1), 0);
+    find_optional_work(context, block);
     block.has_turning_platform = false;
     block.impact_lanes = block.high_mass_ratio_lanes = 0;
     for (Slice at{0}; at.first < block_lanes; at.first += lanes) {
