@@ -107,9 +107,10 @@ struct RagdollDrive {
   /// The greatest torque of each joint, in newton metres. At 0 the ragdoll goes limp.
   float strength = unlimited;
 
-  /// The frequency in hertz and the damping ratio of each joint's spring.
+  /// The frequency in hertz and the damping ratio of each joint's spring. Both are measured for its two bones alone, so
+  /// it takes a ratio above 1 for a whole limb not to overshoot.
   float frequency = 20;
-  float damping = 1;
+  float damping = 2;
 };
 
 /// Sets the drive of each of a ragdoll's joints, so that they pull toward `pose` until the next call. Nothing drives

@@ -111,9 +111,9 @@ HWY_INLINE Floats free_axis_impulse(const physics::JointBlock& block, Slice at) 
 HWY_NOINLINE inline Floats solve_free_axis(physics::JointBlock& block, Slice at, Floats speed, Floats inverse_mass,
                                            float substep, physics::Pass pass) {
   FreeAxis axis(block, at, speed, inverse_mass);
-  if (block.has_drive) axis.solve_drive(pass);
-  if (block.has_motor) axis.solve_motor();
-  if (block.has_limits) axis.solve_position_limits(substep, pass);
+  if (block.has(physics::joint_feature::drive)) axis.solve_drive(pass);
+  if (block.has(physics::joint_feature::motor)) axis.solve_motor();
+  if (block.has(physics::joint_feature::limits)) axis.solve_position_limits(substep, pass);
   return axis.applied();
 }
 
@@ -139,12 +139,12 @@ class FreeRotation {
 
   /// Runs one iteration, and returns the angular impulse to add.
   HWY_INLINE Vectors solve(float substep, physics::Pass pass) {
-    if (block_.has_drive || block_.has_motor) {
+    if (block_.has(physics::joint_feature::drive) || block_.has(physics::joint_feature::motor)) {
       const Factors3 inertia(inverse_inertia_);
-      if (block_.has_drive) solve_drive(inertia, pass);
-      if (block_.has_motor) solve_motor(inertia);
+      if (block_.has(physics::joint_feature::drive)) solve_drive(inertia, pass);
+      if (block_.has(physics::joint_feature::motor)) solve_motor(inertia);
     }
-    if (block_.has_limits) {
+    if (block_.has(physics::joint_feature::limits)) {
       FreeAxis twist = free_axis(at_(block_.swing_twist.twist_axis));
       twist.solve_position_limits(substep, pass);
       apply(at_(block_.swing_twist.twist_axis) * twist.applied());

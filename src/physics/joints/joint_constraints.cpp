@@ -117,7 +117,7 @@ HWY_NOINLINE void store_results(const JointSolverContext& context, const JointBl
   const float inverse_substep = 1 / context.substep;
   Vectors force = linear * splat(inverse_substep);
   Vectors torque = angular * splat(inverse_substep);
-  if (block.can_break) {
+  if (block.has(physics::joint_feature::breaking)) {
     const Flags is_broken = at(block.breaking.is_broken) > hn::Zero(floats);
     force = select(is_broken, at(block.breaking.force), force);
     torque = select(is_broken, at(block.breaking.torque), torque);
@@ -185,7 +185,7 @@ class JointSolver {
       HWY_UNROLL(6)
       for (std::size_t j = i + 1; j < count; ++j) changes[i] = changes[i] - factor(j, i) * changes[j];
     }
-    if (block_.can_break) limit_to_break_loads(changes);
+    if (block_.has(physics::joint_feature::breaking)) limit_to_break_loads(changes);
     HWY_UNROLL(6)
     for (std::size_t i = 0; i < count; ++i) at_.set(block_.rows[i].impulse, at_(block_.rows[i].impulse) + changes[i]);
     apply(bodies, changes);
@@ -209,9 +209,7 @@ class JointSolver {
     return at_(block_.factors[packed(row, column)]);
   }
 
-  [[nodiscard]] HWY_INLINE bool has_free_constraints() const {
-    return block_.has_limits || block_.has_motor || block_.has_drive;
-  }
+  [[nodiscard]] HWY_INLINE bool has_free_constraints() const { return block_.has(physics::joint_feature::any_load); }
 
   [[nodiscard]] HWY_INLINE MotionPair read_bodies() const {
     return {read_motions(context_.motions, &block_.read_a[at_.first]),
@@ -334,6 +332,7 @@ HWY_INLINE void for_each_block(std::span<JointBlock> blocks, const Visit& visit)
     switch (block.layout) {
       case point: visit(Kernels<point>(), block); break;
       case ball: visit(Kernels<ball>(), block); break;
+      case axle: visit(Kernels<axle>(), block); break;
       case hinge: visit(Kernels<hinge>(), block); break;
       case slider: visit(Kernels<slider>(), block); break;
       case fixed: visit(Kernels<fixed>(), block); break;

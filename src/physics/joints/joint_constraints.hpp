@@ -18,24 +18,28 @@
 
 namespace throng::detail::physics {
 
-/// The rows that a joint needs. `point` is a ball joint without a limit, a motor or a drive, and `none` is not solved.
-enum class JointLayout : std::uint8_t { point, ball, hinge, slider, fixed, distance, none };
+/// The rows that a joint needs. `point` and `axle` are a ball joint and a hinge without a limit, a motor or a drive,
+/// which need no free rows. `none` is not solved.
+enum class JointLayout : std::uint8_t { point, ball, axle, hinge, slider, fixed, distance, none };
 
-[[nodiscard]] inline JointLayout layout_of(const Joint& joint) {
-  switch (joint.kind) {
-    case JointKind::fixed: return JointLayout::fixed;
-    case JointKind::ball:
-      return has_position_limit(joint) || has_swing_limit(joint) || joint.motor_strength > 0 ||
-                     joint.drive.frequency > 0
-                 ? JointLayout::ball
-                 : JointLayout::point;
-    case JointKind::hinge: return JointLayout::hinge;
-    case JointKind::slider: return JointLayout::slider;
-    case JointKind::distance: return JointLayout::distance;
-    case JointKind::filter: break;
-  }
-  return JointLayout::none;
-}
+/// The bits for the optional features of a joint. A fixed joint always has `limits`, which hold its softness.
+namespace joint_feature {
+
+inline constexpr std::uint8_t limits = 1;
+inline constexpr std::uint8_t motor = 2;
+inline constexpr std::uint8_t drive = 4;
+inline constexpr std::uint8_t breaking = 8;
+inline constexpr std::uint8_t any_load = limits | motor | drive;
+
+}  // namespace joint_feature
+
+/// What decides the kernel that solves a joint, and the parts of it that run.
+struct JointTraits {
+  JointLayout layout;
+  std::uint8_t features;
+
+  [[nodiscard]] static JointTraits of(const Joint& joint);
+};
 
 inline constexpr std::size_t max_joint_rows = 6;
 
@@ -135,11 +139,8 @@ struct alignas(32) JointBlock {
   Lanes<std::uint32_t> write_b;
   JointLayout layout;
 
-  // Whether any lane has the feature. If none has, its members are neither written nor read.
-  bool has_limits;
-  bool has_motor;
-  bool has_drive;
-  bool can_break;
+  /// The features that any lane has. The members for the others are neither written nor read.
+  std::uint8_t features;
 
   alignas(32) JointEnd a;
   JointEnd b;
@@ -173,6 +174,8 @@ struct alignas(32) JointBlock {
   JointDriveLanes drive;
   SwingTwistLanes swing_twist;
   JointBreakLanes breaking;
+
+  [[nodiscard]] bool has(std::uint8_t any_of_features) const { return (features & any_of_features) != 0; }
 };
 
 /// Everything that the kernels use besides the blocks. It owns nothing. The body arrays are indexed by state index.

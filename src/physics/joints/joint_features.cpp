@@ -1,7 +1,6 @@
 // Loads and stores the limits, motors, drives and break loads of a block, one lane at a time.
 #include "physics/joints/joint_features.hpp"
 
-#include "core/internal/assert.hpp"
 #include "physics/solver_state.hpp"
 
 #include <algorithm>
@@ -100,45 +99,49 @@ class FeatureLoader {
   const Joint& joint_;
 };
 
-bool has_loads(const JointBlock& block) { return block.has_limits || block.has_motor || block.has_drive; }
-
 }  // namespace
 
-void load_joint_features(const JointSolverContext& context, JointBlock& block) {
-  const bool is_fixed = block.layout == JointLayout::fixed;
-
-  // The locked rows of a fixed joint always take their softness from the limits.
-  block.has_limits = is_fixed;
-  block.has_motor = block.has_drive = block.can_break = false;
-  for (std::size_t lane = 0; lane < block_lanes; ++lane) {
-    const Joint& joint = *link_of(context, block, lane).joint;
-    THRONG_ASSERT(block.joints[lane] == no_index || joint.attached);
-    block.has_limits |= has_position_limit(joint) || has_swing_limit(joint);
-    block.has_motor |= !is_fixed && joint.motor_strength > 0;
-    block.has_drive |= !is_fixed && joint.drive.frequency > 0;
-    block.can_break |= joint.break_force < unlimited || joint.break_torque < unlimited;
-    if (has_angle(block.layout)) block.reference_angle[lane] = reference_angle(joint);
+JointTraits JointTraits::of(const Joint& joint) {
+  const auto bit_if = [](bool condition, std::uint8_t bit) { return condition ? unsigned{bit} : 0U; };
+  const unsigned breaking =
+      bit_if(std::min(joint.break_force, joint.break_torque) < unlimited, joint_feature::breaking);
+  const unsigned loads = bit_if(has_position_limit(joint) || has_swing_limit(joint), joint_feature::limits) |
+                         bit_if(joint.motor_strength > 0, joint_feature::motor) |
+                         bit_if(joint.drive.frequency > 0, joint_feature::drive);
+  const auto features = static_cast<std::uint8_t>(loads | breaking);
+  switch (joint.kind) {
+    case JointKind::fixed: return {JointLayout::fixed, static_cast<std::uint8_t>(joint_feature::limits | breaking)};
+    case JointKind::ball: return {loads != 0 ? JointLayout::ball : JointLayout::point, features};
+    case JointKind::hinge: return {loads != 0 ? JointLayout::hinge : JointLayout::axle, features};
+    case JointKind::slider: return {JointLayout::slider, features};
+    case JointKind::distance: return {JointLayout::distance, features};
+    case JointKind::filter: break;
   }
-  if (has_loads(block)) block.loads = {};
-  if (!has_loads(block) && !block.can_break) return;
+  return {JointLayout::none, 0};
+}
 
+void load_joint_features(const JointSolverContext& context, JointBlock& block) {
+  if (block.layout == JointLayout::axle) block.reference_angle = {};
+  if (block.features == 0) return;
+  block.loads = {};
   for (std::size_t lane = 0; lane < block_lanes; ++lane) {
+    if (has_angle(block.layout)) block.reference_angle[lane] = reference_angle(*link_of(context, block, lane).joint);
     const FeatureLoader loader(context, block, lane);
-    if (block.has_limits) loader.load_limits();
-    if (block.has_motor) loader.load_motor();
-    if (block.has_drive) loader.load_drive();
-    if (block.can_break) loader.load_breaking();
+    if (block.has(joint_feature::limits)) loader.load_limits();
+    if (block.has(joint_feature::motor)) loader.load_motor();
+    if (block.has(joint_feature::drive)) loader.load_drive();
+    if (block.has(joint_feature::breaking)) loader.load_breaking();
   }
 }
 
 void store_joint_features(const JointBlock& block, std::size_t lane, float inverse_substep, Joint& joint) {
   const bool has_position = block.layout != JointLayout::point && block.layout != JointLayout::fixed;
   joint.position = has_position ? block.position[lane] : 0;
-  if (block.has_drive && has_angle(block.layout) && !has_position_limit(joint))
+  if (block.has(joint_feature::drive) && has_angle(block.layout) && !has_position_limit(joint))
     joint.position = unwrapped_angle(joint.position, 0);
 
   joint.loads = {};
-  if (!has_loads(block)) return;
+  if (!block.has(joint_feature::any_load)) return;
   for (std::size_t i = 0; i < joint_load::count; ++i) unwrap(joint.loads)[i] = block.loads[i][lane] * inverse_substep;
 }
 

@@ -14,7 +14,7 @@ namespace throng::detail::physics {
   return block.joints[lane] != no_index ? context.links[block.joints[lane]] : no_link;
 }
 
-/// Finds the features that the joints of a block have, and fills in their parameters and their warm-start impulses.
+/// Fills in the parameters and the warm-start impulses of a block's features.
 void load_joint_features(const JointSolverContext& context, JointBlock& block);
 
 /// Writes the position and the loads of a lane to its joint.

@@ -13,8 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 
-/// The rows of a layout. They come in up to two groups of three, one linear and one angular. The rows of a group lie
-/// along the world's axes or along `JointBlock::frame`.
+/// The rows of a layout. They come in up to two groups of up to three, one linear and one angular. The rows of a group
+/// lie along the world's axes or along `JointBlock::frame`.
 struct RowLayout {
   std::size_t count;
   std::size_t locked;
@@ -32,6 +32,7 @@ constexpr RowLayout rows_of(physics::JointLayout layout) {
   switch (layout) {
     case point: return {.count = 3, .locked = 3, .first_linear = 0, .first_in_frame = 6};
     case ball: return {.count = 6, .locked = 3, .first_linear = 0, .first_in_frame = 6};
+    case axle: return {.count = 5, .locked = 5, .first_linear = 0, .first_in_frame = 3};
     case hinge: return {.count = 6, .locked = 5, .first_linear = 0, .first_in_frame = 3};
     case slider: return {.count = 6, .locked = 5, .first_linear = 3, .first_in_frame = 3};
     case fixed: return {.count = 6, .locked = 6, .first_linear = 0, .first_in_frame = 6};
@@ -126,7 +127,7 @@ class JointRows {
                                ((arm_b - at_(block_.b.arm)) - (arm_a - at_(block_.a.arm)));
     Vectors rotation_error = splat(Vec3(0));
     if constexpr (Layout == ball) measure_swing_and_twist(movement);
-    if constexpr (Layout == hinge) rotation_error = measure_hinge(movement);
+    if constexpr (Layout == axle || Layout == hinge) rotation_error = measure_hinge(movement);
     if constexpr (Layout == distance) measure_distance(separation);
     if constexpr (Layout == slider || Layout == fixed)
       rotation_error = shortest_vector_part(movement.current(block_.initial_rotation, at_)) * splat(2.0F);
@@ -148,11 +149,11 @@ class JointRows {
   [[nodiscard]] HWY_INLINE Vectors sum_of_group(const Values& values) const {
     if constexpr (First >= layout.count) {
       return splat(Vec3(0));
-    } else if constexpr (layout.count == 1) {
-      return at_(block_.frame[0]) * values[0];
     } else if constexpr (First >= layout.first_in_frame) {
-      return at_(block_.frame[0]) * values[First] + at_(block_.frame[1]) * values[First + 1] +
-             at_(block_.frame[2]) * values[First + 2];
+      Vectors sum = at_(block_.frame[0]) * values[First];
+      HWY_UNROLL(2)
+      for (std::size_t i = First + 1; i < layout.count; ++i) sum = sum + at_(block_.frame[i % 3]) * values[i];
+      return sum;
     } else {
       return {values[First], values[First + 1], values[First + 2]};
     }
@@ -180,7 +181,7 @@ class JointRows {
     // Twist has no meaning at a swing of half a turn, so its limits let go within 8 degrees of that.
     const Floats scale = hn::IfThenElseZero(cosine > splat(-0.99F), splat(1.0F) / (splat(1.0F) + cosine));
     at_.set(block_.swing_twist.twist_axis, (rest_axis + axis) * scale);
-    if (block_.has_drive)
+    if (block_.has(physics::joint_feature::drive))
       at_.set(block_.drive.error, to_rotation_vector(movement.current(block_.drive.initial_error, at_)));
   }
 

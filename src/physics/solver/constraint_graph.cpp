@@ -106,10 +106,10 @@ void ConstraintGraph::build(Scheduler& scheduler, const Constraints& constraints
   });
   contacts_.fill(scheduler, "divide contacts", constraints.links.size(), region_count(),
                  [&](std::size_t i) { return region_of(constraints.links[i].a, constraints.links[i].b); });
-  joint_layouts_.resize(constraints.joints.size());
+  joint_traits_.resize(constraints.joints.size());
   joints_.fill(scheduler, "divide joints", constraints.joints.size(), region_count(), [&](std::size_t i) {
     const JointLink& link = constraints.joints[i];
-    joint_layouts_[i] = layout_of(*link.joint);
+    joint_traits_[i] = JointTraits::of(*link.joint);
     return region_of(link.body, link.other);
   });
 
@@ -162,8 +162,9 @@ void ConstraintGraph::fill_contact_blocks(Region& region, std::span<const Contac
   region.edges.resize(region.contacts.size());
   for (std::size_t i = 0; i < region.contacts.size(); ++i) {
     const ContactLink& link = links[region.contacts[i]];
-    region.edges[i] = edge_of(region, region.contacts[i], link.a, link.b, link.count);
-    region.edges[i].has_restitution = link.restitution > 0;
+    connect(region.edges[i], region, region.contacts[i], link.a, link.b);
+    region.edges[i].kind = link.count;
+    region.edges[i].features = link.restitution > 0 ? 1 : 0;
   }
   Colouring colouring(region, colours_in_use_);
   region.block_count = colouring.allocate_lanes(true);
@@ -176,7 +177,7 @@ void ConstraintGraph::fill_contact_blocks(Region& region, std::span<const Contac
   for (const GraphEdge& edge : region.edges) {
     ContactBlock& block = colouring.place(edge, region.blocks(), &ContactBlock::contacts);
     block.point_count = std::max<std::size_t>(block.point_count, edge.kind);
-    block.has_restitution = block.has_restitution || edge.has_restitution;
+    block.has_restitution = block.has_restitution || edge.features != 0;
   }
 }
 
@@ -184,19 +185,27 @@ void ConstraintGraph::fill_joint_blocks(Region& region, std::span<const JointLin
   region.edges.clear();
   region.joint_block_count = 0;
   for (const std::uint32_t index : region.joint_links) {
-    const JointLink& link = links[index];
-    THRONG_ASSERT(link.body != link.other);
-    if (const JointLayout layout = joint_layouts_[index]; layout != JointLayout::none)
-      region.edges.push_back(edge_of(region, index, link.other, link.body, static_cast<std::uint8_t>(layout)));
+    THRONG_ASSERT(links[index].body != links[index].other);
+    if (joint_traits_[index].layout == JointLayout::none) continue;
+    GraphEdge& edge = region.edges.emplace_back();
+    connect(edge, region, index, links[index].other, links[index].body);
+    edge.kind = static_cast<std::uint8_t>(joint_traits_[index].layout);
+    edge.features = joint_traits_[index].features;
   }
   if (region.edges.empty()) return;
   Colouring colouring(region, colours_in_use_);
   region.joint_block_count = colouring.allocate_lanes(false);
   if (region.joint_block_storage.size() < region.joint_block_count)
     region.joint_block_storage.resize(region.joint_block_count);
-  for (JointBlock& block : region.joint_blocks()) clear_lanes(block, block.joints, region);
-  for (const GraphEdge& edge : region.edges)
-    colouring.place(edge, region.joint_blocks(), &JointBlock::joints).layout = static_cast<JointLayout>(edge.kind);
+  for (JointBlock& block : region.joint_blocks()) {
+    clear_lanes(block, block.joints, region);
+    block.features = 0;
+  }
+  for (const GraphEdge& edge : region.edges) {
+    JointBlock& block = colouring.place(edge, region.joint_blocks(), &JointBlock::joints);
+    block.layout = static_cast<JointLayout>(edge.kind);
+    block.features |= edge.features;
+  }
 }
 
 }  // namespace throng::detail::physics

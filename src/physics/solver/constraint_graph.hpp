@@ -43,7 +43,9 @@ struct GraphEdge {
   /// The number of points of a contact, or the layout of a joint. The edges of a colour are sorted by it.
   std::uint8_t kind;
   std::uint8_t colour;
-  bool has_restitution;
+
+  /// Whether a contact has restitution, or the features of a joint.
+  std::uint8_t features;
 };
 
 /// The bodies and constraints that one thread solves together. Only leaves have bodies. Region 0 is outside the tree:
@@ -122,15 +124,15 @@ class ConstraintGraph {
     return RegionTree::common_region(location_of(one).leaf, location_of(other).leaf);
   }
 
-  /// Returns the state to which a constraint in `region` writes its result for a body.
-  [[nodiscard]] std::uint32_t written_state(const Region& region, std::uint32_t body) const {
-    const BodyLocation location = location_of(body);
-    return location.leaf != 0 ? location.state : region.dummy_state;
-  }
-
-  [[nodiscard]] GraphEdge edge_of(const Region& region, std::uint32_t link, std::uint32_t a, std::uint32_t b,
-                                  std::uint8_t kind) const {
-    return {link, state_of(a), state_of(b), written_state(region, a), written_state(region, b), kind, 0, false};
+  /// Sets the link and the state indices of an edge. It works in place, which spares the CPU a stalled copy.
+  void connect(GraphEdge& edge, const Region& region, std::uint32_t link, std::uint32_t a, std::uint32_t b) const {
+    const BodyLocation one = location_of(a);
+    const BodyLocation other = location_of(b);
+    edge.link = link;
+    edge.read_a = one.state;
+    edge.read_b = other.state;
+    edge.write_a = one.leaf != 0 ? one.state : region.dummy_state;
+    edge.write_b = other.leaf != 0 ? other.state : region.dummy_state;
   }
 
   void build_tree(const Constraints& constraints);
@@ -138,6 +140,9 @@ class ConstraintGraph {
   void fill_contact_blocks(Region& region, std::span<const ContactLink> links);
   void fill_joint_blocks(Region& region, std::span<const JointLink> links);
 
+  template <class Block>
+  void validate_lane(const Region& region, const Block& block, std::size_t lane, std::uint32_t a,
+                     std::uint32_t b) const;
   void validate_bodies(std::span<const SolverBody> bodies) const;
   void validate_contact_blocks(const Region& region, std::span<const ContactLink> links) const;
   void validate_joint_blocks(const Region& region, std::span<const JointLink> links) const;
@@ -150,8 +155,8 @@ class ConstraintGraph {
   ParallelBuckets contacts_;
   ParallelBuckets joints_;
 
-  /// The layout of each joint. The components are read once for this, in the order in which they lie in memory.
-  std::vector<JointLayout> joint_layouts_;
+  /// The traits of each joint. The components are read once for this, in the order in which they lie in memory.
+  std::vector<JointTraits> joint_traits_;
 
   /// This list only grows, and its first `region_count()` regions are in use.
   std::vector<Region> regions_;

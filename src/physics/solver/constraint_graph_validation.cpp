@@ -24,12 +24,6 @@ bool is_lowest_region(std::uint32_t region, std::uint32_t one, std::uint32_t oth
 }
 
 template <class Block>
-void verify_lane(const Block& block, std::size_t lane, const GraphEdge& edge) {
-  THRONG_VERIFY(block.read_a[lane] == edge.read_a && block.read_b[lane] == edge.read_b);
-  THRONG_VERIFY(block.write_a[lane] == edge.write_a && block.write_b[lane] == edge.write_b);
-}
-
-template <class Block>
 void verify_no_shared_body(const Block& block, const Region& region) {
   std::vector<std::uint32_t> written_bodies(block.write_a.begin(), block.write_a.end());
   written_bodies.insert(written_bodies.end(), block.write_b.begin(), block.write_b.end());
@@ -84,18 +78,28 @@ void ConstraintGraph::validate_bodies(std::span<const SolverBody> bodies) const 
   THRONG_VERIFY(body_count == bodies.size() && last_state < state_count());
 }
 
+template <class Block>
+void ConstraintGraph::validate_lane(const Region& region, const Block& block, std::size_t lane, std::uint32_t a,
+                                    std::uint32_t b) const {
+  const auto written_state = [&](std::uint32_t body) {
+    return location_of(body).leaf != 0 ? state_of(body) : region.dummy_state;
+  };
+  THRONG_VERIFY(block.read_a[lane] == state_of(a) && block.read_b[lane] == state_of(b));
+  THRONG_VERIFY(block.write_a[lane] == written_state(a) && block.write_b[lane] == written_state(b));
+}
+
 void ConstraintGraph::validate_contact_blocks(const Region& region, std::span<const ContactLink> links) const {
   std::vector<std::uint32_t> contacts_in_lanes;
   for (const ContactBlock& block : region.blocks()) {
     for (std::size_t lane = 0; lane < block_lanes; ++lane) {
       const std::uint32_t contact = block.contacts[lane];
       if (contact == no_index) {
-        verify_lane(block, lane, edge_of(region, no_index, no_index, no_index, 0));
+        validate_lane(region, block, lane, no_index, no_index);
         continue;
       }
       THRONG_VERIFY(contact < links.size());
       const ContactLink& link = links[contact];
-      verify_lane(block, lane, edge_of(region, contact, link.a, link.b, 0));
+      validate_lane(region, block, lane, link.a, link.b);
       THRONG_VERIFY(link.count <= block.point_count && (link.restitution == 0 || block.has_restitution));
       contacts_in_lanes.push_back(contact);
     }
@@ -111,19 +115,21 @@ void ConstraintGraph::validate_joint_blocks(const Region& region, std::span<cons
     for (std::size_t lane = 0; lane < block_lanes; ++lane) {
       const std::uint32_t joint = block.joints[lane];
       if (joint == no_index) {
-        verify_lane(block, lane, edge_of(region, no_index, no_index, no_index, 0));
+        validate_lane(region, block, lane, no_index, no_index);
         continue;
       }
       THRONG_VERIFY(joint < links.size() && (lane == 0 || block.joints[lane - 1] != no_index));
       const JointLink& link = links[joint];
-      verify_lane(block, lane, edge_of(region, joint, link.other, link.body, 0));
-      THRONG_VERIFY(layout_of(*link.joint) == block.layout);
+      validate_lane(region, block, lane, link.other, link.body);
+      const JointTraits traits = JointTraits::of(*link.joint);
+      THRONG_VERIFY(traits.layout == block.layout && (traits.features & block.features) == traits.features);
       joints_in_lanes.push_back(joint);
     }
     verify_no_shared_body(block, region);
   }
   std::vector<std::uint32_t> solved = region.joint_links;
-  std::erase_if(solved, [&](std::uint32_t joint) { return layout_of(*links[joint].joint) == JointLayout::none; });
+  std::erase_if(solved,
+                [&](std::uint32_t joint) { return JointTraits::of(*links[joint].joint).layout == JointLayout::none; });
   std::ranges::sort(joints_in_lanes);
   THRONG_VERIFY(joints_in_lanes == solved);
 }

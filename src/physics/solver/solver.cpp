@@ -8,7 +8,9 @@ namespace {
 
 /// Contacts are heavily overdamped, so that resolving a penetration does not make a body bounce.
 constexpr float contact_damping_ratio = 10;
-constexpr float joint_damping_ratio = 2;
+
+/// Joints are critically damped. With more damping they close a gap more slowly, and a fast chain opens wider.
+constexpr float joint_damping_ratio = 1;
 
 /// Returns the states of a region's bodies as floats, with their padding, so that loops over them are vectorised.
 std::span<float> floats_of(std::vector<Motion>& states, const Region& region) {
