@@ -2,7 +2,8 @@
 //
 // Every collider has a proxy (proxy.hpp). The proxy table (proxy_table.hpp) keeps the static, the sleeping and the
 // awake proxies in three layers, each with a BVH (bvh.hpp). In every step each awake body queries the layers with its
-// speculative bounds. No list of pairs is kept between steps, so there is none to rebuild after a restore.
+// speculative bounds (pair_finder.hpp). No list of pairs is kept between steps, so there is none to rebuild after a
+// restore.
 #pragma once
 
 #include "physics/broad_phase/proxy_table.hpp"
@@ -11,9 +12,7 @@
 #include "physics/solver/solver_body.hpp"
 
 #include <cstdint>
-#include <initializer_list>
 #include <span>
-#include <vector>
 
 namespace throng::detail::physics {
 
@@ -25,8 +24,9 @@ struct CollisionContext {
 
   const JointEdges& joints;
 
-  /// The time step, in seconds.
+  // The time step, in seconds, and the number of substeps that the solver divides it into.
   float duration;
+  std::uint32_t substeps = 1;
 };
 
 /// A collider whose bounds overlap those of the body that made the query.
@@ -41,12 +41,6 @@ struct PairCandidate {
 /// Returns a box around everything that a body can have a contact with in this step: its bounds, widened by its
 /// predicted motion and the contact margin.
 [[nodiscard]] Box speculative_bounds(const SolverBody& body, const Proxy& proxy, float duration);
-
-/// Replaces `candidates` with the colliders of these groups that may touch a body, sorted by entity index. Of two
-/// awake bodies, only the one with the lower index finds the other. The boxes of the awake layer must be the bodies'
-/// `speculative_bounds`. `items` is scratch memory, which is empty before and after.
-void find_pair_candidates(const CollisionContext& context, std::uint32_t body, std::initializer_list<ProxyGroup> groups,
-                          std::vector<std::uint32_t>& items, std::vector<PairCandidate>& candidates);
 
 /// The collision filter: whether two colliders get contacts.
 [[nodiscard]] bool should_collide(const CollisionContext& context, const Proxy& one, const Proxy& other);

@@ -1,9 +1,10 @@
-// Runs the broad phase and the narrow phase together for each batch of bodies, and joins the results.
+// Finds the contacts of each batch of bodies, revises the suspect ones, and joins the results.
 #include "physics/narrow_phase/narrow_phase.hpp"
 
 #include "core/internal/assert.hpp"
-#include "physics/narrow_phase/collide_shapes.hpp"
+#include "physics/excess_capacity.hpp"
 #include "physics/narrow_phase/contact_pair.hpp"
+#include "physics/narrow_phase/near_miss.hpp"
 
 #include <algorithm>
 
@@ -11,13 +12,6 @@ namespace throng::detail::physics {
 namespace {
 
 constexpr std::size_t bodies_per_batch = 32;
-
-ContactPair contact_pair_of(const CollisionContext& context, std::uint32_t body, const PairCandidate& candidate) {
-  const auto side = [&](std::uint32_t slot, std::uint32_t index) {
-    return PairSide{context.table[slot], index != no_index ? &context.bodies[index] : nullptr, index};
-  };
-  return {side(context.bodies[body].slot, body), side(candidate.slot, candidate.body), context.duration};
-}
 
 /// Finds the cached contacts of pairs in one forward scan. The pairs must be asked for in the order of their keys.
 class CachedContactCursor {
@@ -39,71 +33,182 @@ class CachedContactCursor {
 }  // namespace
 
 template <class Work>
-std::span<NarrowPhase::Batch> NarrowPhase::for_each_batch(Scheduler& scheduler, std::string_view name,
-                                                          std::size_t body_count, const Work& work) {
-  const std::size_t count = (body_count + bodies_per_batch - 1) / bodies_per_batch;
-  if (batches_.size() < count) batches_.resize(count);
+void NarrowPhase::for_each_batch(Scheduler& scheduler, std::string_view name, std::size_t body_count,
+                                 const Work& work) {
+  batches_.resize((body_count + bodies_per_batch - 1) / bodies_per_batch);
   scheduler.run_parallel({.name = name, .count = body_count, .batch = bodies_per_batch}, [&](IndexRange range) {
     THRONG_ASSERT(range.begin % bodies_per_batch == 0 && range.size() <= bodies_per_batch);
     Batch& batch = batches_[range.begin / bodies_per_batch];
     batch.contacts.clear();
     batch.links.clear();
     batch.sleepers.clear();
-    work(batch, static_cast<std::uint32_t>(range.begin), static_cast<std::uint32_t>(range.end));
+    batch.suspects.clear();
+    batch.revised.clear();
+    batch.dropped = 0;
+    work(batch, range);
   });
-  return std::span(batches_).first(count);
 }
 
 std::vector<std::uint32_t> NarrowPhase::find_touched_sleepers(Scheduler& scheduler, const CollisionContext& context) {
-  const auto search = [&](Batch& batch, std::uint32_t begin, std::uint32_t end) {
-    for (std::uint32_t body = begin; body < end; ++body) {
-      find_pair_candidates(context, body, {ProxyGroup::asleep}, batch.scratch.indices, batch.candidates);
-      for (const PairCandidate& candidate : batch.candidates) {
-        if (!should_collide(context, context.table[context.bodies[body].slot], context.table[candidate.slot])) continue;
+  std::vector<std::uint32_t> slots;
+  if (context.table.layer(ProxyGroup::asleep).slots.empty()) return slots;
+  pairs_.find_sleepers(scheduler, context);
+  for_each_batch(scheduler, "find sleepers", context.bodies.size(), [&](Batch& batch, IndexRange bodies) {
+    for (auto body = static_cast<std::uint32_t>(bodies.begin); body < bodies.end; ++body) {
+      for (const PairCandidate& candidate : pairs_.candidates_of(body)) {
+        const Proxy& owner = context.table[context.bodies[body].slot];
+        if (owner.motion_type == MotionType::character ||
+            !should_collide(context, owner, context.table[candidate.slot]))
+          continue;
         batch.contacts.clear();
         batch.links.clear();
-        contact_pair_of(context, body, candidate).add_contacts({}, batch);
+        ContactPair(context, body, candidate).add_contacts({}, batch);
         if (!batch.contacts.empty()) batch.sleepers.push_back(candidate.slot);
       }
     }
-  };
-  std::vector<std::uint32_t> slots;
-  if (context.table.layer(ProxyGroup::asleep).slots.empty()) return slots;
-  for (const Batch& batch : for_each_batch(scheduler, "find sleepers", context.bodies.size(), search))
-    slots.insert(slots.end(), batch.sleepers.begin(), batch.sleepers.end());
+  });
+  for (const Batch& batch : batches_) slots.insert(slots.end(), batch.sleepers.begin(), batch.sleepers.end());
   return slots;
 }
 
 void NarrowPhase::update(Scheduler& scheduler, const CollisionContext& context, std::vector<Contact>& contacts) {
-  const auto collide = [&](Batch& batch, std::uint32_t begin, std::uint32_t end) {
-    CachedContactCursor cached(contacts, context.table[context.bodies[begin].slot].entity);
-    for (std::uint32_t body = begin; body < end; ++body) {
-      const Proxy& owner = context.table[context.bodies[body].slot];
-      find_pair_candidates(context, body, {ProxyGroup::fixed, ProxyGroup::asleep, ProxyGroup::awake},
-                           batch.scratch.indices, batch.candidates);
-      for (const PairCandidate& candidate : batch.candidates) {
-        const Proxy& other = context.table[candidate.slot];
-        if (should_collide(context, owner, other))
-          contact_pair_of(context, body, candidate).add_contacts(cached.find(owner.entity, other.entity), batch);
-      }
-    }
-  };
-  const std::span<Batch> batches = for_each_batch(scheduler, "find contacts", context.bodies.size(), collide);
+  pairs_.find_all(scheduler, context);
+  for_each_batch(scheduler, "find contacts", context.bodies.size(),
+                 [&](Batch& batch, IndexRange bodies) { collide(context, contacts, bodies, batch); });
+  if (std::ranges::any_of(batches_, [](const Batch& batch) { return !batch.suspects.empty(); })) {
+    scheduler.run_parallel({.name = "revise contacts", .count = batches_.size(), .batch = 2}, [&](IndexRange range) {
+      for (std::size_t i = range.begin; i < range.end; ++i) revise_suspects(context, batches_[i]);
+    });
+  }
+  gather(scheduler, contacts);
+  THRONG_ASSERT(std::ranges::is_sorted(contacts, {}, &Contact::key));
+}
 
+/// Lists the pairs that a range of bodies own, in the order of their keys.
+std::span<const NarrowPhase::OwnedPair> NarrowPhase::list_owned_pairs(IndexRange bodies, Batch& batch) const {
+  std::size_t room = 0;
+  for (auto body = static_cast<std::uint32_t>(bodies.begin); body < bodies.end; ++body) {
+    room += pairs_.candidates_of(body).size();
+    __builtin_prefetch(pairs_.candidates_of(body).data());
+  }
+  batch.owned.resize(room);
+  release_excess_capacity(batch.owned);
   std::size_t count = 0;
-  for (Batch& batch : batches) {
-    THRONG_ASSERT(batch.contacts.size() == batch.links.size());
-    batch.first_contact = std::exchange(count, count + batch.contacts.size());
+  for (auto body = static_cast<std::uint32_t>(bodies.begin); body < bodies.end; ++body) {
+    for (const PairCandidate& candidate : pairs_.candidates_of(body)) {
+      batch.owned[count] = {body, candidate};
+      count += candidate.body > body ? 1 : 0;
+    }
+  }
+  return std::span(batch.owned).first(count);
+}
+
+/// Finds the contacts that a range of bodies own, and lists the suspects among them.
+void NarrowPhase::collide(const CollisionContext& context, std::span<const Contact> cached, IndexRange bodies,
+                          Batch& batch) const {
+  CachedContactCursor cursor(cached, context.bodies[bodies.begin].entity);
+  for (const OwnedPair& owned : list_owned_pairs(bodies, batch)) {
+    const Proxy& owner = context.table[context.bodies[owned.owner].slot];
+    const Proxy& other = context.table[owned.other.slot];
+    if (!should_collide(context, owner, other)) continue;
+    const ContactPair pair(context, owned.owner, owned.other);
+    if (pairs_.is_overcrowded(owned.owner) && owned.other.body != no_index && pairs_.is_overcrowded(owned.other.body)) {
+      pair.add_repulsion(batch);
+      continue;
+    }
+    const std::span<const Contact> previous = cursor.find(owner.entity, other.entity);
+    const auto first = static_cast<std::uint32_t>(batch.contacts.size());
+    if (pair.add_contacts(previous, batch) == ContactPair::Source::reused) continue;
+
+    // A surface removes its own internal edges, so it has a seam only where another collider is near.
+    const bool is_alone = pair.a().proxy.shape.is_surface() && pair.b().body != nullptr &&
+                          pairs_.candidates_of(pair.b().body_index).size() == 1;
+    for (std::uint32_t i = first; i < batch.contacts.size(); ++i) {
+      const Contact& contact = batch.contacts[i];
+      const Suspect suspect{i, owned, !is_alone && may_be_on_seam(pair, contact, true),
+                            may_be_on_seam(pair, contact, false), may_miss(context, pair, contact, previous)};
+      if (suspect.may_be_on_seam_of_a || suspect.may_be_on_seam_of_b || suspect.may_miss)
+        batch.suspects.push_back(suspect);
+    }
+  }
+}
+
+void NarrowPhase::revise_suspects(const CollisionContext& context, Batch& batch) const {
+  for (const Suspect& suspect : batch.suspects) batch.revised.push_back(batch.contacts[suspect.contact]);
+  for (std::size_t i = 0; i < batch.suspects.size();) {
+    const ContactPair pair(context, batch.suspects[i].pair.owner, batch.suspects[i].pair.other);
+    batch.speculative.clear();
+    for (const std::uint64_t key = batch.revised[i].key(); i < batch.revised.size() && batch.revised[i].key() == key;
+         ++i) {
+      const Suspect& suspect = batch.suspects[i];
+      std::optional<SeamRevision> revision;
+      for (const bool obstacle_is_a : {true, false}) {
+        if (!(obstacle_is_a ? suspect.may_be_on_seam_of_a : suspect.may_be_on_seam_of_b)) continue;
+        const SeamContact seam(pair, batch.revised[i], obstacle_is_a);
+        find_supports(context, seam, batch);
+        seam.find_revision(batch.supports, batch.scratch, revision);
+      }
+      if (revision) revision->apply_to(batch.revised[i]);
+      if (suspect.may_miss && !revision) batch.speculative.push_back(&batch.revised[i]);
+    }
+    if (!batch.speculative.empty())
+      revise_near_misses(context, pair, batch.speculative, batch.scratch, batch.manifolds);
+  }
+  batch.dropped = static_cast<std::size_t>(std::ranges::count(batch.revised, 0U, &Contact::count));
+}
+
+/// Replaces `batch.supports` with the planes of the sliding body's contacts near a seam, whichever body owns them.
+void NarrowPhase::find_supports(const CollisionContext& context, const SeamContact& seam, Batch& batch) const {
+  batch.supports.clear();
+  const PairSide& slider = seam.slider();
+  for (const PairCandidate& candidate : pairs_.candidates_of(slider.body_index)) {
+    const Proxy& other = context.table[candidate.slot];
+    if (!seam.may_be_supported_by(other)) continue;
+    const bool slider_owns = slider.body_index < candidate.body;
+    const Batch& owners = batches_[std::min(slider.body_index, candidate.body) / bodies_per_batch];
+    const std::uint64_t key = slider_owns ? Contact::key_of(slider.proxy.entity, other.entity)
+                                          : Contact::key_of(other.entity, slider.proxy.entity);
+    for (auto contact = std::ranges::lower_bound(owners.contacts, key, {}, &Contact::key);
+         contact != owners.contacts.end() && contact->key() == key; ++contact)
+      seam.add_support(*contact, other, batch.supports);
+  }
+}
+
+/// Joins the contacts and the links of the batches, with the suspects revised.
+void NarrowPhase::gather(Scheduler& scheduler, std::vector<Contact>& contacts) {
+  std::size_t count = 0;
+  for (Batch& batch : batches_) {
+    THRONG_ASSERT(batch.contacts.size() == batch.links.size() && batch.suspects.size() == batch.revised.size());
+    batch.first_contact = std::exchange(count, count + batch.contacts.size() - batch.dropped);
   }
   contacts.resize(count);
   links_.resize(count);
-  scheduler.run_parallel({.name = "gather contacts", .count = batches.size(), .batch = 4}, [&](IndexRange range) {
-    for (const Batch& batch : batches.subspan(range.begin, range.size())) {
-      std::ranges::copy(batch.contacts, contacts.data() + batch.first_contact);
-      std::ranges::copy(batch.links, links_.data() + batch.first_contact);
+  release_excess_capacity(contacts);
+  release_excess_capacity(links_);
+  scheduler.run_parallel({.name = "gather contacts", .count = batches_.size(), .batch = 4}, [&](IndexRange range) {
+    for (Batch& batch : std::span(batches_).subspan(range.begin, range.size())) {
+      std::size_t from = 0;
+      std::size_t to = batch.first_contact;
+      const auto copy_until = [&](std::size_t end) {
+        std::copy_n(batch.contacts.data() + from, end - from, contacts.data() + to);
+        std::copy_n(batch.links.data() + from, end - from, links_.data() + to);
+        to += end - from;
+      };
+      for (std::size_t i = 0; i < batch.suspects.size(); ++i) {
+        const std::size_t index = batch.suspects[i].contact;
+        batch.contacts[index] = batch.revised[i];
+        batch.links[index].count = static_cast<std::uint8_t>(batch.revised[i].count);
+        if (batch.revised[i].count != 0) continue;
+        copy_until(index);
+        from = index + 1;
+      }
+      copy_until(batch.contacts.size());
+      release_excess_capacity(batch.contacts);
+      release_excess_capacity(batch.links);
+      release_excess_capacity(batch.suspects);
+      release_excess_capacity(batch.revised);
     }
   });
-  THRONG_ASSERT(std::ranges::is_sorted(contacts, {}, &Contact::key));
 }
 
 }  // namespace throng::detail::physics

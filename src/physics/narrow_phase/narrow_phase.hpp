@@ -5,13 +5,18 @@
 // - contact_manifold.hpp collides two convex shapes, with GJK (gjk.hpp), SAT (sat.hpp) and clipping.
 //
 // Contacts are speculative: they include points that are still apart, but may touch within the step.
+//
+// A pair on its own can give a *ghost collision*, a contact that would stop a body whose way is clear. So a second pass
+// revises the few new contacts that a cheap test finds suspect: seams.hpp those at the edge of a piece that is flush
+// with its neighbour, and near_miss.hpp those of shapes that will pass each other by.
 #pragma once
 
 #include <throng/jobs/scheduler.hpp>
 
-#include "physics/broad_phase/broad_phase.hpp"
+#include "physics/broad_phase/pair_finder.hpp"
 #include "physics/narrow_phase/contact_cache.hpp"
 #include "physics/narrow_phase/scratch.hpp"
+#include "physics/narrow_phase/seams.hpp"
 
 #include <cstdint>
 #include <span>
@@ -40,11 +45,12 @@ struct ContactLink {
   bool had_impulse;
 };
 
-/// Finds the contacts of the awake bodies, in parallel batches. The batches are joined in
-/// order, so the result does not depend on the number of threads.
+/// Finds the contacts of the awake bodies, in parallel batches. The batches are joined in order, so the result does not
+/// depend on the number of threads.
 class NarrowPhase {
  public:
   /// Returns the slots of the sleeping bodies that an awake body has a contact with. A slot may appear several times.
+  /// Characters do not count as awake bodies here.
   [[nodiscard]] std::vector<std::uint32_t> find_touched_sleepers(Scheduler& scheduler, const CollisionContext& context);
 
   /// Replaces the last step's contacts with this step's, which are warm-started from them and sorted by their keys.
@@ -52,6 +58,23 @@ class NarrowPhase {
 
   /// The link of each contact, as of the last `update`.
   [[nodiscard]] std::span<ContactLink> links() { return links_; }
+
+  /// A candidate, and the body that owns their pair.
+  struct OwnedPair {
+    std::uint32_t owner;
+    PairCandidate other;
+  };
+
+  /// A new contact that may be a ghost collision.
+  struct Suspect {
+    /// Its position in its batch, and the pair that it belongs to.
+    std::uint32_t contact;
+    OwnedPair pair;
+
+    bool may_be_on_seam_of_a;
+    bool may_be_on_seam_of_b;
+    bool may_miss;
+  };
 
   /// The output and the scratch memory for a range of consecutive bodies.
   struct alignas(64) Batch {
@@ -62,17 +85,35 @@ class NarrowPhase {
     /// The position of this batch's contacts in the joined list.
     std::size_t first_contact = 0;
 
-    std::vector<PairCandidate> candidates;
+    /// The suspects, and what is to replace each. A contact without points is to be dropped. The originals stay in
+    /// `contacts` until all are revised, because other batches read them.
+    std::vector<Suspect> suspects;
+    std::vector<Contact> revised;
+    std::size_t dropped = 0;
+
+    /// New contacts are copied from this, which is several times quicker than the string instruction that would zero
+    /// them.
+    Contact blank;
+
+    std::vector<OwnedPair> owned;
+    std::vector<SupportPlane> supports;
+    std::vector<Contact*> speculative;
     std::vector<ReducedManifold> manifolds;
     Scratch scratch;
   };
 
  private:
-  /// Calls `work(batch, begin, end)` in parallel for ranges of body indices, and returns the batches that were used.
+  /// Calls `work(batch, bodies)` in parallel, with an empty batch for each range of body indices.
   template <class Work>
-  std::span<Batch> for_each_batch(Scheduler& scheduler, std::string_view name, std::size_t body_count,
-                                  const Work& work);
+  void for_each_batch(Scheduler& scheduler, std::string_view name, std::size_t body_count, const Work& work);
 
+  std::span<const OwnedPair> list_owned_pairs(IndexRange bodies, Batch& batch) const;
+  void collide(const CollisionContext& context, std::span<const Contact> cached, IndexRange bodies, Batch& batch) const;
+  void revise_suspects(const CollisionContext& context, Batch& batch) const;
+  void find_supports(const CollisionContext& context, const SeamContact& seam, Batch& batch) const;
+  void gather(Scheduler& scheduler, std::vector<Contact>& contacts);
+
+  PairFinder pairs_;
   std::vector<Batch> batches_;
   std::vector<ContactLink> links_;
 };

@@ -1,0 +1,222 @@
+#include <throng/physics/height_field.hpp>
+
+#include "physics/simulation.hpp"
+
+namespace throng::test {
+namespace {
+
+constexpr std::uint32_t seam_seeds = 126;
+
+enum class Tiling : std::uint8_t { boxes, hulls, meshes, voxels, fields, mixed, compound, kinematic, crates, count };
+
+/// A frictionless floor of 1 m tiles, whose top is at y = 0 in `frame`. It covers a strip from the origin to `end`.
+void add_tiles(Simulation& simulation, Tiling tiling, const RigidTransform& frame, Vec3 end, Random& random) {
+  const Shape hull = Shape::hull(corners_of_box(Vec3(1))).value();
+  const Shape mesh = grid_mesh(1, 0.5F, [](float, float) { return 0.5F; });
+  std::vector<ShapePart> parts;
+  const auto add_tile = [&](Vec3 centre) {
+    const Tiling kind = tiling == Tiling::mixed ? static_cast<Tiling>(random.below(5)) : tiling;
+    const Shape shape = kind == Tiling::hulls    ? hull
+                        : kind == Tiling::meshes ? mesh
+                        : kind == Tiling::voxels ? Shape::voxels()
+                        : kind == Tiling::fields ? Shape::height_field()
+                                                 : Shape::box(Vec3(1));
+    if (kind == Tiling::compound) return parts.push_back({random.below(2) == 0 ? shape : hull, {centre}});
+    const Vec3 corner(-0.5F, kind == Tiling::fields ? 0.5F : -0.5F, -0.5F);
+    const Vec3 position =
+        frame.transform_point(kind == Tiling::voxels || kind == Tiling::fields ? centre + corner : centre);
+    const Entity tile = simulation.add_static({.shape = shape, .friction = 0}, position, frame.rotation);
+    if (kind == Tiling::kinematic) simulation.world.add(tile, RigidBody{.kind = BodyKind::kinematic});
+    if (kind == Tiling::crates) simulation.world.add(tile, RigidBody{});
+    if (kind == Tiling::fields) simulation.world.add(tile, HeightField::of({1, 1}).value());
+    if (kind != Tiling::voxels) return;
+    VoxelWorld block;
+    block.set({0, 0, 0}, Block::cube());
+    simulation.world.add(tile, Voxels{block});
+  };
+  const int side = static_cast<int>(glm::length(end)) + 3;
+  for (int x = -side; x <= side; ++x) {
+    for (int z = -side; z <= side; ++z) {
+      const Vec3 top(x, 0, z);
+      if (glm::distance(top, end * std::clamp(glm::dot(top, end) / glm::dot(end, end), 0.0F, 1.0F)) < 1.7F)
+        add_tile(top - Vec3(0, 0.5F, 0));
+    }
+  }
+  if (tiling == Tiling::compound)
+    simulation.add_static({.shape = Shape::compound(parts).value(), .friction = 0}, frame.position, frame.rotation);
+  if (tiling == Tiling::crates)
+    simulation.add_static({.shape = Shape::box({80, 2, 80})}, frame.transform_point({0, -2, 0}), frame.rotation);
+}
+
+/// A shape that slides steadily, with its height when it rests.
+struct SlidingShape {
+  Shape shape;
+  float height;
+  Quat rotation;
+};
+
+SlidingShape sliding_shape(std::uint32_t kind, Random& random) {
+  const float size = random.uniform(0.3F, 1.3F);
+  const Quat yaw = axis_angle({0, 1, 0}, random.below(2) == 0 ? 0 : random.uniform(0, pi));
+  switch (kind % 7) {
+    case 0: return {Shape::box(Vec3(size)), size / 2, yaw};
+    case 1: return {Shape::sphere(size / 2), size / 2, yaw};
+    case 2: return {Shape::capsule(size / 4, size), size / 4, yaw * axis_angle({0, 0, 1}, pi / 2)};
+    case 3: return {Shape::cylinder(size / 2, size / 2), size / 4, yaw};
+    case 4: return {Shape::cylinder(size / 2, size), size / 2, yaw * axis_angle({0, 0, 1}, pi / 2)};
+    case 5: {
+      std::vector<Vec3> frustum = corners_of_box(Vec3(size));
+      for (Vec3& corner : frustum) corner *= corner.y > 0 ? Vec3(0.5F, 1, 0.5F) : Vec3(1);
+      return {Shape::hull(frustum).value(), size / 2, yaw};
+    }
+    default: {
+      const Shape runner = Shape::box({size, 0.3F, size / 4});
+      const std::array<ShapePart, 2> sledge{{{runner, {{0, 0, size / 3}}}, {runner, {{0, 0, -size / 3}}}}};
+      return {Shape::compound(sledge).value(), 0.15F, yaw};
+    }
+  }
+}
+
+/// Slides a body over tiles, and expects the motion that it would have on an ideal plane. `tilt` is the part of gravity
+/// that acts along the path.
+void expect_smooth_slide(std::uint32_t seed, Tiling tiling, const RigidTransform& frame, float tilt = 0) {
+  Random random(seed);
+  const float speed = std::array{0.3F, 1.5F, 5.0F, 15.0F, 40.0F}[random.below(5)];
+  const int steps = std::clamp(static_cast<int>(3 / (speed * tick)), 12, 60);
+  const float duration = static_cast<float>(steps) * tick;
+  const Vec3 heading = rotate(axis_angle({0, 1, 0}, random.below(3) == 0 ? 0 : random.uniform(0, 2 * pi)), {1, 0, 0});
+  const SlidingShape slider = sliding_shape(seed, random);
+  const Vec3 start(random.uniform(-0.5F, 0.5F), slider.height, random.uniform(-0.5F, 0.5F));
+
+  // Either of two awake bodies may own their pair, so the slider is spawned before the tiles or after them.
+  Simulation simulation({.gravity = frame.transform_direction(tilt * heading - Vec3(0, g, 0))});
+  const auto spawn_slider = [&] {
+    return simulation.add_body({.shape = slider.shape, .density = 200, .friction = 0}, frame.transform_point(start), {},
+                               frame.rotation * slider.rotation);
+  };
+  Entity body = random.below(2) == 0 ? spawn_slider() : Entity();
+  add_tiles(simulation, tiling, frame, heading * (speed + tilt) * duration, random);
+  if (!body) body = spawn_slider();
+  if (tilt == 0) simulation.run(random.below(2) == 0 ? 10 : 45);
+
+  simulation.edit_body(body).velocity = frame.transform_direction(heading * speed);
+  float highest = 0;
+  for (int step = 0; step < steps; ++step) {
+    simulation.run(1);
+    const Vec3 offset = simulation.position(body) - frame.position;
+    highest = std::max(highest, glm::dot(offset, frame.transform_direction({0, 1, 0})) - slider.height);
+  }
+  SCOPED_TRACE(testing::Message() << "seed " << seed << ", tiling " << static_cast<int>(tiling) << ", speed " << speed);
+  EXPECT_LT(highest, 0.005F);
+  EXPECT_TRUE(is_near(simulation.body(body).velocity, frame.transform_direction(heading * (speed + tilt * duration)),
+                      0.03F + 0.01F * speed));
+}
+
+TEST(Seams, AnyShapeSlidesOverFlushPiecesOfAnyKind) {
+  for (std::uint32_t seed = 0; seed < seam_seeds; ++seed)
+    expect_smooth_slide(seed, static_cast<Tiling>(seed % static_cast<std::uint32_t>(Tiling::count)), {});
+}
+
+TEST(Seams, BodiesSlideDownRampsAndAlongWalls) {
+  for (std::uint32_t seed = 0; seed < seam_seeds / 2; ++seed) {
+    Random random(seed, 1);
+    expect_smooth_slide(seed, static_cast<Tiling>(seed % 8), {Vec3(0), random_rotation(random)}, 4);
+  }
+}
+
+TEST(Seams, BodiesSlideFarFromTheOrigin) {
+  for (std::uint32_t seed = 0; seed < seam_seeds / 4; ++seed)
+    expect_smooth_slide(seed, static_cast<Tiling>(seed % 8), {{4000, 100, -3000}, axis_angle({0, 1, 0}, 0.4F)});
+}
+
+/// Sends a body along x over a floor that ends at x = 0, toward a second piece that starts `gap` further on and is
+/// `step` higher. Returns the speed along x that it has left.
+float speed_after_seam(Tiling tiling, const Shape& shape, float gap, float step, float gravity_scale = 1) {
+  Simulation simulation(no_sleep);
+  const Shape slab = Shape::box({8, 1, 4});
+  const std::array<ShapePart, 2> slabs{{{slab, {{-4, -0.5F, 0}}}, {slab, {{4 + gap, step - 0.5F, 0}}}}};
+  if (tiling == Tiling::compound) {
+    simulation.add_static({Shape::compound(slabs).value()}, Vec3(0));
+  } else {
+    for (const ShapePart& part : slabs) simulation.add_static({slab}, part.placement.position);
+  }
+  RigidBody body{.velocity = {1, 0, 0}};
+  body.gravity_scale = gravity_scale;
+  const Entity slider = simulation.add_body({.shape = shape, .friction = 0}, {-1, 0.2F, 0}, body);
+  simulation.run(120);
+  return simulation.body(slider).velocity.x;
+}
+
+TEST(Seams, StepsWallsAndGapsStillStopABody) {
+  const Shape box = Shape::box({0.8F, 0.4F, 0.8F});
+  for (const Tiling tiling : {Tiling::boxes, Tiling::compound}) {
+    EXPECT_NEAR(speed_after_seam(tiling, box, 0, 0), 1, 1e-3F);
+    EXPECT_NEAR(speed_after_seam(tiling, box, 0.02F, 0), 1, 1e-3F);
+    EXPECT_LT(speed_after_seam(tiling, box, 0, 0.01F), 0.02F);
+    EXPECT_LT(speed_after_seam(tiling, box, 0, 0.9F), 0.02F);
+    EXPECT_LT(speed_after_seam(tiling, box, 0.7F, 0), 0.2F);
+    EXPECT_LT(speed_after_seam(tiling, Shape::sphere(0.2F), 0, 0.01F), 0.92F);
+    EXPECT_LT(speed_after_seam(tiling, Shape::sphere(0.2F), 0, 0.1F), 0.02F);
+  }
+}
+
+TEST(Seams, AHeavyBodyThatSinksInTellsASeamFromAStep) {
+  // Thirty times the gravity sinks a body by several millimetres.
+  for (const Shape& shape : {Shape::box({0.8F, 0.4F, 0.8F}), Shape::sphere(0.2F)}) {
+    EXPECT_NEAR(speed_after_seam(Tiling::boxes, shape, 0, 0, 30), 1, 0.01F);
+    EXPECT_LT(speed_after_seam(Tiling::boxes, shape, 0, 0.01F, 30), 0.1F);
+  }
+}
+
+TEST(Seams, ASteadyPushMovesABoxThatRestsAgainstASeam) {
+  for (std::uint32_t tiling = 0; tiling < static_cast<std::uint32_t>(Tiling::count); ++tiling) {
+    Simulation simulation(no_sleep);
+    Random random(1);
+    add_tiles(simulation, static_cast<Tiling>(tiling), {}, {3, 0, 0}, random);
+    const Entity box = simulation.add_body({.shape = Shape::box(Vec3(1)), .friction = 0}, {0, 0.5F, 0});
+    simulation.run(60);
+    for (int step = 0; step < 60; ++step) {
+      simulation.edit_body(box).add_force({100, 0, 0});
+      simulation.run(1);
+    }
+    EXPECT_TRUE(is_near(simulation.body(box).velocity, {0.1F, 0, 0}, 5e-3F)) << tiling;
+  }
+}
+
+TEST(Seams, ABoxSlidesFromAFloorOntoARampThatStartsFlushWithIt) {
+  Simulation simulation;
+  simulation.add_floor();
+  const std::array<Vec3, 6> wedge{{{0, 0, -2}, {0, 0, 2}, {10, 0, -2}, {10, 0, 2}, {10, 2, -2}, {10, 2, 2}}};
+  simulation.add_static({Shape::hull(wedge).value()}, Vec3(0));
+  const Entity box = simulation.add_body({.shape = Shape::box({0.8F, 0.4F, 0.8F}), .friction = 0}, {-2, 0.2F, 0},
+                                         {.velocity = {5, 0, 0}});
+  simulation.run(60);
+  EXPECT_GT(simulation.position(box).x, 2);
+  EXPECT_GT(simulation.body(box).velocity.x, 3);
+}
+
+TEST(Seams, AWheelHitsAKerbThatAnotherWheelRestsOn) {
+  Simulation simulation;
+  simulation.add_floor();
+  simulation.add_static({Shape::box({20, 0.4F, 2})}, {0, 0, 1.2F});
+  simulation.add_static({Shape::box({10, 0.4F, 2})}, {5, 0, -0.8F});
+  const Shape wheel = Shape::sphere(0.3F);
+  const std::array<ShapePart, 2> axle{{{wheel, {{0, 0.5F, 0.4F}}}, {wheel, {{0, 0.3F, -0.2F}}}}};
+  RigidBody body{.velocity = {1, 0, 0}};
+  body.can_turn = false;
+  const Entity cart = simulation.add_body({.shape = Shape::compound(axle).value(), .friction = 0}, {-1, 0, 0}, body);
+  simulation.run(90);
+  EXPECT_LT(simulation.position(cart).x, -0.25F);
+}
+
+TEST(Seams, ABallRestsInTheGrooveBetweenTwoTiles) {
+  Simulation simulation;
+  for (const float x : {-0.53F, 0.53F}) simulation.add_static({Shape::box(Vec3(1))}, {x, -0.5F, 0});
+  const Entity ball = simulation.add_body({Shape::sphere(0.5F)}, {0.002F, 0.5F, 0});
+  simulation.run(90);
+  EXPECT_TRUE(simulation.body(ball).is_asleep());
+  EXPECT_TRUE(is_near(simulation.position(ball), {0, std::sqrt(0.25F - 0.03F * 0.03F), 0}, 2e-3F));
+}
+
+}  // namespace
+}  // namespace throng::test
