@@ -20,7 +20,7 @@ namespace throng::detail::physics {
 inline constexpr std::size_t block_lanes = 8;
 
 /// One iteration in each pass can carry a body's weight through one that is up to `max_resting_mass_ratio` times
-/// lighter, and its impact through one that is up to `max_impact_mass_ratio` times lighter.
+/// lighter, and its impact through one that is less than `max_impact_mass_ratio` times lighter.
 inline constexpr float max_resting_mass_ratio = 8;
 inline constexpr float max_impact_mass_ratio = 2;
 

@@ -22,11 +22,16 @@ constexpr std::size_t max_bouncing_bodies = 5;
 /// A contact passes a load on if the cosine of its normal's angle to that load is above this.
 constexpr float min_load_cosine = 0.3F;
 
+/// A group with more contacts than these is part of a pile, in which nobody sees the error that more iterations would
+/// remove. Unless it has a very high mass ratio, it is left out of the passes, or left out of restitution too.
+constexpr std::size_t max_contacts_in_passes = 8;
+constexpr std::size_t max_contacts_in_bounces = 32;
+
 /// Returns the most iterations that a group gets in one pass. A large group gets few, which bounds the cost of a pile.
 int max_iterations(float mass_ratio, std::size_t contact_count) {
   const float needed = 24 + 8 * std::sqrt(mass_ratio);
-  const float affordable = 2 + 2048 / static_cast<float>(contact_count);
-  return static_cast<int>(std::min(needed, affordable));
+  const float budget = std::clamp(16 * mass_ratio, 128.0F, 2048.0F);
+  return static_cast<int>(std::min(needed, 1 + budget / static_cast<float>(contact_count)));
 }
 
 bool has_group_contacts(ConstraintGraph& graph) {
@@ -118,17 +123,9 @@ class ContactGroups::Builder {
     std::ranges::sort(members);
     members.erase(std::ranges::unique(members).begin(), members.end());
 
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      if (i == 0 || members[i].root != members[i - 1].root)
-        groups_.groups_.push_back({{i, i}, {groups_.unknowns_.size(), 0}});
-      const ContactLane& contact = contacts_[members[i].contact];
-      const float mass_ratio = std::max({nodes_[contact.a()].mass_ratio, nodes_[contact.b()].mass_ratio, 1.0F});
-      stiffen(contact, mass_ratio);
-      add_unknowns(contact);
-      Group& group = groups_.groups_.back();
-      group.members.end = i + 1;
-      group.unknowns.end = groups_.unknowns_.size();
-      group.mass_ratio = std::max(group.mass_ratio, mass_ratio);
+    for (std::size_t begin = 0, end = 0; begin < members.size(); begin = end) {
+      while (end < members.size() && members[end].root == members[begin].root) ++end;
+      add_group({begin, end});
     }
   }
 
@@ -160,7 +157,7 @@ class ContactGroups::Builder {
   bool follow_load(std::uint32_t state, Load& load) {
     Node& node = nodes_[state];
     const float mass_ratio = inverse_mass(state) / load.inverse_mass;
-    if (mass_ratio <= max_impact_mass_ratio || mass_ratio <= node.mass_ratio) return true;
+    if (mass_ratio < max_impact_mass_ratio || mass_ratio <= node.mass_ratio) return true;
     if (std::exchange(node.seed, load.seed) == load.seed || load.bodies_left-- <= 0) return false;
 
     bool is_held = false;
@@ -172,6 +169,24 @@ class ContactGroups::Builder {
     node.mass_ratio = mass_ratio;
     contacts_.for_contacts_of(state, [&](std::uint32_t each) { groups_.members_.push_back({state, each}); });
     return true;
+  }
+
+  void add_group(IndexRange range) {
+    const std::span<const Member> members = std::span(groups_.members_).subspan(range.begin, range.size());
+    const auto mass_ratio_of = [&](const Member& member) {
+      const ContactLane& contact = contacts_[member.contact];
+      return std::max({nodes_[contact.a()].mass_ratio, nodes_[contact.b()].mass_ratio, 1.0F});
+    };
+    const float mass_ratio = mass_ratio_of(std::ranges::max(members, {}, mass_ratio_of));
+    const bool is_in_passes = mass_ratio > max_resting_mass_ratio || members.size() <= max_contacts_in_passes;
+    if (!is_in_passes && members.size() > max_contacts_in_bounces) return;
+
+    const std::size_t first_unknown = groups_.unknowns_.size();
+    for (const Member& member : members) {
+      if (is_in_passes) stiffen(contacts_[member.contact], mass_ratio_of(member));
+      add_unknowns(contacts_[member.contact]);
+    }
+    groups_.groups_.push_back({range, {first_unknown, groups_.unknowns_.size()}, mass_ratio, is_in_passes});
   }
 
   std::uint32_t root_of(std::uint32_t state) {
@@ -262,9 +277,11 @@ void ContactGroups::converge(const Group& group, float tolerance, const Iterate&
 void ContactGroups::solve(Scheduler& scheduler, const ContactSolverContext& context, Pass pass) {
   if (groups_.empty()) return;
   scheduler.run_parallel({.name = "solve contact groups", .count = groups_.size(), .batch = 32}, [&](IndexRange range) {
-    for (const Group& group : std::span(groups_).subspan(range.begin, range.size()))
-      converge(group, pass_tolerance,
-               [&](const ContactLane& contact) { solve_contact(context, *contact.block, contact.lane, pass); });
+    for (const Group& group : std::span(groups_).subspan(range.begin, range.size())) {
+      if (group.is_in_passes)
+        converge(group, pass_tolerance,
+                 [&](const ContactLane& contact) { solve_contact(context, *contact.block, contact.lane, pass); });
+    }
   });
 }
 

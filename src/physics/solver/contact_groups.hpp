@@ -69,7 +69,10 @@ class ContactGroups {
     /// Its ranges of `members_` and of `unknowns_`.
     IndexRange members;
     IndexRange unknowns;
-    float mass_ratio = 1;
+    float mass_ratio;
+
+    /// Whether it is iterated after each pass, and not only for restitution.
+    bool is_in_passes;
   };
 
   /// A contact in a group, and the state index of the group's root.

@@ -131,7 +131,7 @@ HWY_INLINE void compare_masses(const ContactSolverContext& context, ContactBlock
   const Flags are_both_dynamic = heavier > hn::Zero(floats);
   at.set(block.mass_scale, hn::IfThenElse(are_both_dynamic, splat(context.dynamic_softness.mass_scale),
                                           splat(context.static_softness.mass_scale)));
-  const Flags are_unequal = hn::And(are_both_dynamic, lighter > heavier * splat(physics::max_impact_mass_ratio));
+  const Flags are_unequal = hn::And(are_both_dynamic, lighter >= heavier * splat(physics::max_impact_mass_ratio));
   if (hn::AllFalse(floats, are_unequal)) return;
   const Flags is_impact =
       lane_max(approach_speed(context, block, at), normal_impulse_of(block, at) * heavier) > splat(min_impact_speed);
