@@ -57,7 +57,12 @@ class Stepper {
 
  private:
   [[nodiscard]] CollisionContext collision_context() const {
-    return {table_, step_.colliders.lookups, workspace_.bodies, workspace_.joint_edges, step_.parameters.duration};
+    return {table_,
+            step_.colliders.lookups,
+            workspace_.bodies,
+            workspace_.joint_edges,
+            step_.parameters.duration,
+            step_.parameters.substeps};
   }
 
   /// Wakes the islands that were changed from outside, and then those that an awake body is about to touch.
