@@ -94,10 +94,14 @@ Vec3 move_character(const ProxyTable& table, const ColliderLookups& lookups, con
   Obstacles obstacles(table, lookups, proxy, duration, scratch.queries, scratch.obstacles);
   obstacles.gather(proxy.bounds.expanded(length(walk_move)));
 
-  // A character that has lost its ground, as by a teleport, leaves that ground's motion behind.
   const std::optional<Platform> platform = find_platform(character, obstacles);
-  character.ground_velocity = platform ? platform->velocity : character.is_grounded() ? Vec3(0) : proxy.ground_velocity;
-  if (!platform) follow_ground_below(character, obstacles);
+  if (platform) {
+    character.ground_velocity = platform->velocity;
+  } else {
+    // A character that has just lost its ground, as by a teleport, leaves that ground's motion behind.
+    character.ground_velocity = character.is_grounded() ? Vec3(0) : proxy.ground_velocity;
+    follow_ground_below(character, obstacles);
+  }
   const Vec3 frame = proxy.has_parent ? Vec3(0) : character.ground_velocity;
   const Vec3 carry = platform && !proxy.has_parent ? platform->displacement : Vec3(0);
 

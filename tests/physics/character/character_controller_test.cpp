@@ -34,6 +34,24 @@ TEST(Characters, ClimbSlopesUpToTheirLimitAndStandStillOnThem) {
   }
 }
 
+TEST(Characters, WalkOverAHeightFieldAndFallThroughItsHoles) {
+  Random random(5);
+  std::vector<float> heights(std::size_t{21} * 9);
+  for (float& height : heights) height = random.uniform(-0.15F, 0.15F);
+  HeightField field = HeightField::of({20, 8}, heights).value();
+  ASSERT_TRUE(field.set_holes({15, 1}, {4, 6}));
+  Simulation sim;
+  sim.world.spawn(Collider{Shape::height_field()}, field);
+  const Entity character = spawn_character(sim, {1, 0.3F, 4}, {.walk = {3, 0, 0.2F}});
+  sim.run(30);
+  for (int step = 0; step < 230; ++step) {
+    ASSERT_TRUE(stays_grounded(sim, character, 1)) << step;
+    ASSERT_NEAR(feet_of(sim, character).y, field.height_at(sim.position(character)).value() + 0.02F, 0.04F);
+  }
+  sim.run(75);
+  EXPECT_LT(feet_of(sim, character).y, -1);
+}
+
 TEST(Characters, SlideDownWhatIsTooSteep) {
   Simulation sim;
   sim.add_floor();

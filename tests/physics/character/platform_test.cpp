@@ -208,6 +208,16 @@ TEST(Platforms, AStaticWallSweepsARiderOff) {
   EXPECT_TRUE(is_near(feet_of(sim, rider), {9.54F, 0, 0}, 2e-3F));
 }
 
+TEST(Platforms, ACharacterFromAnOldSaveKeepsRiding) {
+  Simulation sim;
+  const Entity deck =
+      sim.add_body({Shape::box({8, 1, 8})}, {1, -0.5F, 0}, {.kind = BodyKind::kinematic, .velocity = {6, 0, 0}});
+  using Foothold = decltype(Character::foothold_in_ground);
+  const Entity rider = spawn_character(sim, Vec3(0), {.ground = deck, .foothold_in_ground = Foothold({-1, 0.5F, 0})});
+  EXPECT_TRUE(stays_grounded(sim, rider, 10));
+  EXPECT_TRUE(is_near(feet_of(sim, rider), {1, 0, 0}, 1e-3F));
+}
+
 TEST(Platforms, DamagedStateNeverMovesACharacterFar) {
   for (const float bad : {std::numeric_limits<float>::quiet_NaN(), unlimited, 1e30F, -1e9F}) {
     for (int field = 0; field < 8; ++field) {
