@@ -46,14 +46,8 @@ class Bvh {
   /// Appends to `found` every item from `min_item` upward whose box overlaps `box`.
   void query_box(const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item = 0) const;
 
-  /// Returns whether `test(item)` is true for any item whose box overlaps `box`. It stops at the first.
-  template <class Test>
-  [[nodiscard]] bool any_in_box(const Box& box, const Test& test) const {
-    return find_any(box, {&test, call<Test, bool>});
-  }
-
   /// Calls `visit(item)` for each item that a box of `half_size` may hit as its centre moves along `ray`, roughly
-  /// nearest first. `visit` may lower `duration` to prune the rest of the traversal.
+  /// nearest first. `visit` may lower `duration` to prune the rest of the traversal, or make it negative to stop.
   template <class Visit>
   void query_cast(const Ray& ray, Vec3 half_size, const float& duration, const Visit& visit) const {
     traverse({ray, half_size, false, &duration, &visit, call<Visit>});
@@ -79,23 +73,16 @@ class Bvh {
     void (*visit)(const void* context, std::uint32_t item);
   };
 
-  /// The test of `any_in_box`, type-erased for the same reason.
-  struct Predicate {
-    const void* context;
-    bool (*test)(const void* context, std::uint32_t item);
-  };
-
  protected:
   std::vector<Node> nodes_;
 
  private:
-  template <class Visit, class Result = void>
-  static Result call(const void* context, std::uint32_t item) {
-    return static_cast<Result>((*static_cast<const Visit*>(context))(item));
+  template <class Visit>
+  static void call(const void* context, std::uint32_t item) {
+    (*static_cast<const Visit*>(context))(item);
   }
 
   void traverse(const Traversal& traversal) const;
-  [[nodiscard]] bool find_any(const Box& box, const Predicate& predicate) const;
 };
 
 /// Verifies that `nodes` form one tree that holds each of `boxes` exactly once, with exact bounds.

@@ -38,9 +38,7 @@ HWY_INLINE void prefetch(const Node& node) {
 
 HWY_INLINE std::size_t lowest_lane(std::uint64_t bits) { return static_cast<std::size_t>(std::countr_zero(bits)); }
 
-/// Calls `stops(item)` for the items from `min_item` upward that overlap `box`. Returns true as soon as that does.
-template <class Stops>
-HWY_INLINE bool traverse_box(const Node* nodes, const Box& box, std::uint32_t min_item, const Stops& stops) {
+void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item) {
   const Vectors low = splat(box.min);
   const Vectors high = splat(box.max);
   const Ints too_low = splat(static_cast<std::int32_t>(min_item) - 1);
@@ -61,23 +59,9 @@ HWY_INLINE bool traverse_box(const Node* nodes, const Box& box, std::uint32_t mi
       stack[count] = node.child[lowest_lane(bits)];
       prefetch(nodes[stack[count++]]);
     }
-    for (std::uint64_t bits = overlapping_lanes & leaf_lanes; bits != 0; bits &= bits - 1) {
-      if (stops(static_cast<std::uint32_t>(~node.child[lowest_lane(bits)]))) return true;
-    }
+    for (std::uint64_t bits = overlapping_lanes & leaf_lanes; bits != 0; bits &= bits - 1)
+      found.push_back(static_cast<std::uint32_t>(~node.child[lowest_lane(bits)]));
   }
-  return false;
-}
-
-void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item) {
-  traverse_box(nodes, box, min_item, [&](std::uint32_t item) HWY_ATTR {
-    found.push_back(item);
-    return false;
-  });
-}
-
-bool find_any_overlapping(const Node* nodes, const Box& box, const Bvh::Predicate& predicate) {
-  return traverse_box(nodes, box, 0,
-                      [&](std::uint32_t item) HWY_ATTR { return predicate.test(predicate.context, item); });
 }
 
 /// Rounding must never hide a box, so a probe is made slightly too large, and its distances are multiplied by this.
@@ -205,15 +189,10 @@ HWY_AFTER_NAMESPACE();
 namespace throng::detail {
 
 HWY_EXPORT(find_overlapping);
-HWY_EXPORT(find_any_overlapping);
 HWY_EXPORT(traverse_in_order);
 
 void physics::Bvh::query_box(const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item) const {
   if (!nodes_.empty()) HWY_DYNAMIC_DISPATCH(find_overlapping)(nodes_.data(), box, found, min_item);
-}
-
-bool physics::Bvh::find_any(const Box& box, const Predicate& predicate) const {
-  return !nodes_.empty() && HWY_DYNAMIC_DISPATCH(find_any_overlapping)(nodes_.data(), box, predicate);
 }
 
 void physics::Bvh::traverse(const Traversal& traversal) const {

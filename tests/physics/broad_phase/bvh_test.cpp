@@ -45,7 +45,6 @@ TEST(Bvh, FindsWhatAScanFindsAmongOutliersAndDuplicates) {
         tree.query_box(box, found, query);
         std::ranges::sort(found);
         ASSERT_EQ(found, expected);
-        EXPECT_EQ(tree.any_in_box(box, [&](std::uint32_t item) { return item >= query; }), !expected.empty());
         found_in_all += found.size();
       }
     }
