@@ -10,6 +10,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
 namespace throng::detail::physics {
 
 using Float4 [[gnu::vector_size(16)]] = float;
@@ -22,12 +26,10 @@ inline Float4 abs4(Float4 v) { return reinterpret_cast<Float4>(reinterpret_cast<
 
 // `min4` and `max4` return `b` if the two are equal or either is NaN. `lane_bits` packs a mask, with lane 0 in bit 0.
 #ifdef __SSE2__
-inline Float4 min4(Float4 a, Float4 b) { return __builtin_ia32_minps(a, b); }
-inline Float4 max4(Float4 a, Float4 b) { return __builtin_ia32_maxps(a, b); }
-inline Float4 sqrt4(Float4 v) { return __builtin_ia32_sqrtps(v); }
-inline unsigned lane_bits(Int4 mask) {
-  return static_cast<unsigned>(__builtin_ia32_movmskps(reinterpret_cast<Float4>(mask)));
-}
+inline Float4 min4(Float4 a, Float4 b) { return _mm_min_ps(a, b); }
+inline Float4 max4(Float4 a, Float4 b) { return _mm_max_ps(a, b); }
+inline Float4 sqrt4(Float4 v) { return _mm_sqrt_ps(v); }
+inline unsigned lane_bits(Int4 mask) { return static_cast<unsigned>(_mm_movemask_ps(reinterpret_cast<Float4>(mask))); }
 #else
 inline Float4 min4(Float4 a, Float4 b) { return a < b ? a : b; }
 inline Float4 max4(Float4 a, Float4 b) { return a > b ? a : b; }

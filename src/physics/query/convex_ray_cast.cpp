@@ -92,7 +92,8 @@ class PlaneClipper {
 
   /// A line that runs parallel to a plane has either left it long ago or never will.
   static Float4 exits(Float4 heights, Float4 descents) {
-    const Float4 never_crosses = (descents == 0) & (heights > 0) ? splat4(-infinity) : splat4(infinity);
+    const Int4 passes_outside = (descents == 0) & (heights > 0);
+    const Float4 never_crosses = passes_outside ? splat4(-infinity) : splat4(infinity);
     return descents < 0 ? heights / descents : never_crosses;
   }
 
