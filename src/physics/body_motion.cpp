@@ -161,7 +161,8 @@ void store_velocities(const StepContext& step) {
       workspace.pose_updates[index] = PoseUpdate::nested;
     } else if (end_state.travel > 0) {
       if (proxy.has_parent) end_state.pose = lookups.relative_to_parent(proxy.entity, end_state.pose);
-      workspace.pose_updates[index] = proxy.has_parent ? PoseUpdate::child : PoseUpdate::root;
+      const bool is_in_world = in_range(end_state.pose.position, -max_position, max_position);
+      workspace.pose_updates[index] = proxy.has_parent || !is_in_world ? PoseUpdate::reread : PoseUpdate::root;
     }
   });
   if (!has_stopped_any) return;
@@ -178,7 +179,7 @@ void store_poses(const StepContext& step, const RestingIslands& resting) {
   for_each_body(step, "store poses", [&](std::size_t index) {
     Proxy& proxy = table[awake.slots[index]];
     const PoseUpdate update = workspace.pose_updates[index];
-    if (update == PoseUpdate::root || update == PoseUpdate::child)
+    if (update == PoseUpdate::root || update == PoseUpdate::reread)
       set_local_pose(step, proxy.entity, workspace.end_states[index].pose);
     if (update == PoseUpdate::root) proxy.move_to(workspace.end_states[index].pose);
     awake.boxes[index] = proxy.bounds;

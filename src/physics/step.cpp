@@ -39,7 +39,8 @@ class Stepper {
     break_joints(step_.scheduler, workspace_.joints, step_.commands);
     integrate_bodies(step_);
     workspace_.continuous.solve(step_.scheduler, collision_context(), workspace_.end_states);
-    send_contact_events(table_, constraints, workspace_.continuous.character_impacts(), cache.touching, step_.commands);
+    send_contact_events(collision_context(), constraints, workspace_.continuous.character_impacts(), cache.touching,
+                        step_.commands);
     store_velocities(step_);
 
     const RestingIslands resting = find_resting(constraints);
@@ -62,7 +63,8 @@ class Stepper {
             workspace_.bodies,
             workspace_.joint_edges,
             step_.parameters.duration,
-            step_.parameters.substeps};
+            step_.parameters.substeps,
+            workspace_.sleep.new_sleepers()};
   }
 
   /// Wakes the islands that were changed from outside, and then those that an awake body is about to touch.

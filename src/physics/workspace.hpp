@@ -22,9 +22,11 @@ namespace throng::detail::physics {
 enum class PoseUpdate : std::uint8_t {
   none,
 
-  /// The pose of its end state is its new local transform. For a child, it has been made relative to the parent.
+  /// The pose of its end state is its new local transform, and that of its proxy.
   root,
-  child,
+
+  /// The pose is its new local transform, from which its proxy is read again: it has a parent, or has left the world.
+  reread,
 
   /// A dynamic body with other bodies among its ancestors is placed after them.
   nested,

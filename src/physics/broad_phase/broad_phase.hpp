@@ -27,6 +27,9 @@ struct CollisionContext {
   // The time step, in seconds, and the number of substeps that the solver divides it into.
   float duration;
   std::uint32_t substeps = 1;
+
+  /// The bodies that were put to sleep from outside since the last step, sorted.
+  std::span<const Entity> new_sleepers = {};
 };
 
 /// A collider whose bounds overlap those of the body that made the query.

@@ -60,7 +60,7 @@ class Bvh {
     traverse({{point, Vec3(0)}, Vec3(0), true, &distance, &visit, call<Visit>});
   }
 
-  /// The nodes, with the root first, for `validate_bvh`.
+  /// The nodes, with the root first.
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
 
   /// An ordered query with its visitor type-erased, so that one SIMD kernel serves all callers.

@@ -88,7 +88,6 @@ class ProxyTable {
   [[nodiscard]] std::span<const std::uint32_t> trigger_slots() const { return triggers_.members(); }
   [[nodiscard]] std::span<const std::uint32_t> character_slots() const { return characters_.members(); }
   [[nodiscard]] std::span<const std::uint32_t> sleeping_surface_slots() const { return sleeping_surfaces_.members(); }
-  [[nodiscard]] std::size_t trigger_count() const { return trigger_slots().size(); }
 
   /// The faults of all proxies.
   [[nodiscard]] const std::map<Entity, FaultKind>& faults() const { return faults_; }

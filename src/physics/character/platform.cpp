@@ -45,6 +45,9 @@ const Proxy* find_ground_by_pose(const Character& character, const Obstacles& ob
     }
     if (!(error <= max_error)) return;
     const auto surface = closest_point_of(other.shape, foothold + move, max_error, obstacles.scratch());
+
+    // The bounds of voxels depend on past edits, so they alone must not make a candidate.
+    if (!surface && other.shape.kind == ShapeKind::voxels) return;
     const float score = error + (surface ? surface->time : max_error);
     if (score >= best_score) return;
     best = &other;

@@ -5,6 +5,7 @@
 
 #include "core/internal/assert.hpp"
 #include "physics/events/pair_changes.hpp"
+#include "physics/narrow_phase/collide_shapes.hpp"
 
 #include <algorithm>
 
@@ -32,12 +33,22 @@ ContactEvent begin_event_of(const Contact& contact, const ContactLink& link, std
           std::max(dot(velocity_of(link.a) - velocity_of(link.b), normal), 0.0F)};
 }
 
+/// Whether two colliders are close enough for their contact to go on.
+bool are_near(const Proxy& one, const Proxy& other) {
+  if (other.shape.is_surface()) return !one.shape.is_surface() && are_near(other, one);
+  Scratch scratch;
+  std::vector<ReducedManifold> manifolds;
+  collide_shapes(one.shape, other.shape, to_local(one.shape.pose, other.shape.pose), end_separation, scratch,
+                 manifolds);
+  return !manifolds.empty();
+}
+
 EntityPair pair_of(const ContactEvent& event) { return {event.first, event.second}; }
 
 }  // namespace
 
-void send_contact_events(const ProxyTable& table, const Constraints& constraints, std::span<const ContactEvent> impacts,
-                         std::vector<EntityPair>& touching, Commands& commands) {
+void send_contact_events(const CollisionContext& context, const Constraints& constraints,
+                         std::span<const ContactEvent> impacts, std::vector<EntityPair>& touching, Commands& commands) {
   THRONG_ASSERT(constraints.contacts.size() == constraints.links.size());
   std::vector<EntityPair> now;
   std::vector<ContactEvent> begin_events;
@@ -65,7 +76,13 @@ void send_contact_events(const ProxyTable& table, const Constraints& constraints
   std::ranges::stable_sort(begin_events, {}, pair_of);
 
   std::vector<PairChange> changes;
-  update_pairs(touching, now, [&](const EntityPair& pair) { return is_sleeping(table, pair); }, changes);
+  const auto is_kept = [&](const EntityPair& pair) {
+    const auto is_new = [&](Entity entity) { return std::ranges::binary_search(context.new_sleepers, entity); };
+    return is_sleeping(context.table, pair) &&
+           (!(is_new(pair.first) || is_new(pair.second)) ||
+            are_near(*context.table.find(pair.first), *context.table.find(pair.second)));
+  };
+  update_pairs(touching, now, is_kept, changes);
   for (const auto& [pair, phase] : changes) {
     const auto begun = std::ranges::lower_bound(begin_events, pair, {}, pair_of);
     const bool is_known = phase == TouchPhase::began && begun != begin_events.end() && pair_of(*begun) == pair;

@@ -12,7 +12,7 @@ namespace throng::detail::physics {
 
 /// Sends `ContactEvent`s, and updates `touching`. Call it after the solver, and before the bodies are moved. `impacts`
 /// are the begin events of pairs that touched in this step and may have had no contact.
-void send_contact_events(const ProxyTable& table, const Constraints& constraints, std::span<const ContactEvent> impacts,
-                         std::vector<EntityPair>& touching, Commands& commands);
+void send_contact_events(const CollisionContext& context, const Constraints& constraints,
+                         std::span<const ContactEvent> impacts, std::vector<EntityPair>& touching, Commands& commands);
 
 }  // namespace throng::detail::physics

@@ -33,15 +33,16 @@ class Triggers::Search {
 
   void run(Scheduler& scheduler) {
     list_triggers();
-    const std::span<const std::uint32_t> surfaces = table_.sleeping_surface_slots();
+    std::vector<std::uint32_t> sleepers(table_.sleeping_surface_slots().begin(), table_.sleeping_surface_slots().end());
+    for (const Entity entity : context_.new_sleepers) sleepers.push_back(table_.slot_of(entity));
     const std::size_t body_count = context_.bodies.size();
     std::mutex mutex;
     scheduler.run_parallel(
-        {.name = "test triggers", .count = body_count + surfaces.size(), .batch = 128}, [&](IndexRange range) {
+        {.name = "test triggers", .count = body_count + sleepers.size(), .batch = 128}, [&](IndexRange range) {
           Batch batch;
           for (std::size_t i = range.begin; i < range.end; ++i)
             search(i < body_count ? Member{context_.bodies[i].slot, &context_.bodies[i]}
-                                  : Member{surfaces[i - body_count], nullptr},
+                                  : Member{sleepers[i - body_count], nullptr},
                    batch);
           const std::scoped_lock lock(mutex);
           memory_.overlaps_.insert(memory_.overlaps_.end(), batch.overlaps.begin(), batch.overlaps.end());

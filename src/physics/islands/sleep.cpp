@@ -17,6 +17,15 @@ std::uint64_t island_key(std::uint64_t sum, const StepParameters& parameters) {
   return Checksum::of(sum, parameters.gravity, parameters.can_sleep) | 1U;
 }
 
+/// The bounds of voxels are loose, by an amount that depends on past edits. If the voxels are rotated, a box can have
+/// blocks in its bounds along their axes although it lies outside their exact bounds, and those blocks must not count.
+bool is_only_near_loose_bounds(const TransformedShape& shape, const Box& box) {
+  if (shape.kind != ShapeKind::voxels || vector_part(shape.pose.rotation) == Vec3(0)) return false;
+  const CellBox cells = shape.voxels->world.bounds();
+  return !transformed_bounds(shape.from_cells({Vec3(cells.min) - 1.0F, Vec3(cells.max) + 2.0F}), shape.pose)
+              .overlaps(box);
+}
+
 /// Computes what sleeping bodies add to the sums of their islands. Each thread needs one of its own.
 class TermCalculator {
  public:
@@ -45,7 +54,7 @@ class TermCalculator {
       const std::uint64_t cells =
           other.shape.has_cells() ? other.shape.checksum_of_cells(transformed_bounds(box, other.shape.pose.inverse()))
                                   : 1;
-      if (cells != 0) sum += Checksum::of(other.checksum, cells);
+      if (cells != 0 && !is_only_near_loose_bounds(other.shape, box)) sum += Checksum::of(other.checksum, cells);
     });
     return sum;
   }
@@ -186,7 +195,10 @@ void Sleep::wake_disturbed(const SleepContext& context) {
   std::vector<std::uint32_t> unkeyed;
   update_islands(context, keys, unkeyed);
   std::vector<std::uint32_t> restless;
+  new_sleepers_.clear();
   if (!unkeyed.empty()) {
+    for (const std::uint32_t slot : unkeyed) new_sleepers_.push_back(context.table[slot].entity);
+    std::ranges::sort(new_sleepers_);
     assign_keys(context, group_unkeyed(context, unkeyed, restless));
     update_islands(context, keys, unkeyed);
   }

@@ -41,6 +41,10 @@ class Sleep {
   /// Wakes the islands whose keys no longer match, and makes islands of the bodies that were put to sleep from outside.
   void wake_disturbed(const SleepContext& context);
 
+  /// The bodies that the last `wake_disturbed` found put to sleep from outside, sorted. They may be anywhere, so their
+  /// events are out of date.
+  [[nodiscard]] std::span<const Entity> new_sleepers() const { return new_sleepers_; }
+
   /// Wakes the whole island of each sleeping body in these slots. Call `wake_disturbed` first.
   void wake_islands_of(const SleepContext& context, std::span<const std::uint32_t> slots);
 
@@ -74,6 +78,8 @@ class Sleep {
 
   /// The members, by slot.
   std::vector<Member> members_;
+
+  std::vector<Entity> new_sleepers_;
 
   /// A checksum of the settings that the keys were last checked with.
   std::uint64_t settings_ = 0;

@@ -51,7 +51,7 @@ void attach(Joint& joint, const RigidTransform& body, const RigidTransform& othe
   THRONG_ASSERT(is_valid(joint));
   if (joint.attached) return;
   joint.attached = true;
-  const Vec3 anchor = to_local(other, body.transform_point(joint.anchor));
+  const Vec3 anchor = glm::clamp(to_local(other, body.transform_point(joint.anchor)), -max_position, max_position);
   joint.rest_rotation = conjugate(other.rotation) * body.rotation;
   joint.loads = {};
   joint.force = joint.torque = Vec3(0);

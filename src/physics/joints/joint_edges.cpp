@@ -145,11 +145,14 @@ void JointEdges::list_awake(const ProxyTable& table) {
     return proxy != nullptr && proxy->group == ProxyGroup::awake && proxy->motion_type == MotionType::dynamic;
   };
   awake_.clear();
+  sleeping_ends_.clear();
   for (const std::uint32_t slot : table.layer(ProxyGroup::awake).slots) {
     const Proxy& proxy = table[slot];
     if (!is_awake_dynamic(&proxy)) continue;
     const std::size_t first = awake_.size();
     for_each_active(proxy.entity, [&](const JointEdge& edge) {
+      if (const Entity other = edge.ends[1 - edge.side_of(proxy.entity)]; table.group_of(other) == ProxyGroup::asleep)
+        sleeping_ends_.push_back(table.slot_of(other));
       if (edge.ends[0] == proxy.entity || !is_awake_dynamic(table.find(edge.ends[0])))
         awake_.push_back({edge.entity, {table.slot_of(edge.ends[0]), table.slot_of(edge.ends[1])}});
     });
@@ -157,9 +160,12 @@ void JointEdges::list_awake(const ProxyTable& table) {
   }
 }
 
-void JointEdges::link_awake(Scheduler& scheduler, const ProxyTable& table, const Lookup<Joint>& joints,
+void JointEdges::link_awake(Scheduler& scheduler, ProxyTable& table, const Lookup<Joint>& joints,
                             std::vector<JointLink>& links) {
   if (std::exchange(is_awake_list_stale_, false)) list_awake(table);
+
+  // Attaching a joint changes the key of a sleeping end, and the step's own writes are not seen as changes.
+  for (const std::uint32_t slot : sleeping_ends_) table.disturbed_sleepers().add(slot);
   const BroadPhaseLayer& bodies = table.layer(ProxyGroup::awake);
   const auto pose_of = [&](std::uint32_t slot) { return slot != no_index ? table[slot].shape.pose : RigidTransform{}; };
   links.resize(awake_.size());

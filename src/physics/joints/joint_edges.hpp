@@ -69,8 +69,7 @@ class JointEdges {
 
   /// Replaces `links` with the active joints that have an awake dynamic end, in an order that depends only on the
   /// entities, and attaches those that are new.
-  void link_awake(Scheduler& scheduler, const ProxyTable& table, const Lookup<Joint>& joints,
-                  std::vector<JointLink>& links);
+  void link_awake(Scheduler& scheduler, ProxyTable& table, const Lookup<Joint>& joints, std::vector<JointLink>& links);
 
   void append_faults(const ColliderLookups& lookups, std::vector<PhysicsFault>& faults) const;
 
@@ -118,7 +117,9 @@ class JointEdges {
   /// The edges that are not active, which every step checks again.
   std::vector<std::uint32_t> inactive_;
 
+  /// The joints that the solver gets, and the slots of those of their ends that sleep, which can only be kinematic.
   std::vector<AwakeJoint> awake_;
+  std::vector<std::uint32_t> sleeping_ends_;
   bool is_awake_list_stale_ = false;
 };
 

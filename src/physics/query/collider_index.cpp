@@ -16,7 +16,8 @@ namespace {
 const ProxyTable& table_of(const std::unique_ptr<Workspace>& workspace) {
   if (workspace == nullptr || !workspace->table.was_refreshed()) {
     misuse(
-        "a ColliderIndex was queried while it was empty, as it is at first and after a restore or a load. Put its "
+        "a ColliderIndex was queried while it was out of date, as it is at first and after a restore or a load. Put "
+        "its "
         "readers after "
         "add_physics or add_collider_indexing, or call index_colliders.");
   }

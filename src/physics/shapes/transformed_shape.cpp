@@ -22,7 +22,10 @@ Box TransformedShape::bounds() const {
     if (surface.empty()) return {pose.position, pose.position};
     const Vec2 extent(height_field->cells());
     const float bottom = surface.min.y - height_field->options().thickness;
-    return transformed_bounds(from_cells({{0, bottom, 0}, {extent.x, surface.max.y, extent.y}}), pose);
+
+    // The margin is wider than the tolerance of `checksum_of_cells`, so no cell counts for a box that misses the
+    // bounds.
+    return transformed_bounds(from_cells({{0, bottom, 0}, {extent.x, surface.max.y, extent.y}}).expanded(0.01F), pose);
   }
   Box all = piece(0).bounds();
   for (std::uint32_t index = 1; index < piece_count(); ++index) all = merged(all, piece(index).bounds());

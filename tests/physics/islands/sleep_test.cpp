@@ -195,5 +195,46 @@ TEST(Sleep, BodiesThatArePutToSleepStayUntilTheyAreDisturbed) {
   EXPECT_TRUE(sim.body(apart).is_asleep());
 }
 
+TEST(Sleep, ABodyThatIsMovedAndPutToSleepEntersAndLeavesWhatItTouches) {
+  Simulation sim;
+  sim.add_floor();
+  const Entity zone = sim.add_static({.shape = Shape::box(Vec3(4)), .is_trigger = true}, {20, 5, 0});
+  const Entity crate = sim.add_body({.reports_contacts = true}, {0, 0.5F, 0});
+  sim.run(5);
+  const auto park_at = [&](Vec3 position) {
+    sim.world.get<LocalTransform>(crate).position = position;
+    sim.edit_body(crate).sleep();
+    sim.run(2);
+  };
+  park_at({0, 0.5F, 0});
+  ASSERT_EQ(sim.contacts.size(), 1);
+  park_at({20, 5, 0});
+  ASSERT_EQ(sim.contacts.size(), 2);
+  ASSERT_EQ(sim.triggers.size(), 1);
+  EXPECT_EQ(sim.triggers[0].trigger, zone);
+  park_at({40, 5, 0});
+  ASSERT_EQ(sim.triggers.size(), 2);
+  EXPECT_EQ(sim.triggers[1].phase, TouchPhase::ended);
+}
+
+TEST(Sleep, AttachingAJointToASleeperOrLeavingTheWorldDoesNotDependOnTheCaches) {
+  std::array<Simulation, 2> sims;
+  for (int step = 0; step < 100; ++step) {
+    sims[1].world.set_resource(ColliderIndex());
+    for (Simulation& sim : sims) {
+      if (step == 0) {
+        const Entity post = sim.add_body({}, {0, 0, 0}, {.kind = BodyKind::kinematic});
+        sim.world.add(sim.add_body({}, {3, 0, 0}, {.kind = BodyKind::kinematic, .velocity = {0, 0, 1}}),
+                      Joint{.kind = JointKind::ball, .other = post});
+        sim.world.add(sim.add_body({}, {0, 9, 9}), Joint{.kind = JointKind::distance, .lower = 5e9F});
+      }
+      if (step == 60)
+        sim.world.query<RigidBody, With<Joint>>().each([](RigidBody& body) { body.kind = BodyKind::dynamic; });
+      sim.run(1);
+    }
+    ASSERT_EQ(sims[0].world.hash(), sims[1].world.hash()) << step;
+  }
+}
+
 }  // namespace
 }  // namespace throng::test
