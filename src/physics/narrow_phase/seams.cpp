@@ -237,20 +237,28 @@ std::optional<Plane> SeamContact::find_top_face(const SupportPlane& support, Vec
   const auto rise_of = [&](const Plane& face) { return face.offset - dot(face.normal, point); };
   std::optional<Plane> highest;
   bool is_blocked = false;
-  shape.for_pieces_in(
-      Box::around(point, Vec3(support.depth)), scratch.indices, [&](std::uint32_t /*index*/, const ConvexShape& piece) {
-        if (shape.piece_count() > 1 && std::abs(furthest_along(piece, normal_) - contact_offset) > flush_tolerance)
-          return;
-        std::optional<Plane> top;
-        float best_cosine = min_top_cosine;
-        for_faces_near(piece, point, support.depth, [&](const Plane& face) {
-          const float cosine = dot(face.normal, support.normal);
-          if (cosine > best_cosine) std::tie(top, best_cosine) = std::tuple(face, cosine);
-        });
-        if (!top && is_curved(piece.kind)) top = Plane{support.normal, furthest_along(piece, support.normal)};
-        is_blocked = is_blocked || !top;
-        if (top && (!highest || rise_of(*top) > rise_of(*highest))) highest = top;
-      });
+  const auto test_piece = [&](std::uint32_t /*index*/, const ConvexShape& piece) {
+    if (shape.piece_count() > 1 && std::abs(furthest_along(piece, normal_) - contact_offset) > flush_tolerance) return;
+    std::optional<Plane> top;
+    float best_cosine = min_top_cosine;
+    for_faces_near(piece, point, support.depth, [&](const Plane& face) {
+      const float cosine = dot(face.normal, support.normal);
+      if (cosine > best_cosine) std::tie(top, best_cosine) = std::tuple(face, cosine);
+    });
+    if (!top && is_curved(piece.kind)) top = Plane{support.normal, furthest_along(piece, support.normal)};
+    is_blocked = is_blocked || !top;
+    if (top && (!highest || rise_of(*top) > rise_of(*highest))) highest = top;
+  };
+
+  // Look at the middle of the contact first, which leaves out a wall beside it. But the point of a contact between two
+  // edges that are still apart may lie beyond the end of its edge.
+  Box points;
+  for (const Vec3 each : on_obstacle()) points.add(each);
+  shape.for_pieces_in(Box::around(points.centre(), Vec3(max_rise_)), scratch.indices, test_piece);
+  if (!highest && !is_blocked) {
+    const float reach = contact_margin + pair_.speculative_distance();
+    shape.for_pieces_in(points.expanded(reach), scratch.indices, test_piece);
+  }
   return is_blocked ? std::nullopt : highest;
 }
 
