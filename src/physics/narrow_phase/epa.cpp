@@ -48,14 +48,15 @@ class ExpandingPolytope {
   }
 
   /// Replaces the faces that a point sees by a cone from it to their horizon. It returns false, and changes nothing, if
-  /// there is no room or rounding has left no horizon.
-  bool expand_to(const MinkowskiPoint& point) {
+  /// there is no room or rounding has left no horizon. It also replaces the faces that the point is less than
+  /// `coplanar_distance` below, because a point in line with an edge would otherwise make a sliver with a wild normal.
+  bool expand_to(const MinkowskiPoint& point, double coplanar_distance) {
     if (vertex_count_ == max_vertices) return false;
     std::array<std::uint8_t, max_faces> visible;
     std::size_t visible_count = 0;
     for (std::size_t i = 0; i < face_count_; ++i) {
       visible[visible_count] = static_cast<std::uint8_t>(i);
-      visible_count += dot(faces_[i].normal, point.difference) > faces_[i].offset + 1e-10 ? 1U : 0U;
+      visible_count += dot(faces_[i].normal, point.difference) > faces_[i].offset - coplanar_distance ? 1U : 0U;
     }
 
     // An edge of a visible face is on the horizon unless another visible face has it too, in reverse.
@@ -168,14 +169,25 @@ GjkResult epa_penetration(const Gjk& gjk) {
   }
 
   ExpandingPolytope polytope({simplex.data(), std::max<std::size_t>(count, 3)});
-  for (;;) {
-    const ExpandingPolytope::Face& face = polytope.closest_face();
+
+  // Each support point bounds the depth from above. The least bound counts, in case the search has to end early.
+  ExpandingPolytope::Face best = polytope.closest_face();
+  double least_depth = infinity;
+  for (bool is_growing = true; is_growing;) {
+    const ExpandingPolytope::Face face = polytope.closest_face();
     const MinkowskiPoint vertex = gjk.support(face.normal);
     const double depth = dot(vertex.difference, face.normal);
-    if (depth - face.offset > 1e-5 + 1e-3 * depth && polytope.expand_to(vertex)) continue;
-    const Vec3 point_a = gjk.a().centre() + polytope.deepest_point_of_a(face);
-    return {point_a, point_a + Vec3(face.normal * depth), -face.normal, static_cast<float>(-depth)};
+    if (depth <= least_depth + 1e-5) {
+      best = face;
+      least_depth = depth;
+    }
+    const double growth = depth - face.offset;
+    const double rounding_error = 1e-9 * length(vertex.difference);
+    is_growing =
+        growth > 1e-5 + 1e-3 * std::abs(depth) && polytope.expand_to(vertex, std::min(rounding_error, growth / 2));
   }
+  const Vec3 point_a = gjk.a().centre() + polytope.deepest_point_of_a(best);
+  return {point_a, point_a + Vec3(best.normal * least_depth), -best.normal, static_cast<float>(-least_depth)};
 }
 
 }  // namespace throng::detail::physics

@@ -168,7 +168,11 @@ bool Gjk::add_vertex(const MinkowskiPoint& vertex) {
     }
     const double error = squared_distance_ - lower_bound;
     if (count_ != 0 && error * std::abs(error) <= tolerance * tolerance * squared_distance_) break;
-    if (!add_vertex(vertex)) break;
+    if (add_vertex(vertex)) continue;
+
+    // Rounding has stopped the search. Large shapes that are this close, with no separating plane, are touching.
+    if (lower_bound <= 0 && squared_distance_ < 1e-6) squared_distance_ = 0;
+    break;
   }
 
   DoubleVec3 point_a(a_.centre());

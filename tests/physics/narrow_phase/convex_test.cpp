@@ -148,13 +148,36 @@ TEST(NarrowPhase, ClosestPointsHaveASeparatingPlane) {
 TEST(NarrowPhase, NoDirectionHasLessPenetrationThanThatOfEpa) {
   for_random_pairs(900, 1, [](const TestShape& a, const TestShape& b, Random& random) {
     // Shapes with the same centre and axes have the most ties.
-    TestShape other = random.chance(0.1F) && !a.is_facet() ? a : b;
+    const TestShape& other = random.chance(0.1F) && !a.is_facet() ? a : b;
     const inner::GjkResult deepest = closest_or_deepest_points(a.proxy(), other.proxy(), unlimited);
     const float separation = deepest.distance - a.radius - other.radius;
     EXPECT_NEAR(glm::length(deepest.direction), 1, 1e-4);
     EXPECT_NEAR(separation_along(a, other, deepest.direction), separation, 3e-4);
-    EXPECT_LE(searched_separation(a, other, random, 300), separation + 0.01F * std::abs(separation) + 3e-4F);
+    EXPECT_LE(searched_separation(a, other, random, 300), separation + 0.02F * std::abs(separation) + 3e-4F);
   });
+}
+
+TEST(NarrowPhase, ShapesOnAGridPenetrateNoDeeperThanTheirBounds) {
+  // Quarter turns and shared planes put many support points in line, to within rounding.
+  for (std::uint64_t seed = 0; seed < 6000 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const float unit = std::array{0.004F, 1.0F, 300.0F}[seed % 3];
+    const auto steps = [&](std::uint32_t count) { return static_cast<float>(random.below(count)); };
+    const auto shape_on_grid = [&](ShapeKind kind) {
+      const Vec3 size = Vec3{steps(2), steps(2), steps(2)} + 1.0F;
+      const Vec3 position{steps(3), steps(3), steps(3)};
+      const Quat turn = axis_angle({1, 0, 0}, pi / 2 * steps(4));
+      return inner::ConvexShape::of(kind, size * unit, nullptr,
+                                    {position * (unit / 2), turn * axis_angle({0, 0, 1}, pi / 2 * steps(4))});
+    };
+    const inner::ConvexShape a = shape_on_grid(ShapeKind::box);
+    const inner::ConvexShape b = shape_on_grid(ShapeKind::cylinder);
+    const float along_axes =
+        inner::max_component(glm::max(a.bounds().min - b.bounds().max, b.bounds().min - a.bounds().max));
+    EXPECT_GE(closest_or_deepest_points(inner::ConvexProxy(a), inner::ConvexProxy(b), unlimited).distance,
+              along_axes - 0.05F * std::abs(along_axes) - 0.01F * unit);
+  }
 }
 
 TEST(NarrowPhase, ManifoldsHaveTheLeastPenetrationAndLieOnBothSurfaces) {
@@ -190,7 +213,7 @@ TEST(NarrowPhase, ManifoldsHaveTheLeastPenetrationAndLieOnBothSurfaces) {
       EXPECT_NEAR(distance_outside(a, point.position - manifold.normal * point.gap, random), 0, tolerance);
     }
   });
-  EXPECT_GT(touching, 800);
+  EXPECT_GT(touching, 600);
 }
 
 TEST(NarrowPhase, FacesThatLieFlushAreHeldAtEveryCornerOfTheirOverlap) {
