@@ -3,17 +3,33 @@
 
 #include "core/internal/assert.hpp"
 #include "physics/excess_capacity.hpp"
+#include "physics/float4.hpp"
 #include "physics/narrow_phase/contact_pair.hpp"
 #include "physics/narrow_phase/near_miss.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace throng::detail::physics {
 namespace {
 
 constexpr std::size_t bodies_per_batch = 32;
 
-/// Finds the cached contacts of pairs in one forward scan. The pairs must be asked for in the order of their keys.
+Float4 magnitudes_of(Vec3 v, float w) { return abs4(Float4{v.x, v.y, v.z, w}); }
+
+/// Whether a cached contact is fit to be reused or to warm-start another. One from a loaded file may hold anything.
+bool is_intact(const Contact& contact) {
+  Float4 lengths = abs4(std::bit_cast<Float4>(contact.first_gaps)) + magnitudes_of(contact.first_position, 0);
+  for (const ContactPoint& point : contact.points) lengths += abs4(std::bit_cast<Float4>(point));
+  const Float4 units = magnitudes_of(contact.normal, 0) + abs4(std::bit_cast<Float4>(contact.first_rotation));
+  const Float4 forces = abs4(std::bit_cast<Float4>(contact.forces)) +
+                        magnitudes_of(contact.friction_force, contact.twist) + magnitudes_of(contact.rolling_torque, 0);
+  const Int4 is_in_range = (lengths < 10 * max_position) & (units < 3) & (forces < huge);
+  return contact.count >= 1 && contact.count <= max_manifold_points && lane_bits(is_in_range) == 0xF;
+}
+
+/// Finds the cached contacts of pairs in one forward scan. The pairs must be asked for in the order of their keys. A
+/// pair that has a damaged contact has none.
 class CachedContactCursor {
  public:
   CachedContactCursor(std::span<const Contact> all, Entity first_owner)
@@ -23,7 +39,7 @@ class CachedContactCursor {
     while (!rest_.empty() && rest_.front().key() < Contact::key_of(owner, other)) rest_ = rest_.subspan(1);
     std::size_t count = 0;
     while (count < rest_.size() && rest_[count].owner == owner && rest_[count].other == other) ++count;
-    return rest_.first(count);
+    return rest_.first(std::ranges::all_of(rest_.first(count), is_intact) ? count : 0);
   }
 
  private:
