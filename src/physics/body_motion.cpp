@@ -4,6 +4,7 @@
 #include <throng/core/trig.hpp>
 
 #include "core/internal/assert.hpp"
+#include "physics/carried_colliders.hpp"
 #include "physics/solver_state.hpp"
 
 #include <algorithm>
@@ -110,6 +111,7 @@ void load_bodies(const StepContext& step) {
   workspace.bodies.resize(awake.slots.size());
   for_each_body(step, "read bodies", [&](std::size_t index) {
     Proxy& proxy = workspace.table[awake.slots[index]];
+    if (proxy.is_carried) return;
     if (proxy.is_animated) start_animated_body(step, proxy);
     const RigidBody* body =
         proxy.motion_type != MotionType::character ? &step.colliders.lookups.bodies.get(proxy.entity) : nullptr;
@@ -117,6 +119,7 @@ void load_bodies(const StepContext& step) {
     if (body == nullptr) workspace.bodies[index].velocity = proxy.ground_velocity;
     awake.boxes[index] = speculative_bounds(workspace.bodies[index], proxy, step.parameters.duration);
   });
+  load_carried_colliders(step);
 }
 
 void integrate_bodies(const StepContext& step) {
@@ -140,7 +143,7 @@ void store_velocities(const StepContext& step) {
     const Proxy& proxy = workspace.table[solver_body.slot];
     workspace.pose_updates[index] = PoseUpdate::none;
     workspace.activities[index] = Activity::character;
-    if (proxy.motion_type == MotionType::character) return;
+    if (proxy.motion_type == MotionType::character || proxy.is_carried) return;
     if (solver_body.was_stopped) has_stopped_any.store(true, std::memory_order_relaxed);
 
     BodyState& end_state = workspace.end_states[index];
@@ -155,7 +158,7 @@ void store_velocities(const StepContext& step) {
     body.teleport();
     if (proxy.is_animated) {
       unwrap(body.last_pose) = target_of(proxy, lookups);
-      workspace.pose_updates[index] = PoseUpdate::animated;
+      workspace.pose_updates[index] = PoseUpdate::proxy_only;
     } else if (proxy.motion_type == MotionType::dynamic && proxy.has_parent &&
                lookups.count_body_ancestors(proxy.entity) > 0) {
       workspace.pose_updates[index] = PoseUpdate::nested;
@@ -165,6 +168,7 @@ void store_velocities(const StepContext& step) {
       workspace.pose_updates[index] = proxy.has_parent || !is_in_world ? PoseUpdate::reread : PoseUpdate::root;
     }
   });
+  finish_carried_colliders(step);
   if (!has_stopped_any) return;
   for (const SolverBody& body : workspace.bodies) {
     if (body.was_stopped) step.faults.push_back({body.entity, FaultKind::motion});

@@ -3,6 +3,7 @@
 
 #include "core/internal/assert.hpp"
 #include "physics/body_motion.hpp"
+#include "physics/carried_colliders.hpp"
 #include "physics/character/character_step.hpp"
 #include "physics/events/contact_events.hpp"
 #include "physics/islands/sleeping_contacts.hpp"
@@ -73,6 +74,7 @@ class Stepper {
     workspace_.sleep.wake_disturbed(sleep_context_);
     if constexpr (assertions_are_on) validate();
     load_bodies(step_);
+    if (find_carried_colliders(step_)) load_bodies(step_);
     std::vector<std::uint32_t> touched =
         workspace_.narrow_phase.find_touched_sleepers(step_.scheduler, collision_context());
     find_swept_sleepers(step_.scheduler, collision_context(), touched);

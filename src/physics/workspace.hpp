@@ -31,8 +31,19 @@ enum class PoseUpdate : std::uint8_t {
   /// A dynamic body with other bodies among its ancestors is placed after them.
   nested,
 
-  /// Only its proxy moves, to where its transform is already.
-  animated
+  /// Its transform is not written, but its proxy is read again: it is animated or carried.
+  proxy_only
+};
+
+/// A collider that a kinematic ancestor carries in this step (carried_colliders.hpp).
+struct CarriedCollider {
+  std::uint32_t slot;
+
+  // The velocities that its ancestors give it, and those of its own `RigidBody`.
+  Vec3 velocity{0};
+  Vec3 angular_velocity{0};
+  Vec3 own_velocity{0};
+  Vec3 own_angular_velocity{0};
 };
 
 /// Everything that the physics derives from the world, and its scratch memory. None of it is simulation state: a new
@@ -54,6 +65,7 @@ struct Workspace {
   std::vector<PoseUpdate> pose_updates;
   std::vector<Activity> activities;
 
+  std::vector<CarriedCollider> carried;
   std::vector<JointLink> joints;
 
   static Workspace& of(ColliderIndex& index) {

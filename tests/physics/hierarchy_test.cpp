@@ -131,5 +131,45 @@ TEST(Hierarchy, ABodyUnderAMirroredParentIsSolidWhereItIsDrawn) {
   }
 }
 
+TEST(Hierarchy, CratesRideTheChildrenOfAKinematicBodyAsTheyRideTheBody) {
+  for (const Vec3 velocity : {Vec3(0, 4, 0), Vec3(2, 0, 0), Vec3(-3, -7, 1), Vec3(0, 30, 0)}) {
+    for (const BodyKind root_kind : {BodyKind::kinematic, BodyKind::animated}) {
+      for (const bool is_deck_static : {true, false}) {
+        Simulation sim;
+        const Entity root = sim.add_body({Shape::sphere(0.1F)}, {0, -5, 0}, {.kind = root_kind});
+        const Entity frame = as_child(sim, sim.world.spawn(LocalTransform{.position = {0, 5, 0}}), root);
+        const Entity deck = as_child(sim, sim.add_static({Shape::box({6, 0.2F, 6})}, Vec3(0)), frame);
+        if (!is_deck_static) sim.world.add(deck, RigidBody{.kind = BodyKind::kinematic});
+        const Entity crate = sim.add_body({Shape::box(Vec3(0.5F))}, {1, 0.35F, 0});
+        sim.run(60);
+        for (int step = 0; step < 240; ++step) {
+          const Vec3 now = velocity * std::min(static_cast<float>(step) / 120, 1.0F);
+          if (root_kind == BodyKind::animated) sim.world.get<LocalTransform>(root).position += now * tick;
+          sim.edit_body(root).velocity = now;
+          sim.run(1);
+        }
+        const float lead = root_kind == BodyKind::animated && !is_deck_static ? glm::length(velocity) * tick : 0;
+        EXPECT_TRUE(is_near(sim.position(crate) - sim.position(root), {1, 5.35F, 0}, 0.02F + lead))
+            << velocity.y << is_deck_static;
+        EXPECT_EQ(sim.position(deck), Vec3(0));
+      }
+    }
+  }
+}
+
+TEST(Hierarchy, ACarriedKinematicBodyKeepsItsOwnMotion) {
+  Simulation sim;
+  const Entity root =
+      sim.add_body({Shape::sphere(0.1F)}, {0, -5, 0}, {.kind = BodyKind::kinematic, .velocity = {3, 0, 0}});
+  const Entity deck = as_child(
+      sim, sim.add_body({Shape::box({6, 0.2F, 6})}, {0, 5, 0}, {.kind = BodyKind::kinematic, .velocity = {0, 1, 0}}),
+      root);
+  const Entity crate = sim.add_body({}, {0, 0.6F, 0}, {.velocity = {3, 1, 0}});
+  sim.run(120);
+  EXPECT_TRUE(is_near(sim.position(deck), {0, 7, 0}, 1e-3F));
+  EXPECT_EQ(sim.body(deck).velocity, Vec3(0, 1, 0));
+  EXPECT_TRUE(is_near(sim.position(crate), {6, 2.6F, 0}, 0.01F));
+}
+
 }  // namespace
 }  // namespace throng::test

@@ -35,7 +35,7 @@ class Bvh {
     /// The index of a child node, or for a leaf the bitwise complement of its item.
     Lanes<std::int32_t> child;
 
-    /// The highest item below each lane, or -1 if the lane is unused. It lets `query_box` skip whole subtrees.
+    /// The highest item below each lane, or -1 if the lane is unused.
     Lanes<std::int32_t> max_item;
   };
 
@@ -43,8 +43,8 @@ class Bvh {
   /// boxes give the same tree on every platform.
   void build(std::span<const Box> boxes);
 
-  /// Appends to `found` every item from `min_item` upward whose box overlaps `box`.
-  void query_box(const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item = 0) const;
+  /// Appends to `found` every item whose box overlaps `box`.
+  void query_box(const Box& box, std::vector<std::uint32_t>& found) const;
 
   /// Calls `visit(item)` for each item that a box of `half_size` may hit as its centre moves along `ray`, roughly
   /// nearest first. `visit` may lower `duration` to prune the rest of the traversal, or make it negative to stop.
@@ -61,7 +61,7 @@ class Bvh {
   }
 
   /// The nodes, with the root first.
-  [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+  [[nodiscard]] std::span<const Node> nodes() const { return node_list; }
 
   /// An ordered query with its visitor type-erased, so that one SIMD kernel serves all callers.
   struct Traversal {
@@ -74,7 +74,7 @@ class Bvh {
   };
 
  protected:
-  std::vector<Node> nodes_;
+  std::vector<Node> node_list;
 
  private:
   template <class Visit>

@@ -129,7 +129,7 @@ class SahBuilder {
     // Lomuto's scheme needs no branch, and unlike `std::partition` leaves the same order with every standard library.
     std::size_t first_count = 0;
     for (Item& item : items) {
-      const bool goes_first = static_cast<std::size_t>(bins_of(item)[best_axis]) < best_bin;
+      const bool goes_first = std::cmp_less(bins_of(item)[best_axis], best_bin);
       std::swap(item, items[first_count]);
       first_count += goes_first ? 1 : 0;
     }
@@ -207,16 +207,16 @@ class SahBuilder {
 
   std::vector<Item> items_;
   std::vector<Subtree> subtrees_;
-  std::vector<Bvh::Node>& nodes_;
+  std::vector<Bvh::Node>& node_list;
 };
 
 }  // namespace
 
 void Bvh::build(std::span<const Box> boxes) {
-  nodes_.clear();
-  nodes_.reserve(boxes.size() / 6 + 1);
-  if (!boxes.empty()) SahBuilder(boxes, nodes_).build();
-  if constexpr (assertions_are_on) validate_bvh(nodes_, boxes);
+  node_list.clear();
+  node_list.reserve(boxes.size() / 6 + 1);
+  if (!boxes.empty()) SahBuilder(boxes, node_list).build();
+  if constexpr (assertions_are_on) validate_bvh(node_list, boxes);
 }
 
 }  // namespace throng::detail::physics

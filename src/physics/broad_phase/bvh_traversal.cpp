@@ -38,10 +38,10 @@ HWY_INLINE void prefetch(const Node& node) {
 
 HWY_INLINE std::size_t lowest_lane(std::uint64_t bits) { return static_cast<std::size_t>(std::countr_zero(bits)); }
 
-void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item) {
+void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32_t>& found) {
   const Vectors low = splat(box.min);
   const Vectors high = splat(box.max);
-  const Ints too_low = splat(static_cast<std::int32_t>(min_item) - 1);
+  const Ints unused = splat(-1);
   std::array<std::int32_t, stack_capacity> stack;
   stack[0] = 0;
   for (std::size_t count = 1; count > 0;) {
@@ -51,7 +51,7 @@ void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32
     for (std::size_t lane = 0; lane < Bvh::width; lane += lanes) {
       const Flags overlaps =
           hn::And(all_at_most(corners(node.min, lane), high), all_at_most(low, corners(node.max, lane)));
-      overlapping_lanes |= bits_of(hn::And(hn::RebindMask(ints, overlaps), hn::Gt(load(&node.max_item[lane]), too_low)))
+      overlapping_lanes |= bits_of(hn::And(hn::RebindMask(ints, overlaps), hn::Gt(load(&node.max_item[lane]), unused)))
                            << lane;
       leaf_lanes |= sign_bits(load(&node.child[lane])) << lane;
     }
@@ -191,12 +191,12 @@ namespace throng::detail {
 HWY_EXPORT(find_overlapping);
 HWY_EXPORT(traverse_in_order);
 
-void physics::Bvh::query_box(const Box& box, std::vector<std::uint32_t>& found, std::uint32_t min_item) const {
-  if (!nodes_.empty()) HWY_DYNAMIC_DISPATCH(find_overlapping)(nodes_.data(), box, found, min_item);
+void physics::Bvh::query_box(const Box& box, std::vector<std::uint32_t>& found) const {
+  if (!node_list.empty()) HWY_DYNAMIC_DISPATCH(find_overlapping)(node_list.data(), box, found);
 }
 
 void physics::Bvh::traverse(const Traversal& traversal) const {
-  if (!nodes_.empty()) HWY_DYNAMIC_DISPATCH(traverse_in_order)(nodes_.data(), traversal);
+  if (!node_list.empty()) HWY_DYNAMIC_DISPATCH(traverse_in_order)(node_list.data(), traversal);
 }
 
 }  // namespace throng::detail

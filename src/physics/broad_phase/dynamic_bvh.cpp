@@ -27,7 +27,7 @@ void set_lane_bounds(Bvh::Node& node, std::size_t lane, const Box& box) {
 }  // namespace
 
 void DynamicBvh::build(std::span<const Box> boxes, Builder builder) {
-  builder == Builder::linear ? build_linear_bvh(boxes, keys_, nodes_) : Bvh::build(boxes);
+  builder == Builder::linear ? build_linear_bvh(boxes, keys_, node_list) : Bvh::build(boxes);
   free_nodes_.clear();
   is_linked_ = false;
   item_count_ = boxes.size();
@@ -37,7 +37,7 @@ void DynamicBvh::build(std::span<const Box> boxes, Builder builder) {
 /// Updates the lanes of one node. `subtree(node)` gives the result for each child that is not a leaf.
 template <class Subtree>
 DynamicBvh::Refitted DynamicBvh::refit_node(std::uint32_t index, std::span<const Box> boxes, const Subtree& subtree) {
-  Node& node = nodes_[index];
+  Node& node = node_list[index];
   Refitted all;
   for (std::size_t lane = 0; lane < width && node.max_item[lane] >= 0; ++lane) {
     const auto child = static_cast<std::uint32_t>(node.child[lane]);
@@ -55,15 +55,15 @@ DynamicBvh::Refitted DynamicBvh::refit_subtree(std::uint32_t index, std::span<co
 }
 
 bool DynamicBvh::refit(Scheduler& scheduler, std::span<const Box> boxes) {
-  if (nodes_.empty()) return true;
+  if (node_list.empty()) return true;
 
   // The subtrees under the root's grandchildren are refitted in parallel, and then the two levels above them.
   std::array<std::uint32_t, width * width> roots;
   std::array<Refitted, width * width> results;
   std::size_t count = 0;
   const auto for_inner_children = [&](std::uint32_t index, const auto& visit) {
-    for (std::size_t lane = 0; lane < width && nodes_[index].max_item[lane] >= 0; ++lane) {
-      if (nodes_[index].child[lane] >= 0) visit(static_cast<std::uint32_t>(nodes_[index].child[lane]));
+    for (std::size_t lane = 0; lane < width && node_list[index].max_item[lane] >= 0; ++lane) {
+      if (node_list[index].child[lane] >= 0) visit(static_cast<std::uint32_t>(node_list[index].child[lane]));
     }
   };
   for_inner_children(0, [&](std::uint32_t child) {
@@ -85,7 +85,7 @@ void DynamicBvh::insert(std::uint32_t item, const Box& box) {
   link_if_needed();
   ++item_count_;
   const Entry leaf{box, static_cast<std::int32_t>(~item), static_cast<std::int32_t>(item)};
-  if (nodes_.empty()) {
+  if (node_list.empty()) {
     std::ignore = add_node({&leaf, 1});
     return;
   }
@@ -107,9 +107,9 @@ void DynamicBvh::insert(std::uint32_t item, const Box& box) {
 void DynamicBvh::remove(std::uint32_t item) {
   link_if_needed();
   const Link link = item_links_[item];
-  THRONG_ASSERT(item_count_ > 0 && entry_at(link).child == static_cast<std::int32_t>(~item));
+  THRONG_ASSERT(item_count_ > 0 && std::cmp_equal(~entry_at(link).child, item));
   if (--item_count_ == 0) {
-    nodes_.clear();
+    node_list.clear();
     free_nodes_.clear();
     return;
   }
@@ -140,15 +140,15 @@ void DynamicBvh::remove(std::uint32_t item) {
 
 void DynamicBvh::link_if_needed() {
   if (std::exchange(is_linked_, true)) return;
-  node_links_.resize(nodes_.size());
-  for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+  node_links_.resize(node_list.size());
+  for (std::uint32_t node = 0; node < node_list.size(); ++node) {
     for (std::uint32_t lane = 0, used = lanes_used(node); lane < used; ++lane)
       set_entry({node, lane}, entry_at({node, lane}));
   }
 }
 
 DynamicBvh::Entry DynamicBvh::entry_at(Link link) const {
-  const Node& node = nodes_[link.node];
+  const Node& node = node_list[link.node];
   const std::size_t lane = link.lane;
   return {{{node.min[0][lane], node.min[1][lane], node.min[2][lane]},
            {node.max[0][lane], node.max[1][lane], node.max[2][lane]}},
@@ -158,17 +158,17 @@ DynamicBvh::Entry DynamicBvh::entry_at(Link link) const {
 
 std::uint32_t DynamicBvh::lanes_used(std::uint32_t node) const {
   return static_cast<std::uint32_t>(
-      std::ranges::count_if(nodes_[node].max_item, [](std::int32_t item) { return item >= 0; }));
+      std::ranges::count_if(node_list[node].max_item, [](std::int32_t item) { return item >= 0; }));
 }
 
 DynamicBvh::Entry DynamicBvh::entry_of(std::uint32_t node) const {
-  Entry entry{Box(), static_cast<std::int32_t>(node), std::ranges::max(nodes_[node].max_item)};
+  Entry entry{Box(), static_cast<std::int32_t>(node), std::ranges::max(node_list[node].max_item)};
   for (std::uint32_t lane = 0; lane < width; ++lane) entry.box = merged(entry.box, entry_at({node, lane}).box);
   return entry;
 }
 
 void DynamicBvh::set_entry(Link link, const Entry& entry) {
-  Node& node = nodes_[link.node];
+  Node& node = node_list[link.node];
   set_lane_bounds(node, link.lane, entry.box);
   node.child[link.lane] = entry.child;
   node.max_item[link.lane] = entry.max_item;
@@ -180,14 +180,14 @@ void DynamicBvh::set_entry(Link link, const Entry& entry) {
 }
 
 void DynamicBvh::set_entries(std::uint32_t node, std::span<const Entry> entries) {
-  clear_lanes(nodes_[node]);
+  clear_lanes(node_list[node]);
   for (std::uint32_t lane = 0; lane < entries.size(); ++lane) set_entry({node, lane}, entries[lane]);
 }
 
 std::uint32_t DynamicBvh::add_node(std::span<const Entry> entries) {
   if (free_nodes_.empty()) {
-    free_nodes_.push_back(static_cast<std::uint32_t>(nodes_.size()));
-    nodes_.emplace_back();
+    free_nodes_.push_back(static_cast<std::uint32_t>(node_list.size()));
+    node_list.emplace_back();
   }
   const std::uint32_t node = free_nodes_.back();
   free_nodes_.pop_back();
@@ -241,9 +241,9 @@ void DynamicBvh::validate(std::span<const Box> boxes) const {
   std::size_t items = 0;
   std::size_t visited = 0;
   const auto validate_node = [&](const auto& self, std::uint32_t node, std::size_t depth) -> void {
-    THRONG_VERIFY(node < nodes_.size() && depth < max_depth && ++visited <= nodes_.size());
+    THRONG_VERIFY(node < node_list.size() && depth < max_depth && ++visited <= node_list.size());
     const std::uint32_t used = lanes_used(node);
-    THRONG_VERIFY(used >= (node == 0 ? 1 : 2));
+    THRONG_VERIFY(used >= (node == 0 ? 1U : 2U));
     for (std::uint32_t lane = used; lane < width; ++lane) THRONG_VERIFY(entry_at({node, lane}).box.empty());
     for (std::uint32_t lane = 0; lane < used; ++lane) {
       const Entry entry = entry_at({node, lane});
@@ -260,8 +260,8 @@ void DynamicBvh::validate(std::span<const Box> boxes) const {
       THRONG_VERIFY(link.node == node && link.lane == lane);
     }
   };
-  if (!nodes_.empty()) validate_node(validate_node, 0, 0);
-  THRONG_VERIFY(visited + free_nodes_.size() == nodes_.size() && items == item_count_);
+  if (!node_list.empty()) validate_node(validate_node, 0, 0);
+  THRONG_VERIFY(visited + free_nodes_.size() == node_list.size() && items == item_count_);
   THRONG_VERIFY(std::cmp_equal(items, std::ranges::count(boxes, false, &Box::empty)));
 }
 

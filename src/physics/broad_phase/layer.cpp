@@ -45,7 +45,7 @@ void BroadPhaseLayer::update_sorted(Scheduler& scheduler, std::span<const Proxy>
   const auto added = static_cast<std::ptrdiff_t>(keys_.size() - slots.size());
   std::erase(keys_, removed);
   std::sort(keys_.end() - added, keys_.end());
-  std::inplace_merge(keys_.begin(), keys_.end() - added, keys_.end());
+  std::ranges::inplace_merge(keys_, keys_.end() - added);
   slots.assign(keys_.begin(), keys_.end());
   boxes.resize(slots.size());
   std::ranges::transform(slots, boxes.begin(), [&](std::uint32_t slot) { return proxies[slot].bounds; });

@@ -195,6 +195,7 @@ Proxy Proxy::of(Entity entity, const ColliderLookups& lookups) {
   proxy.shape_checksum = proxy.shape.checksum(proxy.geometry.hash());
 
   proxy.fault = read_motion_type(proxy, collider.density, lookups);
+  proxy.is_kinematic_parent = proxy.motion_type == MotionType::kinematic && lookups.children.has(entity);
   if (proxy.group != ProxyGroup::awake) proxy.checksum = checksum_of(proxy, lookups.bodies.try_get(entity));
   return proxy;
 }

@@ -84,6 +84,12 @@ struct Proxy {
 
   /// Whether it is a kinematic body that follows its transform.
   bool is_animated = false;
+
+  /// Whether it is a kinematic body with children.
+  bool is_kinematic_parent = false;
+
+  /// Whether a kinematic ancestor carries it. This is true only within a step.
+  bool is_carried = false;
   std::optional<FaultKind> fault = {};
 
   std::uint32_t layers = 0;

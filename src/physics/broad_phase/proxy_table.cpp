@@ -26,7 +26,8 @@ bool supports_sleepers(ProxyGroup group, MotionType motion_type) {
 
 bool differ_apart_from_cells(const Proxy& one, const Proxy& other) {
   return one.group != other.group || one.motion_type != other.motion_type || one.is_trigger != other.is_trigger ||
-         one.fault != other.fault || one.checksum != other.checksum || one.sleep_key != other.sleep_key ||
+         one.is_kinematic_parent != other.is_kinematic_parent || one.fault != other.fault ||
+         one.checksum != other.checksum || one.sleep_key != other.sleep_key ||
          one.lacks_sleep_flag != other.lacks_sleep_flag ||
          (one.bounds != other.bounds && (one.group == ProxyGroup::awake || one.cells == nullptr));
 }
@@ -58,6 +59,17 @@ void ProxyTable::finish_step(Scheduler& scheduler, const ColliderSources& source
   mark_descendants(sources, false);
   reread(scheduler, sources.lookups);
   tracker_.skip_changes(sources.all);
+}
+
+void ProxyTable::mark_carried(std::uint32_t slot) {
+  Proxy& proxy = proxies_[slot];
+  THRONG_ASSERT(proxy.group == ProxyGroup::fixed ||
+                (proxy.group == ProxyGroup::awake && proxy.motion_type == MotionType::kinematic));
+  const PreviousState previous = PreviousState::of(proxy, true);
+  proxy.group = ProxyGroup::awake;
+  proxy.motion_type = MotionType::kinematic;
+  proxy.is_carried = true;
+  apply_change(slot, previous);
 }
 
 void ProxyTable::mark_descendants(const ColliderSources& sources, bool will_write) {
@@ -127,6 +139,7 @@ void ProxyTable::reread(Scheduler& scheduler, const ColliderLookups& lookups) {
 void ProxyTable::apply_change(std::uint32_t slot, const PreviousState& previous) {
   const Proxy& proxy = proxies_[slot];
   entries_by_index_[proxy.entity.index()].group = proxy.group;
+  kinematic_parents_.set(slot, proxy.group == ProxyGroup::awake && proxy.is_kinematic_parent);
   triggers_.set(slot, proxy.is_trigger);
   characters_.set(slot, proxy.motion_type == MotionType::character);
   sleeping_surfaces_.set(slot, proxy.group == ProxyGroup::asleep && proxy.shape.is_surface());

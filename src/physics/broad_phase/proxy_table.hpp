@@ -43,10 +43,13 @@ class ProxyTable {
   [[nodiscard]] bool was_refreshed() const { return was_refreshed_; }
   void mark_out_of_date() { was_refreshed_ = false; }
 
-  // The next four keep the table in step with what a step writes.
+  // The next five keep the table in step with what a step writes.
 
   /// Notes that the components of the collider in a slot were written.
   void mark_written(std::uint32_t slot) { written_.add(slot); }
+
+  /// Makes a static or kinematic proxy awake and kinematic, until it is next read.
+  void mark_carried(std::uint32_t slot);
 
   /// Notes the colliders whose ancestors the step has moved.
   void mark_moved_descendants(const ColliderSources& sources) { mark_descendants(sources, true); }
@@ -88,6 +91,9 @@ class ProxyTable {
   [[nodiscard]] std::span<const std::uint32_t> trigger_slots() const { return triggers_.members(); }
   [[nodiscard]] std::span<const std::uint32_t> character_slots() const { return characters_.members(); }
   [[nodiscard]] std::span<const std::uint32_t> sleeping_surface_slots() const { return sleeping_surfaces_.members(); }
+
+  /// The slots of the awake kinematic bodies that have children, in no order.
+  [[nodiscard]] std::span<const std::uint32_t> kinematic_parent_slots() const { return kinematic_parents_.members(); }
 
   /// The faults of all proxies.
   [[nodiscard]] const std::map<Entity, FaultKind>& faults() const { return faults_; }
@@ -156,6 +162,7 @@ class ProxyTable {
 
   SlotSet triggers_;
   SlotSet characters_;
+  SlotSet kinematic_parents_;
   SlotSet sleeping_surfaces_;
   std::map<Entity, FaultKind> faults_;
   std::vector<std::uint64_t> sleeper_bits_;

@@ -39,7 +39,7 @@ PointMotion Obstacles::motion_of(const Proxy& other, Vec3 start) const {
       motion.velocity += mover->ground_velocity;
       break;
     }
-    if (mover->group == ProxyGroup::awake) {
+    if (mover->group == ProxyGroup::awake && lookups_.bodies.has(entity)) {
       const RigidBody& body = lookups_.bodies.get(entity);
       const Vec3 centre = mover->shape.pose.transform_point(mover->local_centre_of_mass) - body.velocity * duration_;
       const Vec3 arm = start - centre;

@@ -92,7 +92,9 @@ class Triggers::Search {
   /// Tests a visitor against all triggers, or a trigger against the static and sleeping visitors.
   void search(Member member, Batch& batch) const {
     const Proxy& proxy = table_[member.slot];
-    if (proxy.group == ProxyGroup::excluded) return;
+
+    // A static collider was among the bodies only because it was carried.
+    if (proxy.group == ProxyGroup::excluded || proxy.group == ProxyGroup::fixed) return;
     if (proxy.group == ProxyGroup::asleep) batch.sleepers.push_back(proxy.entity);
     const Path path = path_of(member);
     const Box box = search_bounds(path);

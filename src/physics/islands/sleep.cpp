@@ -149,8 +149,8 @@ RestingIslands group_unkeyed(const SleepContext& context, std::span<const std::u
     };
     island.clear();
     add(seed);
-    for (std::size_t next = 0; next < island.size(); ++next) {
-      const Proxy& proxy = table[island[next]];
+    for (std::size_t next = 0; next < island.size();) {
+      const Proxy& proxy = table[island[next++]];
       const RigidBody& body = context.lookups.bodies.get(proxy.entity);
       can_sleep = can_sleep && body.can_sleep && is_still(body);
       for_each_jointed(context, proxy, [&](std::uint32_t slot) {

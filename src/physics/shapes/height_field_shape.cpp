@@ -88,8 +88,8 @@ class CastMeasure {
       const Vec3 other = (to_max + Vec3(part_xs[i] * step, ranges.high[i], part_zs[i] * step)) * inverse_direction_;
       const Vec3 enters = glm::min(one, other);
       const Vec3 leaves = glm::max(one, other);
-      const float time = std::max(std::max(enters.x, enters.y), std::max(enters.z, 0.0F)) * 0.99999F;
-      times[i] = time <= std::min(std::min(leaves.x, leaves.y), leaves.z) ? time : infinity;
+      const float time = std::max({enters.x, enters.y, enters.z, 0.0F}) * 0.99999F;
+      times[i] = time <= min_component(leaves) ? time : infinity;
     }
     return times;
   }

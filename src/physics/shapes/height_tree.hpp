@@ -110,8 +110,8 @@ struct HeightTile : HeightNode {
     all_height_parts.for_each([&](Int2 part) {
       const Vec4 at = corners(first + part);
       const float hole = is_hole(first + part) ? infinity : 0;
-      cells.low[all_height_parts.index_of(part)] = std::min(std::min(at.x, at.y), std::min(at.z, at.w)) + hole;
-      cells.high[all_height_parts.index_of(part)] = std::max(std::max(at.x, at.y), std::max(at.z, at.w)) - hole;
+      cells.low[all_height_parts.index_of(part)] = std::min({at.x, at.y, at.z, at.w}) + hole;
+      cells.high[all_height_parts.index_of(part)] = std::max({at.x, at.y, at.z, at.w}) - hole;
     });
     return cells;
   }

@@ -1,6 +1,7 @@
 // The BVH against a linear scan, and its validator against damaged trees.
 #include "physics/broad_phase/bvh.hpp"
 
+#include "physics/broad_phase/box_scan.hpp"
 #include "physics/math.hpp"
 #include "physics/simulation.hpp"
 #include "support/misuse.hpp"
@@ -37,14 +38,8 @@ TEST(Bvh, FindsWhatAScanFindsAmongOutliersAndDuplicates) {
         }
         if (query % 30 == 0) inner::validate_bvh(tree.nodes(), boxes);
         const Box box = Box::around(random.in_sphere() * 20.0F, Vec3(3));
-        std::vector<std::uint32_t> expected;
-        for (std::uint32_t i = query; i < count; ++i) {
-          if (boxes[i].overlaps(box)) expected.push_back(i);
-        }
-        std::vector<std::uint32_t> found;
-        tree.query_box(box, found, query);
-        std::ranges::sort(found);
-        ASSERT_EQ(found, expected);
+        const std::vector<std::uint32_t> found = sorted_query(tree, box);
+        ASSERT_EQ(found, scan_for(boxes, box));
         found_in_all += found.size();
       }
     }

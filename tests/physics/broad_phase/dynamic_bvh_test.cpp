@@ -3,6 +3,7 @@
 
 #include <throng/core.hpp>
 
+#include "physics/broad_phase/box_scan.hpp"
 #include "support/misuse.hpp"
 
 #include <gmock/gmock.h>
@@ -32,7 +33,7 @@ TEST(DynamicBvh, FindsWhatAListFindsAfterAnyEdits) {
   Scheduler scheduler({.threads = 2});
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     Random random(seed);
-    std::vector<Box> boxes(seed == 0 ? 0 : random.below(200));
+    std::vector<Box> boxes(25 * seed);
     for (Box& box : boxes) box = box_of_any_size(random);
     DynamicBvh bvh;
     bvh.build(boxes, seed % 2 == 0 ? DynamicBvh::Builder::linear : DynamicBvh::Builder::surface_area);
@@ -50,14 +51,7 @@ TEST(DynamicBvh, FindsWhatAListFindsAfterAnyEdits) {
       std::ignore = bvh.refit(scheduler, boxes);
       bvh.validate(boxes);
       const Box query = box_of_any_size(random).expanded(10);
-      std::vector<std::uint32_t> found;
-      std::vector<std::uint32_t> expected;
-      bvh.query_box(query, found);
-      std::ranges::sort(found);
-      for (std::uint32_t each = 0; each < boxes.size(); ++each) {
-        if (!boxes[each].empty() && boxes[each].overlaps(query)) expected.push_back(each);
-      }
-      ASSERT_EQ(found, expected) << "seed " << seed;
+      ASSERT_EQ(sorted_query(bvh, query), scan_for(boxes, query)) << "seed " << seed;
     }
   }
 }

@@ -6,7 +6,7 @@
 namespace throng::test {
 namespace {
 
-enum class StairKind { boxes, planks, mesh, voxels };
+enum class StairKind : std::uint8_t { boxes, planks, mesh, voxels };
 
 /// Adds a floor, and a flight that rises along +x from x = 0 to a landing at about 3 m. Returns the landing's height.
 /// For voxels, `rise` is a multiple of `tread`.
@@ -181,6 +181,7 @@ TEST(Characters, ThatStandStillKeepTheirExactPosition) {
     }
     sim.run(150);
     std::vector<Vec3> positions;
+    positions.reserve(all.size());
     for (const Entity each : all) positions.push_back(sim.position(each));
     for (int step = 0; step < 5; ++step) {
       sim.run(1);

@@ -6,7 +6,7 @@
 namespace throng::test {
 namespace {
 
-enum class LiftKind { separate_bodies, compound, animated, static_children, written_transform };
+enum class LiftKind : std::uint8_t { separate_bodies, compound, animated, static_children, written_transform };
 
 /// A floor at y = 0, with a kerb and a wall along +x, a wall along +z, and a low ceiling over the far corner.
 class Lift {

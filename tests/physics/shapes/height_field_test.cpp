@@ -21,7 +21,7 @@ struct PlainField {
   std::vector<float> heights = std::vector<float>(static_cast<std::size_t>((cells.x + 1) * (cells.y + 1)));
   std::vector<bool> holes = std::vector<bool>(heights.size());
 
-  [[nodiscard]] std::size_t index(int x, int z) const { return static_cast<std::size_t>(z * (cells.x + 1) + x); }
+  [[nodiscard]] std::size_t index(int x, int z) const { return static_cast<unsigned>(z * (cells.x + 1) + x); }
 };
 
 Int2 random_below(Random& random, Int2 bound) {

@@ -21,6 +21,7 @@ void spawn_lopsided(World& world, ShapeKind kind, Random random, Vec3 scale) {
     shape = Shape::mesh(points, std::array<std::uint32_t, 12>{0, 1, 2, 2, 1, 3, 4, 5, 6, 7, 8, 9}).value();
   if (kind == ShapeKind::compound) {
     std::vector<ShapePart> parts;
+    parts.reserve(points.size());
     for (const Vec3 point : points) parts.push_back({random_shape(random, 4), {point, random_rotation(random)}});
     shape = Shape::compound(parts).value();
   }
@@ -44,7 +45,7 @@ TEST(Mirroring, EveryKindIsSolidWhereItIsDrawn) {
   Random random(1);
   for (const ShapeKind kind : lopsided_kinds) {
     for (inner::MirroredAxes axes = 1; axes < 8; ++axes) {
-      SCOPED_TRACE(testing::Message() << "kind " << int(kind) << ", axes " << int(axes));
+      SCOPED_TRACE(testing::Message() << "kind " << static_cast<int>(kind) << ", axes " << static_cast<int>(axes));
       const Vec3 signs = inner::signs_of(axes);
       const Vec3 scale = axes % 2 == 0 ? Vec3(1.2F) : random_size(random);
       Simulation plain;
@@ -82,8 +83,9 @@ TEST(Mirroring, ABallBouncesOffTheMirrorImageTheMirroredWay) {
         return sim.position(ball) * signs;
       };
       const Vec3 expected = end_of_throw(Vec3(1));
-      EXPECT_FALSE(is_near(expected, {1.3F, 4 - 70 * 4 * tick, 0.6F}, 0.2F)) << int(kind);
-      EXPECT_TRUE(is_near(end_of_throw(inner::signs_of(axes)), expected, 0.02F)) << int(kind) << ", " << int(axes);
+      EXPECT_FALSE(is_near(expected, {1.3F, 4 - 70 * 4 * tick, 0.6F}, 0.2F)) << static_cast<int>(kind);
+      EXPECT_TRUE(is_near(end_of_throw(inner::signs_of(axes)), expected, 0.02F))
+          << static_cast<int>(kind) << ", " << static_cast<int>(axes);
     }
   }
 }
