@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 namespace throng::detail::physics {
 namespace {
@@ -207,7 +208,7 @@ class SahBuilder {
 
   std::vector<Item> items_;
   std::vector<Subtree> subtrees_;
-  std::vector<Bvh::Node>& node_list;
+  std::vector<Bvh::Node>& nodes_;
 };
 
 }  // namespace

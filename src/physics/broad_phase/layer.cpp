@@ -2,6 +2,7 @@
 #include "physics/broad_phase/layer.hpp"
 
 #include "core/internal/assert.hpp"
+#include "jobs/internal/vqsort.hpp"
 
 #include <algorithm>
 
@@ -42,10 +43,8 @@ void BroadPhaseLayer::update_sorted(Scheduler& scheduler, std::span<const Proxy>
   }
   if (!have_members_changed) return refit(scheduler);
 
-  const auto added = static_cast<std::ptrdiff_t>(keys_.size() - slots.size());
   std::erase(keys_, removed);
-  std::sort(keys_.end() - added, keys_.end());
-  std::ranges::inplace_merge(keys_, keys_.end() - added);
+  if (!std::ranges::is_sorted(keys_)) vqsort(std::span(keys_));
   slots.assign(keys_.begin(), keys_.end());
   boxes.resize(slots.size());
   std::ranges::transform(slots, boxes.begin(), [&](std::uint32_t slot) { return proxies[slot].bounds; });

@@ -6,6 +6,7 @@
 #include "core/internal/assert.hpp"
 #include "physics/events/pair_changes.hpp"
 #include "physics/narrow_phase/collide_shapes.hpp"
+#include "physics/stable_sort.hpp"
 
 #include <algorithm>
 
@@ -73,7 +74,7 @@ void send_contact_events(const CollisionContext& context, const Constraints& con
     begin_events.push_back(impact);
   }
   sort_unique(now);
-  std::ranges::stable_sort(begin_events, {}, pair_of);
+  stable_sort_by(begin_events, pair_of);
 
   std::vector<PairChange> changes;
   const auto is_kept = [&](const EntityPair& pair) {

@@ -1,6 +1,8 @@
 // Moves contacts between the list of awake ones and the pages of sleeping ones.
 #include "physics/islands/sleeping_contacts.hpp"
 
+#include "physics/stable_sort.hpp"
+
 #include <algorithm>
 #include <iterator>
 
@@ -82,7 +84,7 @@ void take_woken_contacts(const ProxyTable& table, ContactCache& cache) {
       is_sleeper(table, entity_from_bits(contact.owner)) ? kept.push_back(contact) : woken.push_back(unpacked(contact));
     page = page_of(std::move(kept));
   }
-  std::ranges::stable_sort(woken, {}, &Contact::key);
+  stable_sort_by(woken, &Contact::key);
 
   // Merge from the back, so that the contacts before the first new one are not touched.
   std::vector<Contact>& all = cache.contacts;
