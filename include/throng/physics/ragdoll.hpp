@@ -67,8 +67,12 @@ struct RagdollDefinition {
   /// Each bone gets a copy of these two, with its own shape and mass.
   Collider collider = {};
   RigidBody body = {};
+
+  /// The friction in each joint, as a fraction of the torque that holds its bone level in the Earth's gravity. It
+  /// becomes the joint's `motor_strength`. Without it, a limb that hangs free swings for minutes and never sleeps.
+  float joint_friction = 0.05F;
 };
-THRONG_DESCRIBE(RagdollDefinition, "throng.RagdollDefinition", bones, collider, body);
+THRONG_DESCRIBE(RagdollDefinition, "throng.RagdollDefinition", bones, collider, body, joint_friction);
 
 /// The component of a ragdoll's own entity, which is not a body. All other entities of the ragdoll are `Linked` to that
 /// one, or in a scene are its children, so they are destroyed, disabled and instantiated with it.
@@ -95,7 +99,7 @@ THRONG_DESCRIBE(Ragdoll, "throng.Ragdoll", parts);
 /// Spawns a ragdoll at `placement`, in `pose` or else in its rest pose, and returns the entity that has its `Ragdoll`.
 /// A bone collides with all others but its parent, its children and those that it overlaps in the rest pose.
 ///
-/// It fails, and spawns nothing, if a bone, the placement or the pose is not valid.
+/// It fails, and spawns nothing, if the definition, the placement or the pose is not valid.
 [[nodiscard]] Result<Entity> spawn_ragdoll(World& world, const RagdollDefinition& definition,
                                            const RigidTransform& placement = {}, std::span<const Quat> pose = {});
 [[nodiscard]] Result<PendingEntity> spawn_ragdoll(Commands& commands, const RagdollDefinition& definition,

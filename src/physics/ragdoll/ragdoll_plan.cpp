@@ -1,6 +1,8 @@
 // Validates bones, and computes their bodies and joints.
 #include "physics/ragdoll/ragdoll_plan.hpp"
 
+#include <throng/physics/step.hpp>
+
 #include "physics/broad_phase/proxy.hpp"
 #include "physics/joints/joint_definition.hpp"
 #include "physics/narrow_phase/collide_shapes.hpp"
@@ -14,7 +16,17 @@ Shape shape_of(const Bone& bone) {
   return bone.shape.value_or(Shape::capsule(bone.radius, length(bone.to - bone.from) + 2 * bone.radius));
 }
 
-Result<void> check_bone(const Bone& bone, std::size_t index) {
+float mass_of(const Bone& bone, float density) {
+  return bone.mass != 0 ? bone.mass : density * shape_of(bone).volume();
+}
+
+/// Returns the torque that holds a bone level about its joint in the Earth's gravity, in newton metres.
+float holding_torque(const Bone& bone, float density) {
+  const float arm = std::max(length(bone.to - bone.from), min_component(shape_of(bone).size)) / 2;
+  return mass_of(bone, density) * length(PhysicsSettings().gravity) * arm;
+}
+
+Result<void> check_bone(const Bone& bone, std::size_t index, float density) {
   if (index > 0 && bone.parent >= index) return failure("its parent must be an earlier bone");
   if (!in_range(bone.from, -max_shape_size, max_shape_size) || !in_range(bone.to, -max_shape_size, max_shape_size))
     return failure("its end points must be within 1,000 km of the origin");
@@ -24,6 +36,8 @@ Result<void> check_bone(const Bone& bone, std::size_t index) {
   if (is_surface(shape.kind)) return failure("its shape must be one that a dynamic body can have");
   if (bone.mass != 0 && !in_range(bone.mass, min_body_mass, max_body_mass))
     return failure("its mass must be 0, or from 1e-9 to 1e15 kg");
+  if (!in_range(mass_of(bone, density), min_body_mass, max_body_mass))
+    return failure("the collider's density must give it a mass from 1e-9 to 1e15 kg");
   if (index == 0) return {};
   if (bone.joint > JointKind::hinge) return failure("its joint must be a ball, a hinge or fixed");
   if (bone.joint == JointKind::hinge && bone.axis == Vec3(0)) return failure("a hinge needs an axis");
@@ -33,14 +47,30 @@ Result<void> check_bone(const Bone& bone, std::size_t index) {
   return {};
 }
 
-Result<void> check_bones(std::span<const Bone> bones) {
+/// Checks what all bones have in common.
+Result<void> check_shared_properties(const RagdollDefinition& definition) {
+  const Collider& collider = definition.collider;
+  if (!in_range(collider.friction, 0, 1e6F) || !in_range(collider.rolling_resistance, 0, 1e6F) ||
+      !in_range(collider.restitution, 0, 1))
+    return failure(
+        "a ragdoll's friction and rolling resistance must be from 0 to 1e6, and its restitution from 0 to 1");
+  const RigidBody& body = definition.body;
+  if (!in_range(body.linear_damping, 0, huge) || !in_range(body.angular_damping, 0, huge) ||
+      !in_range(body.gravity_scale, -1e6F, 1e6F) || !is_bounded(body.velocity) || !is_bounded(body.angular_velocity))
+    return failure("a ragdoll's velocities, gravity scale and damping must be finite, and its damping not negative");
+  if (!in_range(definition.joint_friction, 0, 1e6F)) return failure("a ragdoll's joint friction must be from 0 to 1e6");
+  return {};
+}
+
+Result<void> check_definition(const RagdollDefinition& definition) {
+  const std::vector<Bone>& bones = definition.bones;
   if (bones.empty() || bones.size() > max_ragdoll_bones)
     return failure(fmt::format("a ragdoll needs 1 to {} bones, and has {}", max_ragdoll_bones, bones.size()));
   for (std::size_t i = 0; i < bones.size(); ++i) {
-    if (const Result<void> checked = check_bone(bones[i], i); !checked)
+    if (const Result<void> checked = check_bone(bones[i], i, definition.collider.density); !checked)
       return failure(fmt::format("bone {}: {}", i, checked.error().message));
   }
-  return {};
+  return check_shared_properties(definition);
 }
 
 /// Returns the shortest rotation that takes the y axis to a unit vector. Near -y, where that is ill-conditioned, it
@@ -72,6 +102,7 @@ RagdollPlan::Body body_of(const RagdollDefinition& definition, std::span<const R
                 .axis = inverse_rotate(pose.rotation, normalize_or(bone.axis, rotate(pose.rotation, Vec3(0, 1, 0)))),
                 .lower = bone.lower,
                 .upper = bone.upper,
+                .motor_strength = definition.joint_friction * holding_torque(bone, definition.collider.density),
                 .swing_limit = bone.swing_limit};
   attach(body.joint, pose, earlier[bone.parent].pose);
   return body;
@@ -119,7 +150,7 @@ Result<void> check_pose(std::span<const Quat> pose, std::size_t bone_count) {
 
 Result<RagdollPlan> RagdollPlan::of(const RagdollDefinition& definition, const RigidTransform& placement,
                                     std::span<const Quat> pose) {
-  Result<void> checked = check_bones(definition.bones);
+  Result<void> checked = check_definition(definition);
   if (checked && !pose.empty()) checked = check_pose(pose, definition.bones.size());
   if (!checked) return failure(checked.error().message);
   if (!in_range(placement.position, -max_position, max_position) || !is_rotation(placement.rotation))

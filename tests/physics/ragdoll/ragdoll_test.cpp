@@ -112,12 +112,25 @@ TEST(Ragdolls, FallInOnePieceWithinTheirLimitsAndSleep) {
     const std::vector<Ragdoll::Part>& parts = sim.world.get<Ragdoll>(doll).parts;
     EXPECT_TRUE(sim.body(parts[0].entity).is_asleep());
     for (const Ragdoll::Part& part : std::span(parts).subspan(1)) {
-      const Joint& joint = std::as_const(sim.world).get<Joint>(part.entity);
+      const auto& joint = std::as_const(sim.world).get<Joint>(part.entity);
       const RigidTransform parent{sim.position(joint.other), sim.transform(joint.other).rotation};
       EXPECT_TRUE(is_near(end_of_bone(sim, part, -1), parent.transform_point(joint.other_anchor), 2e-3F));
       EXPECT_TRUE(joint.position > joint.lower - 0.02F && joint.position < joint.upper + 0.02F);
       EXPECT_LT(sim.position(part.entity).y, 0.6F);
     }
+  }
+}
+
+TEST(Ragdolls, JointFrictionStopsAHeadThatSwingsAlongItsCone) {
+  for (const float joint_friction : {0.0F, RagdollDefinition().joint_friction}) {
+    Simulation sim;
+    const Bone head{.from = {0.5F, 0, 0}, .to = {0.7F, 0, 0}, .radius = 0.1F, .swing_limit = 0.6F};
+    const Entity doll = spawn_ragdoll(sim.world, {.bones = {Bone{}, head}, .joint_friction = joint_friction}).value();
+    const Ragdoll ragdoll = sim.world.get<Ragdoll>(doll);
+    sim.edit_body(ragdoll.parts[0].entity).kind = BodyKind::kinematic;
+    sim.edit_body(ragdoll.parts[1].entity).velocity = {0, 0, 0.5F};
+    sim.run(300);
+    EXPECT_EQ(sim.body(ragdoll.parts[1].entity).is_asleep(), joint_friction > 0);
   }
 }
 
@@ -202,6 +215,16 @@ TEST(Ragdolls, BadInputFailsWithItsBoneAndSpawnsNothing) {
   EXPECT_TRUE(fails_with(with({.joint = JointKind::slider}), {"ball, a hinge or fixed"}));
   EXPECT_TRUE(fails_with(with({.joint = JointKind::hinge}), {"axis"}));
   EXPECT_TRUE(fails_with(with({.lower = 1, .upper = 0}), {"lower limit"}));
+  const auto with_shared = [&](const Collider& collider, const RigidBody& body = {}, float joint_friction = 0) {
+    return spawn_ragdoll(sim.world, {{Bone{.mass = 1}, Bone{}}, collider, body, joint_friction});
+  };
+  EXPECT_TRUE(fails_with(with_shared({.density = -1}), {"bone 1", "density"}));
+  EXPECT_TRUE(fails_with(with_shared({.friction = -1}), {"friction"}));
+  EXPECT_TRUE(fails_with(with_shared({.restitution = 2}), {"restitution"}));
+  EXPECT_TRUE(fails_with(with_shared({.rolling_resistance = unlimited}), {"rolling resistance"}));
+  EXPECT_TRUE(fails_with(with_shared({}, {.velocity = Vec3(unlimited)}), {"velocities"}));
+  EXPECT_TRUE(fails_with(with_shared({}, {.angular_damping = -1}), {"damping"}));
+  EXPECT_TRUE(fails_with(with_shared({}, {}, -1), {"joint friction"}));
   EXPECT_TRUE(fails_with(spawn_ragdoll(sim.world, figure(), {Vec3(unlimited)}), {"placement"}));
   std::vector<Quat> pose(2, Quat(1, Vec3(0)));
   EXPECT_TRUE(fails_with(spawn_ragdoll(sim.world, figure(), {}, pose), {"2 rotations", "11 bones"}));
