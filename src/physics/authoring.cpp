@@ -87,11 +87,15 @@ Result<HeightField> height_field_of(const HeightFieldShape& terrain) {
 }
 
 void bake_height_field(const HeightFieldShape& terrain, Baker& baker) {
+  const World& world = baker.world();
+  if (world.has<HullShape>(baker.entity()) || world.has<MeshShape>(baker.entity()) ||
+      world.has<CompoundShape>(baker.entity()))
+    return baker.fail("a collider has one shape, so remove the object's HullShape, MeshShape or CompoundShape");
   const Result<HeightField> field = height_field_of(terrain);
   if (!field) return baker.fail(field.error().message);
   baker.add(*field);
   set_collider_shape(baker, Shape::height_field());
-  if (const auto* model = baker.world().try_get<Model>(baker.entity()); model != nullptr && !model->mesh)
+  if (const auto* model = world.try_get<Model>(baker.entity()); model != nullptr && !model->mesh)
     baker.add(Model{.mesh = Asset(field->to_mesh()), .size = model->size});
 }
 

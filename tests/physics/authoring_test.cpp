@@ -53,6 +53,9 @@ TEST(PhysicsScenes, AMistakeFailsTheBakeWithItsFileAndLine) {
       fails_with(with(R"("throng.HullShape": {"points": [[0,0,0], [1,0,0], [0,0,1], [1,0,1]]})"), {"one plane"}));
   EXPECT_TRUE(fails_with(with(R"("throng.MeshShape": {})"), {"throng.Model"}));
   EXPECT_TRUE(fails_with(with(R"("throng.CompoundShape": [{}, {"kind": "hull"}])"), {"part 1", "four points"}));
+  for (const std::string shape :
+       {R"("throng.HullShape": {"points": [[0,0,0], [1,0,0], [0,0,1], [0,1,0]]})", R"("throng.CompoundShape": [{}])"})
+    EXPECT_TRUE(fails_with(with(R"("throng.HeightFieldShape": {"heights": [[0,0], [0,0]]}, )" + shape), {"one shape"}));
   EXPECT_TRUE(fails_with(with(R"("throng.Joint": {})"), {"both ends"}));
   EXPECT_TRUE(fails_with(with(R"("throng.Collider": {}, "throng.Character": {})"), {"capsule"}));
 }
