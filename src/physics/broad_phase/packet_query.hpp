@@ -27,21 +27,37 @@ struct BodyPacket {
   std::array<Lanes, 3> velocity{};
   Lanes radius{};
 
-  void add(std::uint32_t index, const SolverBody& body, const Box& box) {
+  /// Adds a body with its box alone, which is enough for a query that tests no spheres.
+  void add(std::uint32_t index, const Box& box) {
     THRONG_ASSERT(count < Bvh::width);
-    const std::size_t lane = count++;
-    const auto set_lane = [lane](std::array<Lanes, 3>& axes, Vec3 value) {
-      axes[0][lane] = value.x;
-      axes[1][lane] = value.y;
-      axes[2][lane] = value.z;
-    };
-    bodies[lane] = static_cast<std::int32_t>(index);
-    set_lane(min, box.min);
-    set_lane(max, box.max);
+    bodies[count] = static_cast<std::int32_t>(index);
+    set_lane(min, count, box.min);
+    set_lane(max, count, box.max);
     bounds = merged(bounds, box);
-    set_lane(centre, body.centre);
-    set_lane(velocity, body.velocity);
-    radius[lane] = body.radius;
+    ++count;
+  }
+
+  void add(std::uint32_t index, const SolverBody& body, const Box& box) {
+    add(index, box);
+    set_lane(centre, count - 1, body.centre);
+    set_lane(velocity, count - 1, body.velocity);
+    radius[count - 1] = body.radius;
+  }
+
+  /// Widens every box by `margin` on all sides.
+  void expand(float margin) {
+    bounds = bounds.expanded(margin);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      for (float& value : min[axis]) value -= margin;
+      for (float& value : max[axis]) value += margin;
+    }
+  }
+
+ private:
+  static void set_lane(std::array<Lanes, 3>& axes, std::size_t lane, Vec3 value) {
+    axes[0][lane] = value.x;
+    axes[1][lane] = value.y;
+    axes[2][lane] = value.z;
   }
 };
 

@@ -3,10 +3,12 @@
 #include "physics/continuous/continuous_collision.hpp"
 
 #include "core/internal/assert.hpp"
+#include "physics/broad_phase/packet_query.hpp"
 #include "physics/continuous/static_sweep.hpp"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <mutex>
 #include <tuple>
 
@@ -48,10 +50,9 @@ void restore_energy(const SolverBody& body, Vec3 old_translation, Vec3 shift, fl
   end_state.velocity += down * std::clamp(std::copysign(std::sqrt(squared), speed) - speed, -gain, 0.0F);
 }
 
-std::optional<Impact> find_collision(const CollisionContext& context, const Path& obstacle, const Path& moving,
-                                     Scratch& scratch) {
-  if (!may_tunnel(obstacle, moving) || !should_collide(context, obstacle.proxy(), moving.proxy())) return std::nullopt;
-  return find_impact(obstacle, moving, true, scratch);
+/// Whether two colliders have to be swept against each other.
+bool may_collide(const CollisionContext& context, const Path& one, const Path& other) {
+  return may_tunnel(one, other) && should_collide(context, one.proxy(), other.proxy());
 }
 
 }  // namespace
@@ -75,8 +76,10 @@ class ContinuousCollision::Pass {
       for (const std::uint32_t body : memory_.pending_) statuses_[body].is_pending = false;
       memory_.pending_.clear();
       for (const PairImpact& impact : memory_.impacts_) clamp(impact);
-      for_each_pending("sweep clamped bodies",
-                       [&](std::uint32_t body, Scratch& scratch) { sweep_static(body, scratch); });
+      for_each_pending("sweep clamped bodies", [&](std::uint32_t body, Scratch& scratch) {
+        sweep_static(body, scratch);
+        store_path(body, path_of(party_of(body)));
+      });
     }
   }
 
@@ -87,6 +90,11 @@ class ContinuousCollision::Pass {
     const Proxy& proxy = context_.table[party.slot];
     return party.body != no_index ? Path(proxy, context_.bodies[party.body], end_states_[party.body].pose)
                                   : Path(proxy);
+  }
+
+  void store_path(std::uint32_t body, const Path& path) const {
+    memory_.paths_[body] = path;
+    if (statuses_[body].is_fast) memory_.path_bounds_[body] = path.bounds(frame_);
   }
 
   template <class Visit>
@@ -117,24 +125,30 @@ class ContinuousCollision::Pass {
                    end_states_[body]);
   }
 
+  /// Decides from a body's path whether it is fast and whether it is pending.
+  [[gnu::flatten]] void classify(std::uint32_t body, bool has_sleepers) const {
+    const Path path = path_of(party_of(body));
+    Status& status = statuses_[body];
+    status.is_fast = path.excess_travel(frame_) > 0;
+    status.is_pending = status.is_fast || (has_sleepers && path.excess_travel() > 0);
+    if (status.is_pending) store_path(body, path);
+  }
+
   /// Sweeps every body against the static colliders, and lists those that are to be swept against other bodies.
   void find_fast_bodies() {
     const bool has_sleepers = context_.table.layer(ProxyGroup::asleep).size() != 0;
     const float frame_travel = length(frame_);
-    scheduler_.run_parallel({.name = "find fast bodies", .count = end_states_.size(), .batch = 128},
-                            [&](IndexRange range) {
-                              Scratch scratch;
-                              for (auto body = static_cast<std::uint32_t>(range.begin); body < range.end; ++body) {
-                                Status& status = statuses_[body] = {};
-                                const Proxy& proxy = proxy_of(body);
-                                if (proxy.is_trigger) continue;
-                                sweep_static(body, scratch);
-                                if (is_plainly_slow(proxy, end_states_[body].travel + frame_travel)) continue;
-                                const Path path = path_of(party_of(body));
-                                status.is_fast = path.excess_travel(frame_) > 0;
-                                status.is_pending = status.is_fast || (has_sleepers && path.excess_travel() > 0);
-                              }
-                            });
+    const auto find = [&](IndexRange range) {
+      Scratch scratch;
+      for (auto body = static_cast<std::uint32_t>(range.begin); body < range.end; ++body) {
+        statuses_[body] = {};
+        const Proxy& proxy = proxy_of(body);
+        if (proxy.is_trigger) continue;
+        sweep_static(body, scratch);
+        if (!is_plainly_slow(proxy, end_states_[body].travel + frame_travel)) classify(body, has_sleepers);
+      }
+    };
+    scheduler_.run_parallel({.name = "find fast bodies", .count = end_states_.size(), .batch = 128}, find);
     memory_.pending_.clear();
     memory_.fast_bodies_.clear();
     for (std::uint32_t body = 0; body < statuses_.size(); ++body) {
@@ -145,51 +159,81 @@ class ContinuousCollision::Pass {
 
   /// Lists the impacts of the pending bodies, in the order of their times.
   void find_impacts() {
-    memory_.fast_boxes_.resize(memory_.fast_bodies_.size());
-    scheduler_.run_parallel({.name = "bound fast bodies", .count = memory_.fast_bodies_.size(), .batch = 256},
-                            [&](IndexRange range) {
-                              for (std::size_t i = range.begin; i < range.end; ++i)
-                                memory_.fast_boxes_[i] = path_of(party_of(memory_.fast_bodies_[i])).bounds(frame_);
-                            });
-    memory_.fast_bvh_.build(memory_.fast_boxes_, DynamicBvh::Builder::linear);
     memory_.impacts_.clear();
-    for_each_pending("sweep fast bodies", [&](std::uint32_t body, Scratch& scratch) { sweep_pairs(body, scratch); });
+    if (context_.table.layer(ProxyGroup::asleep).size() != 0)
+      for_each_pending("sweep against sleepers",
+                       [&](std::uint32_t body, Scratch& scratch) { sweep_sleepers(body, scratch); });
+
+    memory_.fast_boxes_.clear();
+    for (const std::uint32_t body : memory_.fast_bodies_) memory_.fast_boxes_.push_back(memory_.path_bounds_[body]);
+    memory_.fast_bvh_.build(memory_.fast_boxes_, DynamicBvh::Builder::linear);
+    const std::span<const Bvh::Node> nodes = memory_.fast_bvh_.nodes();
+    scheduler_.run_parallel({.name = "sweep fast bodies", .count = nodes.size(), .batch = 8}, [&](IndexRange range) {
+      Scratch scratch;
+      std::vector<PacketHit> hits;
+      for (const Bvh::Node& node : nodes.subspan(range.begin, range.size())) sweep_leaves(node, hits, scratch);
+    });
     std::ranges::sort(memory_.impacts_, {}, [&](const PairImpact& impact) {
       return std::tuple(impact.time, context_.table[impact.obstacle.slot].entity,
                         context_.table[impact.moving.slot].entity);
     });
   }
 
-  /// Sweeps a body against the sleeping bodies, and if it is fast against the awake ones.
-  void sweep_pairs(std::uint32_t body, Scratch& scratch) {
-    const Path path = path_of(party_of(body));
-    const auto for_items_in = [&](const Bvh& bvh, const Box& box, const auto& visit) {
-      bvh.query_box(box, scratch.indices);
-      for (std::size_t i = 0, count = scratch.indices.size(); i < count; ++i) visit(std::uint32_t{scratch.indices[i]});
-      scratch.indices.clear();
-    };
+  void sweep_sleepers(std::uint32_t body, Scratch& scratch) {
     const BroadPhaseLayer& asleep = context_.table.layer(ProxyGroup::asleep);
-    if (asleep.size() != 0)
-      for_items_in(asleep.bvh, path.bounds(),
-                   [&](std::uint32_t item) { sweep_pair(body, path, {asleep.slots[item], no_index}, scratch); });
-    if (!statuses_[body].is_fast) return;
-
-    // The awake layer has the bounds at the start of the step, which a body that is not fast barely leaves.
-    const Box box = path.bounds(frame_);
-    for_items_in(context_.table.layer(ProxyGroup::awake).bvh, box.expanded(max_safe_travel), [&](std::uint32_t other) {
-      if (!statuses_[other].is_fast) sweep_pair(body, path, party_of(other), scratch);
-    });
-    for_items_in(memory_.fast_bvh_, box, [&](std::uint32_t item) {
-      const std::uint32_t other = memory_.fast_bodies_[item];
-      if (other > body || !statuses_[other].is_pending) sweep_pair(body, path, party_of(other), scratch);
-    });
+    asleep.bvh.query_box(memory_.paths_[body].bounds(), scratch.indices);
+    // NOLINTNEXTLINE(modernize-loop-convert): a sweep uses the end of the list, and may reallocate it.
+    for (std::size_t i = 0, count = scratch.indices.size(); i < count; ++i) {
+      const Party sleeper{asleep.slots[scratch.indices[i]], no_index};
+      sweep_pair(body, sleeper, path_of(sleeper), scratch);
+    }
+    scratch.indices.clear();
   }
 
-  void sweep_pair(std::uint32_t body, const Path& path, Party other, Scratch& scratch) {
-    const Path other_path = path_of(other);
+  /// Sweeps the pending bodies among the leaves of a node of the fast bodies' BVH against the awake bodies. They are
+  /// close together, so they make their queries as one packet.
+  void sweep_leaves(const Bvh::Node& node, std::vector<PacketHit>& hits, Scratch& scratch) {
+    BodyPacket packet;
+    for (std::size_t lane = 0; lane < Bvh::width && node.max_item[lane] >= 0; ++lane) {
+      if (node.child[lane] >= 0) continue;
+      const std::uint32_t item = ~static_cast<std::uint32_t>(node.child[lane]);
+      const std::uint32_t body = memory_.fast_bodies_[item];
+      if (statuses_[body].is_pending) packet.add(body, memory_.fast_boxes_[item]);
+    }
+    if (packet.count == 0) return;
+    const auto for_each_body_of = [&](const PacketHit& hit, const auto& visit) {
+      for (std::uint32_t rest = hit.lanes; rest != 0; rest &= rest - 1)
+        visit(static_cast<std::uint32_t>(packet.bodies[static_cast<std::size_t>(std::countr_zero(rest))]));
+    };
+
+    hits.clear();
+    query_packet(memory_.fast_bvh_, packet, hits);
+    for (const PacketHit& hit : hits) {
+      const std::uint32_t other = memory_.fast_bodies_[hit.item];
+      for_each_body_of(hit, [&](std::uint32_t body) {
+        if (other > body || !statuses_[other].is_pending)
+          sweep_pair(body, party_of(other), memory_.paths_[other], scratch);
+      });
+    }
+
+    // The awake layer has the bounds at the start of the step, which a body that is not fast barely leaves.
+    hits.clear();
+    packet.expand(max_safe_travel);
+    query_packet(context_.table.layer(ProxyGroup::awake).bvh, packet, hits);
+    for (const PacketHit& hit : hits) {
+      if (statuses_[hit.item].is_fast) continue;
+      const Party other = party_of(hit.item);
+      const Path other_path = path_of(other);
+      for_each_body_of(hit, [&](std::uint32_t body) { sweep_pair(body, other, other_path, scratch); });
+    }
+  }
+
+  void sweep_pair(std::uint32_t body, Party other, const Path& other_path, Scratch& scratch) {
+    const Path& path = memory_.paths_[body];
+    if (!may_collide(context_, path, other_path)) return;
     const bool is_obstacle = is_obstacle_for(path.proxy(), other_path.proxy());
-    const std::optional<Impact> impact = is_obstacle ? find_collision(context_, path, other_path, scratch)
-                                                     : find_collision(context_, other_path, path, scratch);
+    const std::optional<Impact> impact =
+        is_obstacle ? find_impact(path, other_path, true, scratch) : find_impact(other_path, path, true, scratch);
     if (!impact) return;
     const std::scoped_lock lock(mutex_);
     memory_.impacts_.push_back({*impact, is_obstacle ? party_of(body) : other, is_obstacle ? other : party_of(body)});
@@ -296,6 +340,8 @@ void ContinuousCollision::solve(Scheduler& scheduler, const CollisionContext& co
   THRONG_ASSERT(end_states.size() == context.bodies.size());
   character_impacts_.clear();
   statuses_.resize(end_states.size());
+  paths_.resize(end_states.size());
+  path_bounds_.resize(end_states.size());
   if (!end_states.empty()) Pass(*this, scheduler, context, end_states).run();
 }
 
@@ -314,8 +360,9 @@ void find_swept_sleepers(Scheduler& scheduler, const CollisionContext& context, 
       const bool is_obstacle = is_obstacle_for(proxy, sleeper);
       const bool would_carry = proxy.motion_type == MotionType::kinematic || (is_obstacle && carries(proxy, sleeper));
       if (!would_carry || sleeper.motion_type != MotionType::dynamic) continue;
-      if (!(is_obstacle ? find_collision(context, path, Path(sleeper), scratch)
-                        : find_collision(context, Path(sleeper), path, scratch)))
+      const Path at_rest(sleeper);
+      if (!may_collide(context, path, at_rest) ||
+          !(is_obstacle ? find_impact(path, at_rest, true, scratch) : find_impact(at_rest, path, true, scratch)))
         continue;
       const std::scoped_lock lock(mutex);
       slots.push_back(slot);

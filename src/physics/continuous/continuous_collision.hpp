@@ -60,7 +60,11 @@ class ContinuousCollision {
     Party moving;
   };
 
+  // These are indexed by body index. A fast body has a path and its bounds, and any other pending one a path.
   std::vector<Status> statuses_;
+  std::vector<Path> paths_;
+  std::vector<Box> path_bounds_;
+
   std::vector<std::uint32_t> pending_;
   std::vector<PairImpact> impacts_;
   std::vector<ContactEvent> character_impacts_;

@@ -2,6 +2,7 @@
 // that are nearly straight, and each is one shape cast.
 #include "physics/continuous/path.hpp"
 
+#include "physics/narrow_phase/segment_distance.hpp"
 #include "physics/query/shape_queries.hpp"
 
 #include <cmath>
@@ -11,8 +12,17 @@ namespace {
 
 constexpr float max_segments = 32;
 
+/// Up to this angular travel, in metres, a path's bounds are simply widened by it.
+constexpr float max_widening = 0.05F;
+
 /// The radius of a sphere about the centre of mass that holds the collider. It is at least `huge` for a surface.
 float radius_of(const Proxy& proxy) { return proxy.max_extent + length(proxy.local_centre_of_mass); }
+
+/// Returns where a collider's centre of mass is at a pose.
+[[gnu::always_inline]] inline Vec3 centre_of(const Proxy& proxy, const RigidTransform& pose) {
+  if (proxy.local_centre_of_mass == Vec3(0)) return pose.position;
+  return pose.position + rotate(pose.rotation, proxy.local_centre_of_mass);
+}
 
 /// Returns how far the turning of a collider moves those of its points that another can reach.
 float turning_travel(const Path& path, const Path& other) {
@@ -34,6 +44,37 @@ TimeInterval interval_of_nearness(const Path& obstacle, const Path& moving) {
   if (half_chord_squared < 0) return {1, 0};
   const float half_duration = std::sqrt(half_chord_squared / squared);
   return {std::max(nearest - half_duration, 0.0F), std::min(nearest + half_duration, 1.0F)};
+}
+
+bool is_sphere_or_capsule(const Proxy& proxy) {
+  return proxy.shape.kind == ShapeKind::sphere || proxy.shape.kind == ShapeKind::capsule;
+}
+
+/// Whether the direction between the closest points of two spheres or capsules separates the obstacle from the core of
+/// the other all along their paths. That spares most limbs and links their casts.
+bool stay_apart(const Path& obstacle, const Path& moving) {
+  const auto piece_of = [](const Path& path) {
+    return ConvexShape::of(path.proxy().shape.kind, path.proxy().shape.size, nullptr, {});
+  };
+  const ConvexShape a = piece_of(obstacle);
+  const ConvexShape b = piece_of(moving);
+  const Vec3 half_a = rotate(obstacle.start_rotation(), a.half_extents);
+  const Vec3 half_b = rotate(moving.start_rotation(), b.half_extents);
+  const Vec3 offset = moving.centre_at(0) - obstacle.centre_at(0);
+  const GjkResult closest = closest_to_segment({-half_a, 2.0F * half_a}, {offset - half_b, 2.0F * half_b});
+  if (closest.distance == 0) return false;
+
+  const auto gap = [&](Vec3 between_centres, Vec3 along_a, Vec3 along_b) {
+    return dot(between_centres, closest.direction) - std::abs(dot(along_a, closest.direction)) -
+           std::abs(dot(along_b, closest.direction));
+  };
+  const float at_end =
+      gap(offset + (moving.translation() - obstacle.translation()), rotate(obstacle.end_rotation(), a.half_extents),
+          rotate(moving.end_rotation(), b.half_extents));
+
+  // The end of a segment moves on an arc, which leaves its chord by at most the sagitta.
+  const float sagittas = (a.half_extents.y * square(obstacle.angle()) + b.half_extents.y * square(moving.angle())) / 8;
+  return std::min(gap(offset, half_a, half_b), at_end) - sagittas > a.radius + b.radius - core_margin(b);
 }
 
 /// Returns the number of segments in which a part of the step has errors well below the moving collider's thickness.
@@ -75,14 +116,14 @@ std::optional<CastHit> cast_segment(const TransformedShape& obstacle, const Tran
 
 Path::Path(const Proxy& proxy)
     : proxy_(&proxy),
-      start_centre_(proxy.shape.pose.transform_point(proxy.local_centre_of_mass)),
+      start_centre_(centre_of(proxy, proxy.shape.pose)),
       start_rotation_(proxy.shape.pose.rotation),
       end_rotation_(proxy.shape.pose.rotation) {}
 
 Path::Path(const Proxy& proxy, const SolverBody& body, const RigidTransform& end)
     : proxy_(&proxy),
       start_centre_(body.centre),
-      translation_(end.transform_point(proxy.local_centre_of_mass) - body.centre),
+      translation_(centre_of(proxy, end) - body.centre),
       start_rotation_(body.rotation),
       end_rotation_(end.rotation) {
   if (proxy.shape.kind == ShapeKind::sphere) {
@@ -91,6 +132,7 @@ Path::Path(const Proxy& proxy, const SolverBody& body, const RigidTransform& end
     // This is a bound on twice the arcsine, which is exact at 0 and just above pi at 1.
     const float sine = length(vector_part(end_rotation_ * conjugate(start_rotation_)));
     angle_ = sine * (2 + 1.15F * square(sine));
+    angular_travel_ = angle_ * radius_of(proxy);
   }
 }
 
@@ -107,13 +149,16 @@ RigidTransform Path::pose_at(float time) const {
 
 float Path::excess_travel(Vec3 frame_translation) const {
   // The factor covers rounding.
-  return length(translation_ - frame_translation) + angle_ * radius_of(*proxy_) - 0.99F * safe_travel(*proxy_);
+  return length(translation_ - frame_translation) + angular_travel_ - 0.99F * safe_travel(*proxy_);
 }
 
 Box Path::bounds(Vec3 frame_translation) const {
-  if (angle_ == 0 && end_rotation_ == proxy_->shape.pose.rotation) {
-    const Vec3 to_start = start_centre_ - proxy_->shape.pose.transform_point(proxy_->local_centre_of_mass);
-    return swept({proxy_->bounds.min + to_start, proxy_->bounds.max + to_start}, translation_ - frame_translation);
+  const Quat& proxy_rotation = proxy_->shape.pose.rotation;
+  if (angular_travel_ <= max_widening && (start_rotation_ == proxy_rotation || end_rotation_ == proxy_rotation ||
+                                          proxy_->shape.kind == ShapeKind::sphere)) {
+    const Vec3 to_start = start_centre_ - centre_of(*proxy_, proxy_->shape.pose);
+    const Box at_start{proxy_->bounds.min + to_start, proxy_->bounds.max + to_start};
+    return swept(at_start.expanded(angular_travel_), translation_ - frame_translation);
   }
   const auto bounds_about_centre = [&](const Quat& rotation) {
     TransformedShape shape = proxy_->shape;
@@ -129,13 +174,17 @@ Box Path::bounds(Vec3 frame_translation) const {
 }
 
 bool may_tunnel(const Path& one, const Path& other) {
-  return length(one.translation() - other.translation()) + (turning_travel(one, other) + turning_travel(other, one)) >
-         safe_travel(one.proxy()) + safe_travel(other.proxy());
+  const float travel = length(one.translation() - other.translation());
+  const float safe = safe_travel(one.proxy()) + safe_travel(other.proxy());
+  return travel + (one.angular_travel() + other.angular_travel()) > safe &&
+         travel + (turning_travel(one, other) + turning_travel(other, one)) > safe;
 }
 
 std::optional<Impact> find_impact(const Path& obstacle, const Path& moving, bool ignores_overlaps, Scratch& scratch) {
   const TimeInterval near = interval_of_nearness(obstacle, moving);
   if (moving.proxy().shape.is_surface() || near.first >= near.last) return std::nullopt;
+  if (is_sphere_or_capsule(obstacle.proxy()) && is_sphere_or_capsule(moving.proxy()) && stay_apart(obstacle, moving))
+    return std::nullopt;
   const auto shape_at = [&](float time) {
     TransformedShape shape = moving.proxy().shape;
     shape.pose = to_local(obstacle.pose_at(time), moving.pose_at(time));

@@ -25,6 +25,9 @@ inline float time_within_margin(const ConvexShape& piece, Vec3 translation, Vec3
 /// A collider whose centre of mass moves along a line while it turns at a steady rate. Time runs from 0 to 1.
 class Path {
  public:
+  /// Makes a placeholder, which can only be assigned to.
+  Path() = default;
+
   /// Makes the path of a collider that stands still.
   explicit Path(const Proxy& proxy);
 
@@ -42,6 +45,13 @@ class Path {
   /// The angle by which it turns, in radians. It is 0 for a sphere, for which turning changes nothing.
   [[nodiscard]] float angle() const { return angle_; }
 
+  /// A bound on how far that turning moves any of its points, in metres.
+  [[nodiscard]] float angular_travel() const { return angular_travel_; }
+
+  /// Its rotation at time 0 and at time 1.
+  [[nodiscard]] const Quat& start_rotation() const { return start_rotation_; }
+  [[nodiscard]] const Quat& end_rotation() const { return end_rotation_; }
+
   /// Returns by how much it moves further than it safely can, as seen from a frame that moves by `frame_translation`.
   /// Of two colliders that `may_tunnel`, at least one has an excess above 0, in any frame.
   [[nodiscard]] float excess_travel(Vec3 frame_translation = Vec3(0)) const;
@@ -50,12 +60,13 @@ class Path {
   [[nodiscard]] Box bounds(Vec3 frame_translation = Vec3(0)) const;
 
  private:
-  const Proxy* proxy_;
-  Vec3 start_centre_;
+  const Proxy* proxy_ = nullptr;
+  Vec3 start_centre_{0};
   Vec3 translation_{0};
-  Quat start_rotation_;
-  Quat end_rotation_;
+  Quat start_rotation_{1, Vec3(0)};
+  Quat end_rotation_{1, Vec3(0)};
   float angle_ = 0;
+  float angular_travel_ = 0;
 };
 
 /// The greatest travel that is ever safe for a collider, in metres. It bounds how deep a small body gets into a thick

@@ -115,6 +115,13 @@ class BodySweep {
 Vec3 clamp_to_static_colliders(const CollisionContext& context, const Proxy& proxy, BodyState& end_state,
                                Scratch& scratch) {
   THRONG_ASSERT(proxy.motion_type == MotionType::dynamic && !proxy.shape.is_surface());
+
+  // The factor allows for turning about a centre of mass that is far from the collider's position.
+  THRONG_ASSERT(scratch.indices.empty());
+  context.table.layer(ProxyGroup::fixed).bvh.query_box(proxy.bounds.expanded(2 * end_state.travel), scratch.indices);
+  if (scratch.indices.empty()) return Vec3(0);
+  scratch.indices.clear();
+
   const BodySweep body_sweep(context, proxy, scratch);
   const RigidTransform& before = proxy.shape.pose;
   const Quat rotation = end_state.pose.rotation;
