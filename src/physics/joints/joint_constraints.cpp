@@ -146,7 +146,7 @@ class JointSolver {
     const JointSources sources(context_, block_, at_);
     load_poses(context_, block_, at_, sources);
     const Quads identity{splat(Vec3(0)), splat(1.0F)};
-    update_rows(block_, at_, {identity, identity, splat(Vec3(0))});
+    update_rows(block_, at_, {identity, identity, splat(Vec3(0))}, false);
 
     const Vectors linear = sources.reaction(offsetof(Joint, force)) * splat(context_.substep);
     const Vectors angular = sources.reaction(offsetof(Joint, torque)) * splat(context_.substep);
@@ -161,9 +161,9 @@ class JointSolver {
 
   /// Updates the rows for the bodies' new poses, and the baselines for the new rows.
   HWY_INLINE void follow_bodies() const {
+    if (context_.is_last_substep) return move_rows();
     const MotionPair before = rows_.response(rows_.impulses());
-    update_rows(block_, at_, read_movement(context_, block_, at_));
-    if constexpr (Layout == JointLayout::ball) sum_ball_impulses();
+    move_rows();
     const MotionPair after = rows_.response(rows_.impulses());
     add_to_baselines(offsetof(Motion, angular), after.a.angular - before.a.angular, before.b.angular - after.b.angular);
     if constexpr (layout.first_linear >= layout.first_in_frame)
@@ -201,8 +201,14 @@ class JointSolver {
   static constexpr std::size_t count = layout.count;
   static constexpr std::size_t locked = layout.locked;
 
-  HWY_NOINLINE static void update_rows(JointBlock& block, Slice at, const JointMovement& movement) {
-    JointRows<Layout>(block, at).update(movement);
+  HWY_NOINLINE static void update_rows(JointBlock& block, Slice at, const JointMovement& movement,
+                                       bool reports_position) {
+    JointRows<Layout>(block, at).update(movement, reports_position);
+  }
+
+  HWY_INLINE void move_rows() const {
+    update_rows(block_, at_, read_movement(context_, block_, at_), context_.is_last_substep);
+    if constexpr (Layout == JointLayout::ball) sum_ball_impulses();
   }
 
   [[nodiscard]] HWY_INLINE Floats factor(std::size_t row, std::size_t column) const {

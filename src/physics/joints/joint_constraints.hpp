@@ -194,6 +194,9 @@ struct JointSolverContext {
 
   /// The softness of the locked rows, and of limits that are not springs.
   Softness softness;
+
+  /// After the last substep nothing reads the baselines, and before it nothing reads the angle of an axle.
+  bool is_last_substep = false;
 };
 
 /// Computes the rows of blocks that the constraint graph has filled, and warm-starts them with the last step's loads.

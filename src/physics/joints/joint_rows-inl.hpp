@@ -118,8 +118,9 @@ class JointRows {
             {linear * at_(block_.b.inverse_mass), angular_b * at_(block_.b.angular_weight)}};
   }
 
-  /// Computes the rows, their errors and their factors, for bodies that have moved by this much.
-  HWY_INLINE void update(const JointMovement& movement) const {
+  /// Computes the rows, their errors and their factors, for bodies that have moved by this much. An axle's angle is
+  /// only reported, so it is measured only with `reports_position`.
+  HWY_INLINE void update(const JointMovement& movement, bool reports_position) const {
     using enum physics::JointLayout;
     Vectors arm_a = rotated(movement.rotation_a, at_(block_.a.arm));
     const Vectors arm_b = rotated(movement.rotation_b, at_(block_.b.arm));
@@ -127,7 +128,8 @@ class JointRows {
                                ((arm_b - at_(block_.b.arm)) - (arm_a - at_(block_.a.arm)));
     Vectors rotation_error = splat(Vec3(0));
     if constexpr (Layout == ball) measure_swing_and_twist(movement);
-    if constexpr (Layout == axle || Layout == hinge) rotation_error = measure_hinge(movement);
+    if constexpr (Layout == axle || Layout == hinge)
+      rotation_error = measure_hinge(movement, Layout == hinge || reports_position);
     if constexpr (Layout == distance) measure_distance(separation);
     if constexpr (Layout == slider || Layout == fixed)
       rotation_error = shortest_vector_part(movement.current(block_.initial_rotation, at_)) * splat(2.0F);
@@ -187,12 +189,12 @@ class JointRows {
 
   /// Returns the misalignment of the two axes. The frame is square to the axis of b, but does not spin with b, so the
   /// impulses that hold a wheel stay valid as it turns.
-  [[nodiscard]] HWY_INLINE Vectors measure_hinge(const JointMovement& movement) const {
+  [[nodiscard]] HWY_INLINE Vectors measure_hinge(const JointMovement& movement, bool needs_angle) const {
     const Quads rotation = movement.current(block_.initial_rotation, at_);
     const Vectors rest_axis = rotated(movement.rotation_a, at_(block_.initial_axis));
     const Vectors axis = rotated(rotation, rest_axis);
     set_frame(unit_or_zero(cross(axis, rotated(movement.rotation_a, at_(block_.initial_tangent)))), axis);
-    measure_twist(rotation, rest_axis);
+    if (needs_angle) measure_twist(rotation, rest_axis);
     return cross(rest_axis, axis);
   }
 

@@ -38,7 +38,7 @@ class Colouring {
     std::size_t next = 0;
     for (std::size_t colour = 0; colour < buckets_.size(); ++colour) {
       for (std::uint32_t& bucket : buckets_[colour]) {
-        next += std::exchange(bucket, static_cast<std::uint32_t>(next)) * stride_of(colour);
+        next += std::size_t{std::exchange(bucket, static_cast<std::uint32_t>(next))} * stride_of(colour);
         if (!can_mix_kinds) next = whole_blocks(next);
       }
       next = whole_blocks(next);

@@ -94,6 +94,7 @@ class ContactGroups::Builder {
     enqueue(contact.b());
     std::vector<Member>& members = groups_.members_;
     const std::size_t first = members.size();
+    // NOLINTNEXTLINE(modernize-loop-convert): the queue grows in the loop.
     for (std::size_t i = 0; i < queue.size(); ++i) {
       const std::uint32_t state = queue[i];
       if (std::exchange(nodes_[state].has_impact, true)) continue;

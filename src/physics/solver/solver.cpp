@@ -3,6 +3,8 @@
 
 #include "core/internal/assert.hpp"
 
+#include <algorithm>
+
 namespace throng::detail::physics {
 namespace {
 
@@ -43,13 +45,13 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
                                      Softness::of(2 * hertz, contact_damping_ratio, substep),
                                      parameters.duration,
                                      length(parameters.gravity)};
-  const JointSolverContext joint_context{constraints.joints.data(),
-                                         inertias_.data(),
-                                         motions_.data(),
-                                         displacements_.data(),
-                                         baselines_.data(),
-                                         substep,
-                                         Softness::of(2 * hertz, joint_damping_ratio, substep)};
+  JointSolverContext joint_context{constraints.joints.data(),
+                                   inertias_.data(),
+                                   motions_.data(),
+                                   displacements_.data(),
+                                   baselines_.data(),
+                                   substep,
+                                   Softness::of(2 * hertz, joint_damping_ratio, substep)};
   const auto in_each_region = [&](std::string_view name, const auto& work) {
     graph_.for_each_region(scheduler, name, [&](std::uint32_t index) { work(graph_.region(index)); });
   };
@@ -66,6 +68,7 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
   contact_groups_.prepare(context, graph_, constraints);
 
   for (std::uint32_t done = 0; done < parameters.substeps; ++done) {
+    joint_context.is_last_substep = done + 1 == parameters.substeps;
     in_each_region("push", [&](Region& region) {
       if (done != 0) integrate_velocities(region);
       solve_joints(joint_context, region.joint_blocks(), Pass::solve);
@@ -107,10 +110,11 @@ void Solver::load_bodies(const Region& region, std::span<const SolverBody> bodie
                               .angular = body.scaled_angular_acceleration * substep};
     damping_factors_[state] = {.linear = Vec3(1 / (1 + substep * body.linear_damping)),
                                .angular = Vec3(1 / (1 + substep * body.angular_damping))};
-    motions_[state] = baselines_[state] =
-        initial_motions_[state] = {.linear = body.velocity, .angular = body.scaled_angular_velocity};
+    motions_[state] = {.linear = body.velocity, .angular = body.scaled_angular_velocity};
     displacements_[state++] = {};
   }
+  std::ranges::copy(floats_of(motions_, region), floats_of(initial_motions_, region).begin());
+  std::ranges::copy(floats_of(motions_, region), floats_of(baselines_, region).begin());
   integrate_velocities(region);
 }
 

@@ -66,6 +66,14 @@ Vec3 integrate_gyroscopic(const Matrix3& root, Vec3 scaled_velocity, float durat
     const Vec3 diagonal(root.x.x, root.y.y, root.z.z);
     const Vec3 inverse = 1.0F / diagonal;
     const Vec3 factors = cross(diagonal, inverse) * inverse;
+
+    // If the body is symmetric about y, as a capsule is, the midpoint rule has a closed form: a rotation about y.
+    const float tangent = factors.x * scaled_velocity.y * (duration / 2);
+    if (diagonal.x == diagonal.z && std::abs(tangent) < 0.05F) {
+      const Vec3 across(scaled_velocity.x, 0, scaled_velocity.z);
+      const Vec3 turned(scaled_velocity.z, 0, -scaled_velocity.x);
+      return inverse * (scaled_velocity + (turned - across * tangent) * (2 * tangent / (1 + square(tangent))));
+    }
     const auto rate_of = [&](Vec3 v) { return factors * Vec3(v.y * v.z, v.z * v.x, v.x * v.y); };
     return inverse *
            integrate_euler_equations(scaled_velocity, length(inverse * scaled_velocity) * duration, duration, rate_of);
