@@ -48,9 +48,9 @@ struct Collider {
   /// Whether its contacts send `ContactEvent`s.
   bool reports_contacts = false;
 
-  /// The coefficient of rolling resistance, from 0 up: the greatest torque against rolling and spinning, over the normal
-  /// force times the radius. It acts where either collider has a sphere, a capsule or a cylinder. A contact uses the
-  /// geometric mean of its two colliders', so 0 on either turns it off.
+  /// The coefficient of rolling resistance, from 0 up: the greatest torque against rolling and spinning, over the
+  /// normal force times the radius. It acts where either collider has a sphere, a capsule or a cylinder. A contact uses
+  /// the geometric mean of its two colliders', so 0 on either turns it off.
   float rolling_resistance = default_rolling_resistance;
 };
 THRONG_DESCRIBE(Collider, "throng.Collider", shape, density, friction, restitution, layers, collides_with, is_trigger,
