@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 namespace throng::detail::physics {
@@ -115,7 +116,8 @@ class ExpandingPolytope {
 
     // A face without area is never the closest, and never visible.
     const DoubleVec3 normal = squared > 0 ? area * (1 / std::sqrt(squared)) : DoubleVec3(0, 1, 0);
-    faces_[face_count_++] = {normal, squared > 0 ? dot(normal, corner) : infinity, {first, second, third}};
+    faces_[face_count_++] = {
+        normal, squared > 0 ? dot(normal, corner) : std::numeric_limits<double>::infinity(), {first, second, third}};
   }
 
   /// Returns the barycentric weights of the origin's projection onto a face.
@@ -172,7 +174,7 @@ GjkResult epa_penetration(const Gjk& gjk) {
 
   // Each support point bounds the depth from above. The least bound counts, in case the search has to end early.
   ExpandingPolytope::Face best = polytope.closest_face();
-  double least_depth = infinity;
+  double least_depth = std::numeric_limits<double>::infinity();
   for (bool is_growing = true; is_growing;) {
     const ExpandingPolytope::Face face = polytope.closest_face();
     const MinkowskiPoint vertex = gjk.support(face.normal);

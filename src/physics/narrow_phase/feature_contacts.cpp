@@ -63,12 +63,12 @@ Vec3 normal_toward(const TrianglePacket& packet, std::size_t lane, Vec3 point) {
 class FeatureContacts {
  public:
   FeatureContacts(Vec3 centre, float margin, FeatureLists& lists)
-      : margin_(margin), tolerance_(speculative_tolerance(centre, margin)), lists_(lists) {}
+      : max_gap(margin), cone_tolerance(speculative_tolerance(centre, margin)), feature_lists(lists) {}
 
  protected:
   /// `position` is on the piece.
   void add(Vec3 normal, Vec3 position, float gap) {
-    if (gap <= margin_) lists_.contacts.push_back({normal, {position, gap}});
+    if (gap <= max_gap) feature_lists.contacts.push_back({normal, {position, gap}});
   }
 
   /// Whether no triangle rises above the plane through `point`. It tries the point's own triangle first.
@@ -77,7 +77,7 @@ class FeatureContacts {
     for (std::size_t corner = 0; corner < 3; ++corner) {
       if (points_above(packet.vertex(corner, lane) - point, normal, tolerance)) return false;
     }
-    return is_active_at(lists_.near, point, normal, tolerance);
+    return is_active_at(feature_lists.near, point, normal, tolerance);
   }
 
   /// Does the same where `other` crosses a triangle's edge. The test keeps clear of the edge's ends, because the other
@@ -85,20 +85,20 @@ class FeatureContacts {
   [[nodiscard]] bool is_active_crossing(const TrianglePacket& packet, std::size_t lane, const EdgeLine& edge,
                                         const EdgeLine& other, Vec3 normal) const {
     return is_active(packet, lane, edge.at(std::clamp(edge.crossing_of(other, normal), 0.02F, 0.98F)), normal,
-                     tolerance_);
+                     cone_tolerance);
   }
 
   /// A vertex comes up once for each of its triangles. This returns true only the first time.
   bool visit_vertex(Vec3 vertex) {
-    std::vector<Vec3>& visited = lists_.visited_vertices;
-    if (std::find(visited.rbegin(), visited.rend(), vertex) != visited.rend()) return false;
+    std::vector<Vec3>& visited = feature_lists.visited_vertices;
+    if (std::ranges::find(visited.rbegin(), visited.rend(), vertex) != visited.rend()) return false;
     visited.push_back(vertex);
     return true;
   }
 
-  float margin_;
-  FeatureTolerance tolerance_;
-  FeatureLists& lists_;
+  float max_gap;
+  FeatureTolerance cone_tolerance;
+  FeatureLists& feature_lists;
 };
 
 /// A sphere, or a capsule as its two end spheres and the axis between them.
@@ -113,8 +113,9 @@ class RoundContacts : FeatureContacts {
   }
 
   void find() {
-    find_round_pairs(lists_.near, std::span(ends_).first(end_count_), radius_ + margin_, tolerance_, lists_.pairs);
-    for (const FeaturePair& pair : lists_.pairs) {
+    find_round_pairs(feature_lists.near, std::span(ends_).first(end_count_), radius_ + max_gap, cone_tolerance,
+                     feature_lists.pairs);
+    for (const FeaturePair& pair : feature_lists.pairs) {
       for_each_lane(pair.lanes, [&](std::size_t lane) {
         switch (pair.kind) {
           case FeaturePair::Kind::vertex_face: return add_end_on_face(pair, lane);
@@ -142,7 +143,7 @@ class RoundContacts : FeatureContacts {
     const Vec3 end = ends_[pair.of_piece];
     const Vec3 point = EdgeLine::of(*pair.packet, pair.of_triangle, lane).closest_to(end);
     const Vec3 normal = normalize_or(end - point, pair.packet->normal(lane));
-    if (!points_above(end - ends_[1U - pair.of_piece], normal, tolerance_) &&
+    if (!points_above(end - ends_[1U - pair.of_piece], normal, cone_tolerance) &&
         is_active(*pair.packet, lane, point, normal, rounding_tolerance_at(point)))
       add_around(end, normal, point);
   }
@@ -159,7 +160,7 @@ class RoundContacts : FeatureContacts {
     if (!visit_vertex(vertex)) return;
     const Vec3 on_axis = axis().closest_to(vertex);
     const Vec3 normal = normalize_or(on_axis - vertex, pair.packet->normal(lane));
-    if (is_active(*pair.packet, lane, vertex, normal, tolerance_)) add_around(on_axis, normal, vertex);
+    if (is_active(*pair.packet, lane, vertex, normal, cone_tolerance)) add_around(on_axis, normal, vertex);
   }
 
   float radius_;
@@ -207,8 +208,8 @@ class PolyhedronContacts : FeatureContacts {
 
   /// Returns false if some feature is deep, since the nearest features then no longer tell the way out.
   [[nodiscard]] bool find() {
-    find_polyhedron_pairs(lists_.near, shape_, margin_, tolerance_, lists_.pairs);
-    for (const FeaturePair& pair : lists_.pairs) {
+    find_polyhedron_pairs(feature_lists.near, shape_, max_gap, cone_tolerance, feature_lists.pairs);
+    for (const FeaturePair& pair : feature_lists.pairs) {
       for_each_lane(pair.lanes, [&](std::size_t lane) {
         switch (pair.kind) {
           case FeaturePair::Kind::vertex_face: return add_vertex_on_face(pair, lane);
@@ -235,8 +236,8 @@ class PolyhedronContacts : FeatureContacts {
     const EdgeLine own{from, shape_.vertices[indices.to] - from};
     const EdgeLine edge = EdgeLine::of(*pair.packet, pair.of_triangle, lane);
     const std::optional<Vec3> normal = own.common_normal(edge, normal_toward(*pair.packet, lane, shape_.centre));
-    if (!normal || points_above(from - shape_.vertices[indices.left], *normal, tolerance_) ||
-        points_above(from - shape_.vertices[indices.right], *normal, tolerance_) ||
+    if (!normal || points_above(from - shape_.vertices[indices.left], *normal, cone_tolerance) ||
+        points_above(from - shape_.vertices[indices.right], *normal, cone_tolerance) ||
         !is_active_crossing(*pair.packet, lane, edge, own, *normal))
       return;
     const float gap = dot(*normal, from - edge.from);
@@ -248,13 +249,13 @@ class PolyhedronContacts : FeatureContacts {
     const Vec3 vertex = pair.packet->vertex(pair.of_triangle, lane);
     if (!visit_vertex(vertex)) return;
     const auto height_above = [&](std::size_t face) {
-      return lists_.planes[face].signed_distance(vertex - shape_.centre);
+      return feature_lists.planes[face].signed_distance(vertex - shape_.centre);
     };
-    const std::size_t face = argmax(lists_.planes.size(), height_above);
-    const Vec3 normal = -lists_.planes[face].normal;
+    const std::size_t face = argmax(feature_lists.planes.size(), height_above);
+    const Vec3 normal = -feature_lists.planes[face].normal;
     const float gap = height_above(face);
     min_gap_ = std::min(min_gap_, gap);
-    if (gap <= margin_ && is_active(*pair.packet, lane, vertex, normal, tolerance_))
+    if (gap <= max_gap && is_active(*pair.packet, lane, vertex, normal, cone_tolerance))
       add(normal, vertex + normal * gap, gap);
   }
 

@@ -3,12 +3,13 @@
 #include "physics/simulation.hpp"
 
 #include <cmath>
+#include <numbers>
 
 namespace throng::test {
 namespace {
 
 /// Lays a cylinder's axis along z.
-const Quat lying_along_z = axis_angle({1, 0, 0}, pi / 2);
+Quat lying_along_z() { return axis_angle({1, 0, 0}, pi / 2); }
 
 Collider smooth_cylinder(float radius, float height) {
   return {.shape = Shape::cylinder(radius, height), .friction = 1, .rolling_resistance = 0};
@@ -28,8 +29,8 @@ void add_track(Simulation& sim, int kind) {
     if (kind == 2) sim.add_static({.shape = Shape::capsule(0.1F, 30), .friction = 1}, {0, -0.1F, z}, along_x);
     if (kind == 3) sim.add_static({.shape = Shape::cylinder(0.1F, 30), .friction = 1}, {0, -0.1F, z}, along_x);
     if (kind == 4) {
-      sim.add_static({.shape = Shape::box({30, 0.2F, 0.2F}), .friction = 1}, {0, -0.1F * std::sqrt(2.0F), z},
-                     axis_angle({1, 0, 0}, pi / 4));
+      sim.add_static({.shape = Shape::box({30, 0.2F, 0.2F}), .friction = 1},
+                     {0, -0.1F * std::numbers::sqrt2_v<float>, z}, axis_angle({1, 0, 0}, pi / 4));
     }
   }
 }
@@ -58,7 +59,7 @@ TEST(Cylinder, RollsStraightAndWithoutBumpsAtTwoThirdsOfTheSlidingAcceleration) 
     SCOPED_TRACE(track);
     Simulation sim({.gravity = g * Vec3(std::sin(slope), -std::cos(slope), 0)});
     add_track(sim, track);
-    const Entity wheel = sim.add_body(smooth_cylinder(0.5F, 1), {-3, 0.5F, 0}, {.angular_damping = 0}, lying_along_z);
+    const Entity wheel = sim.add_body(smooth_cylinder(0.5F, 1), {-3, 0.5F, 0}, {.angular_damping = 0}, lying_along_z());
     sim.run(15);
     const float first_speed = sim.body(wheel).velocity.x;
     Box path;
@@ -132,8 +133,8 @@ TEST(Cylinder, StandsOnALedgeOnlyWhileItsCentreIsOverIt) {
 TEST(Cylinder, LongRodsRestLengthwiseOnEachOther) {
   Simulation sim;
   sim.add_floor();
-  for (const float x : {-0.06F, 0.06F}) sim.add_static({Shape::cylinder(0.05F, 8)}, {x, 0.05F, 0}, lying_along_z);
-  const Entity rod = sim.add_body({Shape::cylinder(0.05F, 6)}, {0.01F, 0.2F, 2}, {}, lying_along_z);
+  for (const float x : {-0.06F, 0.06F}) sim.add_static({Shape::cylinder(0.05F, 8)}, {x, 0.05F, 0}, lying_along_z());
+  const Entity rod = sim.add_body({Shape::cylinder(0.05F, 6)}, {0.01F, 0.2F, 2}, {}, lying_along_z());
   sim.run(120);
   EXPECT_TRUE(is_near(sim.position(rod), {0, 0.05F + std::sqrt(0.1F * 0.1F - 0.06F * 0.06F), 2}, 3e-3F));
   EXPECT_TRUE(sim.body(rod).is_asleep());
@@ -142,9 +143,9 @@ TEST(Cylinder, LongRodsRestLengthwiseOnEachOther) {
 TEST(Cylinder, TwoWheelsOnAnAxleRollAsOneCompound) {
   Simulation sim(no_sleep);
   sim.add_floor(1);
-  const std::array<ShapePart, 3> parts{{{Shape::cylinder(0.5F, 0.1F), {{0, 0, -1}, lying_along_z}},
-                                        {Shape::cylinder(0.5F, 0.1F), {{0, 0, 1}, lying_along_z}},
-                                        {Shape::cylinder(0.05F, 2), {Vec3(0), lying_along_z}}}};
+  const std::array<ShapePart, 3> parts{{{Shape::cylinder(0.5F, 0.1F), {{0, 0, -1}, lying_along_z()}},
+                                        {Shape::cylinder(0.5F, 0.1F), {{0, 0, 1}, lying_along_z()}},
+                                        {Shape::cylinder(0.05F, 2), {Vec3(0), lying_along_z()}}}};
   const Entity axle =
       sim.add_body({.shape = Shape::compound(parts).value(), .friction = 1, .rolling_resistance = 0}, {0, 0.5F, 0},
                    {.velocity = {3, 0, 0}, .angular_velocity = {0, 0, -6}, .angular_damping = 0});
@@ -177,7 +178,7 @@ TEST(Cylinder, AHeapWithOtherShapesSettlesWithoutSinking) {
 
 TEST(Cylinder, IsDrawnAsLinesBetweenPointsOfItsRims) {
   Simulation sim;
-  sim.add_static({Shape::cylinder(0.5F, 3)}, {1, 2, 3}, lying_along_z);
+  sim.add_static({Shape::cylinder(0.5F, 3)}, {1, 2, 3}, lying_along_z());
   const DebugDraw draw = DebugDraw::create();
   draw_physics(sim.world, draw);
   std::vector<LineEnd> ends;

@@ -87,13 +87,14 @@ TEST(FeatureContacts, TheDeepestContactIsAtTheTrueDistanceAndPointsAway) {
     const float distance = ground.distance_to(shape.piece(0));
     for (const inner::TransformedShape& surface : ground.shapes) {
       const std::vector<inner::ReducedManifold> manifolds = manifolds_on(surface, shape);
-      ASSERT_FALSE(manifolds.empty()) << "kind " << int(shape.kind);
+      ASSERT_FALSE(manifolds.empty()) << "kind " << static_cast<int>(shape.kind);
       const auto deepest = std::ranges::min(manifolds, {}, [](const auto& each) { return each.points[0].gap; });
-      EXPECT_NEAR(deepest.points[0].gap, distance, 1.5e-3) << "kind " << int(shape.kind);
+      EXPECT_NEAR(deepest.points[0].gap, distance, 1.5e-3) << "kind " << static_cast<int>(shape.kind);
       for (const inner::ReducedManifold& manifold : manifolds) {
         for (const inner::ContactPoint& point : std::span(manifold.points).first(manifold.count)) {
           const Vec3 on_ground = point.position - manifold.normal * point.gap;
-          EXPECT_LT(ground.distance_to(inner::ConvexShape::sphere(on_ground, 0)), 0.015F) << int(shape.kind);
+          EXPECT_LT(ground.distance_to(inner::ConvexShape::sphere(on_ground, 0)), 0.015F)
+              << static_cast<int>(shape.kind);
         }
       }
     }
@@ -110,7 +111,7 @@ TEST(FeatureContacts, AShapeThatIsPressedInIsPushedBackOut) {
                                         [](const inner::ReducedManifold& manifold) {
                                           return manifold.points[0].gap < 1e-3F && manifold.normal.y > 0;
                                         }))
-            << "kind " << int(shape.kind);
+            << "kind " << static_cast<int>(shape.kind);
       }
     }
   });
@@ -128,7 +129,7 @@ TEST(FeatureContacts, ASlantedRodThatPiercesTheGroundIsPushedBackOut) {
       ASSERT_TRUE(std::ranges::any_of(
           manifolds_on(ground.shapes[0], placed),
           [](const inner::ReducedManifold& each) { return each.points[0].gap < 0 && each.normal.y > 0.5F; }))
-          << "kind " << int(rod.kind) << ", pose " << i;
+          << "kind " << static_cast<int>(rod.kind) << ", pose " << i;
     }
   }
 }
@@ -178,7 +179,7 @@ TEST(FeatureContacts, NothingCatchesOnTJunctions) {
     const Entity body = sim.add_body({.shape = shape, .friction = 0, .rolling_resistance = 0}, {-4, 0.5F, -5},
                                      {.velocity = {3, 0, 5}}, axis_angle({0, 0, 1}, pi / 2));
     sim.run(120);
-    EXPECT_TRUE(is_near(sim.body(body).velocity, {3, 0, 5}, 5e-3F)) << int(shape.kind);
+    EXPECT_TRUE(is_near(sim.body(body).velocity, {3, 0, 5}, 5e-3F)) << static_cast<int>(shape.kind);
     EXPECT_NEAR(sim.position(body).y, 0.5F, 1e-3);
   }
 }
