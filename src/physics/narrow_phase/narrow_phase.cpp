@@ -165,7 +165,7 @@ void NarrowPhase::revise_suspects(const CollisionContext& context, Batch& batch)
         seam.find_revision(batch.supports, batch.scratch, revision);
       }
       if (revision) revision->apply_to(batch.revised[i]);
-      if (suspect.may_miss && !revision) batch.speculative.push_back(&batch.revised[i]);
+      if (suspect.may_miss && (!revision || revision->is_landing)) batch.speculative.push_back(&batch.revised[i]);
     }
     if (!batch.speculative.empty())
       revise_near_misses(context, pair, batch.speculative, batch.scratch, batch.manifolds);

@@ -80,7 +80,9 @@ class NearMissSweep {
     float time = crossing;
     for (int advance = 0; advance < max_advances; ++advance) {
       if (manifold != nullptr && gap_of(*manifold) <= hit_distance) {
-        take_impact(contact, *manifold, time);
+        // A point has the right lever arm for only one body, so the contact stays as it is if both can move.
+        const bool can_both_move = pair_.a().is_movable() && pair_.b().is_movable();
+        if (!can_both_move && !lands_on_neighbour(contact, crossing)) take_impact(contact, *manifold, time);
         return true;
       }
       if (time >= horizon_) break;
@@ -89,7 +91,7 @@ class NearMissSweep {
       time = std::min(time + std::min(until_crossing, longest_advance), horizon_);
       manifold = manifold_at(time, normal);
     }
-    if (lands_on_neighbour(contact, crossing, true) || lands_on_neighbour(contact, crossing, false)) return true;
+    if (lands_on_neighbour(contact, crossing)) return true;
     contact.count = 0;
     return false;
   }
@@ -171,10 +173,8 @@ class NearMissSweep {
     return best;
   }
 
-  /// Replaces a contact with the manifold at the time of impact, as a plane that is crossed at that time. A point has
-  /// the right lever arm for only one body, so this is not done if both can move.
+  /// Replaces a contact with the manifold at the time of impact, as a plane that is crossed at that time.
   void take_impact(Contact& contact, const ReducedManifold& manifold, float time) const {
-    if (pair_.a().is_movable() && pair_.b().is_movable()) return;
     const Quat turn = a_.turn_at(time).rotation;
     const Vec3 shift = pair_.b().is_movable() ? shift_at(time) : Vec3(0);
     contact.normal = rotate(turn, manifold.normal);
@@ -196,6 +196,10 @@ class NearMissSweep {
 
   /// Whether a body that crosses the plane beside the obstacle hits another collider there that continues the plane,
   /// such as the next tile of a floor. That pair may have no contact yet.
+  [[nodiscard]] bool lands_on_neighbour(const Contact& contact, float time) const {
+    return lands_on_neighbour(contact, time, true) || lands_on_neighbour(contact, time, false);
+  }
+
   [[nodiscard]] bool lands_on_neighbour(const Contact& contact, float time, bool obstacle_is_a) const {
     const PairSide& obstacle = obstacle_is_a ? pair_.a() : pair_.b();
     const PairSide& body = obstacle_is_a ? pair_.b() : pair_.a();

@@ -22,6 +22,9 @@ constexpr float max_sinking = 0.05F;
 /// A face leads on from a support if the cosine of their angle is above this. A steeper one is a wall.
 constexpr float min_top_cosine = 0.5F;
 
+/// Two faces are parallel if the cosine of their angle is above this. It allows for a slider that is tilted by 2.5°.
+constexpr float min_parallel_cosine = 0.999F;
+
 /// Whether two unit normals are within a milliradian, which deflects a body at 100 m/s by 10 cm/s.
 bool are_same_normal(Vec3 one, Vec3 other) { return distance_squared(one, other) < 1e-6F; }
 
@@ -139,7 +142,7 @@ bool may_be_on_seam(const ContactPair& pair, const Contact& contact, bool obstac
   };
   const Vec3 point = point_on(contact, contact.points[0], obstacle_is_a);
   obstacle.is_movable() ? for_faces_near(piece, point, near_face, test_movable_face)
-                        : for_faces_near(piece, point, max_sinking, test_fixed_face);
+                        : for_faces_near(piece, point, std::max(max_sinking, contact.points[0].gap), test_fixed_face);
   return is_at_edge;
 }
 
@@ -160,7 +163,8 @@ const PairSide& SeamContact::slider() const { return obstacle_is_a_ ? pair_.b() 
 const PairSide& SeamContact::obstacle() const { return obstacle_is_a_ ? pair_.a() : pair_.b(); }
 
 bool SeamContact::may_be_supported_by(const Proxy& other) const {
-  if (&other == &obstacle().proxy) return other.shape.piece_count() > 1;
+  // A body that has just crossed onto a block may touch its side as well as its top.
+  if (&other == &obstacle().proxy) return other.shape.piece_count() > 1 || other.shape.kind == ShapeKind::voxels;
   return has_flush_kind(other) && (other.shape.is_surface() || other.bounds.overlaps(neighbourhood_));
 }
 
@@ -180,21 +184,34 @@ void SeamContact::add_support(const Contact& contact, const Proxy& other, std::v
   const float gap = least_gap(contact.used_points());
   if (are_same_normal(normal, normal_) || gap < -max_sinking) return;
 
-  // A plane that the slider is only about to reach may be that of a near miss.
-  if (in_range(gap, 2 * hit_distance, 3 * (std::abs(dot(normal, pair_.translation())) + pair_.angular_travel())))
-    return;
+  const bool is_landing =
+      in_range(gap, 2 * hit_distance, 3 * (std::abs(dot(normal, pair_.translation())) + pair_.angular_travel()));
   const float obstruction = obstruction_of(contact, normal);
 
   // Two contacts that push almost the same way obstruct about equally, so between those the depth may decide too.
-  const bool is_alike_and_deeper = dot(normal, normal_) > 0.99F && gap < least_gap(contact_.used_points());
-  if (obstruction >= obstruction_of(contact_, normal_) && !is_alike_and_deeper) return;
+  const bool is_deeper = gap < least_gap(contact_.used_points());
+  const bool is_slid_on =
+      !is_landing && (obstruction < obstruction_of(contact_, normal_) || (is_deeper && dot(normal, normal_) > 0.99F));
+
+  // The slider also moves toward the side of the next tile. That is upright, and meets a flat piece in a thin strip.
+  const bool may_be_internal =
+      dot(normal, down_) > -min_top_cosine && !is_round(slider().proxy.shape.kind) && width_of(contact) < max_sinking;
+  if (!is_slid_on && may_be_internal) return;
+
+  // A surface that the slider moves toward covers the edge if it comes first, or if it rises above the contact's plane.
+  // But its own plane may be that of a near miss, unless the obstacle has a face in it.
+  const Vec3 edge = to_local(frame, on_obstacle_[0]);
+  const auto rises = [&](const ContactPoint& point) {
+    return dot(frame.transform_direction(point_on(contact, point, other_is_a) - edge), normal_) > max_rise_;
+  };
+  if (!is_slid_on && !(is_landing && is_deeper) && std::ranges::none_of(contact.used_points(), rises)) return;
 
   // The normal may be that of the slider's face, and slightly tilted. So the plane goes through the nearest point.
-  const Vec3 edge = to_local(frame, on_obstacle_[0]);
   const std::size_t nearest =
       argmax(contact.count, [&](std::size_t i) { return -distance_squared(contact.points[i].position, edge); });
   supports.push_back({normal, frame.transform_point(point_on(contact, contact.points[nearest], other_is_a)),
-                      near_face - std::min(gap, 0.0F), obstruction});
+                      near_face - std::min(gap, 0.0F), obstruction, !is_slid_on,
+                      is_landing ? std::optional(gap) : std::nullopt});
 }
 
 void SeamContact::find_revision(std::span<const SupportPlane> supports, Scratch& scratch,
@@ -204,22 +221,30 @@ void SeamContact::find_revision(std::span<const SupportPlane> supports, Scratch&
     const float rank = support.obstruction + 2e-4F * dot(support.normal, normal_);
     if (best && rank >= best->rank) continue;
     const std::optional<Plane> face = find_flush_face(support, scratch);
-    const std::optional<Vec3> roll = face ? find_roll(support, scratch) : std::nullopt;
+    if (!face || (support.needs_parallel_face && dot(face->normal, support.normal) < min_parallel_cosine)) continue;
+    const std::optional<Vec3> roll =
+        find_roll(support, support.needs_parallel_face ? face->normal : support.normal, scratch);
     if (!roll) continue;
 
     // At the foot of a ramp the slider will hit the face. A curved one meets it, or the far side of a groove, smoothly.
     const Vec3 backward = normalize_or(normal_ - support.normal * dot(normal_, support.normal), Vec3(0));
-    const bool is_concave = dot(face->normal, backward) > 0.01F;
+    const bool is_concave = !support.needs_parallel_face && dot(face->normal, backward) > 0.01F;
     if (is_concave && *roll != Vec3(0)) continue;
     const Vec3 on_face = on_obstacle_[0] + face->normal * (face->offset - dot(face->normal, on_obstacle_[0]));
-    const Plane plane = is_concave ? *face : Plane{support.normal, dot(support.normal, on_face)};
-    best = {plane, obstacle_is_a_, is_concave, *roll, rank};
+    const Plane plane =
+        is_concave || support.needs_parallel_face ? *face : Plane{support.normal, dot(support.normal, on_face)};
+    const float min_gap = is_concave ? 0 : support.landing_gap.value_or(infinity);
+    best = {plane, obstacle_is_a_, min_gap, support.landing_gap.has_value(), *roll, rank};
   }
 }
 
 /// Returns the obstacle's face that begins at the contact and leads on from the support without a step, if any.
 std::optional<Plane> SeamContact::find_flush_face(const SupportPlane& support, Scratch& scratch) const {
-  const Vec3 highest = std::ranges::max(on_obstacle(), {}, [&](Vec3 point) { return support.height_of(point); });
+  Vec3 highest = std::ranges::max(on_obstacle(), {}, [&](Vec3 point) { return support.height_of(point); });
+
+  // The point of a contact between two edges that are still apart may lie in the air above the obstacle.
+  if (contact_.count == 1 && !obstacle().proxy.shape.is_surface())
+    highest -= support.normal * std::max(std::min(support.height_of(highest), contact_.points[0].gap), 0.0F);
   if (!in_range(support.height_of(highest), -support.depth, max_rise_)) return std::nullopt;
   const std::optional<Plane> face = obstacle().proxy.shape.is_surface() ? find_top_facet(support, highest, scratch)
                                                                         : find_top_face(support, highest, scratch);
@@ -238,7 +263,6 @@ std::optional<Plane> SeamContact::find_top_face(const SupportPlane& support, Vec
   std::optional<Plane> highest;
   bool is_blocked = false;
   const auto test_piece = [&](std::uint32_t /*index*/, const ConvexShape& piece) {
-    if (shape.piece_count() > 1 && std::abs(furthest_along(piece, normal_) - contact_offset) > flush_tolerance) return;
     std::optional<Plane> top;
     float best_cosine = min_top_cosine;
     for_faces_near(piece, point, support.depth, [&](const Plane& face) {
@@ -249,16 +273,21 @@ std::optional<Plane> SeamContact::find_top_face(const SupportPlane& support, Vec
     is_blocked = is_blocked || !top;
     if (top && (!highest || rise_of(*top) > rise_of(*highest))) highest = top;
   };
+  const auto test_piece_in_plane = [&](std::uint32_t index, const ConvexShape& piece) {
+    if (shape.piece_count() == 1 || std::abs(furthest_along(piece, normal_) - contact_offset) <= flush_tolerance)
+      test_piece(index, piece);
+  };
 
   // Look at the middle of the contact first, which leaves out a wall beside it. But the point of a contact between two
-  // edges that are still apart may lie beyond the end of its edge.
+  // edges that are still apart may lie beyond the end of its edge. And a piece reaches through the contact's plane if
+  // clipping has cut off its nearest corner.
   Box points;
   for (const Vec3 each : on_obstacle()) points.add(each);
-  shape.for_pieces_in(Box::around(points.centre(), Vec3(max_rise_)), scratch.indices, test_piece);
-  if (!highest && !is_blocked) {
-    const float reach = contact_margin + pair_.speculative_distance();
-    shape.for_pieces_in(points.expanded(reach), scratch.indices, test_piece);
-  }
+  const Box middle = Box::around(points.centre(), Vec3(max_rise_));
+  const float reach = contact_margin + pair_.speculative_distance();
+  shape.for_pieces_in(middle, scratch.indices, test_piece_in_plane);
+  if (!highest && !is_blocked) shape.for_pieces_in(points.expanded(reach), scratch.indices, test_piece_in_plane);
+  if (!highest && !is_blocked) shape.for_pieces_in(middle, scratch.indices, test_piece);
   return is_blocked ? std::nullopt : highest;
 }
 
@@ -289,7 +318,7 @@ std::optional<Plane> SeamContact::find_top_facet(const SupportPlane& support, Ve
 
 /// Returns `SeamRevision::roll`, or none if the piece of the slider that touches is not on the support itself. One
 /// wheel of a car may be up on a kerb as another hits it.
-std::optional<Vec3> SeamContact::find_roll(const SupportPlane& support, Scratch& scratch) const {
+std::optional<Vec3> SeamContact::find_roll(const SupportPlane& support, Vec3 new_normal, Scratch& scratch) const {
   const Box at_contact = Box::around(point_on(contact_, contact_.points[0], !obstacle_is_a_), Vec3(flush_tolerance));
   const float lowest_allowed = dot(support.normal, support.point) - support.depth;
   bool is_above = true;
@@ -297,18 +326,17 @@ std::optional<Vec3> SeamContact::find_roll(const SupportPlane& support, Scratch&
   shape_in_pair(pair_, !obstacle_is_a_)
       .for_pieces_in(at_contact, scratch.indices, [&](std::uint32_t /*index*/, const ConvexShape& piece) {
         is_above = is_above && -furthest_along(piece, -support.normal) >= lowest_allowed;
-        if (is_curved(piece.kind)) roll = roll_between(piece, normal_, support.normal);
+        if (is_curved(piece.kind)) roll = roll_between(piece, normal_, new_normal);
       });
   return is_above ? std::optional(roll) : std::nullopt;
 }
 
-// On a level no separation shrinks, so that a piece which the slider has not reached does not carry it or rub on it.
 void SeamRevision::apply_to(Contact& contact) const {
   for (std::size_t i = 0; i < contact.count; ++i) {
     ContactPoint& point = contact.points[i];
     const Vec3 on_slider = point_on(contact, point, !obstacle_is_a) + roll;
     const float height = dot(plane.normal, on_slider) - plane.offset;
-    const float gap = std::max(height, is_concave ? std::min(point.gap, 0.0F) : point.gap);
+    const float gap = std::max(height, std::min(point.gap, min_gap));
     point = {obstacle_is_a ? on_slider : on_slider - plane.normal * gap, gap};
     contact.first_gaps[i] = gap;
   }

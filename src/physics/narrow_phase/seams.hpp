@@ -2,8 +2,9 @@
 //
 // A body that slides over tiles is sunk into them a little, so it meets the side of the next one. That edge is
 // *internal* if it does not rise above the plane of another of the body's contacts, its *support*. A contact at an
-// internal edge takes the support's normal instead. The two pieces may belong to any colliders. Edges within one
-// mesh, height field or voxel world are left to surface_manifolds.hpp.
+// internal edge takes the support's normal instead. A body that is about to land has a speculative contact for a
+// support. The two pieces may belong to any colliders. Edges within one mesh, height field or voxel world are left to
+// surface_manifolds.hpp.
 #pragma once
 
 #include "physics/broad_phase/proxy.hpp"
@@ -32,6 +33,12 @@ struct SupportPlane {
   /// See `SeamContact::obstruction_of`.
   float obstruction;
 
+  /// Whether it covers only the edges of faces that are parallel to it.
+  bool needs_parallel_face;
+
+  /// The separation in metres, if the body is only about to land on it.
+  std::optional<float> landing_gap;
+
   [[nodiscard]] float height_of(Vec3 position) const { return dot(normal, position - point); }
 };
 
@@ -40,8 +47,12 @@ struct SeamRevision {
   Plane plane;
   bool obstacle_is_a;
 
-  /// Whether the plane is that of a ramp, which the slider will hit, and not that of its support.
-  bool is_concave;
+  /// No separation shrinks below this, in metres. It is infinite on a level, so that a piece which the slider has not
+  /// reached does not carry it or rub on it.
+  float min_gap;
+
+  /// Whether the slider is only about to land on the plane, and so may yet miss it.
+  bool is_landing;
 
   /// From the slider's point of contact to the one that it has with the new normal. It is 0 unless the slider is
   /// curved.
@@ -83,7 +94,7 @@ class SeamContact {
   [[nodiscard]] std::optional<Plane> find_flush_face(const SupportPlane& support, Scratch& scratch) const;
   [[nodiscard]] std::optional<Plane> find_top_face(const SupportPlane& support, Vec3 point, Scratch& scratch) const;
   [[nodiscard]] std::optional<Plane> find_top_facet(const SupportPlane& support, Vec3 point, Scratch& scratch) const;
-  [[nodiscard]] std::optional<Vec3> find_roll(const SupportPlane& support, Scratch& scratch) const;
+  [[nodiscard]] std::optional<Vec3> find_roll(const SupportPlane& support, Vec3 new_normal, Scratch& scratch) const;
 
   const ContactPair& pair_;
   const Contact& contact_;

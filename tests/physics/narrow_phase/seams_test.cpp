@@ -9,37 +9,46 @@ constexpr std::uint32_t seam_seeds = 126;
 
 enum class Tiling : std::uint8_t { boxes, hulls, meshes, voxels, fields, mixed, compound, kinematic, crates, count };
 
+/// Adds a frictionless cube of 1 m as a collider of its own, or just its top if it is a mesh or a height field.
+void add_tile(Simulation& simulation, Tiling kind, const RigidTransform& frame, Vec3 centre) {
+  const auto add = [&](const Shape& shape, Vec3 offset = Vec3(0)) {
+    return simulation.add_static({.shape = shape, .friction = 0}, frame.transform_point(centre + offset),
+                                 frame.rotation);
+  };
+  const Shape cube = Shape::box(Vec3(1));
+  switch (kind) {
+    case Tiling::hulls: add(Shape::hull(corners_of_box(Vec3(1))).value()); break;
+    case Tiling::meshes: add(grid_mesh(1, 0.5F, [](float, float) { return 0.5F; })); break;
+    case Tiling::voxels: {
+      VoxelWorld block;
+      block.set({0, 0, 0}, Block::cube());
+      simulation.world.add(add(Shape::voxels(), Vec3(-0.5F)), Voxels{block});
+      break;
+    }
+    case Tiling::fields:
+      simulation.world.add(add(Shape::height_field(), {-0.5F, 0.5F, -0.5F}), HeightField::of({1, 1}).value());
+      break;
+    case Tiling::kinematic: simulation.world.add(add(cube), RigidBody{.kind = BodyKind::kinematic}); break;
+    case Tiling::crates: simulation.world.add(add(cube), RigidBody{}); break;
+    default: add(cube);
+  }
+}
+
 /// A frictionless floor of 1 m tiles, whose top is at y = 0 in `frame`. It covers a strip from the origin to `end`.
 void add_tiles(Simulation& simulation, Tiling tiling, const RigidTransform& frame, Vec3 end, Random& random) {
   const Shape hull = Shape::hull(corners_of_box(Vec3(1))).value();
-  const Shape mesh = grid_mesh(1, 0.5F, [](float, float) { return 0.5F; });
   std::vector<ShapePart> parts;
-  const auto add_tile = [&](Vec3 centre) {
-    const Tiling kind = tiling == Tiling::mixed ? static_cast<Tiling>(random.below(5)) : tiling;
-    const Shape shape = kind == Tiling::hulls    ? hull
-                        : kind == Tiling::meshes ? mesh
-                        : kind == Tiling::voxels ? Shape::voxels()
-                        : kind == Tiling::fields ? Shape::height_field()
-                                                 : Shape::box(Vec3(1));
-    if (kind == Tiling::compound) return parts.push_back({random.below(2) == 0 ? shape : hull, {centre}});
-    const Vec3 corner(-0.5F, kind == Tiling::fields ? 0.5F : -0.5F, -0.5F);
-    const Vec3 position =
-        frame.transform_point(kind == Tiling::voxels || kind == Tiling::fields ? centre + corner : centre);
-    const Entity tile = simulation.add_static({.shape = shape, .friction = 0}, position, frame.rotation);
-    if (kind == Tiling::kinematic) simulation.world.add(tile, RigidBody{.kind = BodyKind::kinematic});
-    if (kind == Tiling::crates) simulation.world.add(tile, RigidBody{});
-    if (kind == Tiling::fields) simulation.world.add(tile, HeightField::of({1, 1}).value());
-    if (kind != Tiling::voxels) return;
-    VoxelWorld block;
-    block.set({0, 0, 0}, Block::cube());
-    simulation.world.add(tile, Voxels{block});
+  const auto add_at = [&](Vec3 centre) {
+    if (tiling == Tiling::compound)
+      return parts.push_back({random.below(2) == 0 ? Shape::box(Vec3(1)) : hull, {centre}});
+    add_tile(simulation, tiling == Tiling::mixed ? static_cast<Tiling>(random.below(5)) : tiling, frame, centre);
   };
   const int side = static_cast<int>(glm::length(end)) + 3;
   for (int x = -side; x <= side; ++x) {
     for (int z = -side; z <= side; ++z) {
       const Vec3 top(x, 0, z);
       if (glm::distance(top, end * std::clamp(glm::dot(top, end) / glm::dot(end, end), 0.0F, 1.0F)) < 1.7F)
-        add_tile(top - Vec3(0, 0.5F, 0));
+        add_at(top - Vec3(0, 0.5F, 0));
     }
   }
   if (tiling == Tiling::compound)
@@ -127,6 +136,113 @@ TEST(Seams, BodiesSlideDownRampsAndAlongWalls) {
 TEST(Seams, BodiesSlideFarFromTheOrigin) {
   for (std::uint32_t seed = 0; seed < seam_seeds / 4; ++seed)
     expect_smooth_slide(seed, static_cast<Tiling>(seed % 8), {{4000, 100, -3000}, axis_angle({0, 1, 0}, 0.4F)});
+}
+
+/// Throws a body at frictionless tiles. However it tumbles, an ideal plane leaves its velocity along the plane alone.
+void expect_smooth_landing(std::uint32_t seed, Tiling tiling, const RigidTransform& frame) {
+  Random random(seed, 2);
+  const Vec3 heading = rotate(axis_angle({0, 1, 0}, random.below(3) == 0 ? 0 : random.uniform(0, 2 * pi)), {1, 0, 0});
+  const Vec3 along = heading * std::array{0.1F, 2.0F, 5.0F, 10.0F, 25.0F}[random.below(5)];
+  const Vec3 velocity = along - Vec3(0, std::array{1.0F, 4.0F, 7.0F, 15.0F}[random.below(4)], 0);
+  const SlidingShape slider = sliding_shape(seed, random);
+  const Vec3 start(random.uniform(-0.5F, 0.5F), slider.height + random.uniform(0.02F, 0.2F),
+                   random.uniform(-0.5F, 0.5F));
+  constexpr int steps = 15;
+
+  Simulation simulation({.gravity = frame.transform_direction({0, -g, 0})});
+  add_tiles(simulation, tiling, frame, along * (steps * tick), random);
+  const Entity body =
+      simulation.add_body({.shape = slider.shape, .friction = 0}, frame.transform_point(start),
+                          {.velocity = frame.transform_direction(velocity)}, frame.rotation * slider.rotation);
+  simulation.run(steps);
+  const Vec3 result = frame.inverse().transform_direction(simulation.body(body).velocity);
+  EXPECT_TRUE(is_near({result.x, 0, result.z}, along, 0.05F + 0.005F * glm::length(velocity)))
+      << "seed " << seed << ", tiling " << static_cast<int>(tiling);
+}
+
+TEST(Seams, AnyShapeLandsOnFlushPiecesOfAnyKind) {
+  for (std::uint32_t seed = 0; seed < 3 * seam_seeds; ++seed) {
+    Random random(seed, 1);
+    const RigidTransform frame = seed % 3 == 0 ? RigidTransform{Vec3(0), random_rotation(random)} : RigidTransform{};
+    expect_smooth_landing(seed, static_cast<Tiling>(seed % 8), frame);
+  }
+}
+
+TEST(Seams, ABallBouncesOffASeamAsOffASlab) {
+  const auto velocity_after_bounce = [](float tile_length, float start, float restitution) {
+    Simulation simulation;
+    for (float x = 0; x < 6; x += tile_length)
+      simulation.add_static({Shape::box({tile_length, 1, 3})}, {x + tile_length / 2, -0.5F, 0});
+    const Entity ball = simulation.add_body({.shape = Shape::sphere(0.4F), .restitution = restitution},
+                                            {1 + start, 0.6F + start / 3, 0}, {.velocity = {10, -6, 0}});
+    simulation.run(12);
+    return simulation.body(ball).velocity;
+  };
+  for (int phase = 0; phase < 40; ++phase) {
+    const float start = static_cast<float>(phase) / 40;
+    const float restitution = phase % 2 == 0 ? 0 : 0.6F;
+    EXPECT_TRUE(
+        is_near(velocity_after_bounce(1, start, restitution), velocity_after_bounce(6, start, restitution), 0.1F))
+        << phase;
+  }
+}
+
+/// Returns how much the velocity of a frictionless body changes as it slides 10 m along a floor of 1 m cubes. Every
+/// other cube is raised by `step`, and `extra` is one more part.
+float slide_over_cubes(const Shape& shape, float yaw, float speed, float step, std::optional<ShapePart> extra = {}) {
+  std::vector<ShapePart> parts;
+  for (int x = 0; x < 12; ++x) {
+    for (int z = -1; z < 3; ++z)
+      parts.push_back(
+          {Shape::box(Vec3(1)), {Vec3(x, 0, z) + Vec3(0.5F, (x + z) % 2 != 0 ? step - 0.5F : -0.5F, 0.5F)}});
+  }
+  if (extra) parts.push_back(*extra);
+  Simulation simulation(no_sleep);
+  simulation.add_static({.shape = Shape::compound(parts).value(), .friction = 0}, Vec3(0));
+  const Entity body =
+      simulation.add_body({.shape = shape, .friction = 0}, {0.6F, 0.4F + step, 0.3F}, {}, axis_angle({0, 1, 0}, yaw));
+  simulation.run(10);
+  const Vec3 velocity = glm::normalize(Vec3(1, 0, extra ? 0 : 0.12F)) * speed;
+  simulation.edit_body(body).velocity = velocity;
+  simulation.run(static_cast<int>(10 / (speed * tick)));
+  return glm::distance(simulation.body(body).velocity, velocity);
+}
+
+TEST(Seams, ATurnedBoxSlidesFastOverACompound) {
+  for (int turn = 0; turn < 16; ++turn)
+    EXPECT_LT(slide_over_cubes(Shape::box(Vec3(0.8F)), 0.1F * static_cast<float>(turn), 40, 0), 0.1F) << turn;
+}
+
+TEST(Seams, ABoxPassesAPillarOfTheCompoundThatItSlidesOn) {
+  for (int turn = 0; turn < 16; ++turn) {
+    const float yaw = 0.1F * static_cast<float>(turn);
+    const Vec3 heading = rotate(axis_angle({0, 1, 0}, yaw), {1, 0, 0});
+    const float side = 0.3F + 0.4F * (std::abs(heading.x) + std::abs(heading.z)) + 0.01F;
+    const ShapePart pillar{Shape::box({0.2F, 1, 0.2F}), {{4.1F + yaw, 0.5F, side + 0.1F}}};
+    EXPECT_LT(slide_over_cubes(Shape::box(Vec3(0.8F)), yaw, turn % 2 == 0 ? 20 : 40, 0, pillar), 0.1F) << turn;
+  }
+}
+
+TEST(Seams, ABodySlidesAlongAWallWhoseSeamsMeetThoseOfTheFloor) {
+  for (const Shape& shape : {Shape::box(Vec3(0.8F)), Shape::cylinder(0.4F, 0.8F), Shape::sphere(0.4F)}) {
+    Simulation simulation;
+    for (int x = 0; x < 12; ++x) {
+      simulation.add_static({Shape::box(Vec3(1))}, Vec3(x, -0.5F, 0));
+      simulation.add_static({Shape::box(Vec3(1))}, Vec3(x, 0.5F, x < 6 || x % 2 == 0 ? 0.91F : 3));
+    }
+    const Entity body = simulation.add_body({.shape = shape, .friction = 0}, {0.1F, 0.4F, 0}, {.velocity = {6, 0, 0}});
+    simulation.run(100);
+    EXPECT_TRUE(is_near(simulation.body(body).velocity, {6, 0, 0}, 0.05F));
+  }
+}
+
+TEST(Seams, StepsOfFourMillimetresAreFlush) {
+  const Shape half = Shape::box({0.4F, 0.8F, 0.8F});
+  const std::array<ShapePart, 2> halves{{{half, {{-0.2F, 0, 0}}}, {half, {{0.2F, 0, 0}}}}};
+  for (const Shape& shape : {Shape::box(Vec3(0.8F)), Shape::cylinder(0.4F, 0.8F), Shape::compound(halves).value()}) {
+    for (const float speed : {5.0F, 20.0F, 40.0F})
+      EXPECT_LT(slide_over_cubes(shape, 0.01F * speed, speed, 0.004F), 0.3F) << speed;
+  }
 }
 
 /// Sends a body along x over a floor that ends at x = 0, toward a second piece that starts `gap` further on and is
