@@ -3,6 +3,7 @@
 // THRONG_TEST_SEEDS multiplies the number of seeds.
 #include <throng/save.hpp>
 
+#include "core/internal/assert.hpp"
 #include "physics/random_level.hpp"
 #include "physics/simulation.hpp"
 
@@ -100,7 +101,7 @@ TEST(PhysicsFuzz, DetoursLoadsAndLostCachesChangeNoHashAndNoQuery) {
   std::size_t most_asleep = 0;
   std::size_t contacts = 0;
   std::size_t triggers = 0;
-  for (std::uint64_t seed = 0; seed < fuzz_seeds(3); ++seed) {
+  for (std::uint64_t seed = 0; seed < fuzz_seeds(detail::assertions_are_on ? 3 : 30); ++seed) {
     Simulation reference;
     populate_random_level(reference.world, seed);
     Wanderer wanderer(seed);

@@ -82,7 +82,10 @@ class NearMissSweep {
       if (manifold != nullptr && gap_of(*manifold) <= hit_distance) {
         // A point has the right lever arm for only one body, so the contact stays as it is if both can move.
         const bool can_both_move = pair_.a().is_movable() && pair_.b().is_movable();
-        if (!can_both_move && !lands_on_neighbour(contact, crossing)) take_impact(contact, *manifold, time);
+
+        // Looking for a neighbour overwrites the list that `manifold` points into.
+        const ReducedManifold impact = *manifold;
+        if (!can_both_move && !lands_on_neighbour(contact, crossing)) take_impact(contact, impact, time);
         return true;
       }
       if (time >= horizon_) break;

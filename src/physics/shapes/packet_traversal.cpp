@@ -40,7 +40,7 @@ void for_packets_along(const TransformedShape& shape, const Ray& ray, Vec3 half_
   if (shape.kind == ShapeKind::height_field)
     return for_height_field_packets_along(shape, ray, half_size, duration, visit);
   shape.geometry->bvh.query_cast({ray.origin / shape.size, ray.direction / shape.size}, half_size / shape.size,
-                                        duration, [&](std::uint32_t item) { visit_mesh_packet(shape, item, visit); });
+                                 duration, [&](std::uint32_t item) { visit_mesh_packet(shape, item, visit); });
 }
 
 void for_packets_around(const TransformedShape& shape, Vec3 point, const float& distance, PacketVisitor visit) {
