@@ -167,8 +167,7 @@ void NarrowPhase::revise_suspects(const CollisionContext& context, Batch& batch)
       if (revision) revision->apply_to(batch.revised[i]);
       if (suspect.may_miss && (!revision || revision->is_landing)) batch.speculative.push_back(&batch.revised[i]);
     }
-    if (!batch.speculative.empty())
-      revise_near_misses(context, pair, batch.speculative, batch.scratch, batch.manifolds);
+    revise_near_misses(context, pair, batch.speculative, batch.scratch, batch.manifolds);
   }
   batch.dropped = static_cast<std::size_t>(std::ranges::count(batch.revised, 0U, &Contact::count));
 }

@@ -270,6 +270,8 @@ bool may_miss(const CollisionContext& context, const ContactPair& pair, const Co
 
 void revise_near_misses(const CollisionContext& context, const ContactPair& pair, std::span<Contact*> contacts,
                         Scratch& scratch, std::vector<ReducedManifold>& manifolds) {
+  if (contacts.empty()) return;
+
   // The first hit changes the motion, so there is no telling whether the later planes are crossed. Those all stay.
   const NearMissSweep sweep(context, pair, scratch, manifolds);
   for (; !contacts.empty(); contacts = contacts.subspan(1)) {

@@ -8,7 +8,7 @@
 namespace throng::detail {
 namespace {
 
-const std::vector<std::string_view> known{"x", "gun", "position", "throng.Model", "game.Armour"};
+std::vector<std::string_view> known_names() { return {"x", "gun", "position", "throng.Model", "game.Armour"}; }
 
 TEST(NearestName, ANearMissIsSuggested) {
   for (const auto& [typo, name] : {std::pair{"X", "x"},
@@ -18,14 +18,14 @@ TEST(NearestName, ANearMissIsSuggested) {
                                    {"Armor", "game.Armour"},
                                    {"gameArmour", "game.Armour"},
                                    {"other::model", "throng.Model"}}) {
-    EXPECT_EQ(nearest_name_hint(typo, known), "; the nearest is \"" + std::string(name) + '"');
+    EXPECT_EQ(nearest_name_hint(typo, known_names()), "; the nearest is \"" + std::string(name) + '"');
   }
 }
 
 TEST(NearestName, AnUnrelatedNameGetsNoSuggestion) {
   for (const std::string_view name : {"", "y", "gap", "velocity", "throng.Mesh"})
-    EXPECT_EQ(nearest_name_hint(name, known), "") << name;
-  EXPECT_EQ(nearest_name_hint(std::string(100'000, 'x'), known), "");
+    EXPECT_EQ(nearest_name_hint(name, known_names()), "") << name;
+  EXPECT_EQ(nearest_name_hint(std::string(100'000, 'x'), known_names()), "");
   EXPECT_EQ(nearest_name_hint("gun", {}), "");
 }
 

@@ -143,7 +143,7 @@ TEST_F(SnapshotTest, ADerivedResourceThatCannotBeCopiedComesBackEmpty) {
 }
 
 struct Kept {
-  void on_restore() { ++*restores; }
+  void on_restore() const { ++*restores; }
 
   std::unique_ptr<int> restores = std::make_unique<int>(0);
 };

@@ -171,8 +171,9 @@ TEST(Seams, AnyShapeLandsOnFlushPiecesOfAnyKind) {
 TEST(Seams, ABallBouncesOffASeamAsOffASlab) {
   const auto velocity_after_bounce = [](float tile_length, float start, float restitution) {
     Simulation simulation;
-    for (float x = 0; x < 6; x += tile_length)
-      simulation.add_static({Shape::box({tile_length, 1, 3})}, {x + tile_length / 2, -0.5F, 0});
+    for (int tile = 0; static_cast<float>(tile) * tile_length < 6; ++tile)
+      simulation.add_static({Shape::box({tile_length, 1, 3})},
+                            {(static_cast<float>(tile) + 0.5F) * tile_length, -0.5F, 0});
     const Entity ball = simulation.add_body({.shape = Shape::sphere(0.4F), .restitution = restitution},
                                             {1 + start, 0.6F + start / 3, 0}, {.velocity = {10, -6, 0}});
     simulation.run(12);
