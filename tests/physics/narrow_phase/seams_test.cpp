@@ -95,7 +95,8 @@ void expect_smooth_slide(std::uint32_t seed, Tiling tiling, const RigidTransform
   const float duration = static_cast<float>(steps) * tick;
   const Vec3 heading = rotate(axis_angle({0, 1, 0}, random.below(3) == 0 ? 0 : random.uniform(0, 2 * pi)), {1, 0, 0});
   const SlidingShape slider = sliding_shape(seed, random);
-  const Vec3 start(random.uniform(-0.5F, 0.5F), slider.height, random.uniform(-0.5F, 0.5F));
+  const float start_z = random.uniform(-0.5F, 0.5F);
+  const Vec3 start(random.uniform(-0.5F, 0.5F), slider.height, start_z);
 
   // Either of two awake bodies may own their pair, so the slider is spawned before the tiles or after them.
   Simulation simulation({.gravity = frame.transform_direction(tilt * heading - Vec3(0, g, 0))});
