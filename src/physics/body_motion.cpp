@@ -39,7 +39,7 @@ Vec3 rotation_vector_of(const Quat& rotation) {
 void start_animated_body(const StepContext& step, Proxy& proxy) {
   RigidBody& body = step.bodies.get(proxy.entity);
   const RigidTransform target = target_of(proxy, step.colliders.lookups);
-  const RigidTransform last = unwrap(body.last_pose);
+  const RigidTransform last = solver_state_of(body).last_pose;
   body.velocity = body.angular_velocity = Vec3(0);
   if (!is_rotation(last.rotation) || (last.position == target.position && last.rotation == target.rotation)) return;
 
@@ -60,7 +60,7 @@ void start_animated_body(const StepContext& step, Proxy& proxy) {
 /// Advances a body's sleep timer, and returns whether it has rested long enough to sleep.
 bool update_rest_time(RigidBody& body, const SolverBody& solver_body, const Proxy& proxy, float travel,
                       const StepParameters& parameters) {
-  float& rest_time = unwrap(body.rest_time);
+  float& rest_time = solver_state_of(body).rest_time;
   if (!parameters.can_sleep || !body.can_sleep) {
     rest_time = 0;
     return false;
@@ -155,9 +155,9 @@ void store_velocities(const StepContext& step) {
     workspace.activities[index] = rests ? Activity::resting : Activity::moving;
 
     // Every transform is read here, before `store_poses` writes any.
-    body.teleport();
+    solver_state_of(body).last_pose = BodySolverState().last_pose;
     if (proxy.is_animated) {
-      unwrap(body.last_pose) = target_of(proxy, lookups);
+      solver_state_of(body).last_pose = target_of(proxy, lookups);
       workspace.pose_updates[index] = PoseUpdate::proxy_only;
     } else if (proxy.motion_type == MotionType::dynamic && proxy.has_parent &&
                lookups.count_body_ancestors(proxy.entity) > 0) {

@@ -1,6 +1,8 @@
 // Finds the colliders that kinematic bodies carry, and lends them their ancestors' velocities.
 #include "physics/carried_colliders.hpp"
 
+#include "physics/solver_state.hpp"
+
 #include <algorithm>
 #include <map>
 
@@ -102,7 +104,7 @@ void finish_carried_colliders(const StepContext& step) {
     const std::uint32_t index = workspace.table.layer(ProxyGroup::awake).item_of(collider.slot);
     workspace.activities[index] = Activity::moving;
     workspace.pose_updates[index] = PoseUpdate::proxy_only;
-    if (RigidBody* body = step.bodies.try_get(proxy.entity)) body->rest_time = {};
+    if (RigidBody* body = step.bodies.try_get(proxy.entity)) solver_state_of(*body).rest_time = 0;
     if (collider.own_velocity == Vec3(0) && collider.own_angular_velocity == Vec3(0)) continue;
 
     const Quat rotation =

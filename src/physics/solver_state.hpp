@@ -1,22 +1,21 @@
-// The physics' own access to the members of public components that are closed to everyone else.
+// The physics' own access to the solver state in public components, which is closed to everyone else.
 #pragma once
 
 #include <throng/physics/detail/solver_state.hpp>
 
 namespace throng::detail::physics {
 
-struct SolverStateAccess {
-  template <class State>
-  static auto& value_of(State& state) {
-    return state.value_;
+struct OpaqueAccess {
+  template <class Holder>
+  static auto& value_of(Holder& holder) {
+    return holder.value_;
   }
 };
 
-/// Returns a reference to the value inside a `SolverState`.
-template <class State>
-  requires is_solver_state<std::remove_const_t<State>>
-auto& unwrap(State& state) {
-  return SolverStateAccess::value_of(state);
+/// Returns a reference to the solver state of a `RigidBody`, a `Joint` or a `Character`.
+template <class Component>
+auto& solver_state_of(Component& component) {
+  return OpaqueAccess::value_of(component.solver_state);
 }
 
 }  // namespace throng::detail::physics

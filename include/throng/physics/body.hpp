@@ -110,15 +110,8 @@ struct RigidBody {
   Push force = {};
   Push impulse = {};
 
-  /// Solver state: the sleep timer, the key of the sleeping island, and whether the body sleeps. A client is sent only
-  /// the last, and computes its own key. Use `is_asleep`, `sleep` and `wake`.
-  detail::physics::SolverState<float> rest_time = {};
-  detail::physics::SolverState<std::uint64_t> sleep_key = {};
-  detail::physics::SolverState<bool, detail::physics::Replication::sent> asleep = {};
-
-  /// Solver state: where the last step left an animated body, in world space. Otherwise its rotation is all zeros.
-  using LastPose = detail::physics::SolverState<RigidTransform, detail::physics::Replication::sent>;
-  LastPose last_pose{{Vec3(0), Quat(0, Vec3(0))}};
+  /// What the physics keeps from one step to the next. It is opaque, so leave it out of initialisers.
+  detail::physics::Opaque<detail::physics::BodySolverState> solver_state = {};
 
   /// Applies a force at the centre of mass, in newtons, during the next step.
   void add_force(Vec3 newtons) { force.through_centre += newtons; }
@@ -143,29 +136,21 @@ struct RigidBody {
   }
 
   /// Whether the body was asleep after the last step.
-  [[nodiscard]] bool is_asleep() const { return sleep_key != decltype(sleep_key)() || asleep != decltype(asleep)(); }
+  [[nodiscard]] bool is_asleep() const;
 
   /// Stops the body and puts it to sleep where it is, until something disturbs it. Use it for a level's loose objects,
   /// so that they cost nothing from the first step on.
-  void sleep() {
-    velocity = angular_velocity = Vec3(0);
-    force = impulse = {};
-    sleep_key = {};
-    asleep = decltype(asleep)(true);
-  }
+  void sleep();
 
   /// Wakes the body, and in the next step everything that touches it.
-  void wake() {
-    rest_time = {};
-    sleep_key = {};
-    asleep = {};
-  }
+  void wake();
 
   /// Makes an animated body jump to its transform in the next step, and so neither carry nor push anything on the way.
-  void teleport() { last_pose = RigidBody().last_pose; }
+  void teleport();
 };
 THRONG_DESCRIBE(RigidBody::Push, "throng.Push", through_centre, through_origin, turning);
-THRONG_DESCRIBE(RigidBody, "throng.RigidBody", kind, velocity, angular_velocity, mass, linear_damping, angular_damping,
-                gravity_scale, can_turn, can_sleep, force, impulse, rest_time, sleep_key, asleep, last_pose);
+THRONG_DETAIL_DESCRIBE_WITH_SOLVER_STATE(RigidBody, "throng.RigidBody", kind, velocity, angular_velocity, mass,
+                                         linear_damping, angular_damping, gravity_scale, can_turn, can_sleep, force,
+                                         impulse);
 
 }  // namespace throng

@@ -3,7 +3,6 @@
 
 #include <throng/core/math.hpp>
 #include <throng/ecs/describe.hpp>
-#include <throng/ecs/described_geometry.hpp>
 #include <throng/ecs/entity.hpp>
 #include <throng/physics/detail/solver_state.hpp>
 
@@ -50,22 +49,17 @@ struct Character {
   /// The point at which it last touched the ground, in world space.
   Vec3 foothold{0};
 
-  /// Solver state: the same point in the ground's local space. Only saves of release 1.0 have it.
-  detail::physics::SolverState<Vec3> foothold_in_ground = {};
-
   /// The velocity of the ground under it, in m/s. Bodies and other characters see it as moving at this velocity.
   Vec3 ground_velocity{0};
 
-  /// Solver state: whether it stands on anything, and the world pose that this had after the last step, by which it
-  /// follows a moving platform.
-  detail::physics::SolverState<bool, detail::physics::Replication::sent> has_footing = {};
-  detail::physics::SolverState<RigidTransform, detail::physics::Replication::sent> ground_pose = {};
+  /// What the physics keeps from one step to the next. It is opaque, so leave it out of initialisers.
+  detail::physics::Opaque<detail::physics::CharacterSolverState> solver_state = {};
 
   /// Whether it stood on anything after the last step. Unlike `ground`, this is always right on a client.
-  [[nodiscard]] bool is_grounded() const { return has_footing != decltype(has_footing)() || static_cast<bool>(ground); }
+  [[nodiscard]] bool is_grounded() const;
 };
-THRONG_DESCRIBE(Character, "throng.Character", walk, jump, max_slope, step_height, gravity_scale, mass, strength,
-                velocity, ground, ground_normal, foothold, foothold_in_ground, ground_velocity, has_footing,
-                ground_pose);
+THRONG_DETAIL_DESCRIBE_WITH_SOLVER_STATE(Character, "throng.Character", walk, jump, max_slope, step_height,
+                                         gravity_scale, mass, strength, velocity, ground, ground_normal, foothold,
+                                         ground_velocity);
 
 }  // namespace throng

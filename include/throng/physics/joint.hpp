@@ -6,7 +6,6 @@
 #include <throng/ecs/entity.hpp>
 #include <throng/physics/detail/solver_state.hpp>
 
-#include <array>
 #include <cstdint>
 
 namespace throng {
@@ -128,12 +127,13 @@ struct Joint {
   /// The rotation of `body` in the local space of `other` in the rest pose, from which all angles are measured.
   Quat rest_rotation{1, Vec3(0)};
 
-  /// Solver state: the warm-start forces of the limits, the motor and the drive.
-  detail::physics::SolverState<std::array<float, 9>> loads = {};
+  /// What the physics keeps from one step to the next. It is opaque, so leave it out of initialisers.
+  detail::physics::Opaque<detail::physics::JointSolverState> solver_state = {};
 };
-THRONG_DESCRIBE(Joint, "throng.Joint", kind, body, other, anchor, axis, other_anchor, lower, upper, motor_speed,
-                motor_strength, spring_frequency, spring_damping, bodies_collide, swing_limit, motor_velocity, drive,
-                break_force, break_torque, position, force, torque, attached, rest_rotation, loads);
+THRONG_DETAIL_DESCRIBE_WITH_SOLVER_STATE(Joint, "throng.Joint", kind, body, other, anchor, axis, other_anchor, lower,
+                                         upper, motor_speed, motor_strength, spring_frequency, spring_damping,
+                                         bodies_collide, swing_limit, motor_velocity, drive, break_force, break_torque,
+                                         position, force, torque, attached, rest_rotation);
 
 /// A joint broke, and its `Joint` component was removed. Within a step, these events are sorted by `joint`.
 struct JointBreakEvent {

@@ -63,8 +63,8 @@ std::optional<FaultKind> read_body(Proxy& proxy, const RigidBody& body, float de
   proxy.motion_type = body.kind == BodyKind::dynamic ? MotionType::dynamic : MotionType::kinematic;
   proxy.is_animated = body.kind == BodyKind::animated;
   proxy.group = body.is_asleep() ? ProxyGroup::asleep : ProxyGroup::awake;
-  proxy.sleep_key = unwrap(body.sleep_key);
-  proxy.lacks_sleep_flag = proxy.sleep_key != 0 && !unwrap(body.asleep);
+  proxy.sleep_key = solver_state_of(body).sleep_key;
+  proxy.lacks_sleep_flag = proxy.sleep_key != 0 && !solver_state_of(body).asleep;
   proxy.local_centre_of_mass = moments.centre;
   return std::nullopt;
 }

@@ -36,8 +36,8 @@ void stand_on(const GroundHit& ground, Character& character, const Obstacles& ob
   character.ground = proxy.entity;
   character.ground_normal = ground.ground_normal;
   character.foothold = ground.point;
-  unwrap(character.ground_pose) = obstacles.shape_of(proxy).pose;
-  unwrap(character.has_footing) = true;
+  solver_state_of(character).ground_pose = obstacles.shape_of(proxy).pose;
+  solver_state_of(character).has_footing = true;
   if (proxy.motion_type != MotionType::dynamic) return;
 
   // The weight is capped, because far more than a body's own weight would squeeze it out from underneath.
@@ -116,8 +116,8 @@ Vec3 move_character(const ProxyTable& table, const ColliderLookups& lookups, con
 
   character.jump = 0;
   character.ground = {};
-  character.foothold_in_ground = {};
-  character.has_footing = {};
+  solver_state_of(character).foothold_in_ground = Vec3(0);
+  solver_state_of(character).has_footing = false;
   if (ground) stand_on(*ground, character, obstacles, parameters.gravity, pushes);
   if (ground && !(platform && platform->entity == character.ground))
     character.ground_velocity = obstacles.motion_of(*ground->proxy, mover.position()).velocity;

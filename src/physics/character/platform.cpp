@@ -14,11 +14,11 @@ constexpr float max_stray_speed = 100;
 /// Returns how far a point would have moved, if the character's ground was this collider and the point was fixed to it.
 Vec3 displacement_with(const RigidTransform& pose, const Character& character, Vec3 point) {
   // Saves of release 1.0 have no pose.
-  if (!unwrap(character.has_footing)) {
-    const Vec3 local = unwrap(character.foothold_in_ground);
+  if (!solver_state_of(character).has_footing) {
+    const Vec3 local = solver_state_of(character).foothold_in_ground;
     return to_local(pose, character.foothold) == local ? Vec3(0) : pose.transform_point(local) - character.foothold;
   }
-  const RigidTransform& last = unwrap(character.ground_pose);
+  const RigidTransform& last = solver_state_of(character).ground_pose;
   if (pose.rotation == last.rotation) return pose.position - last.position;
   const Vec3 arm = point - last.position;
   return pose.position - last.position + (rotate(pose.rotation, inverse_rotate(last.rotation, arm)) - arm);

@@ -182,7 +182,7 @@ void assign_keys(const SleepContext& context, const RestingIslands& resting) {
   for (std::size_t i = 0; i < terms.size(); ++i) sums[resting.islands[i]] += terms[i];
   for (std::size_t i = 0; i < terms.size(); ++i) {
     Proxy& proxy = context.table[resting.slots[i]];
-    proxy.sleep_key = unwrap(context.bodies.get(proxy.entity).sleep_key) =
+    proxy.sleep_key = solver_state_of(context.bodies.get(proxy.entity)).sleep_key =
         island_key(sums[resting.islands[i]], context.parameters);
     context.table.disturbed_sleepers().add(resting.slots[i]);
   }
@@ -232,7 +232,7 @@ void Sleep::update_islands(const SleepContext& context, std::vector<std::uint64_
     }
 
     // A file of release 1.0 has the key, but not the flag.
-    if (std::exchange(proxy.lacks_sleep_flag, false)) unwrap(context.bodies.get(proxy.entity).asleep) = true;
+    if (std::exchange(proxy.lacks_sleep_flag, false)) solver_state_of(context.bodies.get(proxy.entity)).asleep = true;
     Island& island = islands_[proxy.sleep_key];
     member = {proxy.sleep_key, terms[i], island.slots.size()};
     island.sum += member.term;

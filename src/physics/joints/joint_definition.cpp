@@ -53,7 +53,7 @@ void attach(Joint& joint, const RigidTransform& body, const RigidTransform& othe
   joint.attached = true;
   const Vec3 anchor = glm::clamp(to_local(other, body.transform_point(joint.anchor)), -max_position, max_position);
   joint.rest_rotation = conjugate(other.rotation) * body.rotation;
-  joint.loads = {};
+  solver_state_of(joint).loads = {};
   joint.force = joint.torque = Vec3(0);
   joint.position = 0;
   if (joint.kind != JointKind::distance) {
@@ -78,7 +78,7 @@ std::uint64_t checksum_of(const Joint& joint, const Checksum& ends) {
 
 bool is_driven(const Joint& joint) {
   if (joint.motor_strength == 0 || joint.kind == JointKind::fixed || joint.kind == JointKind::filter) return false;
-  const auto& loads = unwrap(joint.loads);
+  const auto& loads = solver_state_of(joint).loads;
   const float stall_load = 0.99F * joint.motor_strength;
   if (joint.kind != JointKind::ball) return joint.motor_speed != 0 && std::abs(loads[joint_load::motor]) < stall_load;
   const Vec3 torque(loads[joint_load::ball_motor], loads[joint_load::ball_motor + 1],

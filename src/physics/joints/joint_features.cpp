@@ -87,7 +87,7 @@ class FeatureLoader {
   /// Turns some of the joint's loads into impulses. A file may hold any values there.
   void warm_start(std::size_t first, std::size_t count) const {
     for (std::size_t i = first; i < first + count; ++i) {
-      const float load = unwrap(joint_.loads)[i];
+      const float load = solver_state_of(joint_).loads[i];
       block_.loads[i][lane_] = in_range(load, -huge, huge) ? load * context_.substep : 0;
     }
   }
@@ -140,9 +140,10 @@ void store_joint_features(const JointBlock& block, std::size_t lane, float inver
   if (block.has(joint_feature::drive) && has_angle(block.layout) && !has_position_limit(joint))
     joint.position = unwrapped_angle(joint.position, 0);
 
-  joint.loads = {};
+  solver_state_of(joint).loads = {};
   if (!block.has(joint_feature::any_load)) return;
-  for (std::size_t i = 0; i < joint_load::count; ++i) unwrap(joint.loads)[i] = block.loads[i][lane] * inverse_substep;
+  for (std::size_t i = 0; i < joint_load::count; ++i)
+    solver_state_of(joint).loads[i] = block.loads[i][lane] * inverse_substep;
 }
 
 }  // namespace throng::detail::physics

@@ -1,10 +1,13 @@
 // Characters on moving ground. The oracle is Galilean invariance: the same scene at rest.
 #include "physics/character/characters.hpp"
+#include "physics/solver_state.hpp"
 
 #include <functional>
 
 namespace throng::test {
 namespace {
+
+using detail::physics::solver_state_of;
 
 enum class LiftKind : std::uint8_t { separate_bodies, compound, animated, static_children, written_transform };
 
@@ -212,8 +215,8 @@ TEST(Platforms, ACharacterFromAnOldSaveKeepsRiding) {
   Simulation sim;
   const Entity deck =
       sim.add_body({Shape::box({8, 1, 8})}, {1, -0.5F, 0}, {.kind = BodyKind::kinematic, .velocity = {6, 0, 0}});
-  using Foothold = decltype(Character::foothold_in_ground);
-  const Entity rider = spawn_character(sim, Vec3(0), {.ground = deck, .foothold_in_ground = Foothold({-1, 0.5F, 0})});
+  const Entity rider = spawn_character(sim, Vec3(0), {.ground = deck});
+  solver_state_of(sim.world.get<Character>(rider)).foothold_in_ground = {-1, 0.5F, 0};
   EXPECT_TRUE(stays_grounded(sim, rider, 10));
   EXPECT_TRUE(is_near(feet_of(sim, rider), {1, 0, 0}, 1e-3F));
 }
@@ -226,9 +229,8 @@ TEST(Platforms, DamagedStateNeverMovesACharacterFar) {
       const Entity rider = spawn_character(sim, Vec3(0));
       sim.run(2);
       Character& character = sim.world.get<Character>(rider);
-      using Pose = decltype(character.ground_pose);
-      if (field % 4 == 0) character.ground_pose = Pose({Vec3(bad)});
-      if (field % 4 == 1) character.ground_pose = Pose({Vec3(0), Quat(bad, Vec3(bad))});
+      if (field % 4 == 0) solver_state_of(character).ground_pose = {Vec3(bad)};
+      if (field % 4 == 1) solver_state_of(character).ground_pose = {Vec3(0), Quat(bad, Vec3(bad))};
       if (field % 4 == 2) character.ground_velocity = Vec3(bad);
       if (field % 4 == 3) character.foothold = Vec3(bad);
       if (field >= 4) character.ground = {};
@@ -249,7 +251,7 @@ TEST(Platforms, AClientThatIsNotToldTheGroundMovesAsTheServerDoes) {
     for (int step = 0; step < 215; ++step) {
       Character& predicted = sims[1].world.get<Character>(rider);
       predicted.ground = {};
-      predicted.foothold_in_ground = decltype(predicted.foothold_in_ground)({1, 2, 3});
+      solver_state_of(predicted).foothold_in_ground = {1, 2, 3};
       ASSERT_EQ(predicted.is_grounded(), is_grounded(sims[0], rider));
       grounded_steps += predicted.is_grounded() ? 1 : 0;
       for (std::size_t i = 0; i < 2; ++i) {

@@ -290,7 +290,7 @@ TEST(Joints, AnyWarmStartOrExtremeSettingLeavesEverythingFinite) {
                 .force = Vec3(std::nanf("")),
                 .torque = Vec3(unlimited),
                 .attached = true};
-    unwrap(joint.loads).fill(seed % 4 == 0 ? -unlimited : std::nanf(""));
+    solver_state_of(joint).loads.fill(seed % 4 == 0 ? -unlimited : std::nanf(""));
     sim.world.add(body, joint);
     sim.run(10);
     ASSERT_TRUE(sim.faults.empty());

@@ -1,11 +1,14 @@
 // A structure behaves the same wherever the borders of the solver's regions fall, and whatever state it is loaded with.
 #include "physics/simulation.hpp"
+#include "physics/solver_state.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace throng::test {
 namespace {
+
+using detail::physics::solver_state_of;
 
 /// Adds weightless bodies in a tall column, so that the regions are split by level planes through whatever is between
 /// 0 and 10 m high.
@@ -62,7 +65,7 @@ TEST(Regions, AChainIsWarmStartedByItsReportedForcesAlone) {
     const Vec3 end = sim.position(links.back());
     std::array<float, 9> stale{};
     stale.fill(123);
-    for (const Entity link : links) sim.world.get<Joint>(link).loads = detail::physics::SolverState(stale);
+    for (const Entity link : links) solver_state_of(sim.world.get<Joint>(link)).loads = stale;
     sim.run(2);
     EXPECT_TRUE(is_near(sim.position(links.back()), end, 2e-5F));
     EXPECT_NEAR(sim.world.get<Joint>(links.front()).force.y, 20 * g, 0.1);

@@ -1,4 +1,4 @@
-// Solver state in public components is closed to games, and described as the plain value that files hold.
+// Solver state in public components is closed to games, and described as the fields that files hold.
 #include "physics/simulation.hpp"
 
 #include <type_traits>
@@ -7,8 +7,7 @@ namespace throng::test {
 namespace {
 
 static_assert(std::is_aggregate_v<RigidBody> && std::is_trivially_copyable_v<RigidBody>);
-static_assert(!std::is_convertible_v<decltype(RigidBody::sleep_key), std::uint64_t>);
-static_assert(!std::is_assignable_v<decltype(RigidBody::rest_time)&, float>);
+static_assert(!std::is_aggregate_v<decltype(RigidBody::solver_state)>);
 
 template <class Component, class Value>
 bool is_described_as(std::string_view name) {
@@ -19,7 +18,7 @@ bool is_described_as(std::string_view name) {
   return false;
 }
 
-TEST(SolverState, IsDescribedAsItsValue) {
+TEST(SolverState, IsDescribedAsFieldsOfItsComponent) {
   EXPECT_TRUE((is_described_as<RigidBody, float>("rest_time")));
   EXPECT_TRUE((is_described_as<RigidBody, std::uint64_t>("sleep_key")));
   EXPECT_TRUE((is_described_as<Joint, Quat>("rest_rotation")));

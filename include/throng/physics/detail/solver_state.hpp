@@ -1,52 +1,99 @@
-// Lets a public component carry state that only the physics can read or write.
+// What one step leaves for the next about a body, a joint or a character. None of it is API.
+//
+// It lies inside the component, so that it is copied, streamed, saved and rewound with it, and costs a snapshot nothing
+// while it is unchanged. A component of its own would move every new body to another archetype.
 #pragma once
 
+#include <throng/core/geometry.hpp>
 #include <throng/ecs/describe.hpp>
+#include <throng/ecs/described_geometry.hpp>
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
-namespace throng::detail {
-namespace physics {
+namespace throng::detail::physics {
 
-/// Whether a server sends a value to its clients, or each peer computes its own.
-enum class Replication : unsigned char { local, sent };
+// In each of these, the first `local_fields` stay on each peer, and a server sends the rest to its clients.
 
-/// A value that one step leaves for the next, such as a warm-start impulse or a sleep timer. A game can copy it,
-/// compare it and reset it, but cannot see inside. It is the member that is closed, and not the component, so that
-/// components stay aggregates and keep their designated initialisers.
-template <class T, Replication Replicated = Replication::local>
-class SolverState {
+struct BodySolverState {
+  static constexpr std::size_t local_fields = 2;
+
+  /// The time for which the body has been at rest, in seconds, and the key of its sleeping island, or 0.
+  float rest_time = 0;
+  std::uint64_t sleep_key = 0;
+  bool asleep = false;
+
+  /// Where the last step left an animated body, in world space. Otherwise its rotation is all zeros.
+  RigidTransform last_pose{Vec3(0), Quat(0, Vec3(0))};
+};
+THRONG_DESCRIBE(BodySolverState, "throng.BodySolverState", rest_time, sleep_key, asleep, last_pose);
+
+struct JointSolverState {
+  static constexpr std::size_t local_fields = 1;
+
+  /// The warm-start forces of the limits, the motor and the drive.
+  std::array<float, 9> loads = {};
+};
+THRONG_DESCRIBE(JointSolverState, "throng.JointSolverState", loads);
+
+struct CharacterSolverState {
+  static constexpr std::size_t local_fields = 1;
+
+  /// `Character::foothold` in the ground's local space. Only saves of release 1.0 have it.
+  Vec3 foothold_in_ground{0};
+
+  /// Whether the character stands on anything, and the world pose that this had after the last step.
+  bool has_footing = false;
+  RigidTransform ground_pose = {};
+};
+THRONG_DESCRIBE(CharacterSolverState, "throng.CharacterSolverState", foothold_in_ground, has_footing, ground_pose);
+
+/// Holds one of the above, which only the physics can read or write. It is this member that is closed, and not the
+/// component, so that components stay aggregates and keep their designated initialisers.
+template <class State>
+class Opaque {
  public:
-  using Value = T;
-  static constexpr Replication replication = Replicated;
-
-  constexpr SolverState() = default;
-  constexpr explicit SolverState(const T& value) : value_(value) {}
-
-  friend bool operator==(const SolverState&, const SolverState&) = default;
+  using Value = State;
 
  private:
-  friend struct SolverStateAccess;
+  friend struct OpaqueAccess;
 
-  T value_{};
+  State value_{};
 };
 
-template <class T>
-inline constexpr bool is_solver_state = false;
-template <class T, Replication Replicated>
-inline constexpr bool is_solver_state<SolverState<T, Replicated>> = true;
+/// Describes a component by its public fields, followed by the fields of its solver state as if they were its own.
+template <class State, class... Types>
+constexpr auto with_solver_state(std::size_t offset, const StructFields<Types...>& open) {
+  constexpr auto& closed = declaration_of<State>.fields;
+  constexpr std::size_t open_count = sizeof...(Types);
+  struct Declaration {
+    using FieldTypes [[maybe_unused]] = PartTypes<Types..., State>;
 
-}  // namespace physics
-
-/// Makes `THRONG_DESCRIBE` describe a `SolverState<T>` as a plain `T`, which is how hashes and files see it.
-template <class T, Role Marked>
-  requires physics::is_solver_state<T>
-constexpr auto field(std::string_view name, std::size_t offset) {
-  static_assert(sizeof(T) == sizeof(typename T::Value));
-  auto declared = field<typename T::Value, Marked>(name, offset);
-  declared.field.is_local = T::replication == physics::Replication::local;
-  return declared;
+    std::string_view name;
+    Role role;
+    std::array<Field, open_count + closed.size()> fields;
+    std::array<FieldLayout, open_count + 1> layouts;
+  };
+  Declaration all{open.name, open.role, {}, {}};
+  for (std::size_t i = 0; i < open_count; ++i) {
+    all.fields[i] = open.fields[i];
+    all.layouts[i] = open.layouts[i];
+  }
+  for (std::size_t i = 0; i < closed.size(); ++i) {
+    all.fields[open_count + i] = {closed[i].name, offset + closed[i].offset, closed[i].type, closed[i].role,
+                                  i < State::local_fields};
+  }
+  all.layouts.back() = FieldLayout::of<State>(offset);
+  return all;
 }
 
-}  // namespace throng::detail
+}  // namespace throng::detail::physics
+
+/// `THRONG_DESCRIBE` for a component whose last member is an opaque `solver_state`.
+#define THRONG_DETAIL_DESCRIBE_WITH_SOLVER_STATE(Type, name, ...)                              \
+  THRONG_DETAIL_DECLARE(Type, physics::with_solver_state<decltype(Type::solver_state)::Value>( \
+                                  offsetof(Type, solver_state),                                \
+                                  ::throng::detail::struct_fields(                             \
+                                      name, ::throng::detail::Role::hashed THRONG_DETAIL_FIELDS(__VA_ARGS__))))
