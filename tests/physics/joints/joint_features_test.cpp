@@ -12,6 +12,8 @@
 namespace throng::test {
 namespace {
 
+using detail::physics::solver_state_of;
+
 /// A sphere of 10 kg whose moment of inertia is 4 kg m².
 Entity add_flywheel(Simulation& sim, const Joint& joint, Vec3 spin = Vec3(0), Quat rotation = {1, Vec3(0)}) {
   const Entity wheel =
