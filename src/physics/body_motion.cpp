@@ -1,10 +1,7 @@
-// Loads and stores the awake bodies, and gives the animated ones their velocities.
+// Loads and stores the awake bodies.
 #include "physics/body_motion.hpp"
 
-#include <throng/core/trig.hpp>
-
 #include "core/internal/assert.hpp"
-#include "physics/carried_colliders.hpp"
 #include "physics/solver_state.hpp"
 
 #include <algorithm>
@@ -20,41 +17,6 @@ void for_each_body(const StepContext& step, std::string_view name, const Visit& 
                               [&](IndexRange range) {
                                 for (std::size_t index = range.begin; index < range.end; ++index) visit(index);
                               });
-}
-
-/// The pose to which an animated body's transform sends it.
-RigidTransform target_of(const Proxy& proxy, const ColliderLookups& lookups) {
-  const LocalTransform placement = lookups.world_placement(proxy.entity);
-  return {placement.position, placement.rotation};
-}
-
-/// The logarithmic map: returns the axis of the shortest form of a rotation, times its angle in radians.
-Vec3 rotation_vector_of(const Quat& rotation) {
-  const Vec3 axis = vector_part(rotation) * (rotation.w < 0 ? -1.0F : 1.0F);
-  return normalize_or(axis, Vec3(0)) * (2 * trig::atan2(length(axis), std::abs(rotation.w)));
-}
-
-/// Takes an animated body's proxy back to its last pose, and gives the body the velocities that bring it to its target
-/// in this step. If it has no last pose, or would pass the speed limits, it starts at its target and stands still.
-void start_animated_body(const StepContext& step, Proxy& proxy) {
-  RigidBody& body = step.bodies.get(proxy.entity);
-  const RigidTransform target = target_of(proxy, step.colliders.lookups);
-  const RigidTransform last = solver_state_of(body).last_pose;
-  body.velocity = body.angular_velocity = Vec3(0);
-  if (!is_rotation(last.rotation) || (last.position == target.position && last.rotation == target.rotation)) return;
-
-  const RigidTransform from{last.position, normalized(last.rotation)};
-  const RigidTransform to{target.position, normalized(target.rotation)};
-  const Vec3 velocity =
-      (to.transform_point(proxy.local_centre_of_mass) - from.transform_point(proxy.local_centre_of_mass)) /
-      step.parameters.duration;
-  const Vec3 spin = from.rotation == to.rotation
-                        ? Vec3(0)
-                        : rotation_vector_of(to.rotation * conjugate(from.rotation)) / step.parameters.duration;
-  if (!in_range(length(velocity), 0, max_body_speed) || !in_range(length(spin), 0, max_body_spin)) return;
-  body.velocity = velocity;
-  body.angular_velocity = spin;
-  proxy.move_to(last);
 }
 
 /// Advances a body's sleep timer, and returns whether it has rested long enough to sleep.
@@ -109,17 +71,20 @@ void load_bodies(const StepContext& step) {
   Workspace& workspace = step.workspace;
   BroadPhaseLayer& awake = workspace.table.layer(ProxyGroup::awake);
   workspace.bodies.resize(awake.slots.size());
+  std::atomic<bool> has_kinematic_body = false;
   for_each_body(step, "read bodies", [&](std::size_t index) {
-    Proxy& proxy = workspace.table[awake.slots[index]];
+    const Proxy& proxy = workspace.table[awake.slots[index]];
+    if (proxy.motion_type == MotionType::kinematic && !has_kinematic_body.load(std::memory_order_relaxed))
+      has_kinematic_body.store(true, std::memory_order_relaxed);
     if (proxy.is_carried) return;
-    if (proxy.is_animated) start_animated_body(step, proxy);
     const RigidBody* body =
         proxy.motion_type != MotionType::character ? &step.colliders.lookups.bodies.get(proxy.entity) : nullptr;
     workspace.bodies[index] = SolverBody::of(awake.slots[index], proxy, body, step.parameters);
     if (body == nullptr) workspace.bodies[index].velocity = proxy.ground_velocity;
     awake.boxes[index] = speculative_bounds(workspace.bodies[index], proxy, step.parameters.duration);
   });
-  load_carried_colliders(step);
+  workspace.has_kinematic_body = has_kinematic_body;
+  workspace.followers.load(step);
 }
 
 void integrate_bodies(const StepContext& step) {
@@ -137,6 +102,7 @@ void store_velocities(const StepContext& step) {
   const ColliderLookups& lookups = step.colliders.lookups;
   workspace.activities.resize(workspace.bodies.size());
   workspace.pose_updates.resize(workspace.bodies.size());
+  workspace.followers.correct_end_states(step);
   std::atomic<bool> has_stopped_any = false;
   for_each_body(step, "store velocities", [&](std::size_t index) {
     const SolverBody& solver_body = workspace.bodies[index];
@@ -157,8 +123,7 @@ void store_velocities(const StepContext& step) {
     // Every transform is read here, before `store_poses` writes any.
     solver_state_of(body).last_pose = BodySolverState().last_pose;
     if (proxy.is_animated) {
-      solver_state_of(body).last_pose = target_of(proxy, lookups);
-      workspace.pose_updates[index] = PoseUpdate::proxy_only;
+      record_last_pose(step, proxy.entity);
     } else if (proxy.motion_type == MotionType::dynamic && proxy.has_parent &&
                lookups.count_body_ancestors(proxy.entity) > 0) {
       workspace.pose_updates[index] = PoseUpdate::nested;
@@ -168,14 +133,14 @@ void store_velocities(const StepContext& step) {
       workspace.pose_updates[index] = proxy.has_parent || !is_in_world ? PoseUpdate::reread : PoseUpdate::root;
     }
   });
-  finish_carried_colliders(step);
+  workspace.followers.set_activities(step);
   if (!has_stopped_any) return;
   for (const SolverBody& body : workspace.bodies) {
     if (body.was_stopped) step.faults.push_back({body.entity, FaultKind::motion});
   }
 }
 
-void store_poses(const StepContext& step, const RestingIslands& resting) {
+void store_poses(const StepContext& step, RestingIslands& resting) {
   Workspace& workspace = step.workspace;
   ProxyTable& table = workspace.table;
   BroadPhaseLayer& awake = table.layer(ProxyGroup::awake);
@@ -189,6 +154,7 @@ void store_poses(const StepContext& step, const RestingIslands& resting) {
     awake.boxes[index] = proxy.bounds;
   });
   store_poses_of_children(step);
+  workspace.followers.finish(step, resting);
   table.mark_moved_descendants(step.colliders);
   awake.mark_boxes_written();
   table.reread(step.scheduler, step.colliders.lookups);

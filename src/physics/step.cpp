@@ -3,8 +3,8 @@
 
 #include "core/internal/assert.hpp"
 #include "physics/body_motion.hpp"
-#include "physics/carried_colliders.hpp"
 #include "physics/character/character_step.hpp"
+#include "physics/continuous/crush_relief.hpp"
 #include "physics/events/contact_events.hpp"
 #include "physics/islands/sleeping_contacts.hpp"
 
@@ -34,17 +34,22 @@ class Stepper {
     workspace_.narrow_phase.update(step_.scheduler, collision_context(), cache.contacts);
     workspace_.joint_edges.link_awake(step_.scheduler, table_, step_.joints, workspace_.joints);
 
-    const Constraints constraints{workspace_.bodies, cache.contacts, workspace_.narrow_phase.links(),
-                                  workspace_.joints};
+    const Constraints constraints{workspace_.bodies, cache.contacts, workspace_.narrow_phase.links(), workspace_.joints,
+                                  workspace_.followers.links()};
+    std::vector<std::uint32_t> sunken_bodies;
+    if (workspace_.has_kinematic_body || !cache.crushed_bodies.empty())
+      sunken_bodies = relieve_crushed_bodies(step_.scheduler, collision_context(), constraints.contacts,
+                                             constraints.links, cache.crushed_bodies);
     workspace_.solver.solve(step_.scheduler, step_.parameters, constraints);
     break_joints(step_.scheduler, workspace_.joints, step_.commands);
     integrate_bodies(step_);
-    workspace_.continuous.solve(step_.scheduler, collision_context(), workspace_.end_states);
+    workspace_.continuous.solve(step_.scheduler, collision_context(),
+                                {workspace_.end_states, constraints.carried, sunken_bodies, cache.crushed_bodies});
     send_contact_events(collision_context(), constraints, workspace_.continuous.character_impacts(), cache.touching,
                         step_.commands);
     store_velocities(step_);
 
-    const RestingIslands resting = find_resting(constraints);
+    RestingIslands resting = find_resting(constraints);
     store_poses(step_, resting);
     if (!resting.slots.empty()) {
       Sleep::put_to_sleep(sleep_context_, resting);
@@ -73,17 +78,21 @@ class Stepper {
     const bool has_sleepers = step_.cache.sleepers != 0 || table_.layer(ProxyGroup::asleep).size() != 0;
     workspace_.sleep.wake_disturbed(sleep_context_);
     if constexpr (assertions_are_on) validate();
-    load_bodies(step_);
-    if (find_carried_colliders(step_)) load_bodies(step_);
+    load();
     std::vector<std::uint32_t> touched =
         workspace_.narrow_phase.find_touched_sleepers(step_.scheduler, collision_context());
     find_swept_sleepers(step_.scheduler, collision_context(), touched);
     if (!touched.empty()) {
       workspace_.sleep.wake_islands_of(sleep_context_, touched);
-      load_bodies(step_);
+      load();
     }
     table_.layer(ProxyGroup::awake).refit(step_.scheduler);
     if (has_sleepers) take_woken_contacts(table_, step_.cache);
+  }
+
+  void load() {
+    workspace_.sleep.wake_islands_of(sleep_context_, workspace_.followers.find(step_));
+    load_bodies(step_);
   }
 
   RestingIslands find_resting(const Constraints& constraints) {

@@ -6,6 +6,7 @@
 #include "physics/broad_phase/proxy_table.hpp"
 #include "physics/continuous/continuous_collision.hpp"
 #include "physics/events/triggers.hpp"
+#include "physics/followers.hpp"
 #include "physics/islands/islands.hpp"
 #include "physics/islands/sleep.hpp"
 #include "physics/joints/joint_edges.hpp"
@@ -29,21 +30,7 @@ enum class PoseUpdate : std::uint8_t {
   reread,
 
   /// A dynamic body with other bodies among its ancestors is placed after them.
-  nested,
-
-  /// Its transform is not written, but its proxy is read again: it is animated or carried.
-  proxy_only
-};
-
-/// A collider that a kinematic ancestor carries in this step (carried_colliders.hpp).
-struct CarriedCollider {
-  std::uint32_t slot;
-
-  // The velocities that its ancestors give it, and those of its own `RigidBody`.
-  Vec3 velocity{0};
-  Vec3 angular_velocity{0};
-  Vec3 own_velocity{0};
-  Vec3 own_angular_velocity{0};
+  nested
 };
 
 /// Everything that the physics derives from the world, and its scratch memory. None of it is simulation state: a new
@@ -57,15 +44,16 @@ struct Workspace {
   Solver solver;
   ContinuousCollision continuous;
   Triggers triggers;
+  Followers followers;
 
   std::vector<SolverBody> bodies;
+  bool has_kinematic_body = false;
 
   // These are indexed by body index.
   std::vector<BodyState> end_states;
   std::vector<PoseUpdate> pose_updates;
   std::vector<Activity> activities;
 
-  std::vector<CarriedCollider> carried;
   std::vector<JointLink> joints;
 
   static Workspace& of(ColliderIndex& index) {

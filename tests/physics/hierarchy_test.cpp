@@ -148,8 +148,7 @@ TEST(Hierarchy, CratesRideTheChildrenOfAKinematicBodyAsTheyRideTheBody) {
           sim.edit_body(root).velocity = now;
           sim.run(1);
         }
-        const float lead = root_kind == BodyKind::animated && !is_deck_static ? glm::length(velocity) * tick : 0;
-        EXPECT_TRUE(is_near(sim.position(crate) - sim.position(root), {1, 5.35F, 0}, 0.02F + lead))
+        EXPECT_TRUE(is_near(sim.position(crate) - sim.position(root), {1, 5.35F, 0}, 0.02F))
             << velocity.y << is_deck_static;
         EXPECT_EQ(sim.position(deck), Vec3(0));
       }

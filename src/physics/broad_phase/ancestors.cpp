@@ -25,7 +25,12 @@ AncestorTracker::AncestorTracker() : tracker_(types_of_ancestors) {}
 
 AncestorTracker::Ancestor AncestorTracker::Ancestor::of(Entity entity, const ColliderLookups& lookups) {
   const Parent* parent = lookups.parents.try_get(entity);
-  Ancestor ancestor{entity, parent != nullptr ? parent->entity : Entity(), lookups.worlds.has(entity), {}, {}};
+  Ancestor ancestor{entity,
+                    parent != nullptr ? parent->entity : Entity(),
+                    lookups.worlds.has(entity),
+                    lookups.is_simulated(entity),
+                    {},
+                    {}};
   if (const LocalTransform* local = lookups.locals.try_get(entity)) {
     ancestor.local = *local;
   } else if (ancestor.has_world_transform) {
@@ -36,7 +41,7 @@ AncestorTracker::Ancestor AncestorTracker::Ancestor::of(Entity entity, const Col
 
 bool AncestorTracker::Ancestor::is_same_as(const Ancestor& other) const {
   return entity == other.entity && parent == other.parent && has_world_transform == other.has_world_transform &&
-         have_same_bits(local, other.local) && have_same_bits(world, other.world);
+         is_simulated == other.is_simulated && have_same_bits(local, other.local) && have_same_bits(world, other.world);
 }
 
 void AncestorTracker::watch_ancestors_of(Entity entity, const ColliderLookups& lookups) {

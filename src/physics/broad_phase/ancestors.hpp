@@ -33,6 +33,7 @@ class AncestorTracker {
     Entity entity;
     Entity parent;
     bool has_world_transform;
+    bool is_simulated;
     std::optional<LocalTransform> local;
     std::optional<WorldTransform> world;
 

@@ -7,6 +7,9 @@
 #include "physics/shapes/mass_properties.hpp"
 #include "physics/solver_state.hpp"
 
+#include <utility>
+#include <vector>
+
 namespace throng::detail::physics {
 namespace {
 
@@ -20,6 +23,32 @@ Vec3 scale_of(const WorldTransform& transform) {
 /// `scale_of` puts on x. The conversion is its own inverse.
 Quat unmirrored(const Quat& rotation, Vec3 parent_scale) {
   return parent_scale.x < 0 ? Quat(rotation.w, rotation.x, -rotation.y, -rotation.z) : rotation;
+}
+
+LocalTransform placement_of(const WorldTransform& world) {
+  return {world.position, rotation_of(world), scale_of(world)};
+}
+
+WorldTransform own_transform(const ColliderLookups& lookups, Entity entity) {
+  const LocalTransform* local = lookups.locals.try_get(entity);
+  return local != nullptr ? WorldTransform::of(*local) : lookups.worlds.get(entity);
+}
+
+bool has_simulated_ancestor(const ColliderLookups& lookups, Entity entity) {
+  Entity ancestor = lookups.parent_of(entity);
+  while (ancestor && !lookups.is_simulated(ancestor)) ancestor = lookups.parent_of(ancestor);
+  return static_cast<bool>(ancestor);
+}
+
+/// Unlike `current_transform`, this multiplies from the root down, and so gives the very bits of the next propagation.
+/// The keys of saved sleeping islands depend on them.
+WorldTransform propagated_transform(const ColliderLookups& lookups, Entity entity) {
+  std::vector<Entity> path;
+  for (Entity parent = lookups.parent_of(entity); parent; parent = lookups.parent_of(entity))
+    path.push_back(std::exchange(entity, parent));
+  WorldTransform result = own_transform(lookups, entity);
+  for (; !path.empty(); path.pop_back()) result = result * own_transform(lookups, path.back());
+  return result;
 }
 
 std::optional<FaultKind> fault_of(const Collider& collider, const LocalTransform& placement, bool has_its_cells) {
@@ -120,13 +149,9 @@ std::uint64_t checksum_of(const Proxy& proxy, const RigidBody* body) {
 }  // namespace
 
 WorldTransform ColliderLookups::current_transform(Entity entity) const {
-  const auto transform_of = [&](Entity each) {
-    const LocalTransform* local = locals.try_get(each);
-    return local != nullptr ? WorldTransform::of(*local) : worlds.get(each);
-  };
-  WorldTransform result = transform_of(entity);
+  WorldTransform result = own_transform(*this, entity);
   for (Entity ancestor = parent_of(entity); ancestor; ancestor = parent_of(ancestor))
-    result = transform_of(ancestor) * result;
+    result = own_transform(*this, ancestor) * result;
   return result;
 }
 
@@ -134,14 +159,14 @@ LocalTransform ColliderLookups::world_placement(Entity entity) const {
   const LocalTransform* local = locals.try_get(entity);
   const Entity parent_entity = parent_of(entity);
   if (local != nullptr && !parent_entity) return *local;
-  if (local != nullptr && (bodies.has(entity) || characters.has(entity))) {
+  if (local != nullptr && is_simulated(entity)) {
     const WorldTransform parent = current_transform(parent_entity);
     const Vec3 scale = scale_of(parent);
     return {parent.transform_point(local->position), rotation_of(parent) * unmirrored(local->rotation, scale),
             scale * local->scale};
   }
-  if (const WorldTransform* world = worlds.try_get(entity))
-    return {world->position, rotation_of(*world), scale_of(*world)};
+  if (parent_entity && has_simulated_ancestor(*this, entity)) return placement_of(propagated_transform(*this, entity));
+  if (const WorldTransform* world = worlds.try_get(entity)) return placement_of(*world);
   return local != nullptr ? *local : LocalTransform{};
 }
 
@@ -195,7 +220,8 @@ Proxy Proxy::of(Entity entity, const ColliderLookups& lookups) {
   proxy.shape_checksum = proxy.shape.checksum(proxy.geometry.hash());
 
   proxy.fault = read_motion_type(proxy, collider.density, lookups);
-  proxy.is_kinematic_parent = proxy.motion_type == MotionType::kinematic && lookups.children.has(entity);
+  const bool is_body = proxy.motion_type == MotionType::dynamic || proxy.motion_type == MotionType::kinematic;
+  proxy.is_carrier = proxy.is_animated || (is_body && lookups.children.has(entity));
   if (proxy.group != ProxyGroup::awake) proxy.checksum = checksum_of(proxy, lookups.bodies.try_get(entity));
   return proxy;
 }

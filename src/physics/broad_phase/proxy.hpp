@@ -55,7 +55,11 @@ struct ColliderLookups {
   /// Computes the `WorldTransform` that the next propagation will give the entity, up to rounding.
   [[nodiscard]] WorldTransform current_transform(Entity entity) const;
 
-  /// Returns a collider's position, rotation and scale in world space.
+  /// Whether the step may write the entity's transform.
+  [[nodiscard]] bool is_simulated(Entity entity) const { return bodies.has(entity) || characters.has(entity); }
+
+  /// Returns a collider's position, rotation and scale in world space. Those of a body, a character or a descendant of
+  /// one do not wait for the next propagation.
   [[nodiscard]] LocalTransform world_placement(Entity entity) const;
 
   /// Returns the position and rotation that a `LocalTransform` needs, to give an entity this pose in world space.
@@ -85,10 +89,11 @@ struct Proxy {
   /// Whether it is a kinematic body that follows its transform.
   bool is_animated = false;
 
-  /// Whether it is a kinematic body with children.
-  bool is_kinematic_parent = false;
+  /// Whether it is an animated body, or any body with children. The search for followers (followers.hpp) starts there.
+  bool is_carrier = false;
 
-  /// Whether a kinematic ancestor carries it. This is true only within a step.
+  /// Whether it is a static collider that counts as kinematic, because it is a follower. This is true only within a
+  /// step.
   bool is_carried = false;
   std::optional<FaultKind> fault = {};
 

@@ -26,9 +26,8 @@ bool supports_sleepers(ProxyGroup group, MotionType motion_type) {
 
 bool differ_apart_from_cells(const Proxy& one, const Proxy& other) {
   return one.group != other.group || one.motion_type != other.motion_type || one.is_trigger != other.is_trigger ||
-         one.is_kinematic_parent != other.is_kinematic_parent || one.fault != other.fault ||
-         one.checksum != other.checksum || one.sleep_key != other.sleep_key ||
-         one.lacks_sleep_flag != other.lacks_sleep_flag ||
+         one.is_carrier != other.is_carrier || one.fault != other.fault || one.checksum != other.checksum ||
+         one.sleep_key != other.sleep_key || one.lacks_sleep_flag != other.lacks_sleep_flag ||
          (one.bounds != other.bounds && (one.group == ProxyGroup::awake || one.cells == nullptr));
 }
 
@@ -63,8 +62,7 @@ void ProxyTable::finish_step(Scheduler& scheduler, const ColliderSources& source
 
 void ProxyTable::mark_carried(std::uint32_t slot) {
   Proxy& proxy = proxies_[slot];
-  THRONG_ASSERT(proxy.group == ProxyGroup::fixed ||
-                (proxy.group == ProxyGroup::awake && proxy.motion_type == MotionType::kinematic));
+  THRONG_ASSERT(proxy.group == ProxyGroup::fixed);
   const PreviousState previous = PreviousState::of(proxy, true);
   proxy.group = ProxyGroup::awake;
   proxy.motion_type = MotionType::kinematic;
@@ -139,7 +137,7 @@ void ProxyTable::reread(Scheduler& scheduler, const ColliderLookups& lookups) {
 void ProxyTable::apply_change(std::uint32_t slot, const PreviousState& previous) {
   const Proxy& proxy = proxies_[slot];
   entries_by_index_[proxy.entity.index()].group = proxy.group;
-  kinematic_parents_.set(slot, proxy.group == ProxyGroup::awake && proxy.is_kinematic_parent);
+  carriers_.set(slot, proxy.group == ProxyGroup::awake && proxy.is_carrier);
   triggers_.set(slot, proxy.is_trigger);
   characters_.set(slot, proxy.motion_type == MotionType::character);
   sleeping_surfaces_.set(slot, proxy.group == ProxyGroup::asleep && proxy.shape.is_surface());

@@ -48,7 +48,7 @@ class ProxyTable {
   /// Notes that the components of the collider in a slot were written.
   void mark_written(std::uint32_t slot) { written_.add(slot); }
 
-  /// Makes a static or kinematic proxy awake and kinematic, until it is next read.
+  /// Makes a static proxy awake and kinematic, until it is next read.
   void mark_carried(std::uint32_t slot);
 
   /// Notes the colliders whose ancestors the step has moved.
@@ -92,8 +92,8 @@ class ProxyTable {
   [[nodiscard]] std::span<const std::uint32_t> character_slots() const { return characters_.members(); }
   [[nodiscard]] std::span<const std::uint32_t> sleeping_surface_slots() const { return sleeping_surfaces_.members(); }
 
-  /// The slots of the awake kinematic bodies that have children, in no order.
-  [[nodiscard]] std::span<const std::uint32_t> kinematic_parent_slots() const { return kinematic_parents_.members(); }
+  /// The slots of the awake proxies with `is_carrier`, in no order.
+  [[nodiscard]] std::span<const std::uint32_t> carrier_slots() const { return carriers_.members(); }
 
   /// The faults of all proxies.
   [[nodiscard]] const std::map<Entity, FaultKind>& faults() const { return faults_; }
@@ -162,7 +162,7 @@ class ProxyTable {
 
   SlotSet triggers_;
   SlotSet characters_;
-  SlotSet kinematic_parents_;
+  SlotSet carriers_;
   SlotSet sleeping_surfaces_;
   std::map<Entity, FaultKind> faults_;
   std::vector<std::uint64_t> sleeper_bits_;

@@ -7,9 +7,14 @@
 #include "physics/narrow_phase/collide_shapes.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace throng::detail::physics {
 namespace {
+
+/// An obstacle crushes the capsule if that cannot get closer than this to being clear of it, in metres.
+constexpr float min_crush_depth = 2 * skin_width;
 
 /// Removes the part of `v` that goes into a plane. If the result goes into the last plane, it follows their crease
 /// instead.
@@ -28,6 +33,11 @@ Vec3 velocity_of_crease(Vec3 normal, Vec3 velocity, Vec3 last_normal, Vec3 last_
   return squared > 0.05F ? velocity + across * (dot(last_velocity - velocity, last_normal) / squared) : velocity;
 }
 
+/// Whether a collider moves a character out of its way, and never the reverse.
+bool is_unyielding(const Proxy& proxy) {
+  return proxy.motion_type == MotionType::fixed || proxy.motion_type == MotionType::kinematic;
+}
+
 }  // namespace
 
 CharacterMover::CharacterMover(const Character& character, Obstacles& obstacles, Storage& storage)
@@ -42,8 +52,8 @@ CharacterMover::CharacterMover(const Character& character, Obstacles& obstacles,
 
 Vec3 CharacterMover::velocity_of(const Proxy& other) const {
   if (time_left_ == 0) return Vec3(0);
-  const bool pushes = other.motion_type == MotionType::fixed || other.motion_type == MotionType::kinematic;
-  return pushes && other.entity != ground_ ? obstacles_.motion_of(other, position()).velocity : ground_velocity_;
+  return is_unyielding(other) && other.entity != ground_ ? obstacles_.motion_of(other, position()).velocity
+                                                         : ground_velocity_;
 }
 
 std::optional<CharacterMover::MovingHit> CharacterMover::first_hit(Vec3 move, Entity ignored) const {
@@ -87,9 +97,11 @@ CharacterMover::Slide CharacterMover::collide_and_slide(Vec3 move, Vec3 velocity
   Slide slide{velocity, std::nullopt};
   Vec3 last_normal(0);
   Vec3 frame(0);
-  for (int iteration = 0; iteration < 4; ++iteration) {
+  std::array<CrushPlane, 4> pushers{};
+  for (CrushPlane& pusher : pushers) {
     const std::optional<MovingHit> hit = move_until_hit(move, ignored);
     if (!hit) return slide;
+    if (hit->velocity != Vec3(0)) pusher = {hit->proxy, hit->normal, position() + hit->velocity * time_left_};
     frame = velocity_of_crease(hit->normal, hit->velocity, last_normal, frame);
     if (move.y < hit->velocity.y * time_left_ && footing_.ground_normal_at(*hit)) {
       move = frame * time_left_;
@@ -101,9 +113,14 @@ CharacterMover::Slide CharacterMover::collide_and_slide(Vec3 move, Vec3 velocity
     last_normal = hit->normal;
   }
 
-  // It is wedged in, so it goes where the obstacles go.
+  // It is wedged in, so it goes where the obstacles go. Any that it cannot keep ahead of may end up far inside it.
   move = frame * time_left_;
   move_until_hit(move, ignored);
+  for (const CrushPlane& plane : pushers) {
+    if (plane.pusher != nullptr && is_unyielding(*plane.pusher) && find_crush(*plane.pusher) == nullptr &&
+        dot(plane.clear_position - position(), plane.normal) > min_crush_depth)
+      storage_.crushes.push_back(plane);
+  }
   return slide;
 }
 
@@ -130,6 +147,13 @@ void CharacterMover::find_overlaps() {
     collide_shapes(obstacle, shape, to_local(obstacle.pose, capsule_.pose), 0.9F * skin_width, obstacles_.scratch(),
                    storage_.manifolds);
     if (storage_.manifolds.empty()) continue;
+    if (const CrushPlane* crush = find_crush(*other)) {
+      const float depth = dot(crush->clear_position - position(), crush->normal);
+      if (depth > min_crush_depth) {
+        storage_.overlaps.push_back({other, crush->normal, skin_width - depth});
+        continue;
+      }
+    }
     const ReducedManifold& deepest = *std::ranges::min_element(
         storage_.manifolds, {}, [](const ReducedManifold& each) { return each.points[0].gap; });
     storage_.overlaps.push_back({other, obstacle.pose.transform_direction(deepest.normal), deepest.points[0].gap});
@@ -139,8 +163,9 @@ void CharacterMover::find_overlaps() {
 }
 
 void CharacterMover::resolve_penetration(Vec3 walk, Entity ground) {
+  Vec3 start(0);
   for (int iteration = 0; iteration < 4; ++iteration) {
-    const Vec3 start = position();
+    start = position();
     find_overlaps();
     for (Overlap overlap : storage_.overlaps) {
       overlap.separation += dot(position() - start, overlap.normal);
@@ -152,7 +177,22 @@ void CharacterMover::resolve_penetration(Vec3 walk, Entity ground) {
       if (overlap.proxy->motion_type != MotionType::dynamic || overlap.proxy->entity == ground || is_in_the_way)
         push_out_of(overlap);
     }
-    if (position() == start) return;
+    if (position() == start) break;
+  }
+  update_crushes(start);
+}
+
+const CharacterMover::CrushPlane* CharacterMover::find_crush(const Proxy& pusher) const {
+  const auto found = std::ranges::find(storage_.crushes, &pusher, &CrushPlane::pusher);
+  return found != storage_.crushes.end() ? &*found : nullptr;
+}
+
+void CharacterMover::update_crushes(Vec3 found_at) {
+  storage_.crushes.clear();
+  for (const Overlap& overlap : storage_.overlaps) {
+    const float depth = skin_width - overlap.separation - dot(position() - found_at, overlap.normal);
+    if (depth > min_crush_depth && is_unyielding(*overlap.proxy))
+      storage_.crushes.push_back({overlap.proxy, overlap.normal, position() + overlap.normal * depth});
   }
 }
 
@@ -170,7 +210,18 @@ void CharacterMover::push_out_of(const Overlap& overlap) {
     normal = Vec3(trig::cos(angle), 0, trig::sin(angle)) * (lower == other.entity ? 1.0F : -1.0F);
   }
   const float depth = (skin_width - overlap.separation) * (is_character ? 0.5F : 1);
-  if (depth > 0.1F * skin_width) collide_and_slide(normal * depth, Vec3(0), other.entity);
+  if (depth <= 0.1F * skin_width) return;
+
+  // A cast ignores what it overlaps from the start, so that would not keep a pusher from driving the capsule through.
+  Vec3 move = normal * depth;
+  if (other.motion_type == MotionType::kinematic || find_crush(other) != nullptr) {
+    Vec3 last_normal(0);
+    for (const Overlap& each : storage_.overlaps) {
+      if (each.proxy != &other && is_unyielding(*each.proxy) && dot(move, each.normal) < 0)
+        move = clip_to_planes(move, each.normal, std::exchange(last_normal, each.normal));
+    }
+  }
+  collide_and_slide(move, Vec3(0), other.entity);
 }
 
 void CharacterMover::walk_along_ground(Vec3 move) {

@@ -32,8 +32,19 @@ class CharacterMover {
     float separation;
   };
 
+  /// The side of an obstacle that crushes the capsule (crush.hpp), as a plane through a position at which the capsule
+  /// would be clear. For as long as the two overlap, it takes the place of their contact.
+  struct CrushPlane {
+    const Proxy* pusher;
+    Vec3 normal;
+    Vec3 clear_position;
+  };
+
   /// Lists that one thread reuses from character to character.
   struct Storage {
+    /// The caller fills this in from the last step, and `resolve_penetration` replaces it.
+    std::vector<CrushPlane> crushes;
+
     std::vector<ProxyHit> walls;
     std::vector<ProxyHit> best_walls;
     std::vector<Overlap> overlaps;
@@ -57,8 +68,11 @@ class CharacterMover {
   /// Dynamic bodies and characters must not push it, so they count as moving with the ground too.
   Slide advance(Vec3 move, Vec3 velocity, Vec3 ground_velocity, Entity ground = {});
 
-  /// Moves out of every collider that is closer than the skin width.
+  /// Moves out of every collider that is closer than the skin width. Those that it cannot leave crush it.
   void resolve_penetration(Vec3 walk, Entity ground);
+
+  /// The obstacles that crush it, as of `resolve_penetration`.
+  [[nodiscard]] std::span<const CrushPlane> crushes() const { return storage_.crushes; }
 
   /// Moves at its full horizontal speed up walkable slopes, and treats steeper ones as vertical walls.
   void walk_along_ground(Vec3 move);
@@ -92,6 +106,10 @@ class CharacterMover {
   /// of its neighbour, which would push the capsule sideways.
   void find_overlaps();
   void push_out_of(const Overlap& overlap);
+  [[nodiscard]] const CrushPlane* find_crush(const Proxy& pusher) const;
+
+  /// Replaces the crushes with the overlaps that are still deep. Those were found with the capsule at `found_at`.
+  void update_crushes(Vec3 found_at);
 
   /// Walks, and if a wall is in the way, also tries to step over it. It keeps whichever gets further. `height` is that
   /// of the ground that it stands on.

@@ -18,7 +18,29 @@ struct CharacterMove {
   /// The new position, relative to the parent, unless the character has not moved.
   std::optional<Vec3> position = {};
   std::vector<CharacterPush> pushes = {};
+  std::vector<Crush> crushes = {};
 };
+
+/// Replaces `planes` with the crushes that a character had after the last step, where their pushers are now.
+void load_crushes(const StepContext& step, Entity character, std::vector<CharacterMover::CrushPlane>& planes) {
+  const std::vector<Crush>& all = step.cache.crushed_characters;
+  planes.clear();
+  for (auto crush = std::ranges::lower_bound(all, character, {}, &Crush::victim);
+       crush != all.end() && crush->victim == character; ++crush) {
+    const Proxy* pusher = step.workspace.table.find(crush->pusher);
+    if (pusher == nullptr || !crush->is_valid() || !in_range(crush->clear_position, -max_position, max_position))
+      continue;
+    const RigidTransform& pose = pusher->shape.pose;
+    planes.push_back(
+        {pusher, pose.transform_direction(glm::normalize(crush->normal)), pose.transform_point(crush->clear_position)});
+  }
+}
+
+Crush crush_of(Entity character, const CharacterMover::CrushPlane& plane) {
+  const RigidTransform& pose = plane.pusher->shape.pose;
+  return {character, plane.pusher->entity, inverse_rotate(pose.rotation, plane.normal),
+          to_local(pose, plane.clear_position)};
+}
 
 /// Stops a character whose motion is not finite, and returns whether it had to.
 bool stop_if_unbounded(Character& character) {
@@ -70,13 +92,18 @@ void move_characters(const StepContext& step) {
       const Proxy& proxy = table[move.slot];
       Character& character = step.characters.get(proxy.entity);
       move.was_stopped = stop_if_unbounded(character);
+      load_crushes(step, proxy.entity, scratch.mover.crushes);
       const Vec3 position = move_character(table, lookups, step.parameters, proxy, character, scratch, move.pushes);
+      for (const CharacterMover::CrushPlane& plane : scratch.mover.crushes)
+        move.crushes.push_back(crush_of(proxy.entity, plane));
       if (position != proxy.shape.pose.position)
         move.position = lookups.relative_to_parent(proxy.entity, {position}).position;
     }
   });
 
+  step.cache.crushed_characters.clear();
   for (const CharacterMove& move : moves) {
+    for (const Crush& crush : move.crushes) add_crush(step.cache.crushed_characters, crush);
     if (move.was_stopped) step.faults.push_back({move.entity, FaultKind::motion});
     if (move.position) step.transforms.get(move.entity).position = *move.position;
     table.mark_written(move.slot);

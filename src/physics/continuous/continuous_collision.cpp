@@ -60,17 +60,21 @@ bool may_collide(const CollisionContext& context, const Path& one, const Path& o
 /// The work of one step.
 class ContinuousCollision::Pass {
  public:
-  Pass(ContinuousCollision& memory, Scheduler& scheduler, const CollisionContext& context,
-       std::span<BodyState> end_states)
+  Pass(ContinuousCollision& memory, Scheduler& scheduler, const CollisionContext& context, const Motions& motions)
       : memory_(memory),
         scheduler_(scheduler),
         context_(context),
-        end_states_(end_states),
+        motions_(motions),
+        end_states_(motions.end_states),
         statuses_(memory.statuses_),
-        frame_(typical_translation(context, end_states)) {}
+        frame_(typical_translation(context, end_states_)) {}
 
   void run() {
+    for (const CarrierLink& link : motions_.carried) carrier_ends_.push_back(end_states_[link.carrier].pose);
+    sunken_.assign(motions_.sunken_bodies.empty() ? 0 : end_states_.size(), 0);
+    for (const std::uint32_t body : motions_.sunken_bodies) sunken_[body] = 1;
     find_fast_bodies();
+    follow_carriers();
     for (int round = 0; round < max_rounds && !memory_.pending_.empty(); ++round) {
       find_impacts();
       for (const std::uint32_t body : memory_.pending_) statuses_[body].is_pending = false;
@@ -80,6 +84,7 @@ class ContinuousCollision::Pass {
         sweep_static(body, scratch);
         store_path(body, path_of(party_of(body)));
       });
+      follow_carriers();
     }
   }
 
@@ -108,9 +113,10 @@ class ContinuousCollision::Pass {
   void sweep_static(std::uint32_t body, Scratch& scratch) const {
     const Proxy& proxy = proxy_of(body);
     BodyState& end_state = end_states_[body];
-    if (proxy.motion_type != MotionType::dynamic || end_state.travel <= proxy.min_extent / 2) return;
+    const bool is_sunken = !sunken_.empty() && sunken_[body] != 0;
+    if (proxy.motion_type != MotionType::dynamic || (end_state.travel <= proxy.min_extent / 2 && !is_sunken)) return;
     const RigidTransform before = end_state.pose;
-    const Vec3 normal = clamp_to_static_colliders(context_, proxy, end_state, scratch);
+    const Vec3 normal = clamp_to_static_colliders(context_, proxy, is_sunken, end_state, scratch);
     if (normal == Vec3(0)) return;
     statuses_[body].blocking_normal = normal;
     correct_velocity(body, before);
@@ -154,6 +160,19 @@ class ContinuousCollision::Pass {
     for (std::uint32_t body = 0; body < statuses_.size(); ++body) {
       if (statuses_[body].is_pending) memory_.pending_.push_back(body);
       if (statuses_[body].is_fast) memory_.fast_bodies_.push_back(body);
+    }
+  }
+
+  /// Moves the end pose of each carried body as that of its carrier has moved since the last call.
+  void follow_carriers() {
+    for (std::size_t i = 0; i < carrier_ends_.size(); ++i) {
+      const auto [body, carrier] = motions_.carried[i];
+      const RigidTransform now = end_states_[carrier].pose;
+      const RigidTransform before = std::exchange(carrier_ends_[i], now);
+      if ((now.position == before.position && now.rotation == before.rotation) || proxy_of(body).is_trigger) continue;
+      const RigidTransform end = now * to_local(before, end_states_[body].pose);
+      redirect(body, {end.position, normalized(end.rotation)}, Vec3(0));
+      store_path(body, path_of(party_of(body)));
     }
   }
 
@@ -250,7 +269,11 @@ class ContinuousCollision::Pass {
     const auto is_changed = [&](Party party) { return party.body != no_index && statuses_[party.body].is_pending; };
     const bool obstacle_can_yield = can_yield(impact.obstacle, -impact.normal);
     const bool moving_can_yield = can_yield(impact.moving, impact.normal);
-    if (is_changed(impact.obstacle) || is_changed(impact.moving) || (!obstacle_can_yield && !moving_can_yield)) return;
+    if (is_changed(impact.obstacle) || is_changed(impact.moving)) return;
+    if (!obstacle_can_yield && !moving_can_yield) {
+      note_crush(impact.obstacle, impact.moving, impact.normal, impact.time);
+      return note_crush(impact.moving, impact.obstacle, -impact.normal, impact.time);
+    }
 
     // The common translation is a blend of the two. If there is a choice it is the shortest, which for the most part
     // only holds the bodies back on their own paths.
@@ -284,6 +307,15 @@ class ContinuousCollision::Pass {
                            -impact.normal);
   }
 
+  /// Records a crush, if `pusher` is kinematic and `victim` is dynamic. `normal` points out of the pusher at `time`.
+  void note_crush(Party pusher, Party victim, Vec3 normal, float time) const {
+    const Proxy& one = context_.table[pusher.slot];
+    const Proxy& other = context_.table[victim.slot];
+    if (one.motion_type != MotionType::kinematic || other.motion_type != MotionType::dynamic) return;
+    add_crush(motions_.crushes,
+              {other.entity, one.entity, inverse_rotate(path_of(pusher).pose_at(time).rotation, normal)});
+  }
+
   /// Gives a body a new end pose, and lists it for the next round.
   void redirect(std::uint32_t body, const RigidTransform& pose, Vec3 normal) {
     BodyState& end_state = end_states_[body];
@@ -294,8 +326,8 @@ class ContinuousCollision::Pass {
     end_state.travel = std::max(end_state.travel, length(path.translation()) + end_state.angular_travel);
 
     if (!statuses_[body].is_fast) memory_.fast_bodies_.push_back(body);
+    if (!statuses_[body].is_pending) memory_.pending_.push_back(body);
     statuses_[body] = {.blocking_normal = normal, .is_fast = true, .is_pending = true};
-    memory_.pending_.push_back(body);
   }
 
   /// Applies the impulse of an impact on a character, which does not give way. `centre` is the body's centre of mass at
@@ -325,8 +357,15 @@ class ContinuousCollision::Pass {
   ContinuousCollision& memory_;
   Scheduler& scheduler_;
   const CollisionContext& context_;
+  const Motions& motions_;
   std::span<BodyState> end_states_;
   std::span<Status> statuses_;
+
+  /// Whether each body is sunken. It is empty if none is.
+  std::vector<std::uint8_t> sunken_;
+
+  /// The end pose of the carrier of each link, which its carried body has followed so far.
+  std::vector<RigidTransform> carrier_ends_;
 
   /// The translation of the frame in which bodies count as fast.
   Vec3 frame_;
@@ -335,14 +374,14 @@ class ContinuousCollision::Pass {
   std::mutex mutex_;
 };
 
-void ContinuousCollision::solve(Scheduler& scheduler, const CollisionContext& context,
-                                std::span<BodyState> end_states) {
+void ContinuousCollision::solve(Scheduler& scheduler, const CollisionContext& context, const Motions& motions) {
+  const std::span<BodyState> end_states = motions.end_states;
   THRONG_ASSERT(end_states.size() == context.bodies.size());
   character_impacts_.clear();
   statuses_.resize(end_states.size());
   paths_.resize(end_states.size());
   path_bounds_.resize(end_states.size());
-  if (!end_states.empty()) Pass(*this, scheduler, context, end_states).run();
+  if (!end_states.empty()) Pass(*this, scheduler, context, motions).run();
 }
 
 void find_swept_sleepers(Scheduler& scheduler, const CollisionContext& context, std::vector<std::uint32_t>& slots) {

@@ -13,6 +13,7 @@
 
 #include "physics/broad_phase/broad_phase.hpp"
 #include "physics/continuous/path.hpp"
+#include "physics/solver/carrier_link.hpp"
 
 #include <cstdint>
 #include <span>
@@ -27,9 +28,19 @@ void find_swept_sleepers(Scheduler& scheduler, const CollisionContext& context, 
 /// It keeps only its memory from one step to the next.
 class ContinuousCollision {
  public:
-  /// Clamps the motion of the fast bodies. `end_states` is indexed by body index, and the proxies still have their
-  /// poses at the start of the step.
-  void solve(Scheduler& scheduler, const CollisionContext& context, std::span<BodyState> end_states);
+  /// What the rest of the step shares with `solve`.
+  struct Motions {
+    /// These are indexed by body index.
+    std::span<BodyState> end_states;
+    std::span<const CarrierLink> carried;
+
+    /// The result of `relieve_crushed_bodies`, and its list, which gains the crushes that begin within this step.
+    std::span<const std::uint32_t> sunken_bodies;
+    std::vector<Crush>& crushes;
+  };
+
+  /// Clamps the motion of the fast bodies. The proxies still have their poses at the start of the step.
+  void solve(Scheduler& scheduler, const CollisionContext& context, const Motions& motions);
 
   /// The reported impacts on characters in the last `solve`. A character may walk away before the next step, so these
   /// bounce at once, and may never get a contact.

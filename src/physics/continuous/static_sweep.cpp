@@ -46,7 +46,7 @@ class BodySweep {
 
   /// Casts each piece along its path, with its final rotation. A cast ignores what the core overlaps from the start, so
   /// a small sphere at the piece's centre is cast too, as a last defence. Returns the normal of the impact, or 0.
-  Vec3 clamp_to_first_impact(BodyState& end_state) const {
+  Vec3 clamp_to_first_impact(BodyState& end_state, bool is_sunken) const {
     const TransformedShape at_end = shape_at(end_state.pose);
     float earliest = 1;
     float stop = 1;
@@ -56,9 +56,12 @@ class BodySweep {
       ConvexShape piece = at_end.piece(index);
       const Vec3 start = proxy_.shape.piece(index).pose.position;
       const Vec3 translation = std::exchange(piece.pose.position, start) - start;
-      if (length_squared(translation) <= square(piece.inner_radius() / 2)) continue;
+      const bool is_fast = length_squared(translation) > square(piece.inner_radius() / 2);
+      if (!is_fast && (!is_sunken || translation == Vec3(0))) continue;
 
-      if (const auto hit = cast_against_static({piece.shrunk(core_margin(piece)), translation, true}, earliest)) {
+      if (const auto hit = is_fast
+                               ? cast_against_static({piece.shrunk(core_margin(piece)), translation, true}, earliest)
+                               : std::nullopt) {
         // The body keeps its velocity, so that the next step's contact stops or bounces it as usual.
         earliest = hit->time;
         stop = std::max(earliest - time_within_margin(piece, translation, hit->normal), earliest / 2);
@@ -67,7 +70,9 @@ class BodySweep {
       }
       if (const auto hit = cast_against_static(
               {ConvexShape::sphere(start, piece.inner_radius() / 4), translation, true}, earliest)) {
-        stop = earliest = hit->time;
+        // It stops a little short, so that rounding cannot start the next step's cast in an overlap.
+        earliest = hit->time;
+        stop = std::max(earliest - piece.inner_radius() / 16 / std::max(-dot(translation, hit->normal), 1e-9F), 0.0F);
         normal = hit->normal;
         removes_velocity = true;
       }
@@ -112,8 +117,8 @@ class BodySweep {
 
 // The motion is treated as a rotation and then a translation. If the rotation alone would cause an overlap, the
 // translation comes first.
-Vec3 clamp_to_static_colliders(const CollisionContext& context, const Proxy& proxy, BodyState& end_state,
-                               Scratch& scratch) {
+Vec3 clamp_to_static_colliders(const CollisionContext& context, const Proxy& proxy, bool is_sunken,
+                               BodyState& end_state, Scratch& scratch) {
   THRONG_ASSERT(proxy.motion_type == MotionType::dynamic && !proxy.shape.is_surface());
 
   // The factor allows for turning about a centre of mass that is far from the collider's position.
@@ -129,7 +134,7 @@ Vec3 clamp_to_static_colliders(const CollisionContext& context, const Proxy& pro
       end_state.angular_travel > proxy.min_extent / 2 && proxy.shape.kind != ShapeKind::sphere &&
       !body_sweep.is_clear(body_sweep.with_rotation(rotation, before)) && body_sweep.is_clear(before);
   if (translates_first) end_state.pose = body_sweep.with_rotation(before.rotation, end_state.pose);
-  const Vec3 normal = body_sweep.clamp_to_first_impact(end_state);
+  const Vec3 normal = body_sweep.clamp_to_first_impact(end_state, is_sunken);
   if (translates_first) end_state.pose = body_sweep.rotate_until_blocked(rotation, end_state.pose);
   return normal;
 }

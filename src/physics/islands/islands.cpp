@@ -8,7 +8,7 @@
 namespace throng::detail::physics {
 namespace {
 
-/// Calls `visit(one, other)` with the body indices of each contact and joint between two awake bodies.
+/// Calls `visit(one, other)` with the body indices of each contact, joint and carrier link between two awake bodies.
 template <class Visit>
 void for_each_island_edge(const Constraints& constraints, std::span<const Activity> activities, const Visit& visit) {
   const auto connects = [&](std::uint32_t body) { return body != no_index && activities[body] != Activity::character; };
@@ -18,6 +18,7 @@ void for_each_island_edge(const Constraints& constraints, std::span<const Activi
   for (const JointLink& link : constraints.joints) {
     if (link.body != no_index && link.other != no_index) visit(link.body, link.other);
   }
+  for (const CarrierLink& link : constraints.carried) visit(link.body, link.carrier);
 }
 
 /// Returns, for each body, the highest body index in its island.

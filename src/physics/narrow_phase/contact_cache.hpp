@@ -9,6 +9,7 @@
 #include <throng/ecs/describe.hpp>
 #include <throng/ecs/entity.hpp>
 
+#include "physics/crush.hpp"
 #include "physics/narrow_phase/contact_manifold.hpp"
 
 #include <array>
@@ -123,8 +124,12 @@ struct ContactCache {
   // The sorted pairs whose contact events and trigger events have begun and not ended. A trigger is first in its pair.
   std::vector<EntityPair> touching = {};
   std::vector<EntityPair> overlapping = {};
+
+  // These are sorted by `Crush::key`.
+  std::vector<Crush> crushed_bodies = {};
+  std::vector<Crush> crushed_characters = {};
 };
 THRONG_DESCRIBE(ContactCache, "throng.PhysicsMemory", contacts, sleeping_contacts, pages, sleepers, touching,
-                overlapping);
+                overlapping, crushed_bodies, crushed_characters);
 
 }  // namespace throng::detail::physics

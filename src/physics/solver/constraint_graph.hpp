@@ -12,6 +12,7 @@
 #include <throng/physics/joint.hpp>
 
 #include "physics/joints/joint_constraints.hpp"
+#include "physics/solver/carrier_link.hpp"
 #include "physics/solver/contact_constraints.hpp"
 #include "physics/solver/parallel_buckets.hpp"
 #include "physics/solver/region_tree.hpp"
@@ -29,6 +30,7 @@ struct Constraints {
   std::span<Contact> contacts;
   std::span<ContactLink> links;
   std::span<const JointLink> joints;
+  std::span<const CarrierLink> carried = {};
 };
 
 /// A contact or a joint, as graph colouring sees it.

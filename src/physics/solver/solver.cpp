@@ -69,12 +69,15 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
 
   for (std::uint32_t done = 0; done < parameters.substeps; ++done) {
     joint_context.is_last_substep = done + 1 == parameters.substeps;
+    if (done != 0) integrate_velocities(graph_.region(0));
+    follow_carriers(constraints, done != 0 ? substep : 0);
     in_each_region("push", [&](Region& region) {
       if (done != 0) integrate_velocities(region);
       solve_joints(joint_context, region.joint_blocks(), Pass::solve);
       solve_contacts(context, region.blocks(), Pass::solve);
     });
     contact_groups_.solve(scheduler, context, Pass::solve);
+    follow_carriers(constraints, 0);
     integrate_positions(graph_.region(0), substep);
     in_each_region("relax", [&](Region& region) {
       integrate_positions(region, substep);
@@ -130,6 +133,30 @@ void Solver::integrate_velocities(const Region& region) {
     const float unconstrained = (motions[i] + gains[i]) * factors[i];
     motions[i] = unconstrained + (motions[i] - baselines[i]);
     baselines[i] = unconstrained;
+  }
+}
+
+/// Gives each carried body the velocity that its carrier has gained since the start of the step. If `look_ahead` is the
+/// substep, that includes what `integrate_velocities` is about to add, so that riders keep up with an acceleration.
+void Solver::follow_carriers(const Constraints& constraints, float look_ahead) {
+  // Any more than this, in m/s², is the warm start of an impact, which the solver will take back.
+  constexpr float max_steady_acceleration = 30;
+  for (const CarrierLink& link : constraints.carried) {
+    const std::uint32_t from = graph_.state_of(link.carrier);
+    const auto coming_change = [&](Vec3 Motion::* part) {
+      return (motions_[from].*part + velocity_gains_[from].*part) * damping_factors_[from].*part -
+             baselines_[from].*part;
+    };
+    const bool looks_ahead = length(coming_change(&Motion::linear)) < max_steady_acceleration * look_ahead;
+    const auto gain_in = [&](Vec3 Motion::* part) {
+      return motions_[from].*part - initial_motions_[from].*part + (looks_ahead ? coming_change(part) : Vec3(0));
+    };
+    const SolverBody& body = constraints.bodies[link.body];
+    const SolverBody& carrier = constraints.bodies[link.carrier];
+    const Vec3 spin = carrier.sqrt_inverse_inertia * gain_in(&Motion::angular);
+    motions_[graph_.state_of(link.body)] = {
+        .linear = body.velocity + gain_in(&Motion::linear) + cross(spin, body.centre - carrier.centre),
+        .angular = body.angular_velocity + spin};
   }
 }
 

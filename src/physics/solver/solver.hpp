@@ -40,6 +40,7 @@ class Solver {
   void resize_arrays();
   void load_bodies(const Region& region, std::span<const SolverBody> bodies, float substep);
   void integrate_velocities(const Region& region);
+  void follow_carriers(const Constraints& constraints, float look_ahead);
   void integrate_positions(const Region& region, float substep);
 
   ConstraintGraph graph_;

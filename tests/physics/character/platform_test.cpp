@@ -39,7 +39,6 @@ class Lift {
 
   /// Runs one step, and returns how far the floor has come in all.
   Vec3 step(Vec3 velocity) {
-    const Vec3 before = sim_.position(movers_[0]);
     for (const Entity mover : movers_) {
       if (kind_ == LiftKind::animated || kind_ == LiftKind::written_transform) {
         sim_.world.get<LocalTransform>(mover).position += velocity * tick;
@@ -48,7 +47,7 @@ class Lift {
       }
     }
     sim_.run(1);
-    return (kind_ == LiftKind::static_children ? before : sim_.position(movers_[0])) - start_;
+    return sim_.position(movers_[0]) - start_;
   }
 
  private:
@@ -112,7 +111,6 @@ TEST(Platforms, ASteadyLiftIsLikeStillGround) {
   for (const LiftKind kind :
        {LiftKind::separate_bodies, LiftKind::compound, LiftKind::animated, LiftKind::static_children}) {
     for (const Vec3 velocity : {Vec3(0, -3, 0), Vec3(0, 40, 0), Vec3(-25, 0, 6), Vec3(20, -30, 10), Vec3(90, 150, 0)}) {
-      if (kind == LiftKind::static_children && glm::length(velocity) > 100) continue;
       SCOPED_TRACE(testing::Message() << static_cast<int>(kind) << ": " << velocity.x << " " << velocity.y);
       expect_same_ride(ride(kind, velocity), still, 0.02F);
     }

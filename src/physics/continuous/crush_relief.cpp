@@ -1,0 +1,248 @@
+// A crush shows as a contact with a kinematic body that is deep, or is about to be, or has a great force. A search
+// from there, in the direction of the push, finds what the body is pressed against.
+#include "physics/continuous/crush_relief.hpp"
+
+#include "physics/narrow_phase/contact_pair.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+
+namespace throng::detail::physics {
+namespace {
+
+/// A push is followed through at most this many bodies.
+constexpr std::size_t max_chain_length = 64;
+
+// The sine of the angle between the two sides of a wedge. Below the first it crushes, and below the second friction
+// could lock a body in it.
+constexpr float max_crushing_wedge = 0.25F;
+constexpr float max_locking_wedge = 0.85F;
+
+/// A crushed body is left squeezed by this much, in metres, so that friction still holds it between two jaws.
+constexpr float max_squeeze = 0.002F;
+
+/// Whether a contact with a kinematic body may be crushing a dynamic one. `approach` is the distance by which they
+/// close in this step. The solver may leave the whole penetration to the other side of the body, so a great force
+/// counts too.
+bool is_pressing(const Contact& contact, const Proxy& victim, float approach) {
+  constexpr float max_depth = 0.01F;
+  constexpr float max_acceleration = 100;
+  return approach - least_gap(contact.used_points()) > std::min(max_depth, victim.min_extent / 8) ||
+         std::accumulate(contact.forces.begin(), contact.forces.end(), 0.0F) > max_acceleration * victim.mass;
+}
+
+/// The crushes of one step.
+class CrushSearch {
+ public:
+  CrushSearch(const CollisionContext& context, std::span<Contact> contacts, std::span<ContactLink> links,
+              std::span<const Crush> known)
+      : context_(context),
+        contacts_(contacts),
+        links_(links),
+        known_(known),
+        first_ends_(context.bodies.size(), no_index),
+        next_ends_(2 * links.size()),
+        is_support_(links.size()) {
+    for (std::uint32_t end = 0; end < next_ends_.size(); ++end) {
+      if (body_at(end) != no_index) next_ends_[end] = std::exchange(first_ends_[body_at(end)], end);
+    }
+  }
+
+  /// Revises one contact that `is_pressing`, and returns its crush if it is one.
+  std::optional<Crush> relieve(std::uint32_t contact) {
+    if (is_support_[contact]) return std::nullopt;
+    const std::uint32_t victim_end = 2 * contact + (is_dynamic(links_[contact].a) ? 0 : 1);
+    const std::uint32_t pusher_index = body_at(victim_end ^ 1U);
+    const SolverBody& victim = context_.bodies[body_at(victim_end)];
+    const SolverBody& pusher = context_.bodies[pusher_index];
+    const auto speed_of = [&](std::uint32_t body, Vec3 direction) {
+      return body != no_index ? dot(context_.bodies[body].velocity_at(victim.centre), direction) : 0;
+    };
+
+    // Once the pusher is past the middle, the shortest way out is on its other side. So the first direction is kept.
+    const Crush* known = find_known(victim.entity, pusher.entity);
+    Vec3 push = known != nullptr ? rotate(pusher.rotation, glm::normalize(known->normal)) : Vec3(0);
+    if (known == nullptr || find_wedge(victim_end, push) > max_crushing_wedge) {
+      push = -normal_from(victim_end);
+      const float wedge = find_wedge(victim_end, push);
+      if (wedge > max_locking_wedge) return std::nullopt;
+
+      // Of two kinematic jaws, the faster one gives way.
+      const float approach = (speed_of(pusher_index, push) - speed_of(support_, push)) * context_.duration;
+      if (speed_of(pusher_index, push) + speed_of(support_, push) < 0 ||
+          !is_pressing(contacts_[contact], context_.table[victim.slot], std::max(approach, 0.0F)))
+        return std::nullopt;
+      if (wedge > max_crushing_wedge) {
+        if (approach > 0) remove_friction(contact);
+        return std::nullopt;
+      }
+    }
+
+    // A pusher that keeps its distance from the support stays in the link, so that it falls asleep with the body.
+    const bool keeps_distance = std::abs(speed_of(pusher_index, push) - speed_of(support_, push)) < 1e-3F;
+
+    // It may also have come out behind some pieces of a compound.
+    for (std::uint32_t end = first_ends_[body_at(victim_end)]; end != no_index; end = next_ends_[end]) {
+      if (end == victim_end || (body_at(end ^ 1U) == pusher_index && dot(normal_from(end), push) > 0.5F))
+        make_support(end, push, keeps_distance ? pusher_index : support_);
+    }
+    return Crush{victim.entity, pusher.entity, inverse_rotate(pusher.rotation, push)};
+  }
+
+ private:
+  // Contact c has the end 2c at its collider a, and the end 2c + 1 at b.
+  [[nodiscard]] std::uint32_t& body_at(std::uint32_t end) const {
+    return end % 2 == 0 ? links_[end / 2].a : links_[end / 2].b;
+  }
+  [[nodiscard]] Vec3 normal_from(std::uint32_t end) const {
+    const Vec3 normal = links_[end / 2].pose->transform_direction(contacts_[end / 2].normal);
+    return end % 2 == 0 ? normal : -normal;
+  }
+
+  [[nodiscard]] bool is_dynamic(std::uint32_t body) const {
+    return body != no_index && context_.bodies[body].inverse_mass != 0;
+  }
+
+  [[nodiscard]] const Crush* find_known(Entity victim, Entity pusher) const {
+    const std::pair key(victim, pusher);
+    const auto found = std::ranges::lower_bound(known_, key, {}, &Crush::key);
+    return found != known_.end() && found->key() == key && found->is_valid() ? &*found : nullptr;
+  }
+
+  /// Whether a collider that is not dynamic holds a body against the push of another.
+  [[nodiscard]] bool can_support(std::uint32_t support, std::uint32_t body, std::uint32_t pusher) const {
+    if (support == no_index) return true;
+    const Proxy& proxy = context_.table[context_.bodies[support].slot];
+    return support != pusher && proxy.motion_type == MotionType::kinematic &&
+           find_known(context_.bodies[body].entity, proxy.entity) == nullptr;
+  }
+
+  /// Follows a push from body to body, to the colliders that cannot yield. Returns the length of what is left of the
+  /// unit vector `push` once it slides along all of those.
+  float find_wedge(std::uint32_t victim_end, Vec3 push) {
+    chain_.assign(1, body_at(victim_end));
+    loaded_.clear();
+    support_normals_.clear();
+    float best_alignment = 0;
+    for (std::size_t next = 0; next < chain_.size(); ++next) {
+      for (std::uint32_t end = first_ends_[chain_[next]]; end != no_index; end = next_ends_[end]) {
+        const std::uint32_t other = body_at(end ^ 1U);
+        const Vec3 normal = normal_from(end);
+        const float alignment = dot(normal, push);
+        if (end == victim_end || alignment < (is_dynamic(other) ? 0.5F : 0.05F) ||
+            least_gap(contacts_[end / 2].used_points()) > contact_margin)
+          continue;
+        if (is_dynamic(other)) {
+          if (chain_.size() < max_chain_length && std::ranges::find(chain_, other) == chain_.end())
+            chain_.push_back(other);
+        } else if (can_support(other, chain_[next], body_at(victim_end ^ 1U))) {
+          support_normals_.push_back(normal);
+          if (alignment > best_alignment) std::tie(best_alignment, support_) = std::pair(alignment, other);
+        } else {
+          continue;
+        }
+        loaded_.push_back(end / 2);
+      }
+    }
+    for (int iteration = 0; iteration < 4; ++iteration) {
+      for (const Vec3 normal : support_normals_) push -= normal * std::max(dot(push, normal), 0.0F);
+    }
+    return length(push);
+  }
+
+  /// The forces that friction has built up go too, or they would shoot the body out.
+  void remove_friction(std::uint32_t contact) {
+    loaded_.push_back(contact);
+    for (const std::uint32_t each : loaded_) {
+      contacts_[each].friction = contacts_[each].twist = 0;
+      contacts_[each].friction_force = Vec3(0);
+      contacts_[each].forces = {};
+    }
+  }
+
+  /// Makes a contact keep its body from moving against `push`, after leaving it room to rise out of its supports. The
+  /// other side of the contact then moves as the body with the index `frame` does.
+  void make_support(std::uint32_t victim_end, Vec3 push, std::uint32_t frame) {
+    Contact& contact = contacts_[victim_end / 2];
+    ContactLink& link = links_[victim_end / 2];
+    float room = 0;
+    for (const std::uint32_t each : loaded_) room = std::max(room, -least_gap(contacts_[each].used_points()));
+    contact.normal = inverse_rotate(link.pose->rotation, victim_end % 2 == 0 ? -push : push);
+    for (ContactPoint& point : std::span(contact.points).first(link.count))
+      point.gap = std::max(point.gap, room - max_squeeze);
+    link.restitution = 0;
+    body_at(victim_end ^ 1U) = frame;
+    is_support_[victim_end / 2] = true;
+
+    // The manifold must not be reused.
+    contact.shapes = 0;
+  }
+
+  const CollisionContext& context_;
+  std::span<Contact> contacts_;
+  std::span<ContactLink> links_;
+  std::span<const Crush> known_;
+
+  // A linked list of contact ends for each body.
+  std::vector<std::uint32_t> first_ends_;
+  std::vector<std::uint32_t> next_ends_;
+
+  /// Whether each contact has been through `make_support`.
+  std::vector<bool> is_support_;
+
+  // What `find_wedge` has found: the bodies and the contacts that pass the push on, the normals into the colliders that
+  // stop it, and the body index of the one that faces it most squarely.
+  std::vector<std::uint32_t> chain_;
+  std::vector<std::uint32_t> loaded_;
+  std::vector<Vec3> support_normals_;
+  std::uint32_t support_ = no_index;
+};
+
+}  // namespace
+
+std::vector<std::uint32_t> relieve_crushed_bodies(Scheduler& scheduler, const CollisionContext& context,
+                                                  std::span<Contact> contacts, std::span<ContactLink> links,
+                                                  std::vector<Crush>& crushes) {
+  std::vector<std::uint32_t> pressing_contacts;
+  std::vector<std::uint32_t> sunken_bodies;
+  std::mutex mutex;
+  const auto is_dynamic = [&](std::uint32_t body) {
+    return body != no_index && context.bodies[body].inverse_mass != 0;
+  };
+  scheduler.run_parallel({.name = "find crushes", .count = links.size(), .batch = 1024}, [&](IndexRange range) {
+    for (auto contact = static_cast<std::uint32_t>(range.begin); contact < range.end; ++contact) {
+      const ContactLink& link = links[contact];
+      if (is_dynamic(link.a) == is_dynamic(link.b)) continue;
+      const auto [body, other] = is_dynamic(link.a) ? std::pair(link.a, link.b) : std::pair(link.b, link.a);
+      const Proxy& proxy = context.table[context.bodies[body].slot];
+      if (other == no_index) {
+        if (least_gap(contacts[contact].used_points()) >= -proxy.min_extent / 8) continue;
+        const std::scoped_lock lock(mutex);
+        sunken_bodies.push_back(body);
+      } else if (context.table[context.bodies[other].slot].motion_type == MotionType::kinematic) {
+        const Vec3 centre = context.bodies[body].centre;
+        const Vec3 velocity = context.bodies[link.a].velocity_at(centre) - context.bodies[link.b].velocity_at(centre);
+        const float approach = std::max(dot(velocity, link.pose->transform_direction(contacts[contact].normal)), 0.0F);
+        if (!is_pressing(contacts[contact], proxy, approach * context.duration)) continue;
+        const std::scoped_lock lock(mutex);
+        pressing_contacts.push_back(contact);
+      }
+    }
+  });
+
+  std::vector<Crush> now;
+  std::ranges::copy_if(crushes, std::back_inserter(now),
+                       [&](const Crush& crush) { return context.table.group_of(crush.victim) == ProxyGroup::asleep; });
+  if (!pressing_contacts.empty()) {
+    std::ranges::sort(pressing_contacts);
+    CrushSearch search(context, contacts, links, crushes);
+    for (const std::uint32_t contact : pressing_contacts) {
+      if (const std::optional<Crush> crush = search.relieve(contact)) add_crush(now, *crush);
+    }
+  }
+  crushes = std::move(now);
+  return sunken_bodies;
+}
+
+}  // namespace throng::detail::physics

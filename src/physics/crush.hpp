@@ -1,0 +1,42 @@
+// The record of a collider that has been forced into a body or a character. It is part of the contact cache.
+#pragma once
+
+#include <throng/ecs/describe.hpp>
+#include <throng/ecs/entity.hpp>
+
+#include "physics/math.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace throng::detail::physics {
+
+/// Remembers on which side of a collider, the pusher, a crushed body or character belongs for as long as the two
+/// overlap. The overlap alone does not tell, once the pusher is more than halfway in.
+struct Crush {
+  Entity victim = {};
+  Entity pusher = {};
+
+  // The unit direction of the push and, for a character, a position at which it would be clear of the pusher. Both are
+  // in the pusher's local space.
+  Vec3 normal{0};
+  Vec3 clear_position{0};
+
+  /// The sort key.
+  [[nodiscard]] std::pair<Entity, Entity> key() const { return {victim, pusher}; }
+
+  /// Whether the numbers can be used. Those from a loaded file may be anything.
+  [[nodiscard]] bool is_valid() const {
+    return in_range(length_squared(normal), 0.99F, 1.01F) && is_bounded(clear_position);
+  }
+};
+THRONG_DESCRIBE(Crush, "throng.Crush", victim, pusher, normal, clear_position);
+
+/// Inserts a crush into a sorted list, unless that has one of the same two colliders.
+inline void add_crush(std::vector<Crush>& crushes, const Crush& crush) {
+  const auto place = std::ranges::lower_bound(crushes, crush.key(), {}, &Crush::key);
+  if (place == crushes.end() || place->key() != crush.key()) crushes.insert(place, crush);
+}
+
+}  // namespace throng::detail::physics

@@ -1,0 +1,247 @@
+// Kinematic bodies that press bodies and characters against something that does not move away.
+#include "physics/character/characters.hpp"
+
+namespace throng::test {
+namespace {
+
+enum class Anvil : std::uint8_t { mesh, height_field, voxels, thin_box, kinematic_box };
+
+/// A slab that strikes along the -y of a frame, towards a surface at its y = 0.
+class Press {
+ public:
+  Press(Simulation& sim, Anvil anvil, const Quat& frame, BodyKind kind, float thickness = 0.4F)
+      : sim_(sim), frame_(frame), thickness_(thickness) {
+    const auto place = [&](Vec3 position) { return LocalTransform{to_world(position), frame}; };
+    if (anvil == Anvil::mesh) {
+      sim.world.spawn(Collider{grid_mesh(4, 5, [](float, float) { return 0.0F; })}, place(Vec3(0)));
+    } else if (anvil == Anvil::height_field) {
+      sim.world.spawn(HeightField::of({40, 40}).value(), Collider{Shape::height_field()}, place({-20, 0, -20}));
+    } else if (anvil == Anvil::voxels) {
+      VoxelWorld blocks;
+      blocks.fill({{-20, -1, -20}, {20, -1, 20}}, Block::cube());
+      sim.world.spawn(Voxels{blocks}, Collider{Shape::voxels()}, place(Vec3(0)));
+    } else {
+      const Entity box = sim.world.spawn(Collider{Shape::box({40, 0.02F, 40})}, place({0, -0.01F, 0}));
+      if (anvil == Anvil::kinematic_box) sim.world.add(box, RigidBody{.kind = BodyKind::kinematic});
+    }
+    slab_ = sim.world.spawn(Collider{Shape::box({8, thickness, 8})}, RigidBody{.kind = kind},
+                            place({0, gap_ + thickness / 2, 0}));
+  }
+
+  [[nodiscard]] Vec3 to_world(Vec3 local) const { return rotate(frame_, local); }
+  [[nodiscard]] Vec3 local_position(Entity entity) const {
+    return RigidTransform{Vec3(0), frame_}.inverse().transform_point(sim_.position(entity));
+  }
+
+  /// Moves the slab until it is `gap` metres from the surface, and calls `check()` after each step.
+  template <class Check>
+  void move_to(float gap, float speed, const Check& check) {
+    while (gap_ != gap && !testing::Test::HasFatalFailure()) {
+      const float next = std::clamp(gap, gap_ - speed * tick, gap_ + speed * tick);
+      sim_.edit_body(slab_).velocity = to_world({0, (next - gap_) / tick, 0});
+      gap_ = next;
+      if (sim_.body(slab_).kind == BodyKind::animated)
+        sim_.world.get<LocalTransform>(slab_).position = to_world({0, gap_ + thickness_ / 2, 0});
+      sim_.run(1);
+      check();
+    }
+    sim_.edit_body(slab_).velocity = Vec3(0);
+  }
+
+  /// Closes to `gap`, waits, and opens again.
+  template <class Check>
+  void strike(float gap, float speed, const Check& check) {
+    move_to(gap, speed, check);
+    for (int step = 0; step < 5; ++step) {
+      sim_.run(1);
+      check();
+    }
+    move_to(open_gap, std::max(speed, 4.0F), check);
+  }
+
+ private:
+  static constexpr float open_gap = 2.2F;
+
+  Simulation& sim_;
+  Quat frame_;
+  float thickness_;
+  float gap_ = open_gap;
+  Entity slab_;
+};
+
+constexpr Quat upright_press{1, Vec3(0)};
+const Quat sideways_press = axis_angle({0, 0, 1}, pi / 2);
+const Quat inverted_press = axis_angle({0, 0, 1}, pi);
+
+TEST(Crushing, ACrateStaysWhereItIsUnderASlab) {
+  for (const Anvil anvil : {Anvil::mesh, Anvil::height_field, Anvil::voxels, Anvil::thin_box, Anvil::kinematic_box}) {
+    for (const float speed : {1.0F, 6.0F, 40.0F}) {
+      if (anvil == Anvil::kinematic_box && speed > 10) continue;
+      SCOPED_TRACE(testing::Message() << "anvil " << static_cast<int>(anvil) << " at " << speed);
+      Simulation sim;
+      Press press(sim, anvil, upright_press, BodyKind::animated);
+      const Entity crate = sim.add_body({}, {0.3F, 0.5F, 0.2F});
+      sim.run(2);
+      press.strike(0.1F, speed, [&] { ASSERT_GT(sim.position(crate).y, speed < 2 ? 0.47F : 0.1F); });
+      sim.run(30);
+      EXPECT_TRUE(is_near(sim.position(crate), {0.3F, 0.5F, 0.2F}, speed < 10 ? 0.05F : 0.5F));
+    }
+  }
+}
+
+TEST(Crushing, NoBodyLeavesThroughStaticGeometry) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const Quat frame = seed % 3 == 0 ? upright_press : random_rotation(random);
+    Simulation sim({.gravity = rotate(frame, {0, seed % 5 == 0 ? 0 : -g, 0})});
+    const BodyKind kind = random.chance(0.5F) ? BodyKind::animated : BodyKind::kinematic;
+    Press press(sim, static_cast<Anvil>(seed % 4), frame, kind, random.uniform(0.1F, 3));
+    std::vector<Entity> bodies;
+    for (const float height : {0.6F, 1.6F}) {
+      Shape shape = random.chance(0.15F) ? Shape::cylinder(0.4F, 0.7F) : random_shape(random);
+      shape.size *= random.uniform(0.15F, 0.6F);
+      const Collider collider{.shape = shape, .density = random.chance(0.5F) ? 100.0F : 3000.0F};
+      bodies.push_back(sim.add_body(collider, press.to_world({0, height, 0}), {}, random_rotation(random)));
+    }
+    sim.run(20);
+
+    // A compound's origin may lie outside it, and so the test is by its pieces.
+    const auto is_above = [&](Entity body) {
+      const Vec3 position = press.local_position(body);
+      const bool is_compound = sim.world.get<const Collider>(body).shape.kind >= ShapeKind::hull;
+      return position.y > (is_compound ? -0.25F : 0) || std::max(std::abs(position.x), std::abs(position.z)) > 18;
+    };
+    const auto check = [&] {
+      for (const Entity body : bodies)
+        ASSERT_TRUE(is_above(body)) << body.index() << " " << press.local_position(body).y;
+    };
+    const float speed = std::array{2.0F, 5.0F, 15.0F, 90.0F}[random.below(4)];
+    press.move_to(random.uniform(-0.5F, 0.05F), speed, check);
+    for (int step = 0; step < 15; ++step) {
+      sim.run(1);
+      check();
+    }
+  }
+}
+
+TEST(Crushing, AStackIsLeftStandingAndSleepsUnderTheSlab) {
+  Simulation sim;
+  Press press(sim, Anvil::mesh, upright_press, BodyKind::kinematic);
+  std::vector<Entity> crates;
+  for (const float height : {0.3F, 0.9F, 1.5F})
+    crates.push_back(sim.add_body({Shape::box(Vec3(0.6F))}, {0, height, 0}));
+  press.move_to(1.3F, 1, [] {});
+  sim.run(90);
+  EXPECT_EQ(physics_stats(sim.world).awake_bodies, 0);
+  press.move_to(2.2F, 1, [] {});
+  sim.run(30);
+  for (float height = 0.3F; const Entity crate : crates) {
+    EXPECT_TRUE(is_near(sim.position(crate), {0, height, 0}, 0.05F));
+    height += 0.6F;
+  }
+}
+
+TEST(Crushing, AWedgeSqueezesABodyOut) {
+  for (const Shape& shape : {Shape::sphere(0.5F), Shape::box(Vec3(1))}) {
+    Simulation sim;
+    sim.add_static({grid_mesh(2, 20, [](float, float) { return 0.0F; })}, Vec3(0));
+    const Entity body = sim.add_body({shape}, {0, 0.5F, 0}, {.can_turn = false});
+    sim.add_body({Shape::box({8, 0.4F, 8})}, {0, 1.6F, 0}, {.kind = BodyKind::kinematic, .velocity = {0, -0.5F, 0}},
+                 axis_angle({0, 0, 1}, 0.4F));
+    sim.run(120);
+    EXPECT_GT(sim.position(body).x, 1.2F);
+    EXPECT_NEAR(sim.position(body).y, 0.5F, 0.02F);
+    EXPECT_LT(glm::length(sim.body(body).velocity), 4);
+  }
+}
+
+TEST(Crushing, TwoJawsHoldACrateByFriction) {
+  for (const float squeeze : {0.003F, 0.1F}) {
+    Simulation sim;
+    sim.add_floor();
+    const Entity crate = sim.add_body({}, {0, 0.5F, 0});
+    const auto add_jaw = [&](float side) {
+      return sim.add_body({Shape::box({0.4F, 0.8F, 2})}, {side * 0.7F, 0.5F, 0},
+                          {.kind = BodyKind::kinematic, .velocity = {-side * squeeze, 0, 0}});
+    };
+    const std::array jaws{add_jaw(-1), add_jaw(1)};
+    sim.run(60);
+    for (const Entity jaw : jaws) sim.edit_body(jaw).velocity = {0.5F, 1, 0};
+    sim.run(60);
+    EXPECT_TRUE(is_near(sim.position(crate), {0.5F, 1.5F, 0}, squeeze + 0.03F));
+  }
+}
+
+TEST(Crushing, ALiftKeepsWhatItPressesAgainstTheCeiling) {
+  for (const float speed : {1.0F, 8.0F}) {
+    SCOPED_TRACE(speed);
+    Simulation sim;
+    Press lift(sim, Anvil::mesh, inverted_press, BodyKind::animated);
+    const Entity crate = sim.add_body({}, {2, -1.7F, 0});
+    const Entity rider = spawn_character(sim, {0, -2.2F, 0});
+    sim.run(2);
+    lift.strike(0.2F, speed, [&] { ASSERT_LT(std::max(sim.position(crate).y, sim.position(rider).y + 0.9F), 0); });
+    sim.run(60);
+    EXPECT_TRUE(is_near(sim.position(crate), {2, -1.7F, 0}, 0.1F));
+    EXPECT_TRUE(is_near(feet_of(sim, rider), {0, -2.2F, 0}, 0.02F));
+  }
+}
+
+TEST(Crushing, ACharacterStaysOnTheFloorUnderASlab) {
+  for (const Anvil anvil : {Anvil::mesh, Anvil::height_field, Anvil::voxels, Anvil::thin_box, Anvil::kinematic_box}) {
+    for (const auto& [speed, thickness] : {std::pair(1.5F, 0.4F), {10, 0.1F}, {200, 0.4F}, {5, 3}}) {
+      SCOPED_TRACE(testing::Message() << "anvil " << static_cast<int>(anvil) << " at " << speed);
+      Simulation sim;
+      Press press(sim, anvil, upright_press, speed < 6 ? BodyKind::animated : BodyKind::kinematic, thickness);
+      const Entity victim = spawn_character(sim, {0.3F, 0, 0.2F});
+      sim.run(2);
+      press.strike(0, speed, [&] {
+        ASSERT_TRUE(is_near(feet_of(sim, victim), {0.3F, 0, 0.2F}, 0.01F));
+        ASSERT_TRUE(is_grounded(sim, victim));
+      });
+    }
+  }
+}
+
+TEST(Crushing, ACharacterStaysBetweenAPistonAndAWall) {
+  for (const float speed : {1.5F, 30.0F}) {
+    Simulation sim;
+    sim.add_floor();
+    Press press(sim, Anvil::mesh, sideways_press, BodyKind::animated, 0.2F);
+    const Entity victim = spawn_character(sim, {-1.5F, 0, 0});
+    sim.run(2);
+    press.strike(0.05F, speed, [&] { ASSERT_LT(sim.position(victim).x, -0.4F); });
+    EXPECT_TRUE(is_near(feet_of(sim, victim), {-0.41F, 0, 0}, 0.01F)) << speed;
+  }
+}
+
+TEST(Crushing, ACrushedCharacterCanWalkOut) {
+  Simulation sim;
+  Press press(sim, Anvil::mesh, upright_press, BodyKind::animated);
+  const Entity victim = spawn_character(sim, Vec3(0));
+  press.move_to(0.2F, 3, [] {});
+  sim.world.get<Character>(victim).walk = {5, 0, 0};
+  EXPECT_TRUE(stays_grounded(sim, victim, 60));
+  EXPECT_TRUE(is_near(feet_of(sim, victim), {5, 0, 0}, 0.05F));
+}
+
+TEST(Crushing, ARestoreRepeatsACrush) {
+  Simulation sim;
+  Press press(sim, Anvil::mesh, upright_press, BodyKind::kinematic);
+  const Entity crate = sim.add_body({}, {2, 0.5F, 0});
+  const Entity victim = spawn_character(sim, Vec3(0));
+  press.move_to(0.1F, 3, [] {});
+  const Snapshot crushed = sim.world.snapshot();
+  sim.run(60);
+  const std::uint64_t hash = sim.world.hash();
+  sim.world.restore(crushed);
+  sim.world.set_resource(ColliderIndex());
+  sim.run(60);
+  EXPECT_EQ(sim.world.hash(), hash);
+  EXPECT_NEAR(sim.position(crate).y, 0.5F, 0.02F);
+  EXPECT_NEAR(feet_of(sim, victim).y, 0, 0.01F);
+}
+
+}  // namespace
+}  // namespace throng::test
