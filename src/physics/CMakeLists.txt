@@ -14,4 +14,9 @@ endforeach()
 
 # Otherwise g++ runs out of room for inlining in so large a unit, and calls the smallest vector functions.
 target_compile_options(throng_physics PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=100>)
+
+# Without this, a prefetch for writing is compiled as one for reading. An x86-64 CPU that lacks the instruction skips it.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_compile_options(throng_physics PRIVATE -mprfchw)
+endif()
 target_link_libraries(throng_physics PRIVATE hwy::hwy_contrib)

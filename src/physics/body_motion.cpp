@@ -2,6 +2,7 @@
 #include "physics/body_motion.hpp"
 
 #include "core/internal/assert.hpp"
+#include "physics/prefetch.hpp"
 #include "physics/solver_state.hpp"
 
 #include <algorithm>
@@ -13,10 +14,10 @@ namespace {
 /// Calls `visit(index)` in parallel for each body index.
 template <class Visit>
 void for_each_body(const StepContext& step, std::string_view name, const Visit& visit) {
-  step.scheduler.run_parallel({.name = name, .count = step.workspace.bodies.size(), .batch = 128},
-                              [&](IndexRange range) {
-                                for (std::size_t index = range.begin; index < range.end; ++index) visit(index);
-                              });
+  const auto visit_range = [&](IndexRange range) {
+    for (std::size_t index = range.begin; index < range.end; ++index) visit(index);
+  };
+  step.scheduler.run_parallel({.name = name, .count = step.workspace.bodies.size(), .batch = 64}, visit_range);
 }
 
 /// Advances a body's sleep timer, and returns whether it has rested long enough to sleep.
@@ -73,6 +74,8 @@ void load_bodies(const StepContext& step) {
   workspace.bodies.resize(awake.slots.size());
   std::atomic<bool> has_kinematic_body = false;
   for_each_body(step, "read bodies", [&](std::size_t index) {
+    prefetch<Intent::write>(ahead_of(index, workspace.bodies));
+    prefetch<Intent::write>(ahead_of(index, awake.boxes));
     const Proxy& proxy = workspace.table[awake.slots[index]];
     if (proxy.motion_type == MotionType::kinematic && !has_kinematic_body.load(std::memory_order_relaxed))
       has_kinematic_body.store(true, std::memory_order_relaxed);
@@ -91,6 +94,10 @@ void integrate_bodies(const StepContext& step) {
   Workspace& workspace = step.workspace;
   workspace.end_states.resize(workspace.bodies.size());
   for_each_body(step, "integrate bodies", [&](std::size_t index) {
+    prefetch<Intent::write>(ahead_of(index, workspace.end_states));
+    const std::size_t later = std::min(index + prefetch_distance, workspace.bodies.size() - 1);
+    prefetch<Intent::read>(workspace.solver.motion_of(later));
+    prefetch<Intent::read>(workspace.solver.displacement_of(later));
     const SolverBody& body = workspace.bodies[index];
     workspace.end_states[index] = BodyState::of(body, workspace.table[body.slot], workspace.solver.motion_of(index),
                                                 workspace.solver.displacement_of(index), step.parameters.duration);
@@ -147,6 +154,9 @@ void store_poses(const StepContext& step, RestingIslands& resting) {
   for (const std::uint32_t slot : resting.slots) workspace.pose_updates[awake.item_of(slot)] = PoseUpdate::none;
   for_each_body(step, "store poses", [&](std::size_t index) {
     Proxy& proxy = table[awake.slots[index]];
+    prefetch<Intent::write>(table[ahead_of(index, awake.slots)].shape.pose);
+    prefetch<Intent::write>(table[ahead_of(index, awake.slots)].bounds);
+    prefetch<Intent::write>(ahead_of(index, awake.boxes));
     const PoseUpdate update = workspace.pose_updates[index];
     if (update == PoseUpdate::root || update == PoseUpdate::reread)
       set_local_pose(step, proxy.entity, workspace.end_states[index].pose);

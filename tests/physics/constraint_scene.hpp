@@ -32,7 +32,7 @@ struct ConstraintScene {
 
   void add_joint(std::uint32_t body, std::uint32_t other) {
     Joint& joint = components.emplace_back(Joint{.kind = static_cast<JointKind>(joints.size() % 6)});
-    joints.push_back({&joint, {}, body, other, {}, {}});
+    joints.push_back({&joint, {}, body, other, {}, {}, detail::physics::JointTraits::of(joint)});
   }
 
   [[nodiscard]] detail::physics::Constraints constraints() { return {bodies, {}, links, joints}; }

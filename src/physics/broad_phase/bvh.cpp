@@ -1,59 +1,52 @@
-// Validates a BVH that was built in bulk.
+// Validates a BVH.
 #include "physics/broad_phase/bvh.hpp"
 
 #include "core/internal/assert.hpp"
-#include "physics/math.hpp"
-
-#include <algorithm>
 
 namespace throng::detail::physics {
 namespace {
 
-Box lane_bounds(const Bvh::Node& node, std::size_t lane) {
-  return {{node.min[0][lane], node.min[1][lane], node.min[2][lane]},
-          {node.max[0][lane], node.max[1][lane], node.max[2][lane]}};
-}
+class BvhValidator {
+ public:
+  BvhValidator(std::span<const Bvh::Node> nodes, std::span<const Box> boxes)
+      : nodes_(nodes), boxes_(boxes), is_node_seen_(nodes.size()), is_item_seen_(boxes.size()) {}
 
-Box node_bounds(const Bvh::Node& node) {
-  Box all = lane_bounds(node, 0);
-  for (std::size_t lane = 1; lane < Bvh::width && node.max_item[lane] >= 0; ++lane)
-    all = merged(all, lane_bounds(node, lane));
-  return all;
-}
+  void run() {
+    if (!nodes_.empty()) visit(0, 0);
+    for (std::size_t index = 0; index < nodes_.size(); ++index)
+      THRONG_VERIFY(is_node_seen_[index] == nodes_[index].uses(0));
+    for (std::size_t item = 0; item < boxes_.size(); ++item) THRONG_VERIFY(is_item_seen_[item] != boxes_[item].empty());
+  }
 
-}  // namespace
-
-void validate_bvh(std::span<const Bvh::Node> nodes, std::span<const Box> boxes) {
-  THRONG_VERIFY(nodes.empty() == boxes.empty());
-  std::vector<std::uint8_t> is_item_seen(boxes.size());
-  std::vector<std::size_t> depths(nodes.size());
-  for (std::size_t index = 0; index < nodes.size(); ++index) {
-    // A parent comes before its children, so every node but the root has been given its depth by now.
-    THRONG_VERIFY((depths[index] == 0) == (index == 0) && depths[index] < Bvh::max_depth);
-    const Bvh::Node& node = nodes[index];
-    THRONG_VERIFY(node.max_item[0] >= 0);
+ private:
+  void visit(std::size_t index, std::size_t depth) {
+    THRONG_VERIFY(index < nodes_.size() && !is_node_seen_[index] && depth < Bvh::max_depth);
+    is_node_seen_[index] = true;
+    const Bvh::Node& node = nodes_[index];
+    THRONG_VERIFY(node.uses(index == 0 ? 0 : 1));
     for (std::size_t lane = 0; lane < Bvh::width; ++lane) {
-      if (node.max_item[lane] < 0) {
-        THRONG_VERIFY(lane_bounds(node, lane).empty());
-        continue;
-      }
-      THRONG_VERIFY(lane == 0 || node.max_item[lane - 1] >= 0);
-      if (node.child[lane] < 0) {
-        const std::uint32_t item = ~static_cast<std::uint32_t>(node.child[lane]);
-        THRONG_VERIFY(item < boxes.size() && is_item_seen[item] == 0);
-        THRONG_VERIFY(node.max_item[lane] == ~node.child[lane]);
-        THRONG_VERIFY(lane_bounds(node, lane) == boxes[item]);
-        is_item_seen[item] = 1;
-      } else {
+      THRONG_VERIFY(node.uses(lane) == (lane < node.used_lanes()) && node.uses(lane) != node.bounds(lane).empty());
+      if (node.is_leaf(lane)) {
+        const std::uint32_t item = node.item(lane);
+        THRONG_VERIFY(item < boxes_.size() && !is_item_seen_[item]);
+        THRONG_VERIFY(node.bounds(lane) == boxes_[item]);
+        is_item_seen_[item] = true;
+      } else if (node.uses(lane)) {
         const auto child = static_cast<std::size_t>(node.child[lane]);
-        THRONG_VERIFY(child > index && child < nodes.size() && depths[child] == 0);
-        THRONG_VERIFY(node.max_item[lane] == std::ranges::max(nodes[child].max_item));
-        THRONG_VERIFY(lane_bounds(node, lane) == node_bounds(nodes[child]));
-        depths[child] = depths[index] + 1;
+        visit(child, depth + 1);
+        THRONG_VERIFY(node.bounds(lane) == nodes_[child].bounds());
       }
     }
   }
-  THRONG_VERIFY(std::ranges::find(is_item_seen, 0) == is_item_seen.end());
-}
+
+  std::span<const Bvh::Node> nodes_;
+  std::span<const Box> boxes_;
+  std::vector<bool> is_node_seen_;
+  std::vector<bool> is_item_seen_;
+};
+
+}  // namespace
+
+void validate_bvh(std::span<const Bvh::Node> nodes, std::span<const Box> boxes) { BvhValidator(nodes, boxes).run(); }
 
 }  // namespace throng::detail::physics

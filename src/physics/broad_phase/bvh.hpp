@@ -6,6 +6,9 @@
 
 #include <throng/core/geometry.hpp>
 
+#include "physics/math.hpp"
+
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -32,11 +35,40 @@ class Bvh {
     std::array<Lanes<float>, 3> min;
     std::array<Lanes<float>, 3> max;
 
-    /// The index of a child node, or for a leaf the bitwise complement of its item.
+    /// The index of a child node, or for a leaf the bitwise complement of its item. It is 0, the root, if unused.
     Lanes<std::int32_t> child;
 
-    /// The highest item below each lane, or -1 if the lane is unused.
-    Lanes<std::int32_t> max_item;
+    /// Returns a node whose lanes are all unused.
+    [[nodiscard]] static Node unused() {
+      Node node{};
+      for (Lanes<float>& lanes : node.min) lanes.fill(infinity);
+      for (Lanes<float>& lanes : node.max) lanes.fill(-infinity);
+      return node;
+    }
+
+    [[nodiscard]] bool uses(std::size_t lane) const { return child[lane] != 0; }
+    [[nodiscard]] bool is_leaf(std::size_t lane) const { return child[lane] < 0; }
+    [[nodiscard]] std::uint32_t item(std::size_t lane) const { return ~static_cast<std::uint32_t>(child[lane]); }
+    [[nodiscard]] std::uint32_t used_lanes() const {
+      return static_cast<std::uint32_t>(std::ranges::find(child, 0) - child.begin());
+    }
+
+    /// Returns the bounds of one lane, or of all.
+    [[nodiscard]] Box bounds(std::size_t lane) const {
+      return {{min[0][lane], min[1][lane], min[2][lane]}, {max[0][lane], max[1][lane], max[2][lane]}};
+    }
+    [[nodiscard]] Box bounds() const {
+      Box all;
+      for (std::size_t lane = 0; lane < width; ++lane) all = merged(all, bounds(lane));
+      return all;
+    }
+
+    void set_bounds(std::size_t lane, const Box& box) {
+      for (int axis = 0; axis < 3; ++axis) {
+        min[static_cast<std::size_t>(axis)][lane] = box.min[axis];
+        max[static_cast<std::size_t>(axis)][lane] = box.max[axis];
+      }
+    }
   };
 
   /// Builds the tree from scratch, with each parent before its children. The boxes are finite and not empty. The same
@@ -85,7 +117,8 @@ class Bvh {
   void traverse(const Traversal& traversal) const;
 };
 
-/// Verifies that `nodes` form one tree that holds each of `boxes` exactly once, with exact bounds.
+/// Verifies that the nodes with any used lane form one tree, which holds each box that is not empty exactly once, with
+/// exact bounds.
 void validate_bvh(std::span<const Bvh::Node> nodes, std::span<const Box> boxes);
 
 }  // namespace throng::detail::physics

@@ -172,10 +172,7 @@ class SahBuilder {
   /// Appends the wide node for a subtree, and those below it. Returns its index.
   std::size_t add_node(std::size_t subtree) {
     const std::size_t index = nodes_.size();
-    Bvh::Node& node = nodes_.emplace_back();
-    node.max_item.fill(-1);
-    for (auto& lanes : node.min) lanes.fill(infinity);
-    for (auto& lanes : node.max) lanes.fill(-infinity);
+    nodes_.push_back(Bvh::Node::unused());
     add_lanes(index, subtree, width);
     return index;
   }
@@ -184,26 +181,21 @@ class SahBuilder {
   void add_lanes(std::size_t node, std::size_t index, std::size_t lanes) {
     const Subtree& subtree = subtrees_[index];
     if (subtree.items.size() <= lanes) {
-      for (const Item& item : subtree.items) add_lane(nodes_[node], item.box, ~item.index, item.index);
+      for (const Item& item : subtree.items) add_lane(nodes_[node], item.box, ~item.index);
     } else if (subtree.is_leaf() || lanes == 1) {
       const std::size_t child = add_node(index);
-      add_lane(nodes_[node], subtree.bounds.box(), static_cast<std::int32_t>(child),
-               std::ranges::max(nodes_[child].max_item));
+      add_lane(nodes_[node], subtree.bounds.box(), static_cast<std::int32_t>(child));
     } else {
       add_lanes(node, subtree.halves[0], subtree.first_lanes[lanes - 1]);
       add_lanes(node, subtree.halves[1], lanes - subtree.first_lanes[lanes - 1]);
     }
   }
 
-  static void add_lane(Bvh::Node& node, const Box& box, std::int32_t child, std::int32_t max_item) {
-    const auto lane = static_cast<std::size_t>(std::ranges::find(node.max_item, -1) - node.max_item.begin());
+  static void add_lane(Bvh::Node& node, const Box& box, std::int32_t child) {
+    const std::size_t lane = node.used_lanes();
     THRONG_ASSERT(lane < width);
-    for (int axis = 0; axis < 3; ++axis) {
-      node.min[static_cast<std::size_t>(axis)][lane] = box.min[axis];
-      node.max[static_cast<std::size_t>(axis)][lane] = box.max[axis];
-    }
+    node.set_bounds(lane, box);
     node.child[lane] = child;
-    node.max_item[lane] = max_item;
   }
 
   std::vector<Item> items_;

@@ -41,7 +41,7 @@ HWY_INLINE std::size_t lowest_lane(std::uint64_t bits) { return static_cast<std:
 void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32_t>& found) {
   const Vectors low = splat(box.min);
   const Vectors high = splat(box.max);
-  const Ints unused = splat(-1);
+  const Ints unused = splat(0);
   std::array<std::int32_t, stack_capacity> stack;
   stack[0] = 0;
   for (std::size_t count = 1; count > 0;) {
@@ -51,7 +51,7 @@ void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32
     for (std::size_t lane = 0; lane < Bvh::width; lane += lanes) {
       const Flags overlaps =
           hn::And(all_at_most(corners(node.min, lane), high), all_at_most(low, corners(node.max, lane)));
-      overlapping_lanes |= bits_of(hn::And(hn::RebindMask(ints, overlaps), hn::Gt(load(&node.max_item[lane]), unused)))
+      overlapping_lanes |= bits_of(hn::And(hn::RebindMask(ints, overlaps), hn::Ne(load(&node.child[lane]), unused)))
                            << lane;
       leaf_lanes |= sign_bits(load(&node.child[lane])) << lane;
     }
@@ -125,7 +125,7 @@ class PointProbe {
   [[nodiscard]] HWY_INLINE Reach reach(const Node& node, std::size_t lane, Floats limit) const {
     const Vectors outside = larger(minus(corners(node.min, lane), high_), minus(low_, corners(node.max, lane)));
     const Floats distance = hn::Sqrt(length_squared(larger(outside, splat(Vec3(0))))) * splat(distance_slack);
-    const Flags is_used = hn::RebindMask(floats, hn::Gt(load(&node.max_item[lane]), splat(-1)));
+    const Flags is_used = hn::RebindMask(floats, hn::Ne(load(&node.child[lane]), splat(0)));
     return {distance, hn::And(hn::Le(distance, limit), is_used)};
   }
 

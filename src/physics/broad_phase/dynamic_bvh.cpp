@@ -4,6 +4,7 @@
 #include "core/internal/assert.hpp"
 #include "physics/broad_phase/linear_bvh.hpp"
 #include "physics/math.hpp"
+#include "physics/prefetch.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,13 +16,6 @@ namespace {
 float half_area_of(const Box& box) {
   const Vec3 size = box.max - box.min;
   return size.x * size.y + size.y * size.z + size.z * size.x;
-}
-
-void set_lane_bounds(Bvh::Node& node, std::size_t lane, const Box& box) {
-  for (int axis = 0; axis < 3; ++axis) {
-    node.min[static_cast<std::size_t>(axis)][lane] = box.min[axis];
-    node.max[static_cast<std::size_t>(axis)][lane] = box.max[axis];
-  }
 }
 
 }  // namespace
@@ -39,10 +33,13 @@ template <class Subtree>
 DynamicBvh::Refitted DynamicBvh::refit_node(std::uint32_t index, std::span<const Box> boxes, const Subtree& subtree) {
   Node& node = node_list[index];
   Refitted all;
-  for (std::size_t lane = 0; lane < width && node.max_item[lane] >= 0; ++lane) {
-    const auto child = static_cast<std::uint32_t>(node.child[lane]);
-    const Refitted part = node.child[lane] < 0 ? Refitted{boxes[~child]} : subtree(child);
-    set_lane_bounds(node, lane, part.box);
+  for (const std::int32_t child : node.child) {
+    if (child > 0) prefetch<Intent::write>(node_list[static_cast<std::size_t>(child)]);
+  }
+  for (std::size_t lane = 0; lane < width && node.uses(lane); ++lane) {
+    const Refitted part =
+        node.is_leaf(lane) ? Refitted{boxes[node.item(lane)]} : subtree(static_cast<std::uint32_t>(node.child[lane]));
+    node.set_bounds(lane, part.box);
     all = {merged(all.box, part.box), all.cost + part.cost};
   }
   // Each node's cost is capped, so that a few distant or huge boxes do not hide the decay of the rest.
@@ -62,8 +59,8 @@ bool DynamicBvh::refit(Scheduler& scheduler, std::span<const Box> boxes) {
   std::array<Refitted, width * width> results;
   std::size_t count = 0;
   const auto for_inner_children = [&](std::uint32_t index, const auto& visit) {
-    for (std::size_t lane = 0; lane < width && node_list[index].max_item[lane] >= 0; ++lane) {
-      if (node_list[index].child[lane] >= 0) visit(static_cast<std::uint32_t>(node_list[index].child[lane]));
+    for (const std::int32_t child : node_list[index].child) {
+      if (child > 0) visit(static_cast<std::uint32_t>(child));
     }
   };
   for_inner_children(0, [&](std::uint32_t child) {
@@ -84,7 +81,7 @@ bool DynamicBvh::refit(Scheduler& scheduler, std::span<const Box> boxes) {
 void DynamicBvh::insert(std::uint32_t item, const Box& box) {
   link_if_needed();
   ++item_count_;
-  const Entry leaf{box, static_cast<std::int32_t>(~item), static_cast<std::int32_t>(item)};
+  const Entry leaf{box, static_cast<std::int32_t>(~item)};
   if (node_list.empty()) {
     std::ignore = add_node({&leaf, 1});
     return;
@@ -94,7 +91,7 @@ void DynamicBvh::insert(std::uint32_t item, const Box& box) {
       return std::pair(half_area_of(merged(entry.box, box)) - half_area_of(entry.box), half_area_of(entry.box));
     };
     Entry best = entry_at({node, 0});
-    for (std::uint32_t lane = 1, used = lanes_used(node); lane < used; ++lane) {
+    for (std::uint32_t lane = 1, used = node_list[node].used_lanes(); lane < used; ++lane) {
       if (const Entry entry = entry_at({node, lane}); cost_of(entry) < cost_of(best)) best = entry;
     }
 
@@ -115,7 +112,7 @@ void DynamicBvh::remove(std::uint32_t item) {
   }
   std::array<Entry, width> kept;
   std::size_t count = 0;
-  for (std::uint32_t lane = 0, used = lanes_used(link.node); lane < used; ++lane) {
+  for (std::uint32_t lane = 0, used = node_list[link.node].used_lanes(); lane < used; ++lane) {
     if (lane != link.lane) kept[count++] = entry_at({link.node, lane});
   }
   THRONG_ASSERT(count > 0);
@@ -125,16 +122,30 @@ void DynamicBvh::remove(std::uint32_t item) {
     set_entries(link.node, std::span(kept).first(count));
     refit_ancestors(link.node);
   } else if (link.node != 0) {
-    free_nodes_.push_back(link.node);
+    free_node(link.node);
     const Link in_parent = node_links_[link.node];
     set_entry(in_parent, kept[0]);
     refit_ancestors(in_parent.node);
   } else {
     const auto child = static_cast<std::uint32_t>(kept[0].child);
-    free_nodes_.push_back(child);
-    count = lanes_used(child);
+    count = node_list[child].used_lanes();
     for (std::uint32_t lane = 0; lane < count; ++lane) kept[lane] = entry_at({child, lane});
+    free_node(child);
     set_entries(0, std::span(kept).first(count));
+  }
+}
+
+void DynamicBvh::renumber(std::span<const std::uint32_t> new_items, std::size_t item_limit) {
+  link_if_needed();
+  item_links_.resize(item_limit);
+  for (std::uint32_t index = 0; index < node_list.size(); ++index) {
+    Node& node = node_list[index];
+    for (std::uint32_t lane = 0; lane < width; ++lane) {
+      if (!node.is_leaf(lane)) continue;
+      const std::uint32_t item = new_items[node.item(lane)];
+      node.child[lane] = static_cast<std::int32_t>(~item);
+      item_links_[item] = {index, lane};
+    }
   }
 }
 
@@ -142,36 +153,15 @@ void DynamicBvh::link_if_needed() {
   if (std::exchange(is_linked_, true)) return;
   node_links_.resize(node_list.size());
   for (std::uint32_t node = 0; node < node_list.size(); ++node) {
-    for (std::uint32_t lane = 0, used = lanes_used(node); lane < used; ++lane)
+    for (std::uint32_t lane = 0, used = node_list[node].used_lanes(); lane < used; ++lane)
       set_entry({node, lane}, entry_at({node, lane}));
   }
 }
 
-DynamicBvh::Entry DynamicBvh::entry_at(Link link) const {
-  const Node& node = node_list[link.node];
-  const std::size_t lane = link.lane;
-  return {{{node.min[0][lane], node.min[1][lane], node.min[2][lane]},
-           {node.max[0][lane], node.max[1][lane], node.max[2][lane]}},
-          node.child[lane],
-          node.max_item[lane]};
-}
-
-std::uint32_t DynamicBvh::lanes_used(std::uint32_t node) const {
-  return static_cast<std::uint32_t>(
-      std::ranges::count_if(node_list[node].max_item, [](std::int32_t item) { return item >= 0; }));
-}
-
-DynamicBvh::Entry DynamicBvh::entry_of(std::uint32_t node) const {
-  Entry entry{Box(), static_cast<std::int32_t>(node), std::ranges::max(node_list[node].max_item)};
-  for (std::uint32_t lane = 0; lane < width; ++lane) entry.box = merged(entry.box, entry_at({node, lane}).box);
-  return entry;
-}
-
 void DynamicBvh::set_entry(Link link, const Entry& entry) {
   Node& node = node_list[link.node];
-  set_lane_bounds(node, link.lane, entry.box);
+  node.set_bounds(link.lane, entry.box);
   node.child[link.lane] = entry.child;
-  node.max_item[link.lane] = entry.max_item;
 
   std::vector<Link>& links = entry.child < 0 ? item_links_ : node_links_;
   const auto index = static_cast<std::size_t>(entry.child < 0 ? ~entry.child : entry.child);
@@ -180,7 +170,7 @@ void DynamicBvh::set_entry(Link link, const Entry& entry) {
 }
 
 void DynamicBvh::set_entries(std::uint32_t node, std::span<const Entry> entries) {
-  clear_lanes(node_list[node]);
+  node_list[node] = Node::unused();
   for (std::uint32_t lane = 0; lane < entries.size(); ++lane) set_entry({node, lane}, entries[lane]);
 }
 
@@ -195,8 +185,13 @@ std::uint32_t DynamicBvh::add_node(std::span<const Entry> entries) {
   return node;
 }
 
+void DynamicBvh::free_node(std::uint32_t node) {
+  node_list[node] = Node::unused();
+  free_nodes_.push_back(node);
+}
+
 void DynamicBvh::add_entry(std::uint32_t node, const Entry& entry) {
-  const std::uint32_t used = lanes_used(node);
+  const std::uint32_t used = node_list[node].used_lanes();
   if (used == width) return split(node, entry);
   set_entry({node, used}, entry);
   refit_ancestors(node);
@@ -238,31 +233,17 @@ void DynamicBvh::refit_ancestors(std::uint32_t node) {
 }
 
 void DynamicBvh::validate(std::span<const Box> boxes) const {
-  std::size_t items = 0;
-  std::size_t visited = 0;
-  const auto validate_node = [&](const auto& self, std::uint32_t node, std::size_t depth) -> void {
-    THRONG_VERIFY(node < node_list.size() && depth < max_depth && ++visited <= node_list.size());
-    const std::uint32_t used = lanes_used(node);
-    THRONG_VERIFY(used >= (node == 0 ? 1U : 2U));
-    for (std::uint32_t lane = used; lane < width; ++lane) THRONG_VERIFY(entry_at({node, lane}).box.empty());
-    for (std::uint32_t lane = 0; lane < used; ++lane) {
-      const Entry entry = entry_at({node, lane});
-      const auto index = static_cast<std::uint32_t>(entry.child < 0 ? ~entry.child : entry.child);
-      if (entry.child < 0) {
-        THRONG_VERIFY(index < boxes.size() && entry.box == boxes[index] && entry.max_item == ~entry.child);
-        ++items;
-      } else {
-        self(self, index, depth + 1);
-        THRONG_VERIFY(entry.box == entry_of(index).box && entry.max_item == entry_of(index).max_item);
-      }
-      if (!is_linked_) continue;
-      const Link link = (entry.child < 0 ? item_links_ : node_links_)[index];
-      THRONG_VERIFY(link.node == node && link.lane == lane);
+  validate_bvh(node_list, boxes);
+  THRONG_VERIFY(std::cmp_equal(item_count_, std::ranges::count(boxes, false, &Box::empty)));
+  THRONG_VERIFY(std::cmp_equal(free_nodes_.size(), std::ranges::count(node_list, 0U, &Node::used_lanes)));
+  for (std::uint32_t index = 0; is_linked_ && index < node_list.size(); ++index) {
+    const Node& node = node_list[index];
+    for (std::uint32_t lane = 0; lane < node.used_lanes(); ++lane) {
+      const Link link =
+          node.is_leaf(lane) ? item_links_[node.item(lane)] : node_links_[static_cast<std::size_t>(node.child[lane])];
+      THRONG_VERIFY(link.node == index && link.lane == lane);
     }
-  };
-  if (!node_list.empty()) validate_node(validate_node, 0, 0);
-  THRONG_VERIFY(visited + free_nodes_.size() == node_list.size() && items == item_count_);
-  THRONG_VERIFY(std::cmp_equal(items, std::ranges::count(boxes, false, &Box::empty)));
+  }
 }
 
 }  // namespace throng::detail::physics

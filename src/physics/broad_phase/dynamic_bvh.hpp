@@ -1,9 +1,9 @@
 // The BVH of a broad-phase layer, whose boxes move, come and go.
 //
 // When most boxes move, the tree is refitted, and once that has degraded it, it is built again as a linear BVH
-// (linear_bvh.hpp). When few do, their leaves are removed and inserted in place. Insertion is that of an R-tree: it
-// descends to the child that grows least, and a full node splits in two and passes the new half up to its parent. So
-// the depth stays logarithmic, and there is never a rebuild to wait for.
+// (linear_bvh.hpp). When few move, come or go, their leaves are removed and inserted in place. Insertion is that of an
+// R-tree: it descends to the child that grows least, and a full node splits in two and passes the new half up to its
+// parent. So the depth stays logarithmic, and there is never a rebuild to wait for.
 #pragma once
 
 #include <throng/jobs/scheduler.hpp>
@@ -32,6 +32,9 @@ class DynamicBvh : public Bvh {
   void insert(std::uint32_t item, const Box& box);
   void remove(std::uint32_t item);
 
+  /// Replaces each item by `new_items[item]`, which is less than `item_limit`. It takes linear time.
+  void renumber(std::span<const std::uint32_t> new_items, std::size_t item_limit);
+
   /// Verifies that the tree holds exactly the boxes that are not empty, with exact bounds and correct back links.
   void validate(std::span<const Box> boxes) const;
 
@@ -40,7 +43,6 @@ class DynamicBvh : public Bvh {
   struct Entry {
     Box box;
     std::int32_t child;
-    std::int32_t max_item;
   };
 
   /// The position of an entry.
@@ -62,14 +64,19 @@ class DynamicBvh : public Bvh {
   /// Computes the back links, which a build leaves out because a tree that is only refitted never needs them.
   void link_if_needed();
 
-  [[nodiscard]] Entry entry_at(Link link) const;
-  [[nodiscard]] std::uint32_t lanes_used(std::uint32_t node) const;
+  [[nodiscard]] Entry entry_at(Link link) const {
+    return {node_list[link.node].bounds(link.lane), node_list[link.node].child[link.lane]};
+  }
 
   /// Returns the entry by which a parent refers to a node.
-  [[nodiscard]] Entry entry_of(std::uint32_t node) const;
+  [[nodiscard]] Entry entry_of(std::uint32_t node) const {
+    return {node_list[node].bounds(), static_cast<std::int32_t>(node)};
+  }
+
   void set_entry(Link link, const Entry& entry);
   void set_entries(std::uint32_t node, std::span<const Entry> entries);
   [[nodiscard]] std::uint32_t add_node(std::span<const Entry> entries);
+  void free_node(std::uint32_t node);
 
   void add_entry(std::uint32_t node, const Entry& entry);
   void split(std::uint32_t node, const Entry& extra);
@@ -80,6 +87,7 @@ class DynamicBvh : public Bvh {
   std::vector<Link> item_links_;
   bool is_linked_ = true;
 
+  /// The nodes that are not in the tree. None of their lanes is used.
   std::vector<std::uint32_t> free_nodes_;
   std::size_t item_count_ = 0;
 

@@ -13,42 +13,75 @@ std::uint64_t sort_key_of(const Proxy& proxy, std::uint32_t slot) {
   return std::uint64_t{proxy.entity.index()} << 32U | slot;
 }
 
+std::uint32_t slot_in(std::uint64_t sort_key) { return static_cast<std::uint32_t>(sort_key); }
+
 }  // namespace
 
 void BroadPhaseLayer::update(Scheduler& scheduler, std::span<const Proxy> proxies) {
-  if (!std::exchange(are_boxes_written_, false) && changed_.members().empty()) return;
+  if (!is_refit_due_ && changed_.members().empty()) return;
   items_by_slot_.resize(proxies.size(), no_index);
   group_ == ProxyGroup::awake ? update_sorted(scheduler, proxies) : update_unsorted(scheduler, proxies);
   changed_.clear();
 }
 
 void BroadPhaseLayer::refit(Scheduler& scheduler) {
+  is_refit_due_ = false;
   if (!bvh.refit(scheduler, boxes)) rebuild(DynamicBvh::Builder::linear);
 }
 
 void BroadPhaseLayer::update_sorted(Scheduler& scheduler, std::span<const Proxy> proxies) {
-  constexpr std::uint64_t removed = ~std::uint64_t{0};
-  bool have_members_changed = false;
+  std::vector<std::uint32_t> leaving;
+  std::vector<std::uint64_t> joining;
   for (const std::uint32_t slot : changed_.members()) {
     const Proxy& proxy = proxies[slot];
     const std::uint32_t item = items_by_slot_[slot];
     if (item != no_index && proxy.group == group_ && keys_[item] == sort_key_of(proxy, slot)) {
       boxes[item] = proxy.bounds;
+      is_refit_due_ = true;
       continue;
     }
-    if (item != no_index) keys_[item] = removed;
-    if (proxy.group == group_) keys_.push_back(sort_key_of(proxy, slot));
-    have_members_changed = have_members_changed || item != no_index || proxy.group == group_;
-    items_by_slot_[slot] = no_index;
+    if (item != no_index) leaving.push_back(std::exchange(items_by_slot_[slot], no_index));
+    if (proxy.group == group_) joining.push_back(sort_key_of(proxy, slot));
   }
-  if (!have_members_changed) return refit(scheduler);
+  if (!leaving.empty() || !joining.empty()) change_members(leaving, joining, proxies);
+  if (is_refit_due_) refit(scheduler);
+}
 
-  std::erase(keys_, removed);
-  if (!std::ranges::is_sorted(keys_)) vqsort(std::span(keys_));
-  slots.assign(keys_.begin(), keys_.end());
-  boxes.resize(slots.size());
-  std::ranges::transform(slots, boxes.begin(), [&](std::uint32_t slot) { return proxies[slot].bounds; });
-  rebuild(DynamicBvh::Builder::linear);
+/// Removes some items, and merges the proxies with some sort keys into the rest.
+void BroadPhaseLayer::change_members(std::span<const std::uint32_t> leaving, std::span<std::uint64_t> joining,
+                                     std::span<const Proxy> proxies) {
+  vqsort(joining);
+  const std::vector<std::uint64_t> old_keys = std::exchange(keys_, {});
+  const std::vector<Box> old_boxes = std::exchange(boxes, {});
+  const std::size_t count = old_keys.size() - leaving.size() + joining.size();
+  keys_.reserve(count);
+  boxes.reserve(count);
+  auto next = joining.begin();
+  const auto add_joining_before = [&](std::uint64_t key) {
+    for (; next != joining.end() && *next < key; ++next) {
+      keys_.push_back(*next);
+      boxes.push_back(proxies[slot_in(*next)].bounds);
+    }
+  };
+  std::vector<std::uint32_t> new_items(old_keys.size());
+  for (const std::uint32_t item : leaving) new_items[item] = no_index;
+  for (std::size_t item = 0; item < old_keys.size(); ++item) {
+    if (new_items[item] == no_index) continue;
+    add_joining_before(old_keys[item]);
+    new_items[item] = static_cast<std::uint32_t>(keys_.size());
+    keys_.push_back(old_keys[item]);
+    boxes.push_back(old_boxes[item]);
+  }
+  add_joining_before(~std::uint64_t{0});
+  slots.resize(count);
+  std::ranges::transform(keys_, slots.begin(), slot_in);
+
+  // An insertion costs about as much as a build does for ten items.
+  if (10 * (leaving.size() + joining.size()) > count) return rebuild(DynamicBvh::Builder::linear);
+  index_items();
+  for (const std::uint32_t item : leaving) bvh.remove(item);
+  bvh.renumber(new_items, count);
+  for (const std::uint64_t key : joining) bvh.insert(item_of(slot_in(key)), boxes[item_of(slot_in(key))]);
 }
 
 void BroadPhaseLayer::update_unsorted(Scheduler& scheduler, std::span<const Proxy> proxies) {
@@ -106,9 +139,14 @@ void BroadPhaseLayer::rebuild(DynamicBvh::Builder builder) {
     std::erase_if(boxes, [](const Box& box) { return box.empty(); });
     holes_.clear();
   }
-  THRONG_ASSERT(slots.size() == boxes.size());
-  for (std::uint32_t item = 0; item < slots.size(); ++item) items_by_slot_[slots[item]] = item;
+  index_items();
   bvh.build(boxes, builder);
+  is_refit_due_ = false;
+}
+
+void BroadPhaseLayer::index_items() {
+  THRONG_ASSERT(slots.size() == boxes.size() && holes_.empty());
+  for (std::uint32_t item = 0; item < slots.size(); ++item) items_by_slot_[slots[item]] = item;
 }
 
 void BroadPhaseLayer::validate(std::span<const Proxy> proxies) const {

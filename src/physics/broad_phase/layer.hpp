@@ -31,7 +31,7 @@ class BroadPhaseLayer {
   void mark_changed(std::uint32_t slot) { changed_.add(slot); }
 
   /// Notes that `boxes` were set to the proxies' bounds.
-  void mark_boxes_written() { are_boxes_written_ = true; }
+  void mark_boxes_written() { is_refit_due_ = true; }
 
   /// Applies the noted changes.
   void update(Scheduler& scheduler, std::span<const Proxy> proxies);
@@ -50,16 +50,19 @@ class BroadPhaseLayer {
 
  private:
   void update_sorted(Scheduler& scheduler, std::span<const Proxy> proxies);
+  void change_members(std::span<const std::uint32_t> leaving, std::span<std::uint64_t> joining,
+                      std::span<const Proxy> proxies);
   void update_unsorted(Scheduler& scheduler, std::span<const Proxy> proxies);
   void add_item(std::uint32_t slot, const Box& box);
   void remove_item(std::uint32_t slot);
 
   /// Closes the holes, and builds the BVH from scratch.
   void rebuild(DynamicBvh::Builder builder);
+  void index_items();
 
   ProxyGroup group_;
   DirtySet changed_;
-  bool are_boxes_written_ = false;
+  bool is_refit_due_ = false;
   std::vector<std::uint32_t> items_by_slot_;
   std::vector<std::uint32_t> holes_;
 

@@ -39,13 +39,11 @@ class LinearBuilder {
     }
 
     const std::size_t index = nodes_.size();
-    clear_lanes(nodes_.emplace_back());
+    nodes_.push_back(Bvh::Node::unused());
     for (std::size_t lane = 0; lane < count; ++lane) {
       const auto item = static_cast<std::int32_t>(item_of(ranges_by_lane[lane].front()));
       const std::int32_t child = ranges_by_lane[lane].size() == 1 ? ~item : add_node(ranges_by_lane[lane]);
       nodes_[index].child[lane] = child;
-      nodes_[index].max_item[lane] =
-          child < 0 ? item : std::ranges::max(nodes_[static_cast<std::size_t>(child)].max_item);
     }
     return static_cast<std::int32_t>(index);
   }
@@ -97,13 +95,6 @@ void build_linear_bvh(std::span<const Box> boxes, std::vector<std::uint64_t>& ke
   keys.resize(boxes.size());
   std::iota(keys.begin(), keys.end(), 0);
   if (!boxes.empty()) LinearBuilder(boxes, nodes).add_node(keys);
-}
-
-void clear_lanes(Bvh::Node& node) {
-  node.max_item.fill(-1);
-  node.child.fill(0);
-  for (auto& lanes : node.min) lanes.fill(infinity);
-  for (auto& lanes : node.max) lanes.fill(-infinity);
 }
 
 }  // namespace throng::detail::physics

@@ -16,7 +16,4 @@ namespace throng::detail::physics {
 /// Replaces `nodes` with a tree over `boxes`, but leaves their bounds to a refit. `keys` is scratch memory.
 void build_linear_bvh(std::span<const Box> boxes, std::vector<std::uint64_t>& keys, std::vector<Bvh::Node>& nodes);
 
-/// Marks all lanes of a node as unused.
-void clear_lanes(Bvh::Node& node);
-
 }  // namespace throng::detail::physics

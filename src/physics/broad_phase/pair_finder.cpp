@@ -5,6 +5,7 @@
 #include "physics/broad_phase/overcrowding.hpp"
 #include "physics/excess_capacity.hpp"
 #include "physics/float4.hpp"
+#include "physics/prefetch.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -54,28 +55,37 @@ void PairFinder::for_each_packet(Scheduler& scheduler, const CollisionContext& c
   const std::span<const Bvh::Node> nodes = awake.bvh.nodes();
   lists_.resize(context.bodies.size());
   batches_.resize((nodes.size() + nodes_per_batch - 1) / nodes_per_batch + 1);
-  scheduler.run_parallel({.name = "find pairs", .count = nodes.size(), .batch = nodes_per_batch},
-                         [&](IndexRange range) {
-                           THRONG_ASSERT(range.begin % nodes_per_batch == 0 && range.size() <= nodes_per_batch);
-                           Batch& batch = batches_[range.begin / nodes_per_batch];
-                           batch.index = static_cast<std::uint32_t>(range.begin / nodes_per_batch);
-                           batch.used = 0;
-                           batch.overcrowded.clear();
-                           BodyPacket packet;
-                           for (const Bvh::Node& node : nodes.subspan(range.begin, range.size())) {
-                             packet.count = 0;
-                             packet.bounds = {};
-                             for (std::size_t lane = 0; lane < Bvh::width && node.max_item[lane] >= 0; ++lane) {
-                               const std::uint32_t body = ~static_cast<std::uint32_t>(node.child[lane]);
-                               if (node.child[lane] < 0) packet.add(body, context.bodies[body], awake.boxes[body]);
-                             }
-                             if (packet.count != 0) search(batch, packet);
-                           }
-                           if (has_excess_capacity(batch.candidates, batch.used)) {
-                             batch.candidates.resize(batch.used);
-                             batch.candidates.shrink_to_fit();
-                           }
-                         });
+  const auto prefetch_leaves = [&](const Bvh::Node& node) {
+    for (std::size_t lane = 0; lane < Bvh::width; ++lane) {
+      if (!node.is_leaf(lane)) continue;
+      prefetch<Intent::read>(context.bodies[node.item(lane)].entity);
+      prefetch<Intent::read>(awake.boxes[node.item(lane)]);
+      prefetch<Intent::write>(lists_[node.item(lane)]);
+    }
+  };
+  const auto search_nodes = [&](IndexRange range) {
+    THRONG_ASSERT(range.begin % nodes_per_batch == 0 && range.size() <= nodes_per_batch);
+    Batch& batch = batches_[range.begin / nodes_per_batch];
+    batch.index = static_cast<std::uint32_t>(range.begin / nodes_per_batch);
+    batch.used = 0;
+    batch.overcrowded.clear();
+    BodyPacket packet;
+    for (const Bvh::Node& node : nodes.subspan(range.begin, range.size())) {
+      if (&node != &nodes.back()) prefetch_leaves(*(&node + 1));
+      packet.count = 0;
+      packet.bounds = {};
+      for (std::size_t lane = 0; lane < Bvh::width; ++lane) {
+        if (node.is_leaf(lane))
+          packet.add(node.item(lane), context.bodies[node.item(lane)], awake.boxes[node.item(lane)]);
+      }
+      if (packet.count != 0) search(batch, packet);
+    }
+    if (has_excess_capacity(batch.candidates, batch.used)) {
+      batch.candidates.resize(batch.used);
+      batch.candidates.shrink_to_fit();
+    }
+  };
+  scheduler.run_parallel({.name = "find pairs", .count = nodes.size(), .batch = nodes_per_batch}, search_nodes);
 }
 
 void PairFinder::find_all(Scheduler& scheduler, const CollisionContext& context) {

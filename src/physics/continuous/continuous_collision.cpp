@@ -213,9 +213,9 @@ class ContinuousCollision::Pass {
   /// close together, so they make their queries as one packet.
   void sweep_leaves(const Bvh::Node& node, std::vector<PacketHit>& hits, Scratch& scratch) {
     BodyPacket packet;
-    for (std::size_t lane = 0; lane < Bvh::width && node.max_item[lane] >= 0; ++lane) {
-      if (node.child[lane] >= 0) continue;
-      const std::uint32_t item = ~static_cast<std::uint32_t>(node.child[lane]);
+    for (std::size_t lane = 0; lane < Bvh::width; ++lane) {
+      if (!node.is_leaf(lane)) continue;
+      const std::uint32_t item = node.item(lane);
       const std::uint32_t body = memory_.fast_bodies_[item];
       if (statuses_[body].is_pending) packet.add(body, memory_.fast_boxes_[item]);
     }

@@ -5,6 +5,7 @@
 #include "core/internal/assert.hpp"
 #include "core/internal/highway.hpp"
 #include "physics/joints/joint_features.hpp"
+#include "physics/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "physics/joints/joint_constraints.cpp"
@@ -18,6 +19,7 @@ namespace throng::detail::HWY_NAMESPACE {
 namespace {
 
 using physics::block_lanes;
+using physics::Intent;
 using physics::JointBlock;
 using physics::JointEnd;
 using physics::JointLayout;
@@ -348,8 +350,19 @@ HWY_INLINE void for_each_block(std::span<JointBlock> blocks, const Visit& visit)
   }
 }
 
+/// Calls `visit(joint)` with the component of each joint in the block after this one, if there is any.
+template <class Visit>
+HWY_INLINE void for_next_joints(const JointSolverContext& context, std::span<const JointBlock> blocks,
+                                const JointBlock& block, const Visit& visit) {
+  if (&block == &blocks.back()) return;
+  for (const std::uint32_t link : (&block + 1)->joints) {
+    if (link != physics::no_index) visit(*context.links[link].joint);
+  }
+}
+
 void prepare_joint_blocks(const JointSolverContext& context, std::span<JointBlock> blocks) {
   for_each_block(blocks, [&](auto kernels, JointBlock& block) {
+    for_next_joints(context, blocks, block, [](const Joint& joint) { physics::prefetch<Intent::read>(joint); });
     physics::load_joint_features(context, block);
     kernels.prepare(context, block);
   });
@@ -360,7 +373,13 @@ void solve_joint_blocks(const JointSolverContext& context, std::span<JointBlock>
 }
 
 void finish_joint_blocks(const JointSolverContext& context, std::span<JointBlock> blocks) {
-  for_each_block(blocks, [&](auto kernels, JointBlock& block) { kernels.finish(context, block); });
+  for_each_block(blocks, [&](auto kernels, JointBlock& block) {
+    for_next_joints(context, blocks, block, [](const Joint& joint) {
+      physics::prefetch<Intent::write>(joint.position);
+      physics::prefetch<Intent::write>(joint.attached);
+    });
+    kernels.finish(context, block);
+  });
 }
 
 }  // namespace

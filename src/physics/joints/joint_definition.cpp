@@ -23,11 +23,31 @@ bool is_valid_drive(const JointDrive& drive) {
 
 bool is_overloaded(const JointLink& link) {
   const Joint& joint = *link.joint;
-  return length_squared(joint.force) > square(joint.break_force) ||
-         length_squared(joint.torque) > square(joint.break_torque);
+  return (link.traits.features & joint_feature::breaking) != 0 &&
+         (length_squared(joint.force) > square(joint.break_force) ||
+          length_squared(joint.torque) > square(joint.break_torque));
 }
 
 }  // namespace
+
+JointTraits JointTraits::of(const Joint& joint) {
+  const auto bit_if = [](bool condition, std::uint8_t bit) { return condition ? unsigned{bit} : 0U; };
+  const unsigned breaking =
+      bit_if(std::min(joint.break_force, joint.break_torque) < unlimited, joint_feature::breaking);
+  const unsigned loads = bit_if(has_position_limit(joint) || has_swing_limit(joint), joint_feature::limits) |
+                         bit_if(joint.motor_strength > 0, joint_feature::motor) |
+                         bit_if(joint.drive.frequency > 0, joint_feature::drive);
+  const auto features = static_cast<std::uint8_t>(loads | breaking);
+  switch (joint.kind) {
+    case JointKind::fixed: return {JointLayout::fixed, static_cast<std::uint8_t>(joint_feature::limits | breaking)};
+    case JointKind::ball: return {loads != 0 ? JointLayout::ball : JointLayout::point, features};
+    case JointKind::hinge: return {loads != 0 ? JointLayout::hinge : JointLayout::axle, features};
+    case JointKind::slider: return {JointLayout::slider, features};
+    case JointKind::distance: return {JointLayout::distance, features};
+    case JointKind::filter: break;
+  }
+  return {JointLayout::none, 0};
+}
 
 float unwrapped_angle(float angle, float middle) {
   return angle - 2 * pi * std::floor((angle - middle + pi) / (2 * pi));

@@ -6,6 +6,7 @@
 #include <throng/physics/joint.hpp>
 
 #include "physics/checksum.hpp"
+#include "physics/joints/joint_traits.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -24,10 +25,11 @@ struct JointLink {
   std::uint32_t other;
   RigidTransform body_pose;
   RigidTransform other_pose;
+  JointTraits traits = {};
 };
 
-/// The positions in `Joint::loads`. The last three are as in the files of release 1.0. Those files have other forces in
-/// the first six, which are read only for a feature that 1.0 lacked.
+/// The positions in `JointSolverState::loads`. The last three are as in the files of release 1.0. Those files have
+/// other forces in the first six, which are read only for a feature that 1.0 lacked.
 namespace joint_load {
 
 /// The first of the three world-space components of a ball joint's motor torque.

@@ -2,6 +2,7 @@
 #include "physics/joints/joint_edges.hpp"
 
 #include "core/internal/assert.hpp"
+#include "physics/prefetch.hpp"
 
 #include <algorithm>
 
@@ -167,14 +168,25 @@ void JointEdges::link_awake(Scheduler& scheduler, ProxyTable& table, const Looku
   // Attaching a joint changes the key of a sleeping end, and the step's own writes are not seen as changes.
   for (const std::uint32_t slot : sleeping_ends_) table.disturbed_sleepers().add(slot);
   const BroadPhaseLayer& bodies = table.layer(ProxyGroup::awake);
-  const auto pose_of = [&](std::uint32_t slot) { return slot != no_index ? table[slot].shape.pose : RigidTransform{}; };
+  const RigidTransform world_pose;
+  const auto pose_of = [&](std::uint32_t slot) -> const RigidTransform& {
+    return slot != no_index ? table[slot].shape.pose : world_pose;
+  };
   links.resize(awake_.size());
   scheduler.run_parallel({.name = "link joints", .count = awake_.size(), .batch = 256}, [&](IndexRange range) {
     for (std::size_t i = range.begin; i < range.end; ++i) {
+      prefetch<Intent::write>(ahead_of(i, links));
       const auto [body, other] = awake_[i].slots;
       Joint& joint = joints.get(awake_[i].entity);
-      links[i] = {&joint, awake_[i].entity, bodies.item_of(body), bodies.item_of(other), pose_of(body), pose_of(other)};
-      attach(joint, links[i].body_pose, links[i].other_pose);
+      JointLink& link = links[i];
+      link.joint = &joint;
+      link.entity = awake_[i].entity;
+      link.body = bodies.item_of(body);
+      link.other = bodies.item_of(other);
+      link.body_pose = pose_of(body);
+      link.other_pose = pose_of(other);
+      attach(joint, link.body_pose, link.other_pose);
+      link.traits = JointTraits::of(joint);
     }
   });
 }

@@ -6,6 +6,7 @@
 #include "physics/float4.hpp"
 #include "physics/narrow_phase/contact_pair.hpp"
 #include "physics/narrow_phase/near_miss.hpp"
+#include "physics/prefetch.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -26,6 +27,14 @@ bool is_intact(const Contact& contact) {
                         magnitudes_of(contact.friction_force, contact.twist) + magnitudes_of(contact.rolling_torque, 0);
   const Int4 is_in_range = (lengths < 10 * max_position) & (units < 3) & (forces < huge);
   return contact.count >= 1 && contact.count <= max_manifold_points && lane_bits(is_in_range) == 0xF;
+}
+
+[[gnu::always_inline]] inline void prefetch_collider(const CollisionContext& context, const PairCandidate& candidate) {
+  const Proxy& proxy = context.table[candidate.slot];
+  prefetch<Intent::read>(proxy.entity);
+  prefetch<Intent::read>(proxy.shape.pose);
+  prefetch<Intent::read>(proxy.bounds);
+  if (candidate.body != no_index) prefetch<Intent::read>(context.bodies[candidate.body].entity);
 }
 
 /// Finds the cached contacts of pairs in one forward scan. The pairs must be asked for in the order of their keys. A
@@ -123,7 +132,10 @@ std::span<const NarrowPhase::OwnedPair> NarrowPhase::list_owned_pairs(IndexRange
 void NarrowPhase::collide(const CollisionContext& context, std::span<const Contact> cached, IndexRange bodies,
                           Batch& batch) const {
   CachedContactCursor cursor(cached, context.bodies[bodies.begin].entity);
-  for (const OwnedPair& owned : list_owned_pairs(bodies, batch)) {
+  const std::span<const OwnedPair> pairs = list_owned_pairs(bodies, batch);
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    prefetch_collider(context, ahead_of(index, pairs).other);
+    const OwnedPair& owned = pairs[index];
     const Proxy& owner = context.table[context.bodies[owned.owner].slot];
     const Proxy& other = context.table[owned.other.slot];
     if (!should_collide(context, owner, other)) continue;

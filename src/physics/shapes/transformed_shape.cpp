@@ -8,7 +8,7 @@
 
 namespace throng::detail::physics {
 
-Box TransformedShape::bounds() const {
+Box TransformedShape::bounds_of_geometry() const {
   if (kind == ShapeKind::mesh)
     return transformed_bounds({geometry->bounds.min * size, geometry->bounds.max * size}, pose);
   if (kind == ShapeKind::voxels) {

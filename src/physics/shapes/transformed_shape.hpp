@@ -94,7 +94,12 @@ struct TransformedShape {
 
   /// Returns the axis-aligned bounds at this pose. Those of voxels are loose, by an amount that depends on past edits,
   /// so no result may depend on them.
-  [[nodiscard]] Box bounds() const;
+  [[nodiscard]] Box bounds() const {
+    return is_primitive(kind) ? ConvexShape::of(kind, size, nullptr, pose).bounds() : bounds_of_geometry();
+  }
+
+  /// Does the same for a shape that is not a primitive.
+  [[nodiscard]] Box bounds_of_geometry() const;
 
   /// Returns a checksum of the shape, its size and its mirroring. It covers the block table of voxels and the layout of
   /// a height field, but not their cells. Sleeping islands are saved with it, so its value for a given shape must never

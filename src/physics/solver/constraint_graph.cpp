@@ -2,6 +2,7 @@
 #include "physics/solver/constraint_graph.hpp"
 
 #include "core/internal/assert.hpp"
+#include "physics/prefetch.hpp"
 
 #include <algorithm>
 #include <array>
@@ -106,12 +107,8 @@ void ConstraintGraph::build(Scheduler& scheduler, const Constraints& constraints
   });
   contacts_.fill(scheduler, "divide contacts", constraints.links.size(), region_count(),
                  [&](std::size_t i) { return region_of(constraints.links[i].a, constraints.links[i].b); });
-  joint_traits_.resize(constraints.joints.size());
-  joints_.fill(scheduler, "divide joints", constraints.joints.size(), region_count(), [&](std::size_t i) {
-    const JointLink& link = constraints.joints[i];
-    joint_traits_[i] = JointTraits::of(*link.joint);
-    return region_of(link.body, link.other);
-  });
+  joints_.fill(scheduler, "divide joints", constraints.joints.size(), region_count(),
+               [&](std::size_t i) { return region_of(constraints.joints[i].body, constraints.joints[i].other); });
 
   if (regions_.size() < region_count()) regions_.resize(region_count());
   std::uint32_t state = 1;
@@ -184,13 +181,15 @@ void ConstraintGraph::fill_contact_blocks(Region& region, std::span<const Contac
 void ConstraintGraph::fill_joint_blocks(Region& region, std::span<const JointLink> links) {
   region.edges.clear();
   region.joint_block_count = 0;
-  for (const std::uint32_t index : region.joint_links) {
+  for (std::size_t i = 0; i < region.joint_links.size(); ++i) {
+    prefetch<Intent::read>(links[ahead_of(i, region.joint_links)]);
+    const std::uint32_t index = region.joint_links[i];
     THRONG_ASSERT(links[index].body != links[index].other);
-    if (joint_traits_[index].layout == JointLayout::none) continue;
+    if (links[index].traits.layout == JointLayout::none) continue;
     GraphEdge& edge = region.edges.emplace_back();
     connect(edge, region, index, links[index].other, links[index].body);
-    edge.kind = static_cast<std::uint8_t>(joint_traits_[index].layout);
-    edge.features = joint_traits_[index].features;
+    edge.kind = static_cast<std::uint8_t>(links[index].traits.layout);
+    edge.features = links[index].traits.features;
   }
   if (region.edges.empty()) return;
   Colouring colouring(region, colours_in_use_);

@@ -157,9 +157,6 @@ class ConstraintGraph {
   ParallelBuckets contacts_;
   ParallelBuckets joints_;
 
-  /// The traits of each joint. The components are read once for this, in the order in which they lie in memory.
-  std::vector<JointTraits> joint_traits_;
-
   /// This list only grows, and its first `region_count()` regions are in use.
   std::vector<Region> regions_;
 

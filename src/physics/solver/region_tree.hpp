@@ -22,8 +22,8 @@ namespace throng::detail::physics {
 /// threads.
 class RegionTree {
  public:
-  /// Builds a tree with a power of two of leaves, which hold about equally many of the sample's points. It reorders the
-  /// sample.
+  /// Builds a tree with a power of two of leaves, which hold about equally many of the sample's points. The sample must
+  /// be in no spatial order, and is reordered.
   void build(std::uint32_t leaf_count, std::span<Vec3> sample);
 
   /// The number of leaves, a power of two. The leaves are the regions from this number up to, but not including, twice
@@ -67,6 +67,9 @@ class RegionTree {
 
   std::uint32_t leaf_count_ = 1;
   std::vector<Split> splits_;
+
+  /// Scratch memory: the points of a region along its axis.
+  std::vector<float> coordinates_;
 
   /// For each inner region, the number of its children that have finished. It is even between traversals.
   std::vector<Counter> children_done_;

@@ -2,6 +2,7 @@
 #include "physics/solver/solver.hpp"
 
 #include "core/internal/assert.hpp"
+#include "physics/prefetch.hpp"
 
 #include <algorithm>
 
@@ -105,8 +106,10 @@ void Solver::resize_arrays() {
 
 /// Fills in the states of a region's bodies, and integrates their velocities for the first substep.
 void Solver::load_bodies(const Region& region, std::span<const SolverBody> bodies, float substep) {
-  for (std::uint32_t state = region.first_state; const std::uint32_t index : region.bodies) {
-    const SolverBody& body = bodies[index];
+  for (std::size_t i = 0; i < region.bodies.size(); ++i) {
+    prefetch<Intent::read>(bodies[ahead_of(i, region.bodies)]);
+    const SolverBody& body = bodies[region.bodies[i]];
+    const std::size_t state = region.first_state + i;
     const Matrix3& columns = body.sqrt_inverse_inertia;
     inertias_[state] = {body.centre, body.inverse_mass, columns.x, body.angular_weight, {columns.y, 0}, {columns.z, 0}};
     velocity_gains_[state] = {.linear = body.acceleration * substep,
@@ -114,7 +117,7 @@ void Solver::load_bodies(const Region& region, std::span<const SolverBody> bodie
     damping_factors_[state] = {.linear = Vec3(1 / (1 + substep * body.linear_damping)),
                                .angular = Vec3(1 / (1 + substep * body.angular_damping))};
     motions_[state] = {.linear = body.velocity, .angular = body.scaled_angular_velocity};
-    displacements_[state++] = {};
+    displacements_[state] = {};
   }
   std::ranges::copy(floats_of(motions_, region), floats_of(initial_motions_, region).begin());
   std::ranges::copy(floats_of(motions_, region), floats_of(baselines_, region).begin());

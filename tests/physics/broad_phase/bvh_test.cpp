@@ -107,14 +107,14 @@ TEST(Bvh, ItsValidatorRejectsEachKindOfDamage) {
   };
   // The last node has only leaves, and at least two.
   EXPECT_FALSE(misuse_of(after([](Nodes& /*nodes*/) {})));
-  EXPECT_TRUE(reports(after([](Nodes& nodes) { nodes[0].max[1][0] -= 1; }), {"lane_bounds"}));
-  EXPECT_TRUE(reports(after([](Nodes& nodes) { nodes[0].child[0] = 0; }), {"child > index"}));
-  EXPECT_TRUE(reports(after([](Nodes& nodes) { ++nodes[0].max_item[0]; }), {"max_item"}));
-  EXPECT_TRUE(reports(after([](Nodes& nodes) { nodes.back().child[1] = nodes.back().child[0]; }), {"is_item_seen"}));
-  EXPECT_TRUE(reports(after([](Nodes& nodes) { nodes.push_back(nodes.back()); }), {"depths"}));
+  EXPECT_TRUE(reports(after([](Nodes& nodes) { nodes[0].max[1][0] -= 1; }), {"node.bounds(lane) =="}));
+  EXPECT_TRUE(reports(after([](Nodes& nodes) { nodes.back().child[1] = 1; }), {"is_node_seen_"}));
+  EXPECT_TRUE(reports(after([](Nodes& nodes) { nodes[0].child[1] = 0; }), {"node.uses(lane)"}));
+  EXPECT_TRUE(reports(after([](Nodes& nodes) { nodes.back().child[1] = nodes.back().child[0]; }), {"is_item_seen_"}));
+  EXPECT_TRUE(reports(after([](Nodes& nodes) { nodes.push_back(nodes.back()); }), {"is_node_seen_"}));
 
   boxes[7].max.x += 1;
-  EXPECT_TRUE(reports([&] { inner::validate_bvh(tree.nodes(), boxes); }, {"boxes[item]"}));
+  EXPECT_TRUE(reports([&] { inner::validate_bvh(tree.nodes(), boxes); }, {"boxes_[item]"}));
 }
 
 }  // namespace

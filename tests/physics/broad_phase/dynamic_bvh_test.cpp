@@ -9,6 +9,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 namespace throng::test {
@@ -22,9 +23,8 @@ Box box_of_any_size(Random& random) {
 
 std::size_t height_of(const DynamicBvh& bvh, std::size_t node = 0) {
   std::size_t below = 0;
-  for (std::size_t lane = 0; lane < DynamicBvh::width && bvh.nodes()[node].max_item[lane] >= 0; ++lane) {
-    const std::int32_t child = bvh.nodes()[node].child[lane];
-    if (child >= 0) below = std::max(below, height_of(bvh, static_cast<std::size_t>(child)));
+  for (const std::int32_t child : bvh.nodes()[node].child) {
+    if (child > 0) below = std::max(below, height_of(bvh, static_cast<std::size_t>(child)));
   }
   return below + 1;
 }
@@ -46,6 +46,11 @@ TEST(DynamicBvh, FindsWhatAListFindsAfterAnyEdits) {
       if (!boxes[item].empty()) bvh.insert(item, boxes[item]);
       if (edit % 40 != 0) continue;
 
+      bvh.validate(boxes);
+      std::vector<std::uint32_t> reversed(boxes.size());
+      std::iota(reversed.rbegin(), reversed.rend(), 0);
+      std::ranges::reverse(boxes);
+      bvh.renumber(reversed, boxes.size());
       bvh.validate(boxes);
       for (Box& box : boxes) box = box.expanded(0.01F);
       std::ignore = bvh.refit(scheduler, boxes);
