@@ -13,11 +13,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <functional>
 #include <memory>
 #include <string>
+#include <thread>
 
 namespace bench::physics {
 namespace {
@@ -60,6 +62,27 @@ class LoopClock final : public Tracer {
   std::chrono::steady_clock::time_point start_;
   std::chrono::duration<double, std::milli> total_{0};
 };
+
+/// Returns the time that a cache line takes to pass between two threads. It limits what a second thread can gain, and
+/// depends on whether their cores share a cache, which on a virtual machine can change from one second to the next.
+double core_to_core_nanoseconds() {
+  constexpr int passes = 200;
+  std::atomic<int> turn = -1;
+  const auto play = [&turn](int first) {
+    for (int mine = first; mine < passes; mine += 2) {
+      for (int spins = 0; turn.load() != mine; ++spins) {
+        if (spins > 10'000) std::this_thread::yield();
+      }
+      ++turn;
+    }
+  };
+  const std::jthread partner([&] {
+    turn = 0;
+    play(1);
+  });
+  while (turn.load() < 0) std::this_thread::yield();
+  return 1e6 * milliseconds_of([&] { play(0); }) / passes;
+}
 
 /// One engine's run through a scene. It does nothing if it has no engine.
 struct Run {
@@ -111,6 +134,7 @@ class Comparison {
   [[nodiscard]] Row step_row() const {
     Row row = times();
     row.push_back(figure(ours().milliseconds / on_two_.milliseconds));
+    row.push_back(figure(median(latencies_)));
     row.push_back(fmt::format("{:.1f}%", 100 * (1 - loop_clock_.milliseconds() / ours().milliseconds)));
     if (plain_.engine != nullptr) row.push_back(figure(ours().milliseconds / plain_.milliseconds));
     return row;
@@ -157,6 +181,7 @@ class Comparison {
     const std::uint32_t turn = is_query(scene_.work) ? 2 : 10;
     for (std::uint32_t step = 1; step < recipe_->steps; step += turn) {
       for (Run* run : all) run->advance(step, std::min(step + turn, recipe_->steps));
+      if (on_two_.engine != nullptr) latencies_.push_back(core_to_core_nanoseconds());
     }
   }
 
@@ -192,6 +217,9 @@ class Comparison {
   /// Throng on two threads, and Throng on one thread with only the plain step.
   Run on_two_;
   Run plain_;
+
+  /// The core-to-core latency after each turn, in nanoseconds.
+  std::vector<double> latencies_;
 };
 
 }  // namespace
@@ -205,8 +233,9 @@ void compare_engines(std::span<const SceneRecipe* const> recipes) {
   }
 
   if (!steps.empty()) {
-    print_table_head("A mean step on one thread, in ms", {"scene", "Throng", "Jolt", "Box3D", "over the faster peer",
-                                                          "speed-up on 2 threads", "outside parallel loops"});
+    print_table_head("A mean step on one thread, in ms",
+                     {"scene", "Throng", "Jolt", "Box3D", "over the faster peer", "speed-up on 2 threads",
+                      "core to core, ns", "outside parallel loops"});
     std::vector<Row> errors;
     for (const SceneRecipe* recipe : steps) {
       const Comparison comparison(*recipe);
@@ -220,7 +249,7 @@ void compare_engines(std::span<const SceneRecipe* const> recipes) {
   if (!changes.empty()) {
     print_table_head("A rollback or a change, and the step after it, in ms",
                      {"scene", "Throng", "Jolt", "Box3D", "over the faster peer", "speed-up on 2 threads",
-                      "outside parallel loops", "plain steps"});
+                      "core to core, ns", "outside parallel loops", "plain steps"});
     for (const SceneRecipe* recipe : changes) print_row(Comparison(*recipe).step_row());
   }
   if (!queries.empty()) {

@@ -18,7 +18,7 @@ class Engine {
   /// Advances the bodies and the characters by `step_seconds`.
   virtual void step() = 0;
 
-  /// Saves the state of the simulation in memory, and restores it.
+  /// Saves the state of the simulation in memory, and restores the one that the last call saved, or else this one.
   virtual void save_and_restore() = 0;
 
   /// Adds a static body, at an index that was removed or is one past the last.

@@ -31,6 +31,7 @@
 #include <Jolt/RegisterTypes.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstring>
 
@@ -181,9 +182,15 @@ class JoltEngine final : public Engine {
 
   void save_and_restore() override {
     const MovingBodiesOnly filter;
-    recorder_.clear();
-    system_.SaveState(recorder_, JPH::EStateRecorderState::All, &filter);
-    require_agreement(system_.RestoreState(recorder_), "the rollback, because Jolt could not restore its state");
+    const auto save = [&] {
+      BufferRecorder& recorder = recorders_[saves_++ % 2];
+      recorder.clear();
+      system_.SaveState(recorder, JPH::EStateRecorderState::All, &filter);
+    };
+    if (saves_ == 0) save();
+    save();
+    require_agreement(system_.RestoreState(recorders_[saves_ % 2]),
+                      "the rollback, because Jolt could not restore its state");
   }
 
   void add_static(std::uint32_t index, const SceneBody& body) override {
@@ -309,7 +316,8 @@ class JoltEngine final : public Engine {
   JPH::PhysicsSystem system_;
   JPH::Ref<JPH::GroupFilter> joint_filter_;
   std::vector<JPH::ShapeRefC> shapes_;
-  BufferRecorder recorder_;
+  std::array<BufferRecorder, 2> recorders_;
+  std::size_t saves_ = 0;
 
   /// Both are indexed as the scene's bodies are, and are null where the other has the body.
   std::vector<JPH::Body*> bodies_;

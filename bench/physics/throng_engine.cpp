@@ -48,9 +48,9 @@ void ThrongEngine::put_sleepers_to_sleep() {
 }
 
 void ThrongEngine::save_and_restore() {
-  // A game that rolls back holds its earlier snapshots, with which each new one shares what has not changed.
-  last_snapshot_ = world_.snapshot();
-  world_.restore(last_snapshot_);
+  const Snapshot snapshot = world_.snapshot();
+  world_.restore(last_snapshot_ ? last_snapshot_ : snapshot);
+  last_snapshot_ = snapshot;
 }
 
 void ThrongEngine::add_static(std::uint32_t index, const SceneBody& body) {
