@@ -1,14 +1,19 @@
 // The scene bakers for physics: they turn `HullShape`, `MeshShape`, `CompoundShape` and `HeightFieldShape` into a
-// collider's shape, and fail the bake for whatever would be a `PhysicsFault` at run time.
+// collider's shape.
 #include <throng/physics/authoring.hpp>
+#include <throng/physics/body.hpp>
+#include <throng/physics/character.hpp>
 #include <throng/scene/drawable.hpp>
 
-#include "physics/joints/joint_edges.hpp"
+#include "physics/math.hpp"
 #include "physics/ragdoll/ragdoll_baker.hpp"
-#include "physics/systems.hpp"
+#include "physics/scene_checks.hpp"
+#include "physics/shapes/transformed_shape.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <string>
 
 namespace throng {
@@ -39,7 +44,14 @@ Result<Shape> shape_of_model(const Baker& baker, const Make& make) {
 /// Gives the object's `Collider` this shape, scaled by the size that the scene wrote for the collider.
 void set_collider_shape(Baker& baker, const Result<Shape>& shape) {
   if (!shape) return baker.fail(shape.error().message);
-  const auto* written = baker.world().try_get<Collider>(baker.entity());
+  const World& world = baker.world();
+  const Entity entity = baker.entity();
+  const std::array has_shape{world.has<HullShape>(entity), world.has<MeshShape>(entity),
+                             world.has<CompoundShape>(entity), world.has<HeightFieldShape>(entity)};
+  if (std::ranges::count(has_shape, true) > 1)
+    return baker.fail(
+        "a collider has one shape, so keep one of its HullShape, MeshShape, CompoundShape and HeightFieldShape");
+  const auto* written = world.try_get<Collider>(entity);
   Collider collider = written != nullptr ? *written : Collider();
   collider.shape = {shape->kind, shape->size * collider.shape.size, shape->geometry};
   baker.add(std::move(collider));
@@ -81,41 +93,21 @@ Result<HeightField> height_field_of(const HeightFieldShape& terrain) {
       HeightField::of(Int2(rows[0].size() - 1, rows.size() - 1), heights, {terrain.cell_size, terrain.thickness});
   if (!field) return field;
   for (const Int2 hole : terrain.holes) {
-    if (!field->set_hole(hole)) return failure(fmt::format("the hole ({}, {}) is outside the field", hole.x, hole.y));
+    if (field->set_hole(hole)) continue;
+    return failure(fmt::format("the hole ({}, {}) is outside the field, whose cells are (0, 0) to ({}, {})", hole.x,
+                               hole.y, field->cells().x - 1, field->cells().y - 1));
   }
   return field;
 }
 
 void bake_height_field(const HeightFieldShape& terrain, Baker& baker) {
   const World& world = baker.world();
-  if (world.has<HullShape>(baker.entity()) || world.has<MeshShape>(baker.entity()) ||
-      world.has<CompoundShape>(baker.entity()))
-    return baker.fail("a collider has one shape, so remove the object's HullShape, MeshShape or CompoundShape");
   const Result<HeightField> field = height_field_of(terrain);
   if (!field) return baker.fail(field.error().message);
   baker.add(*field);
   set_collider_shape(baker, Shape::height_field());
   if (const auto* model = world.try_get<Model>(baker.entity()); model != nullptr && !model->mesh)
     baker.add(Model{.mesh = Asset(field->to_mesh()), .size = model->size});
-}
-
-/// Runs the step's own validation over the baked world, and reports each fault as a bake error.
-void check_physics(const ColliderSources& sources, Query<const Joint> joints, BodiesWithoutCollider without_collider,
-                   Commands& commands) {
-  const auto report = [&](Entity entity, FaultKind kind) {
-    commands.send(BakeError{entity, std::string(PhysicsFault{entity, kind}.text())});
-  };
-  for (const Entity entity : sources.all.entities()) {
-    if (const std::optional<FaultKind> fault = Proxy::of(entity, sources.lookups).fault) report(entity, *fault);
-  }
-  without_collider.each([&](Entity entity) { report(entity, FaultKind::no_collider); });
-  joints.each([&](Entity joint_entity, const Joint& joint) {
-    const Entity body = joint.body ? joint.body : joint_entity;
-    if (!is_valid(joint) || body == joint.other) return report(joint_entity, FaultKind::joint);
-    if (!sources.all.contains(body) || (joint.other && !sources.all.contains(joint.other)))
-      commands.send(
-          BakeError{joint_entity, "both ends of a joint need a Collider; for the world, leave \"other\" out"});
-  });
 }
 
 }  // namespace
@@ -130,7 +122,7 @@ void add_physics_bakers(Bakers& bakers) {
   add_ragdoll_baker(bakers);
   bakers.use_transform<Collider>(TransformUse::fixed);
   bakers.use_transform<RigidBody>(TransformUse::moving).use_transform<Character>(TransformUse::moving);
-  bakers.systems().add("check physics", system_with_sources<check_physics>);
+  add_scene_checks(bakers);
 }
 
 }  // namespace throng

@@ -7,8 +7,7 @@ std::string_view PhysicsFault::text() const {
   switch (kind) {
     case FaultKind::shape:
       return "its collider's shape lacks its geometry, its Voxels or its HeightField, or has a size, times its scale, "
-             "outside 0.001 to "
-             "1,000,000";
+             "outside 0.001 to 1,000,000";
     case FaultKind::placement: return "its transform is not finite, has no rotation, or lies beyond 1e9 m";
     case FaultKind::material:
       return "its collider's friction and rolling resistance must be from 0 to 1,000,000, and its restitution from 0 "

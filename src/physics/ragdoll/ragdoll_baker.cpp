@@ -3,6 +3,9 @@
 
 #include "physics/math.hpp"
 #include "physics/ragdoll/ragdoll_plan.hpp"
+#include "physics/scene_checks.hpp"
+
+#include <fmt/core.h>
 
 namespace throng::detail::physics {
 namespace {
@@ -12,6 +15,12 @@ void bake_ragdoll(const RagdollDefinition& definition, Baker& baker) {
   const Vec3 scale(length(frame.x_axis), length(frame.y_axis), length(frame.z_axis));
   if (!in_range(scale, 0.999F, 1.001F) || frame.determinant() < 0)
     return baker.fail("a ragdoll cannot be scaled or mirrored; give its bones their final sizes");
+  for (std::size_t i = 1; i < definition.bones.size(); ++i) {
+    const Bone& bone = definition.bones[i];
+    const Joint joint{.kind = bone.joint, .lower = bone.lower, .upper = bone.upper, .swing_limit = bone.swing_limit};
+    if (const Result<void> checked = check_authored_joint(joint); !checked)
+      return baker.fail(fmt::format("bone {}: {}", i, checked.error().message));
+  }
   const Result<RagdollPlan> plan = RagdollPlan::of(definition, {}, {});
   if (!plan) return baker.fail(plan.error().message);
 

@@ -35,17 +35,19 @@ Literal literal_of(const Node& node, const LiveCursor& value) {
   return std::numeric_limits<double>::infinity() * (node.text == "inf" ? 1 : -1);
 }
 
-void parse_literal(const Node& node, const LiveCursor& value, std::string_view what) {
+void parse_literal(const Node& node, const LiveCursor& value, Subject what) {
   // A scene writes an enum that is based on bool as true or false, and never by name.
-  if (value.kind() == ValueKind::boolean && node.kind != Kind::boolean) node.as(Kind::boolean, quote(what));
+  if (value.kind() == ValueKind::boolean && node.kind != Kind::boolean) node.as(Kind::boolean, what.text());
   value.set_literal(literal_of(node, value), [&](std::string_view expected, std::string_view hint) {
     const std::string_view as_array = value.hint() == ValueHint::colour ? ", or four numbers up to 255" : "";
-    node.refuse_kind(quote(what), fmt::format("{}{}", expected, as_array), hint);
+    const bool means_infinity =
+        value.kind() == ValueKind::real && node.kind == Kind::string && names_infinity(node.text);
+    node.refuse_kind(what.text(), fmt::format("{}{}", expected, as_array), means_infinity ? infinity_hint : hint);
   });
 }
 
 /// A flag enum may be written as an array of names.
-void parse_integer_or_flags(const Node& node, const LiveCursor& value, std::string_view what) {
+void parse_integer_or_flags(const Node& node, const LiveCursor& value, Subject what) {
   if (node.kind != Kind::array || !is_flag_enum(value.type())) return parse_literal(node, value, what);
   std::uint64_t bits = 0;
   for (const Node& name : node.parts()) {
@@ -56,15 +58,15 @@ void parse_integer_or_flags(const Node& node, const LiveCursor& value, std::stri
 }
 
 /// Takes three Euler angles in degrees, which are applied about z, then x, then y, or a quaternion's x, y, z and w.
-void parse_rotation(const Node& node, const LiveCursor& value, std::string_view what) {
+void parse_rotation(const Node& node, const LiveCursor& value, Subject what) {
   if (node.kind != Kind::array || (node.part_count != 3 && node.part_count != 4)) {
-    node.refuse_kind(quote(what), "three angles in degrees, or a quaternion's x, y, z and w");
+    node.refuse_kind(what.text(), "three angles in degrees, or a quaternion's x, y, z and w");
   }
   Vec4 numbers(0);
   for (std::size_t i = 0; i < node.part_count; ++i)
-    parse_literal(node.parts()[i], {description_of<float>, &numbers[static_cast<int>(i)]}, what);
+    parse_literal(node.parts()[i], {description_of<float>, &numbers[static_cast<int>(i)]}, what.element());
   const float length = std::sqrt(glm::dot(numbers, numbers));
-  if (!std::isfinite(length) || (node.part_count == 4 && length == 0)) node.refuse("{} is no rotation", quote(what));
+  if (!std::isfinite(length) || (node.part_count == 4 && length == 0)) node.refuse("{} is no rotation", what.text());
   if (node.part_count == 4) {
     // A quaternion whose length is 1 but for rounding keeps its bits.
     if (std::abs(length - 1) > 1e-6F) numbers /= length;
@@ -120,12 +122,18 @@ bool is_shorthand(const Node& node, const Description& type, const Field& only) 
 
 }  // namespace
 
+std::string Subject::text() const {
+  std::string words;
+  for (unsigned level = 0; level < depth; ++level) words += "an element of ";
+  return words + quote(name);
+}
+
 bool can_be_object_key(const Description& key) {
   return is_text(key) || key.kind == ValueKind::entity || key.kind == ValueKind::signed_integer ||
          key.kind == ValueKind::unsigned_integer;
 }
 
-void ValueParser::parse(const Node& node, const LiveCursor& value, std::string_view what) {
+void ValueParser::parse(const Node& node, const LiveCursor& value, Subject what) {
   const Loader* loader = registry_.loader_for(value.type());
   if (loader != nullptr && node.kind == Kind::string)
     return loader->assign(value.writable_data(), sources_.load_asset(node, *loader).get());
@@ -148,13 +156,13 @@ void ValueParser::parse(const Node& node, const LiveCursor& value, std::string_v
       return;
     case ValueKind::custom:
       if (node.kind == Kind::object && node.part_count == 0) return;
-      node.refuse_kind(quote(what), loader != nullptr ? "a file's name" : "{}, since its type has no loader");
+      node.refuse_kind(what.text(), loader != nullptr ? "a file's name" : "{}, since its type has no loader");
   }
 }
 
-Entity ValueParser::parse_reference(const Node& node, std::string_view what) {
+Entity ValueParser::parse_reference(const Node& node, Subject what) {
   if (node.kind == Kind::null) return {};
-  if (node.kind != Kind::string) node.refuse_kind(quote(what), "an object's name, or null");
+  if (node.kind != Kind::string) node.refuse_kind(what.text(), "an object's name, or null");
   if (const std::uint32_t object = tree_.resolve(node, object_, layer_); object != removed_object)
     return entity_of_object(object);
 
@@ -177,45 +185,45 @@ void ValueParser::require_no_broken_references(std::span<const BoxedValue> value
   broken_references_.clear();
 }
 
-void ValueParser::parse_fields(const Node& node, const LiveCursor& value, std::string_view what) {
+void ValueParser::parse_fields(const Node& node, const LiveCursor& value, Subject what) {
   const Description& type = value.type();
   if (const Field* only = only_field_of(type); only != nullptr && is_shorthand(node, type, *only))
     return parse(node, value.field(*only), what);
   if (node.kind != Kind::object) {
     if (type.fields.empty() && node.kind == Kind::boolean && node.is_true()) return;
-    node.refuse_kind(quote(what), type.fields.empty() ? "{}" : "an object with its fields");
+    node.refuse_kind(what.text(), type.fields.empty() ? "{}" : "an object with its fields");
   }
   for (const Node& member : node.parts()) {
     const auto field = std::ranges::find(type.fields, member.key, &Field::name);
     if (field == type.fields.end()) {
       std::vector<std::string_view> names;
       for (const Field& other : type.fields) {
-        if (other.role != Role::derived) names.push_back(other.name);
+        if (other.role != Role::derived && !other.is_local) names.push_back(other.name);
       }
       member.refuse("{} has no field {}{}", type.name, quote(member.key),
                     nearest_or_valid_names_hint(member.key, names));
     }
     if (field->role == Role::derived) member.refuse("{} is derived, so the program works it out", quote(member.key));
-    parse(member, value.field(*field), member.key);
+    parse(member, value.field(*field), Subject{member.key});
   }
 }
 
-void ValueParser::parse_elements(const Node& node, const LiveCursor& value, std::string_view what) {
+void ValueParser::parse_elements(const Node& node, const LiveCursor& value, Subject what) {
   const Description& type = value.type();
   if (type.name == "Quat") return parse_rotation(node, value, what);
   if (value.hint() == ValueHint::text || (value.hint() == ValueHint::colour && node.kind != Kind::array))
     return parse_literal(node, value, what);
   if (type.kind == ValueKind::list) {
-    if (node.kind != Kind::array) node.refuse_kind(quote(what), "an array");
+    if (node.kind != Kind::array) node.refuse_kind(what.text(), "an array");
     or_refuse(node, value.reset_list(node.part_count));
   } else if (const std::size_t count = type.size / type.element->size;
              node.kind != Kind::array || node.part_count != count) {
-    node.refuse_kind(quote(what), fmt::format("an array of {}", count));
+    node.refuse_kind(what.text(), fmt::format("an array of {}", count));
   }
-  for (std::size_t i = 0; i < node.part_count; ++i) parse(node.parts()[i], value.element(i), what);
+  for (std::size_t i = 0; i < node.part_count; ++i) parse(node.parts()[i], value.element(i), what.element());
 }
 
-void ValueParser::parse_optional(const Node& node, const LiveCursor& value, std::string_view what) {
+void ValueParser::parse_optional(const Node& node, const LiveCursor& value, Subject what) {
   if (node.kind == Kind::null) {
     or_refuse(node, value.select_alternative(0));
     return;
@@ -224,12 +232,12 @@ void ValueParser::parse_optional(const Node& node, const LiveCursor& value, std:
   // A nested optional goes in an array, because a bare null could mean either of the two.
   const bool is_nested = value.type().alternatives[1]->kind == ValueKind::optional;
   if (is_nested && (node.kind != Kind::array || node.part_count != 1)) {
-    node.refuse_kind(quote(what), "null, or an array with the inner optional as its one element");
+    node.refuse_kind(what.text(), "null, or an array with the inner optional as its one element");
   }
   parse(is_nested ? node.parts().front() : node, or_refuse(node, value.select_alternative(1)), what);
 }
 
-void ValueParser::parse_variant(const Node& node, const LiveCursor& value, std::string_view what) {
+void ValueParser::parse_variant(const Node& node, const LiveCursor& value, Subject what) {
   const std::vector<std::string> names = alternative_names(value.type());
   const auto index_of = [&](std::string_view name) {
     return static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
@@ -243,26 +251,26 @@ void ValueParser::parse_variant(const Node& node, const LiveCursor& value, std::
     const std::string expected = fmt::format("{}an object with one key, which names an alternative ({})",
                                              can_be_null ? "null, or " : "", fmt::join(names, ", "));
     if (node.kind == Kind::object)
-      node.refuse("{} must be {}, but has {} keys", quote(what), expected, node.part_count);
-    node.refuse_kind(quote(what), expected);
+      node.refuse("{} must be {}, but has {} keys", what.text(), expected, node.part_count);
+    node.refuse_kind(what.text(), expected);
   }
   const Node& member = node.parts().front();
   const std::size_t index = index_of(member.key);
   if (index == names.size()) {
-    member.refuse("{} has no alternative {}{}", quote(what), quote(member.key),
+    member.refuse("{} has no alternative {}{}", what.text(), quote(member.key),
                   nearest_or_valid_names_hint(member.key, {names.begin(), names.end()}));
   }
 
   // An alternative that is held already keeps its value, so that a layer can override some of its fields.
-  parse(member, or_refuse(member, value.select_alternative(index)), member.key);
+  parse(member, or_refuse(member, value.select_alternative(index)), Subject{member.key});
 }
 
-void ValueParser::parse_entries(const Node& node, const LiveCursor& value, std::string_view what) {
+void ValueParser::parse_entries(const Node& node, const LiveCursor& value, Subject what) {
   const Description& type = value.type();
   const MapOps& ops = *type.map_ops;
   const bool can_be_object = type.mapped != nullptr && can_be_object_key(*type.key);
   if (node.kind != Kind::array && (node.kind != Kind::object || !can_be_object)) {
-    node.refuse_kind(quote(what), fmt::format("{}an array{}", can_be_object ? "an object, or " : "",
+    node.refuse_kind(what.text(), fmt::format("{}an array{}", can_be_object ? "an object, or " : "",
                                               type.mapped != nullptr ? " of [key, value] pairs" : ""));
   }
   ops.clear(value.writable_data());
@@ -272,10 +280,10 @@ void ValueParser::parse_entries(const Node& node, const LiveCursor& value, std::
   const std::shared_ptr<void> key = ops.new_key();
   std::map<const void*, const Node*> written_at;
   const auto insert = [&](const Node& entry, const Node& written_key) {
-    parse(written_key, *type.key, key.get(), what);
+    parse(written_key, LiveCursor(*type.key, key.get()), what);
     const MapOps::Inserted inserted = ops.insert(value.writable_data(), key.get());
     const Node& first = *written_at.try_emplace(inserted.key, &entry).first->second;
-    if (!inserted.is_new) entry.refuse("{} has this key twice; the other is at {}", quote(what), first.location());
+    if (!inserted.is_new) entry.refuse("{} has this key twice; the other is at {}", what.text(), first.location());
     return inserted.value;
   };
   for (const Node& entry : node.parts()) {
@@ -284,14 +292,14 @@ void ValueParser::parse_entries(const Node& node, const LiveCursor& value, std::
     } else if (node.kind == Kind::object) {
       parse(entry, *type.mapped, insert(entry, key_of_member(entry, *type.key)), entry.key);
     } else if (entry.kind == Kind::array && entry.part_count == 2) {
-      parse(entry.parts()[1], *type.mapped, insert(entry, entry.parts()[0]), what);
+      parse(entry.parts()[1], LiveCursor(*type.mapped, insert(entry, entry.parts()[0])), what);
     } else {
-      entry.refuse_kind("an entry of " + quote(what), "a [key, value] pair");
+      entry.refuse_kind("an entry of " + what.text(), "a [key, value] pair");
     }
   }
 }
 
-AssetHandle ValueParser::parse_asset(const Node& node, const Description& type, std::string_view what) {
+AssetHandle ValueParser::parse_asset(const Node& node, const Description& type, Subject what) {
   if (node.kind == Kind::null) return {};
   const Loader* loader = node.kind == Kind::string ? registry_.loader_for(*type.content) : nullptr;
   std::shared_ptr<void> content = loader != nullptr ? sources_.load_asset(node, *loader) : nullptr;
@@ -299,7 +307,7 @@ AssetHandle ValueParser::parse_asset(const Node& node, const Description& type, 
   if (const auto known = assets_.find(key); known != assets_.end()) return known->second;
   if (content == nullptr) {
     content = type.new_content();
-    parse(node, *type.content, content.get(), what);
+    parse(node, LiveCursor(*type.content, content.get()), what);
   }
   return assets_[key] = make_asset(*type.content, content);
 }

@@ -19,6 +19,15 @@ namespace throng::detail::scene {
 /// Whether a map with this type of key can be written as an object, whose keys are strings.
 [[nodiscard]] bool can_be_object_key(const Description& key);
 
+/// What a message calls a value: a field, or an element that is `depth` arrays deep inside it.
+struct Subject {
+  std::string_view name;
+  unsigned depth = 0;
+
+  [[nodiscard]] Subject element() const { return {name, depth + 1}; }
+  [[nodiscard]] std::string text() const;
+};
+
 /// Writes JSON over described values. Fields that the JSON leaves out keep their values, and a list, set or map is
 /// replaced whole. A mistake in the JSON is a `Fault` that names its file and line. The constructor's arguments must
 /// outlive the parser.
@@ -35,7 +44,7 @@ class ValueParser {
 
   /// `what` is the value's name in messages.
   void parse(const Node& node, const Description& type, void* value, std::string_view what) {
-    parse(node, LiveCursor(type, value), what);
+    parse(node, LiveCursor(type, value), Subject{what});
   }
 
   template <class T>
@@ -48,14 +57,14 @@ class ValueParser {
   void require_no_broken_references(std::span<const BoxedValue> values);
 
  private:
-  void parse(const Node& node, const LiveCursor& value, std::string_view what);
-  [[nodiscard]] Entity parse_reference(const Node& node, std::string_view what);
-  void parse_fields(const Node& node, const LiveCursor& value, std::string_view what);
-  void parse_elements(const Node& node, const LiveCursor& value, std::string_view what);
-  void parse_optional(const Node& node, const LiveCursor& value, std::string_view what);
-  void parse_variant(const Node& node, const LiveCursor& value, std::string_view what);
-  void parse_entries(const Node& node, const LiveCursor& value, std::string_view what);
-  [[nodiscard]] AssetHandle parse_asset(const Node& node, const Description& type, std::string_view what);
+  void parse(const Node& node, const LiveCursor& value, Subject what);
+  [[nodiscard]] Entity parse_reference(const Node& node, Subject what);
+  void parse_fields(const Node& node, const LiveCursor& value, Subject what);
+  void parse_elements(const Node& node, const LiveCursor& value, Subject what);
+  void parse_optional(const Node& node, const LiveCursor& value, Subject what);
+  void parse_variant(const Node& node, const LiveCursor& value, Subject what);
+  void parse_entries(const Node& node, const LiveCursor& value, Subject what);
+  [[nodiscard]] AssetHandle parse_asset(const Node& node, const Description& type, Subject what);
 
   SceneSources& sources_;
   const ObjectTree& tree_;

@@ -26,6 +26,13 @@ std::string without_comments_and_trailing_commas(std::string text, const SourceF
   return text;
 }
 
+/// Returns the characters around an offset, up to the nearest spaces and punctuation of JSON.
+std::string_view word_at(std::string_view text, std::size_t offset) {
+  constexpr std::string_view separators = " \t\r\n,:[]{}\"";
+  const std::size_t start = text.substr(0, offset).find_last_of(separators) + 1;
+  return text.substr(start, text.find_first_of(separators, offset) - start);
+}
+
 /// An iterator that publishes how far the parser has read, because SAX events carry no position.
 struct CountingIterator {
   using iterator_category = std::input_iterator_tag;
@@ -81,7 +88,11 @@ class NodeBuilder final : public nlohmann::json_sax<nlohmann::json> {
     std::string_view cause = error.what();
     cause.remove_prefix(cause.find(" - ") != std::string_view::npos ? cause.find(" - ") + 3 : cause.find("] ") + 2);
     cause = cause.substr(0, std::min<std::size_t>(cause.find("; last read"), 200));
-    fault("{}: this is not JSON: {}", file_.location_of(std::min(position - 1, text_.size())), cause);
+    const std::size_t offset = std::min(position - 1, text_.size());
+    const std::string_view word =
+        cause.starts_with("invalid literal") || cause.starts_with("invalid number") ? word_at(text_, offset) : "";
+    fault("{}: this is not JSON: {}{}{}", file_.location_of(offset), cause, word.empty() ? "" : " in " + quote(word),
+          names_infinity(word) ? infinity_hint : "");
   }
 
  private:
@@ -167,6 +178,12 @@ const Node* Node::find(std::string_view member) const {
 }
 
 std::string Node::location() const { return file->location_of(offset); }
+
+bool names_infinity(std::string_view word) {
+  if (word.starts_with('-') || word.starts_with('+')) word.remove_prefix(1);
+  constexpr std::array<std::string_view, 6> spellings{"inf", "Inf", "INF", "infinity", "Infinity", "unlimited"};
+  return std::ranges::count(spellings, word) != 0;
+}
 
 void Node::refuse_kind(std::string_view what, std::string_view expected, std::string_view hint) const {
   const std::string found = kind == Kind::number    ? save::number_text(number)

@@ -76,6 +76,10 @@ struct Node {
 /// Quotes and escapes a user's text for a message, and shortens it if it is long.
 [[nodiscard]] std::string quote(std::string_view text);
 
+/// Whether a word is some other language's way to write an infinity, and what a message then says of ours.
+[[nodiscard]] bool names_infinity(std::string_view word);
+inline constexpr std::string_view infinity_hint = R"(; write an infinity as "inf" or "-inf")";
+
 /// One parsed file. It owns its nodes, which point back to it, so it cannot be moved.
 class SourceFile {
  public:

@@ -250,9 +250,10 @@ TEST(Ragdolls, AndEveryJointFieldCanBeWrittenInAScene) {
   EXPECT_TRUE(fails_with(bake(R"("scale": [2, 2, 2], )" + doll), {"doll.json:1", "scaled"}));
   EXPECT_TRUE(
       fails_with(bake(R"("components": {"throng.RagdollDefinition": {"bones": [{}, {"parent": 3}]}})"), {"bone 1"}));
-  EXPECT_TRUE(succeeds(bake(R"("components": {"throng.Collider": {}, "throng.Joint": {"kind": "ball", "swing_limit": 1,
-      "motor_velocity": [0, 1, 0], "break_force": 9, "break_torque": 9, "rest_rotation": [0, 0, 0, 1],
-      "drive": {"frequency": 2, "damping": 1, "strength": 5, "target": 1, "target_rotation": [0, 0, 0, 1]}}})")));
+  EXPECT_TRUE(succeeds(bake(R"("components": {"throng.Collider": {}, "throng.RigidBody": {},
+      "throng.Joint": {"kind": "ball", "swing_limit": 1, "motor_velocity": [0, 1, 0], "motor_strength": 2,
+      "break_force": 9, "break_torque": 9, "rest_rotation": [0, 0, 0, 1],
+      "drive": {"frequency": 2, "damping": 1, "strength": 5, "target_rotation": [0, 0, 0, 1]}}})")));
 
   const Result<Scene> scene = bake(R"("position": [0, 3, 0], )" + doll);
   ASSERT_TRUE(succeeds(scene));
