@@ -4,7 +4,9 @@
 #include <throng/ecs/time.hpp>
 #include <throng/physics/step.hpp>
 
+#include "physics/spawn_transform.hpp"
 #include "physics/step.hpp"
+#include "scene/internal/world_space_fields.hpp"
 
 #include <algorithm>
 #include <string>
@@ -12,6 +14,11 @@
 namespace throng {
 namespace detail::physics {
 namespace {
+
+// These are in this file because every program that simulates or bakes physics links it.
+const auto body_fields = scene::WorldSpaceFields::of<RigidBody, transform_body>();
+const auto joint_fields = scene::WorldSpaceFields::of<Joint, transform_joint>();
+const auto character_fields = scene::WorldSpaceFields::of<Character, transform_character>();
 
 /// Creates the contact cache, and gives new child colliders their world transforms. A child that has not been through a
 /// propagation yet would otherwise spend one step at the origin.

@@ -1,4 +1,6 @@
 // Physics in baked scenes, and debug drawing.
+#include <throng/save.hpp>
+
 #include "physics/simulation.hpp"
 #include "support/files.hpp"
 
@@ -58,6 +60,136 @@ TEST(PhysicsScenes, AMistakeFailsTheBakeWithItsFileAndLine) {
     EXPECT_TRUE(fails_with(with(R"("throng.HeightFieldShape": {"heights": [[0,0], [0,0]]}, )" + shape), {"one shape"}));
   EXPECT_TRUE(fails_with(with(R"("throng.Joint": {})"), {"both ends"}));
   EXPECT_TRUE(fails_with(with(R"("throng.Collider": {}, "throng.Character": {})"), {"capsule"}));
+}
+
+TEST(PhysicsScenes, AMessageNamesTheFieldThatIsWrong) {
+  Scheduler scheduler({.threads = 1});
+  const auto with = [&](const std::string& components) {
+    return baked(scheduler, R"("marker": {}, "it": {"components": {)" + components + "}}");
+  };
+  const auto joint = [](const std::string& fields) {
+    return R"("throng.Collider": {}, "throng.RigidBody": {}, "throng.Joint": {)" + fields + "}";
+  };
+  const auto hinge = [&](const std::string& fields) { return joint(R"("kind": "hinge", )" + fields); };
+  const auto ball = [&](const std::string& fields) { return joint(R"("kind": "ball", )" + fields); };
+  const auto bone = [](const std::string& fields) {
+    return R"("throng.RagdollDefinition": {"bones": [{"to": [0, 1, 0]}, {"to": [1, 0, 0], )" + fields + "}]}";
+  };
+  const auto body = [](const std::string& fields) {
+    return R"("throng.Collider": {}, "throng.RigidBody": {)" + fields + "}";
+  };
+  const std::vector<std::pair<std::string, const char*>> mistakes{
+      {hinge(R"("lower": -45, "upper": 45)"), "for that many degrees, write -0.7854"},
+      {hinge(R"("drive": {"frequency": 2, "target": 90})"), R"("drive.target" is 90, but is in radians)"},
+      {ball(R"("swing_limit": 22.5)"), "write 0.3927"},
+      {hinge(R"("lower": 1, "upper": -1)"), R"("lower" is 1, which is above "upper")"},
+      {hinge(R"("axis": [0, 0, 0])"), R"("axis" is [0, 0, 0])"},
+      {hinge(R"("motor_strength": -4)"), R"("motor_strength" is -4)"},
+      {hinge(R"("break_force": 0)"), "breaks at once"},
+      {hinge(R"("break_force": Infinity)"), R"(in "Infinity"; write an infinity as "inf")"},
+      {hinge(R"("break_force": "infinity")"), R"(write an infinity as "inf")"},
+      {hinge(R"("swing_limit": 0.5)"), R"(only a ball joint has a "swing_limit")"},
+      {hinge(R"("motor_velocity": [0, 1, 0], "motor_strength": 9)"), R"(have "motor_speed")"},
+      {hinge(R"("drive": {"frequency": 2, "target_rotation": [0, 90, 0]})"), R"(have "target")"},
+      {hinge(R"("drive": {"target": 1})"), R"(without a "frequency")"},
+      {hinge(R"("spring_frequency": 2)"), R"(use "drive")"},
+      {ball(R"("motor_speed": 2, "motor_strength": 9)"), R"("motor_velocity" in place of)"},
+      {ball(R"("motor_velocity": [0, 1, 0])"), R"(without a "motor_strength")"},
+      {ball(R"("drive": {"frequency": 2, "target": 1})"), R"("target_rotation" in place of)"},
+      {ball(R"("other_anchor": [0, 3, 0])"), "only for a distance joint"},
+      {ball(R"("other": "it")"), "the same object"},
+      {ball(R"("other": "marker")"), R"(its "other" has none)"},
+      {joint(R"("lower": 0, "upper": 1)"), R"(the default "kind")"},
+      {joint(R"("kind": "distance", "upper": -2)"), R"("upper" is -2)"},
+      {R"("throng.Collider": {}, "throng.Joint": {"kind": "hinge"})", "give one a throng.RigidBody"},
+      {bone(R"("swing_limit": 45)"), R"(bone 1: "swing_limit" is 45, but is in radians)"},
+      {bone(R"("joint": "hinge", "axis": [0, 0, 1], "lower": 0, "upper": 135)"), "bone 1: \"upper\" is 135"},
+      {bone(R"("mass": 1)") + R"(, "throng.RigidBody": {})", R"(its definition's "body")"},
+      {R"("throng.Ragdoll": {})", "throng.RagdollDefinition"},
+      {body(R"("kind": "animated", "velocity": [1, 0, 0])"), R"(make it "kinematic")"},
+      {body(R"("linear_damping": -1)"), R"("linear_damping" is -1)"},
+      {R"("throng.Collider": {"restitution": 80})", R"("restitution" is 80)"},
+      {R"("throng.Collider": {"shape": {"kind": "cylinder", "size": [1, 2, 0]}})", "its size is 1 x 2 x 0"},
+      {R"("throng.Collider": {"shape": {"kind": "height_field"}})", "needs a throng.HeightFieldShape"},
+      {R"("throng.HeightFieldShape": {"heights": [0, 1, 2, 3]})", R"(an element of "heights" must be an array)"},
+      {R"("throng.HeightFieldShape": {"heights": [[0, 1], [2, 3]], "holes": [[1, 1]]})", "(0, 0) to (0, 0)"},
+      {R"("throng.HullShape": {"points": [[0,0,0], [1,0,0], [0,0,1], [0,1,0]]}, "throng.CompoundShape": [{}])",
+       "one shape"},
+      {R"("throng.Collider": {"shape": {"kind": "capsule"}}, "throng.Character": {"max_slope": 45})", "write 0.7854"}};
+  for (const auto& [components, message] : mistakes)
+    EXPECT_TRUE(fails_with(with(components), {"level.json:1", message})) << components;
+
+  // These look like some of those mistakes, but are not.
+  for (const std::string& components :
+       {hinge(R"("lower": -3, "upper": 18.85)"), hinge(R"("upper": 45.001)"), hinge(R"("motor_strength": 3)"),
+        joint(R"("kind": "slider", "upper": 45)"), joint(R"("spring_frequency": 2)"),
+        joint(R"("kind": "distance", "other_anchor": [0, 3, 0], "spring_frequency": 2)"),
+        ball(R"("other_anchor": [0, 3, 0], "attached": true)"), body(R"("kind": "kinematic", "velocity": [1, 0, 0])")})
+    EXPECT_TRUE(succeeds(with(components))) << components;
+}
+
+/// Spawns a scene in two worlds, the second time at an offset and a rotation, and expects that every body then takes
+/// the same path relative to its instance. `animate` is called before each step.
+template <class Animate>
+void expect_same_motion_when_moved(const Scene& scene, const Animate& animate) {
+  const RigidTransform instance{{30, -7, 12}, axis_angle({0, 1, 0}, 2)};
+  Simulation plain;
+  Simulation moved;
+  const SceneCopy plain_copy = scene.spawn(plain.world);
+  const SceneCopy moved_copy = scene.spawn(moved.world, {instance.position, instance.rotation});
+  for (int step = 0; step < 30; ++step) {
+    animate(plain.world, RigidTransform{});
+    animate(moved.world, instance);
+    plain.run(1);
+    moved.run(1);
+    for (std::size_t i = 0; i < plain_copy.entities.size(); ++i) {
+      if (!plain.world.has<Collider>(plain_copy.entities[i])) continue;
+      const WorldTransform expected = plain.world.get<const WorldTransform>(plain_copy.entities[i]);
+      const WorldTransform found = moved.world.get<const WorldTransform>(moved_copy.entities[i]);
+      ASSERT_TRUE(is_near(found.position, instance.transform_point(expected.position), 2e-3F)) << i << " at " << step;
+      ASSERT_TRUE(is_near(found.x_axis, instance.transform_direction(expected.x_axis), 5e-3F)) << i << " at " << step;
+    }
+  }
+  EXPECT_TRUE(moved.faults.empty());
+}
+
+TEST(PhysicsScenes, WhatIsInWorldSpaceMovesWithAnInstance) {
+  Simulation sim;
+  const Result<Scene> scene = baked(sim.scheduler, R"(
+    "lamp": {"position": [0, 5, 3], "components": {"throng.Collider": {}, "throng.RigidBody": {},
+             "throng.Joint": {"kind": "distance", "other_anchor": [2, 6, 3]}}},
+    "door": {"position": [5, 5, 0], "components": {"throng.Collider": {}, "throng.RigidBody": {},
+             "throng.Joint": {"kind": "hinge", "axis": [1, 0, 0], "anchor": [0, 0, 1], "upper": 0.3, "lower": -0.3,
+                              "attached": true, "other_anchor": [5, 5, 1], "rest_rotation": [10, 0, 0]}}},
+    "arm": {"position": [10, 5, 0], "components": {"throng.Collider": {}, "throng.RigidBody": {},
+            "throng.Joint": {"kind": "ball", "anchor": [1, 0, 0],
+                             "drive": {"frequency": 2, "target_rotation": [30, 0, 0]}}}},
+    "thrown": {"position": [-5, 5, 0], "components": {"throng.Collider": {},
+               "throng.RigidBody": {"velocity": [1, 2, -3], "angular_velocity": [2, 0, 1],
+                                    "impulse": {"through_centre": [-900, 0, 0], "turning": [0, 0, 90]}}}},
+    "doll": {"position": [0, 9, -9], "components": {"throng.RagdollDefinition": {"body": {"velocity": [3, 0, 0]},
+             "bones": [{"to": [0, 0.5, 0]}, {"to": [0.5, 0, 0], "swing_limit": 0.2}]}}},
+    "lift": {"position": [0, -0.1, 9], "components": {"throng.Collider": {"shape": {"size": [9, 0.2, 9]}},
+             "throng.RigidBody": {"kind": "animated"}}},
+    "hero": {"position": [0, 0.91, 9], "components": {"throng.Character": {"walk": [1, 0, 0]},
+             "throng.Collider": {"shape": {"kind": "capsule", "size": [0.8, 1.8, 0.8]}}}})");
+  ASSERT_TRUE(succeeds(scene));
+  const auto move_lift = [](World& world, const RigidTransform& instance) {
+    world.query<LocalTransform, const RigidBody>().each([&](LocalTransform& local, const RigidBody& body) {
+      if (body.kind == BodyKind::animated) local.position += instance.transform_direction({0, 0.02F, 0.03F});
+    });
+  };
+  expect_same_motion_when_moved(*scene, move_lift);
+
+  // A save also has what the steps have written: rest poses, loads, footholds and last poses.
+  scene->spawn(sim.world);
+  for (int step = 0; step < 20; ++step) {
+    move_lift(sim.world, {});
+    sim.run(1);
+  }
+  const Result<Scene> saved = Scene::read(sim.scheduler, save_to_bytes(sim.world).value().bytes, "saved.throng");
+  ASSERT_TRUE(succeeds(saved));
+  expect_same_motion_when_moved(*saved, move_lift);
 }
 
 TEST(PhysicsDrawOptions, ShowsEdgesContactsAndJoints) {

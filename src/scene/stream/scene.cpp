@@ -11,6 +11,7 @@
 #include "core/internal/misuse.hpp"
 #include "ecs/internal/world_access.hpp"
 #include "scene/bake/bake_context.hpp"
+#include "scene/internal/world_space_fields.hpp"
 #include "scene/stream/scene_data.hpp"
 
 #include <algorithm>
@@ -52,11 +53,16 @@ void prepare_for_spawning(SceneData& scene) {
   }
 }
 
-/// Applies the instance's transform to newly spawned rows: to every world transform, and to the local ones of roots.
+/// Applies the instance's transform to newly spawned rows: to every world transform, to the local ones of roots, and to
+/// the world-space fields of other components.
 void apply_spawn_transform(const Archetype& archetype, IndexRange rows, const SpawnOptions& options) {
   THRONG_ASSERT(rows.begin <= rows.end && rows.end <= archetype.size());
   if (archetype.is_prefab()) return;
   if (options.position == SpawnOptions().position && options.rotation == SpawnOptions().rotation) return;
+  for (const Column& column : archetype.value_columns()) {
+    if (const WorldSpaceFields::Transform transform = WorldSpaceFields::find(column.type()))
+      transform(column.at(rows.begin), rows.size(), {options.position, options.rotation});
+  }
   const auto values_of = [&]<class T>(std::type_identity<T> /*type*/) {
     const Column* column = archetype.find(type_of<T>());
     return column != nullptr ? std::span(reinterpret_cast<T*>(column->at(rows.begin)), rows.size()) : std::span<T>();
