@@ -3,6 +3,7 @@
 
 #include <throng/ecs/time.hpp>
 
+#include "ecs/internal/replication_resources.hpp"
 #include "ecs/internal/world_access.hpp"
 #include "net/input/input_delta.hpp"
 
@@ -24,6 +25,7 @@ void for_each_input_column(const WorldAccess& access, const TypeInfo& input, con
 TickRunner::TickRunner(const Schema& schema, World& world, const Schedule& schedule)
     : entity_codec_(schema, world), schedule_(schedule) {
   world.set_resource(Hindsight());
+  if (schema.replicates()) world.set_resource(EventRelay());
 }
 
 std::uint64_t TickRunner::tick() const { return world().resource<Time>().tick; }
@@ -72,11 +74,15 @@ void TickRunner::clear_presses() const {
 
 std::span<const Entity> TickRunner::run(const InputFrame& frame, const RunOptions& options,
                                         const Hindsight& hindsight) {
-  const bool is_replay = tick() < first_new_tick_;
+  const auto set_relay_side = [&](EventRelay::Side side) {
+    if (schema().replicates()) resource<EventRelay>().side = side;
+  };
   apply_inputs(frame);
-  world().set_resource(NetRole{client, is_replay, client == 0 || !schema().replicates()});
+  world().set_resource(NetRole{client, is_replay(), client == 0 || !schema().replicates()});
   world().set_resource(hindsight);
-  schedule_.run(world(), schema().tick_seconds(), is_replay ? RunOptions() : options);
+  set_relay_side(client == 0 ? EventRelay::Side::server : EventRelay::Side::client);
+  schedule_.run(world(), schema().tick_seconds(), is_replay() ? RunOptions() : options);
+  set_relay_side(EventRelay::Side::none);
   world().set_resource(Hindsight());
   clear_presses();
   first_new_tick_ = std::max(first_new_tick_, tick());

@@ -25,6 +25,16 @@ class TickRunner {
   /// The next tick to run.
   [[nodiscard]] std::uint64_t tick() const;
 
+  /// Returns one of the resources that replication keeps in the world. It creates it again if a load has removed it.
+  template <class Resource>
+  [[nodiscard]] Resource& resource() const {
+    Resource* found = world().try_resource<Resource>();
+    return found != nullptr ? *found : world().set_resource(Resource());
+  }
+
+  /// Whether the next tick has run before.
+  [[nodiscard]] bool is_replay() const { return tick() < first_new_tick_; }
+
   /// Sends `ClientJoined` and `ClientLeft` for the difference between two frames, and resets the inputs of the clients
   /// that left.
   void send_joins_and_leaves(const InputFrame& before, const InputFrame& now);

@@ -41,12 +41,12 @@ class Stepper {
       sunken_bodies = relieve_crushed_bodies(step_.scheduler, collision_context(), constraints.contacts,
                                              constraints.links, cache.crushed_bodies);
     workspace_.solver.solve(step_.scheduler, step_.parameters, constraints);
-    break_joints(step_.scheduler, workspace_.joints, step_.commands);
+    step_.events.send_joint_breaks(find_broken_joints(step_.scheduler, workspace_.joints));
     integrate_bodies(step_);
     workspace_.continuous.solve(step_.scheduler, collision_context(),
                                 {workspace_.end_states, constraints.carried, sunken_bodies, cache.crushed_bodies});
     send_contact_events(collision_context(), constraints, workspace_.continuous.character_impacts(), cache.touching,
-                        step_.commands);
+                        step_.events);
     store_velocities(step_);
 
     RestingIslands resting = find_resting(constraints);
@@ -58,7 +58,7 @@ class Stepper {
     move_characters(step_);
     table_.finish_step(step_.scheduler, step_.colliders);
     workspace_.joint_edges.finish_step(step_.all_joints);
-    workspace_.triggers.update(step_.scheduler, collision_context(), cache.overlapping, step_.commands);
+    workspace_.triggers.update(step_.scheduler, collision_context(), cache.overlapping, step_.events);
     cache.sleepers = table_.layer(ProxyGroup::asleep).size();
   }
 

@@ -9,8 +9,7 @@
 // - events/ sends the contact and trigger events.
 #pragma once
 
-#include <throng/ecs/commands.hpp>
-
+#include "physics/events/event_sender.hpp"
 #include "physics/workspace.hpp"
 
 #include <vector>
@@ -33,7 +32,7 @@ struct StepContext {
   Lookup<LocalTransform> transforms;
 
   ContactCache& cache;
-  Commands& commands;
+  EventSender& events;
 
   /// The step appends the faults that it finds.
   std::vector<PhysicsFault>& faults;

@@ -4,6 +4,7 @@
 #include <throng/ecs/time.hpp>
 #include <throng/physics/step.hpp>
 
+#include "physics/prediction_tolerances.hpp"
 #include "physics/spawn_transform.hpp"
 #include "physics/step.hpp"
 #include "scene/internal/world_space_fields.hpp"
@@ -20,11 +21,18 @@ const auto body_fields = scene::WorldSpaceFields::of<RigidBody, transform_body>(
 const auto joint_fields = scene::WorldSpaceFields::of<Joint, transform_joint>();
 const auto character_fields = scene::WorldSpaceFields::of<Character, transform_character>();
 
-/// Creates the contact cache, and gives new child colliders their world transforms. A child that has not been through a
-/// propagation yet would otherwise spend one step at the origin.
+/// Creates the step's resources, and gives new child colliders their world transforms. A child that has not been
+/// through a propagation yet would otherwise spend one step at the origin.
 void set_up(const ColliderSources& sources, Query<Added<Collider, Parent>, With<WorldTransform>> new_children,
-            Lookup<WorldTransform> worlds, OptionalRes<const ContactCache> cache, Commands& commands) {
+            Lookup<WorldTransform> worlds, OptionalRes<const ContactCache> cache,
+            OptionalRes<PredictionTolerances> tolerances, Commands& commands) {
   if (!cache) commands.set_resource(ContactCache());
+
+  // Only a client that predicts has this resource.
+  if (tolerances && tolerances->inexact_types.empty()) {
+    *tolerances = prediction_tolerances();
+    commands.set_resource(ShownPoses());
+  }
   new_children.each([&](Entity child) {
     if (sources.lookups.worlds.get(child) == WorldTransform{})
       worlds.get(child) = sources.lookups.current_transform(child);
@@ -39,6 +47,7 @@ void step(const ColliderSources& sources, Query<With<Joint>> all_joints, Lookup<
           BodiesWithoutCollider without_collider, Lookup<Joint> joints, Lookup<RigidBody> bodies,
           Lookup<Character> characters, Lookup<LocalTransform> transforms, Res<const Time> time,
           OptionalRes<const PhysicsSettings> settings, Res<ContactCache> cache, Res<ColliderIndex> index,
+          OptionalRes<EventRelay> relay, OptionalRes<ShownPoses> shown_poses, Lookup<const Interpolated> interpolated,
           Commands& commands, Scheduler& scheduler) {
   refresh_index(sources, index, scheduler);
   const StepParameters parameters = StepParameters::of(settings ? *settings : PhysicsSettings(), time->delta);
@@ -48,6 +57,8 @@ void step(const ColliderSources& sources, Query<With<Joint>> all_joints, Lookup<
   std::vector<PhysicsFault> faults;
   for (const auto& [entity, kind] : workspace.table.faults()) faults.push_back({entity, kind});
   without_collider.each([&](Entity entity) { faults.push_back({entity, FaultKind::no_collider}); });
+  EventSender events(commands, workspace.table,
+                     {relay ? &*relay : nullptr, shown_poses ? &*shown_poses : nullptr, interpolated});
   step_world({scheduler,
               parameters,
               workspace,
@@ -58,7 +69,7 @@ void step(const ColliderSources& sources, Query<With<Joint>> all_joints, Lookup<
               unchecked(characters),
               unchecked(transforms),
               *cache,
-              commands,
+              events,
               faults});
   std::ranges::sort(faults, {}, [](const PhysicsFault& fault) { return std::pair(fault.entity, fault.kind); });
   for (const PhysicsFault& fault : faults) commands.send(fault);

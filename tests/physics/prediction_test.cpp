@@ -1,59 +1,10 @@
 // Physics under client-side prediction, where the server and the client each build the level for themselves.
-#include <throng/net.hpp>
+#include "physics/predicted_game.hpp"
 
-#include "physics/simulation.hpp"
+#include <map>
 
 namespace throng::test {
 namespace {
-
-struct JumpButton {
-  Press jump = {};
-};
-THRONG_DESCRIBE(JumpButton, "test.JumpButton", jump);
-
-constexpr std::uint16_t crate_kind = 1;
-constexpr std::uint16_t hero_kind = 2;
-
-/// A server and one client on a lossless link. The level's entities have different handles on the two sides.
-struct PredictedGame {
-  PredictedGame() {
-    protocol.replicate<LocalTransform>().replicate<RigidBody>().replicate<Character>();
-    protocol.replicate<Joint>().input<JumpButton>();
-    schedule.add_each("jump", [](Character& character, const JumpButton& button) {
-      if (button.jump.count > 0 && character.is_grounded()) character.jump = 4;
-    });
-    add_physics(schedule);
-    client_world.spawn_many(7, LocalTransform{});
-    for (World* world : {&server_world, &client_world})
-      world->spawn(Collider{Shape::box({100, 2, 100})}, LocalTransform{.position = {0, -1, 0}});
-    client_world.spawn(Prefab{}, Collider{}, Replicated{.kind = crate_kind});
-    client_world.spawn(Prefab{}, Collider{Shape::capsule(0.4F, 1.8F)}, Replicated{.kind = hero_kind});
-    server.emplace(server_world, schedule, protocol, link.server_end());
-    client.join(client_world, schedule, protocol);
-  }
-
-  void run(int frames) {
-    for (int frame = 0; frame < frames; ++frame) {
-      link.advance(tick);
-      server->update(tick);
-      client.update(tick);
-    }
-  }
-
-  Entity spawn_crate(Vec3 position) {
-    return server_world.spawn(Collider{}, RigidBody{}, LocalTransform{.position = position},
-                              Replicated{.predicted_by = PredictedBy::all, .kind = crate_kind});
-  }
-
-  Protocol protocol{{.version = "1"}};
-  Schedule schedule;
-  Scheduler scheduler{{.threads = 1}};
-  SimulatedLink link;
-  World server_world{scheduler};
-  World client_world{scheduler};
-  std::optional<Server> server;
-  Client client{link.client_end({.round_trip = 0.1})};
-};
 
 TEST(PhysicsPrediction, BodiesThatFallAsleepNeedNoCorrections) {
   // A client that is there all along, and one that joins when the bodies already sleep.
@@ -84,6 +35,119 @@ TEST(PhysicsPrediction, ACrateThatTheClientSawFallIsNeverCorrected) {
   game.run(600);
   EXPECT_EQ(physics_stats(game.client_world).sleeping_bodies, 1);
   EXPECT_EQ(game.client.stats().corrections, 0);
+}
+
+/// Lets the client join a game that has been running, and expects that its corrections cease at once, and that it never
+/// shows a body more than 5 mm from where the server has it in the same tick.
+void expect_quiet_join(PredictedGame& game, std::span<const Entity> bodies) {
+  for (const Entity body : bodies) game.replicate(body, PredictedBy::all);
+  std::map<std::pair<std::uint64_t, std::uint16_t>, std::vector<Vec3>> positions;
+  const auto record = [&](const World& world) {
+    world.query<const Replicated, const LocalTransform>().each(
+        [&](const Replicated& each, const LocalTransform& local) {
+          positions[{world.resource<Time>().tick, each.kind}].push_back(local.position);
+        });
+  };
+  for (int frame = 0; frame < 30; ++frame) game.server->update(tick);
+  ClientStats early;
+  for (int frame = 0; frame < 150; ++frame) {
+    game.run(1);
+    record(game.server_world);
+    record(game.client_world);
+    if (frame == 45) early = game.client.stats();
+  }
+  EXPECT_GT(early.confirmed_tick, 0);
+  EXPECT_LE(early.corrections, 3);
+  EXPECT_EQ(game.client.stats().corrections, early.corrections);
+  EXPECT_LE(game.client.stats().rollbacks, early.rollbacks + 3);
+  EXPECT_GT(std::ranges::count_if(positions, [](const auto& each) { return each.second.size() == 2; }), 90);
+  for (const auto& [key, both] : positions) EXPECT_TRUE(is_near(both.back(), both.front(), 5e-3F)) << key.first;
+}
+
+TEST(PhysicsPrediction, ACrateThatIsPredictedFromMidContactIsLeftAlone) {
+  for (const float speed : {0.0F, 8.0F}) {
+    PredictedGame game;
+    expect_quiet_join(game,
+                      std::array{game.server_world.spawn(Collider{.friction = 0.02F}, LocalTransform{{0, 0.5F, 0}},
+                                                         RigidBody{.velocity = {speed, 0, 0}, .can_sleep = false})});
+  }
+}
+
+TEST(PhysicsPrediction, AStackThatIsPredictedFromMidContactIsLeftAlone) {
+  // The client's handles are in the opposite order.
+  PredictedGame game;
+  std::vector<Entity> stack;
+  for (const float height : {0.5F, 1.5F, 2.5F, 3.5F}) {
+    stack.insert(stack.begin(), game.server_world.spawn(Collider{}, RigidBody{.can_sleep = false},
+                                                        LocalTransform{{0.02F * height, height, 0}}));
+  }
+  expect_quiet_join(game, stack);
+}
+
+TEST(PhysicsPrediction, AMotorAndARagdollThatArePredictedFromMidMotionAreLeftAlone) {
+  PredictedGame game;
+  std::vector<Entity> bodies{game.server_world.spawn(Collider{}, RigidBody{}, LocalTransform{{5, 5, 0}},
+                                                     Joint{.kind = JointKind::hinge,
+                                                           .anchor = {-1, 0, 0},
+                                                           .axis = {0, 0, 1},
+                                                           .motor_speed = 1,
+                                                           .motor_strength = 5e4F})};
+  const RagdollDefinition doll{.bones = {{.to = {0, 0, 0.5F}, .radius = 0.15F},
+                                         {.from = {0.2F, 0, 0}, .to = {0.6F, 0, 0}, .swing_limit = 1},
+                                         {.from = {-0.2F, 0, 0}, .to = {-0.6F, 0, 0}, .swing_limit = 1}},
+                               .body = {.can_sleep = false}};
+  const Entity root = spawn_ragdoll(game.server_world, doll, {.position = {0, 0.15F, 0}}).value();
+  for (const Ragdoll::Part& part : game.server_world.get<const Ragdoll>(root).parts) bodies.push_back(part.entity);
+  expect_quiet_join(game, bodies);
+}
+
+TEST(PhysicsPrediction, ACharacterThatIsPushingACrateIsLeftAlone) {
+  PredictedGame game;
+  World& world = game.server_world;
+  expect_quiet_join(game, std::array{world.spawn(Collider{Shape::capsule(0.4F, 1.8F)}, Character{.walk = {1, 0, 0}},
+                                                 LocalTransform{{0, 0.91F, 0}}),
+                                     world.spawn(Collider{.density = 30}, RigidBody{}, LocalTransform{{1, 0.5F, 0}})});
+}
+
+TEST(PhysicsPrediction, ASlidingCrateThatBecomesRelevantIsLeftAlone) {
+  PredictedGame game;
+  const Entity crate = game.spawn_crate({0, 0.5F, 0});
+  game.run(40);
+  game.server->set_relevant(game.client.id(), {});
+  game.run(20);
+  game.server_world.get<RigidBody>(crate).velocity = {15, 0, 0};
+  game.run(20);
+  ASSERT_EQ(physics_stats(game.client_world).awake_bodies, 0);
+  const auto corrections = game.client.stats().corrections;
+  game.server->set_all_relevant(game.client.id());
+  game.run(90);
+  EXPECT_EQ(physics_stats(game.client_world).awake_bodies, 1);
+  EXPECT_EQ(game.client.stats().corrections, corrections);
+}
+
+TEST(PhysicsPrediction, ABodyThatComesToRestHasTheServersExactState) {
+  PredictedGame game;
+  const Entity crate = game.spawn_crate({0, 0.5F, 0});
+  game.server_world.get<RigidBody>(crate).velocity = {9, 0, 1};
+  for (int frame = 0; frame < 30; ++frame) game.server->update(tick);
+  game.run(180);
+  ASSERT_TRUE(game.server_world.get<const RigidBody>(crate).is_asleep());
+  EXPECT_EQ(game.protocol.hash_of(game.client_world), game.protocol.hash_of(game.server_world));
+  EXPECT_LE(game.client.stats().corrections, 1);
+
+  // Even a change that is within the tolerance arrives.
+  game.server_world.get<LocalTransform>(crate).position.x += 2e-4F;
+  game.run(90);
+  EXPECT_EQ(game.protocol.hash_of(game.client_world), game.protocol.hash_of(game.server_world));
+}
+
+TEST(PhysicsPrediction, AnEntityWithoutABodyIsCorrectedForTheLeastError) {
+  PredictedGame game;
+  const Entity marker = game.server_world.spawn(LocalTransform{}, Replicated{.predicted_by = PredictedBy::all});
+  game.run(60);
+  game.server_world.get<LocalTransform>(marker).position.x = 1e-6F;
+  game.run(20);
+  EXPECT_EQ(game.client.stats().corrections, 1);
 }
 
 TEST(PhysicsPrediction, AJumpSurvivesRollbacks) {

@@ -69,7 +69,7 @@ struct ClientStats {
   std::uint64_t replayed_ticks = 0;
 
   /// With replication, the rollbacks in which a predicted entity had wrong values, as opposed to only being spawned or
-  /// destroyed.
+  /// destroyed. An error of a rigid body that is too small to see does not count.
   std::uint64_t corrections = 0;
 
   /// The newest tick whose starting state has been checked against the server.

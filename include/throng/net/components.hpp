@@ -2,6 +2,7 @@
 #pragma once
 
 #include <throng/ecs/describe.hpp>
+#include <throng/ecs/detail/interpolated.hpp>
 #include <throng/ecs/system_parameters.hpp>
 
 #include <cstdint>
@@ -53,12 +54,6 @@ struct Replicated {
   [[nodiscard]] std::uint64_t random_key(Entity self) const { return id != 0 ? id : self.bits(); }
 };
 THRONG_DESCRIBE(Replicated, "throng.Replicated", predicted_by, kind, priority, always_relevant, id);
-
-/// A tag that a client adds to the replicated entities that it does not predict. Whatever its systems do to their
-/// replicated components is undone after each tick, so systems can skip them with `Without<Interpolated>`.
-struct Interpolated {};
-
-THRONG_DESCRIBE(Interpolated, "throng.Interpolated");
 
 /// An input field for a one-off action, such as a jump. Each press is delivered in exactly one tick, whatever the frame
 /// rate, and however late its packet is.

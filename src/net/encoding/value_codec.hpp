@@ -64,6 +64,16 @@ class ValueCodec {
   /// writes nothing, if nothing moves or the move is a teleport. `scratch` is resized as needed.
   bool interpolate(Words from, Words to, float fraction, void* value, std::vector<float>& scratch) const;
 
+  /// The greatest error that is accepted in the float that one word encodes.
+  struct WordTolerance {
+    std::size_t word;
+    float step;
+    float max_error;
+  };
+
+  /// Appends a tolerance for each 32-bit float in one of the type's fields, except for those inside containers.
+  void append_tolerances(const Field& field, float max_error, std::vector<WordTolerance>& tolerances) const;
+
   [[nodiscard]] bool has_fixed_size() const { return has_fixed_size_; }
   [[nodiscard]] bool has_steps() const { return has_steps_; }
   [[nodiscard]] std::size_t float_count() const { return floats_.size(); }

@@ -60,4 +60,13 @@ bool ValueCodec::interpolate(Words from, Words to, float fraction, void* value, 
   return true;
 }
 
+void ValueCodec::append_tolerances(const Field& field, float max_error, std::vector<WordTolerance>& tolerances) const {
+  for (std::size_t word = 0; const Leaf& leaf : leaves_) {
+    const bool is_float = leaf.encoding == Encoding::real || leaf.encoding == Encoding::quantised;
+    if (is_float && leaf.offset >= field.offset && leaf.offset < field.offset + field.type->size)
+      tolerances.push_back({word, leaf.step, max_error});
+    word += leaf.min_words;
+  }
+}
+
 }  // namespace throng::detail::net

@@ -9,6 +9,8 @@
 
 #include "core/internal/assert.hpp"
 #include "net/prediction/error_smoothing.hpp"
+#include "net/prediction/prediction_check.hpp"
+#include "net/replication/event_relay.hpp"
 #include "net/replication/snapshot_buffer.hpp"
 #include "net/sync_mode.hpp"
 
@@ -17,15 +19,6 @@
 namespace throng::detail::net {
 namespace {
 
-/// Whether any entity that is in both lists differs between them. `predicted` is sorted by id.
-bool has_wrong_values(const RecordList& predicted, const RecordList& authoritative) {
-  for (std::size_t i = 0; i < authoritative.size(); ++i) {
-    const Words record = predicted.find(record_id(authoritative[i]));
-    if (!record.empty() && !std::ranges::equal(record, authoritative[i])) return true;
-  }
-  return false;
-}
-
 class PredictingClient final : public SyncMode, ClientContext {
  public:
   explicit PredictingClient(const ClientContext& context)
@@ -33,11 +26,16 @@ class PredictingClient final : public SyncMode, ClientContext {
         world_(runner.world()),
         entity_codec_(runner.entity_codec()),
         snapshots_(entity_codec_),
-        smoother_(entity_codec_, options.smoothing_time) {}
+        smoother_(entity_codec_, options.smoothing_time),
+        check_(runner.schema()),
+        events_(static_cast<std::uint64_t>(max_rollback_ticks())) {
+    world_.set_resource(PredictionTolerances());
+  }
 
   bool handle_payload(BitReader& in, std::uint64_t tick) override { return snapshots_.handle_packet(in, tick); }
 
   void handle_message(MessageType type, BitReader& in) override {
+    if (type == MessageType::event) return events_.receive(in);
     if (in.require(type == MessageType::block)) snapshots_.handle_message(in);
   }
 
@@ -83,9 +81,13 @@ class PredictingClient final : public SyncMode, ClientContext {
     if (!is_valid) connection.close("the server sent a malformed entity");
   }
 
+  [[nodiscard]] std::uint64_t view_of(std::uint32_t lag) const {
+    return runner.tick() - std::min<std::uint64_t>(lag, runner.tick());
+  }
+
   /// Updates the interpolated entities to `lag` ticks before the world's tick.
   void interpolate(std::uint32_t lag) {
-    const std::uint64_t view = runner.tick() - std::min<std::uint64_t>(lag, runner.tick());
+    const std::uint64_t view = view_of(lag);
     if (std::exchange(view_tick_, view) != view) close_unless(snapshots_.interpolate(view, runner.client));
   }
 
@@ -94,6 +96,8 @@ class PredictingClient final : public SyncMode, ClientContext {
     THRONG_ASSERT(has_started_);
     TickInput input = commands.at(runner.tick());
     interpolate(input.view_lag);
+    events_.deliver(runner.tick(), view_of(input.view_lag), runner.is_replay(), entity_codec_.id_map(),
+                    runner.resource<EventRelay>());
 
     // Destroy the entities that the tick spawned but this client does not predict. They will come from the server.
     std::vector<Entity> unpredicted;
@@ -127,11 +131,13 @@ class PredictingClient final : public SyncMode, ClientContext {
       skip_to(tick);
       return apply_server_state(authoritative);
     }
-    if (checkpoints_.front().records == authoritative) return;
+    const PredictionCheck::Verdict verdict =
+        check_.judge(checkpoints_.front().records, authoritative, runner.resource<PredictionTolerances>());
+    if (verdict == PredictionCheck::Verdict::accepted) return;
 
     const std::uint64_t present_tick = runner.tick();
     ++stats.rollbacks;
-    stats.corrections += has_wrong_values(checkpoints_.front().records, authoritative) ? 1U : 0U;
+    stats.corrections += verdict == PredictionCheck::Verdict::wrong ? 1U : 0U;
     stats.replayed_ticks += present_tick - tick;
     const RecordList before = predicted_records();
     world_.restore(checkpoints_.front().snapshot);
@@ -166,6 +172,8 @@ class PredictingClient final : public SyncMode, ClientContext {
   EntityCodec& entity_codec_;
   SnapshotBuffer snapshots_;
   ErrorSmoother smoother_;
+  PredictionCheck check_;
+  EventInbox events_;
 
   /// The states that a rollback can return to, sorted by tick.
   std::deque<Checkpoint> checkpoints_;

@@ -8,7 +8,7 @@
 namespace throng::detail::net {
 
 /// Peers with different versions refuse each other in the handshake.
-inline constexpr std::uint16_t wire_version = 1;
+inline constexpr std::uint16_t wire_version = 2;
 
 /// The first byte of each datagram.
 enum class DatagramType : std::uint8_t { none, hello, welcome, refusal, sealed };
@@ -30,7 +30,10 @@ enum class MessageType : std::uint8_t {
 
   // Sent by a client.
   join,
-  desync
+  desync,
+
+  // Sent by the server.
+  event
 };
 
 /// Starts a reliable message. The caller appends its body.

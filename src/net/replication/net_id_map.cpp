@@ -21,6 +21,11 @@ Entity NetIdMap::find(std::uint64_t id) const {
   return found != entities_.end() && id_of(found->second) == id ? found->second : Entity();
 }
 
+Entity NetIdMap::find_even_if_dead(std::uint64_t id) const {
+  const auto found = entities_.find(id);
+  return found != entities_.end() && !world_.alive(found->second) ? found->second : find(id);
+}
+
 void NetIdMap::rebuild() {
   entries_.clear();
   world_.query<const Replicated, Including<Disabled>>().each(

@@ -29,6 +29,9 @@ class NetIdMap {
   /// The live entity with this id, or null.
   [[nodiscard]] Entity find(std::uint64_t id) const;
 
+  /// Like `find`, but it returns the dead handle of an entity that was destroyed lately, if the map still has it.
+  [[nodiscard]] Entity find_even_if_dead(std::uint64_t id) const;
+
   /// The id of a live entity, or 0 if it has none.
   [[nodiscard]] std::uint64_t id_of(Entity entity) const {
     return has_entry(entity) && world_.alive(entity) ? entries_[entity.index()].id : 0;

@@ -9,6 +9,9 @@ namespace {
 /// The largest header of a snapshot packet, which holds the tick and two counts of urgent blocks.
 constexpr std::size_t max_snapshot_header_bytes = 24;
 
+/// The part of the budget that events may take, so that a burst of them cannot stop the snapshots.
+constexpr double max_event_share = 0.5;
+
 }  // namespace
 
 ReplicationChannel::ReplicationChannel(ClientId client, Connection& connection, const Schema& schema,
@@ -16,7 +19,9 @@ ReplicationChannel::ReplicationChannel(ClientId client, Connection& connection, 
     : client_(client),
       connection_(connection),
       schema_(schema),
-      budget_(bytes_per_second, 2 * schema.options.ticks_per_snapshot * static_cast<double>(schema.tick_seconds())) {}
+      bytes_per_second_(bytes_per_second),
+      budget_(bytes_per_second, 2 * schema.options.ticks_per_snapshot * static_cast<double>(schema.tick_seconds())),
+      event_budget_(max_event_share * bytes_per_second, 2) {}
 
 void ReplicationChannel::on_acked(BlockStatus& status, BlockSnapshot snapshot, bool is_urgent) {
   const auto missing = is_urgent ? urgent_missing_.find(snapshot.tick) : urgent_missing_.end();
@@ -69,6 +74,7 @@ void ReplicationChannel::select_blocks(const SnapshotHistory& history) {
     THRONG_ASSERT(!block.snapshots.empty());
     const SlotMask owned = block.owned_by(client_);
     const SlotMask slots = block.occupied & (relevant_slots_[index] | block.always_relevant | owned);
+    status.relevant = slots;
     if ((slots & (block.predicted_by_all | (block.predicted_by_owner & owned))) != 0)
       status.last_urgent_at = history.tick();
 
@@ -141,6 +147,25 @@ void ReplicationChannel::send_packet(std::uint64_t tick) {
   body_.clear();
 }
 
+Words ReplicationChannel::record_of(Entity entity, const SnapshotHistory& history) const {
+  const SnapshotHistory::Location* location = history.find(entity);
+  if (location == nullptr || location->block >= blocks_.size() ||
+      (blocks_[location->block].relevant >> location->slot & 1U) == 0)
+    return {};
+  return history.blocks()[location->block].snapshots.back().record(location->slot);
+}
+
+void ReplicationChannel::send_event(Bytes message) {
+  if (event_budget_.is_empty()) return;
+  const std::uint64_t backlog = connection_.stream().backlog();
+  connection_.stream().push(message);
+  const auto bytes = static_cast<double>(connection_.stream().backlog() - backlog);
+  event_budget_.consume(bytes);
+
+  // A burst of events is paid for with at most their share of each snapshot.
+  event_debt_ += bytes;
+}
+
 void ReplicationChannel::send_snapshot(SnapshotHistory& history) {
   const std::uint64_t tick = history.tick();
 
@@ -149,7 +174,12 @@ void ReplicationChannel::send_snapshot(SnapshotHistory& history) {
                                  static_cast<double>(tick - in_flight_.front().snapshot.tick) > schema_.ticks_in(3)))
     in_flight_.pop_front();
 
-  budget_.refill(schema_.options.ticks_per_snapshot * static_cast<double>(schema_.tick_seconds()));
+  const double interval = schema_.options.ticks_per_snapshot * static_cast<double>(schema_.tick_seconds());
+  budget_.refill(interval);
+  event_budget_.refill(interval);
+  const double repaid = std::min(event_debt_, max_event_share * bytes_per_second_ * interval);
+  event_debt_ -= repaid;
+  budget_.consume(repaid);
   select_blocks(history);
   if (!complete_tick_ || urgent_blocks_ == 0U) complete_tick_ = tick;
   if (urgent_blocks_ == 0U) urgent_missing_.clear();

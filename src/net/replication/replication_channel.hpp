@@ -29,6 +29,12 @@ class ReplicationChannel {
   /// Sends this client's share of the history's last snapshot, in at least one packet.
   void send_snapshot(SnapshotHistory& history);
 
+  /// Returns an entity's record in the history's last snapshot. It is empty unless it is relevant to this client.
+  [[nodiscard]] Words record_of(Entity entity, const SnapshotHistory& history) const;
+
+  /// Sends an event reliably, or drops it if events have used up their share of the budget.
+  void send_event(Bytes message);
+
   /// Turns newly acknowledged blocks into baselines. Call it after each packet from the client.
   void process_acks();
 
@@ -39,6 +45,9 @@ class ReplicationChannel {
   /// This client's state of one block.
   struct BlockStatus {
     Baselines baselines;
+
+    /// The slots that were relevant to the client in the last snapshot.
+    SlotMask relevant = 0;
 
     /// The state that was sent last, with the tick at which it was first sent.
     BlockSnapshot sent;
@@ -85,9 +94,14 @@ class ReplicationChannel {
   ClientId client_;
   Connection& connection_;
   const Schema& schema_;
+  double bytes_per_second_;
 
-  /// The client's bandwidth budget for snapshots. A token is one byte.
+  /// The client's bandwidth budget for snapshots and events, and the part that events may take. A token is one byte.
   TokenBucket budget_;
+  TokenBucket event_budget_;
+
+  /// The bytes of events that have yet to be taken from `budget_`.
+  double event_debt_ = 0;
 
   /// What has been sent and acknowledged of each block, by block index.
   std::vector<BlockStatus> blocks_;

@@ -28,9 +28,14 @@ ReplicationChannel* ReplicationServer::channel_of(ClientId client) {
 }
 
 void ReplicationServer::send(std::uint64_t tick) {
+  // The last snapshot still has the entities that this tick has destroyed, and only the next has the new ones.
+  World& world = entity_codec_.world();
+  events_.collect(world, tick - 1);
+  events_.send(world, history_, channels_);
   if (tick % entity_codec_.schema().options.ticks_per_snapshot != 0 || channels_.empty()) return;
   history_.take_snapshot(tick);
   for (auto& [client, channel] : channels_) channel.send_snapshot(history_);
+  events_.send(world, history_, channels_);
 }
 
 }  // namespace throng::detail::net

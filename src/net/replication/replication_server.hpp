@@ -3,6 +3,7 @@
 
 #include <throng/net/server.hpp>
 
+#include "net/replication/event_relay.hpp"
 #include "net/replication/lag_compensation.hpp"
 #include "net/replication/replication_channel.hpp"
 #include "net/replication/snapshot_history.hpp"
@@ -26,7 +27,7 @@ class ReplicationServer {
 
   [[nodiscard]] LagCompensator& lag_compensator() { return lag_compensator_; }
 
-  /// Call it after each tick, with the next tick. It takes and sends a snapshot if one is due.
+  /// Call it after each tick, with the next tick. It sends that tick's events, and a snapshot if one is due.
   void send(std::uint64_t tick);
 
  private:
@@ -34,6 +35,7 @@ class ReplicationServer {
   double bytes_per_second_;
   SnapshotHistory history_;
   LagCompensator lag_compensator_;
+  EventOutbox events_;
   std::map<ClientId, ReplicationChannel> channels_;
 };
 

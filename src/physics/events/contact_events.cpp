@@ -49,7 +49,8 @@ EntityPair pair_of(const ContactEvent& event) { return {event.first, event.secon
 }  // namespace
 
 void send_contact_events(const CollisionContext& context, const Constraints& constraints,
-                         std::span<const ContactEvent> impacts, std::vector<EntityPair>& touching, Commands& commands) {
+                         std::span<const ContactEvent> impacts, std::vector<EntityPair>& touching,
+                         EventSender& sender) {
   THRONG_ASSERT(constraints.contacts.size() == constraints.links.size());
   std::vector<EntityPair> now;
   std::vector<ContactEvent> begin_events;
@@ -58,6 +59,7 @@ void send_contact_events(const CollisionContext& context, const Constraints& con
     if (!link.is_reported || link.count == 0) continue;
     const Contact& contact = constraints.contacts[i];
     const EntityPair pair = EntityPair::ordered(contact.owner, contact.other);
+    if (sender.is_left_to_server(pair)) continue;
     const bool had_begun = std::ranges::binary_search(touching, pair);
     const float separation = std::ranges::min(contact.used_points(), {}, &ContactPoint::gap).gap;
     if (!link.had_impulse && separation > (had_begun ? end_separation : begin_separation)) continue;
@@ -70,6 +72,7 @@ void send_contact_events(const CollisionContext& context, const Constraints& con
     if (event.speed > begin_events.back().speed) begin_events.back() = event;
   }
   for (const ContactEvent& impact : impacts) {
+    if (sender.is_left_to_server(pair_of(impact))) continue;
     now.push_back(pair_of(impact));
     begin_events.push_back(impact);
   }
@@ -78,17 +81,20 @@ void send_contact_events(const CollisionContext& context, const Constraints& con
 
   std::vector<PairChange> changes;
   const auto is_kept = [&](const EntityPair& pair) {
+    if (sender.is_left_to_server(pair)) return true;
     const auto is_new = [&](Entity entity) { return std::ranges::binary_search(context.new_sleepers, entity); };
     return is_sleeping(context.table, pair) &&
            (!(is_new(pair.first) || is_new(pair.second)) ||
             are_near(*context.table.find(pair.first), *context.table.find(pair.second)));
   };
   update_pairs(touching, now, is_kept, changes);
+  std::vector<ContactEvent> events;
   for (const auto& [pair, phase] : changes) {
     const auto begun = std::ranges::lower_bound(begin_events, pair, {}, pair_of);
     const bool is_known = phase == TouchPhase::began && begun != begin_events.end() && pair_of(*begun) == pair;
-    commands.send(is_known ? *begun : ContactEvent{phase, pair.first, pair.second});
+    events.push_back(is_known ? *begun : ContactEvent{phase, pair.first, pair.second});
   }
+  sender.send_contacts(std::move(events), touching);
 }
 
 }  // namespace throng::detail::physics

@@ -1,8 +1,7 @@
 // Contact events.
 #pragma once
 
-#include <throng/ecs/commands.hpp>
-
+#include "physics/events/event_sender.hpp"
 #include "physics/solver/constraint_graph.hpp"
 
 #include <span>
@@ -13,6 +12,6 @@ namespace throng::detail::physics {
 /// Sends `ContactEvent`s, and updates `touching`. Call it after the solver, and before the bodies are moved. `impacts`
 /// are the begin events of pairs that touched in this step and may have had no contact.
 void send_contact_events(const CollisionContext& context, const Constraints& constraints,
-                         std::span<const ContactEvent> impacts, std::vector<EntityPair>& touching, Commands& commands);
+                         std::span<const ContactEvent> impacts, std::vector<EntityPair>& touching, EventSender& sender);
 
 }  // namespace throng::detail::physics

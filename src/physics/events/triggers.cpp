@@ -63,7 +63,9 @@ class Triggers::Search {
 
   [[nodiscard]] Path path_of(Member member) const {
     const Proxy& proxy = table_[member.slot];
-    return member.body != nullptr ? Path(proxy, *member.body, proxy.shape.pose) : Path(proxy);
+    if (member.body == nullptr) return Path(proxy);
+    const Path* shown = memory_.shown_paths_.find(static_cast<std::size_t>(member.body - context_.bodies.data()));
+    return shown != nullptr ? *shown : Path(proxy, *member.body, proxy.shape.pose);
   }
 
   void list_triggers() {
@@ -137,11 +139,12 @@ class Triggers::Search {
 };
 
 void Triggers::update(Scheduler& scheduler, const CollisionContext& context, std::vector<EntityPair>& overlapping,
-                      Commands& commands) {
+                      EventSender& sender) {
   overlaps_.clear();
   crossings_.clear();
   tested_sleepers_.clear();
   const bool has_triggers = !context.table.trigger_slots().empty();
+  shown_paths_.update(context, sender.network());
   if (has_triggers) Search(*this, context).run(scheduler);
   sort_unique(overlaps_);
   sort_unique(crossings_);
@@ -158,7 +161,7 @@ void Triggers::update(Scheduler& scheduler, const CollisionContext& context, std
   for (const EntityPair& pair : crossings_)
     changes_.insert(changes_.end(), {{pair, TouchPhase::began}, {pair, TouchPhase::ended}});
   std::ranges::sort(changes_);
-  for (const auto& [pair, phase] : changes_) commands.send(TriggerEvent{phase, pair.first, pair.second});
+  for (const auto& [pair, phase] : changes_) sender.send(TriggerEvent{phase, pair.first, pair.second});
 }
 
 }  // namespace throng::detail::physics

@@ -4,9 +4,8 @@
 // that comes, goes or moves wakes the bodies near it.
 #pragma once
 
-#include <throng/ecs/commands.hpp>
-
 #include "physics/broad_phase/broad_phase.hpp"
+#include "physics/events/event_sender.hpp"
 #include "physics/events/pair_changes.hpp"
 
 #include <cstdint>
@@ -20,7 +19,7 @@ class Triggers {
   /// Sends `TriggerEvent`s, and updates `overlapping`. It runs last in a step, when the proxies have their new poses.
   /// `context.bodies` still has the bodies and characters that were awake in the step, as they were at its start.
   void update(Scheduler& scheduler, const CollisionContext& context, std::vector<EntityPair>& overlapping,
-              Commands& commands);
+              EventSender& sender);
 
  private:
   class Search;
@@ -43,6 +42,7 @@ class Triggers {
   std::vector<Entity> tested_sleepers_;
 
   std::vector<PairChange> changes_;
+  ShownPaths shown_paths_;
 };
 
 }  // namespace throng::detail::physics

@@ -106,12 +106,12 @@ bool is_driven(const Joint& joint) {
   return joint.motor_velocity != Vec3(0) && length(torque) < stall_load;
 }
 
-void break_joints(Scheduler& scheduler, std::span<const JointLink> links, Commands& commands) {
+std::vector<JointBreakEvent> find_broken_joints(Scheduler& scheduler, std::span<const JointLink> links) {
   std::atomic<bool> has_any_broken = false;
   scheduler.run_parallel({.name = "find broken joints", .count = links.size(), .batch = 1024}, [&](IndexRange range) {
     if (std::ranges::any_of(links.subspan(range.begin, range.size()), is_overloaded)) has_any_broken = true;
   });
-  if (!has_any_broken) return;
+  if (!has_any_broken) return {};
 
   std::vector<JointBreakEvent> events;
   for (const JointLink& link : links) {
@@ -119,11 +119,7 @@ void break_joints(Scheduler& scheduler, std::span<const JointLink> links, Comman
     if (is_overloaded(link))
       events.push_back({link.entity, joint.body ? joint.body : link.entity, joint.other, joint.force, joint.torque});
   }
-  std::ranges::sort(events, {}, &JointBreakEvent::joint);
-  for (const JointBreakEvent& event : events) {
-    commands.remove<Joint>(event.joint);
-    commands.send(event);
-  }
+  return events;
 }
 
 }  // namespace throng::detail::physics

@@ -1,7 +1,6 @@
 // What a step needs to know about a `Joint` component, apart from solving it.
 #pragma once
 
-#include <throng/ecs/commands.hpp>
 #include <throng/jobs/scheduler.hpp>
 #include <throng/physics/joint.hpp>
 
@@ -11,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace throng::detail::physics {
 
@@ -74,8 +74,8 @@ void attach(Joint& joint, const RigidTransform& body, const RigidTransform& othe
 /// Whether the joint's motor ran in the last step without stalling. Such a joint keeps its bodies awake.
 [[nodiscard]] bool is_driven(const Joint& joint);
 
-/// Removes the joints that broke in this step, and sends their events in the order of their entities. Call it after the
-/// solver, which leaves the load that broke a joint in its `force` and `torque`.
-void break_joints(Scheduler& scheduler, std::span<const JointLink> links, Commands& commands);
+/// Returns an event for each joint that broke in this step. Call it after the solver, which leaves the load that broke
+/// a joint in its `force` and `torque`.
+[[nodiscard]] std::vector<JointBreakEvent> find_broken_joints(Scheduler& scheduler, std::span<const JointLink> links);
 
 }  // namespace throng::detail::physics
