@@ -10,6 +10,7 @@
 #include "physics/solver/rolling_resistance.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace throng::detail::physics {
 namespace {
@@ -18,37 +19,24 @@ namespace {
 /// was at least `contact_margin` away, so it cannot have come to touch.
 constexpr float max_reuse_drift = contact_margin / 2;
 
-/// What a static or sleeping collider has in place of a solver body.
-constexpr SolverBody motionless{.sqrt_inverse_inertia = {Vec3(0), Vec3(0), Vec3(0)}};
-
-// A pair's relative pose and velocity take three rotations, which are quickest with each vector in one SIMD register.
-
-Float4 in_lanes(Vec3 v) { return Float4{v.x, v.y, v.z, 0}; }
-Float4 in_lanes(const Quat& q) { return Float4{q.x, q.y, q.z, q.w}; }
-Vec3 from_lanes(Float4 v) { return {v[0], v[1], v[2]}; }
-
-Float4 cross_in_lanes(Float4 a, Float4 b) {
-  return shuffle4<1, 2, 0, 3>(a * shuffle4<1, 2, 0, 3>(b) - shuffle4<1, 2, 0, 3>(a) * b);
-}
-
-Vec3 inverse_rotate_in_lanes(Float4 rotation, Float4 v) {
-  const Float4 twice = cross_in_lanes(v + v, rotation);
-  return from_lanes(v + shuffle4<3, 3, 3, 3>(rotation) * twice + cross_in_lanes(twice, rotation));
-}
-
-/// Returns the conjugate of `a`, times `b`.
-Quat rotation_between(Float4 a, Float4 b) {
-  const Float4 vector = shuffle4<3, 3, 3, 3>(a) * b - shuffle4<3, 3, 3, 3>(b) * a + cross_in_lanes(b, a);
+/// Returns the rotation vector that turns `from` into `to`. For a large angle it is too short, at twice the sine of
+/// half the angle.
+Vec3 small_rotation_between(const Quat& from, const Quat& to) {
+  const Float4 a{from.x, from.y, from.z, from.w};
+  const Float4 b{to.x, to.y, to.z, to.w};
+  const Float4 crossed = shuffle4<1, 2, 0, 3>(a * shuffle4<1, 2, 0, 3>(b) - shuffle4<1, 2, 0, 3>(a) * b);
   const Float4 products = a * b;
-  return {(products[0] + products[1]) + (products[2] + products[3]), vector[0], vector[1], vector[2]};
+  const float sign = std::copysign(2.0F, (products[0] + products[1]) + (products[2] + products[3]));
+  const Float4 turn = (shuffle4<3, 3, 3, 3>(a) * b - shuffle4<3, 3, 3, 3>(b) * a + crossed) * sign;
+  return {turn[0], turn[1], turn[2]};
 }
 
-/// Returns the owner's side of a pair, or the other's. It selects by indexing, since a branch would be unpredictable.
-PairSide side_of_pair(const CollisionContext& context, std::uint32_t owner, const PairCandidate& other, bool is_owner) {
-  const std::size_t which = is_owner ? 1 : 0;
-  const std::uint32_t slot = std::array{other.slot, context.bodies[owner].slot}[which];
-  const std::uint32_t body = std::array{other.body, owner}[which];
-  return {context.table[slot], body != no_index ? &context.bodies[body] : nullptr, body};
+/// Updates the separations of a reused manifold after b has moved a little, so that each changes linearly.
+void follow_flat_shape(Contact& contact, const Contact& cached, Vec3 shift, Vec3 turn) {
+  const Vec3 tilt = cross(cached.normal, turn);
+  const float change = dot(cached.normal, shift) - dot(tilt, cached.first_position);
+  for (std::size_t i = 0; i < cached.used_points().size(); ++i)
+    contact.points[i].gap = cached.first_gaps[i] + (change + dot(tilt, cached.points[i].position));
 }
 
 /// Gives each cached point's force to the nearest new point, so the total is kept however the points have changed.
@@ -82,51 +70,39 @@ void match_contacts(std::span<const Contact> cached, std::span<Contact> current)
 
 }  // namespace
 
-ContactPair::ContactPair(const CollisionContext& context, std::uint32_t owner, const PairCandidate& other)
-    : owner_is_a_(context.table[context.bodies[owner].slot].max_extent >= context.table[other.slot].max_extent),
-      a_(side_of_pair(context, owner, other, owner_is_a_)),
-      b_(side_of_pair(context, owner, other, !owner_is_a_)) {
-  const RigidTransform& pose_a = a_.proxy.shape.pose;
-  const RigidTransform& pose_b = b_.proxy.shape.pose;
-  const Float4 frame = in_lanes(pose_a.rotation);
-  relative_ = {inverse_rotate_in_lanes(frame, in_lanes(pose_b.position) - in_lanes(pose_a.position)),
-               rotation_between(frame, in_lanes(pose_b.rotation))};
-
-  const SolverBody& a = a_.body != nullptr ? *a_.body : motionless;
-  const SolverBody& b = b_.body != nullptr ? *b_.body : motionless;
-  const Float4 lever = in_lanes(b_.body != nullptr ? b.centre : pose_b.position) - in_lanes(a.centre);
-  const Float4 velocity =
-      in_lanes(b.velocity) - in_lanes(a.velocity) - cross_in_lanes(in_lanes(a.angular_velocity), lever);
-  translation_ = inverse_rotate_in_lanes(frame, velocity * context.duration);
-  angular_travel_ = b.angular_travel + a.angular_travel * (b_.proxy.max_extent / a_.proxy.max_extent);
-  travel_ = length(from_lanes(velocity)) * context.duration + angular_travel_;
-}
-
 ContactPair::Source ContactPair::add_contacts(std::span<const Contact> cached, NarrowPhase::Batch& batch) const {
   THRONG_ASSERT(batch.contacts.size() == batch.links.size());
   std::uint64_t shapes_checksum = Checksum::of(a_.proxy.shape_checksum, b_.proxy.shape_checksum);
   const bool is_slow = may_reuse();
   if (is_slow && a_.proxy.shape.has_cells())
     shapes_checksum +=
-        a_.proxy.shape.checksum_of_cells(Box::around(relative_.position, Vec3(b_.proxy.max_extent + contact_margin)));
+        a_.proxy.shape.checksum_of_cells(Box::around(relative().position, Vec3(b_.proxy.max_extent + contact_margin)));
 
   const auto checksum = static_cast<std::uint32_t>(shapes_checksum);
-  if (is_slow && !cached.empty() && can_reuse(cached, checksum)) {
-    for (const Contact& each : cached) add_reused(each, batch);
-    return Source::reused;
-  }
+  if (is_slow && !cached.empty() && reuse(cached, checksum, batch)) return Source::reused;
   const std::size_t first = batch.contacts.size();
-  batch.manifolds.clear();
+  add_computed(checksum, batch);
+  match_contacts(cached, std::span(batch.contacts).subspan(first));
+  return Source::computed;
+}
+
+void ContactPair::add_computed(std::uint32_t shapes_checksum, NarrowPhase::Batch& batch) const {
+  // A sphere is its own bounding sphere, so its contact may be known already.
+  if (b_.proxy.shape.kind == ShapeKind::sphere && geometry_.separation > -infinity) {
+    const ContactPoint point{relative().position - geometry_.normal * b_.proxy.max_extent, geometry_.separation};
+    if (!is_plainly_apart()) add_new(geometry_.normal, {&point, 1}, shapes_checksum, batch);
+    return;
+  }
 
   // Shapes at the same point have no best way out. A nudge picks one for each pair, so that they do not all take the
   // same.
-  RigidTransform pose = relative_;
+  RigidTransform pose = relative();
   if (pose.position == Vec3(0) && a_.is_movable() && b_.is_movable()) pose.position = 1e-4F * arbitrary_direction();
+  batch.manifolds.clear();
   collide_shapes(a_.proxy.shape, b_.proxy.shape, pose, contact_margin + speculative_distance(), batch.scratch,
                  batch.manifolds);
-  for (const ReducedManifold& manifold : batch.manifolds) add_new(manifold, checksum, batch);
-  match_contacts(cached, std::span(batch.contacts).subspan(first));
-  return Source::computed;
+  for (const ReducedManifold& manifold : batch.manifolds)
+    add_new(manifold.normal, std::span(manifold.points).first(manifold.count), shapes_checksum, batch);
 }
 
 void ContactPair::add_repulsion(NarrowPhase::Batch& batch) const {
@@ -151,80 +127,72 @@ Vec3 ContactPair::arbitrary_direction() const {
 /// Appends a contact that has no points or link yet.
 Contact& ContactPair::add_empty(Vec3 normal, NarrowPhase::Batch& batch) const {
   Contact& contact = batch.contacts.emplace_back(batch.blank);
-  contact.owner = (owner_is_a_ ? a_ : b_).proxy.entity;
-  contact.other = (owner_is_a_ ? b_ : a_).proxy.entity;
+  contact.owner = (geometry_.owner_is_a ? a_ : b_).proxy.entity;
+  contact.other = (geometry_.owner_is_a ? b_ : a_).proxy.entity;
   contact.normal = normal;
-  contact.first_position = relative_.position;
-  contact.first_rotation = relative_.rotation;
-  contact.owner_is_a = owner_is_a_ ? 1 : 0;
+  contact.first_position = relative().position;
+  contact.first_rotation = relative().rotation;
+  contact.owner_is_a = geometry_.owner_is_a ? 1 : 0;
   return contact;
 }
 
 /// Whether the pair moves slowly enough for its manifolds to be reused, and has shapes that allow it. A contact on a
-/// curved surface moves as that rolls, which `add_reused` follows only if b is a sphere or a capsule.
+/// curved surface moves as that rolls, which `reuse` follows only if b is a sphere or a capsule.
 bool ContactPair::may_reuse() const {
-  return travel_ < max_reuse_drift && !a_.proxy.has_round_piece &&
+  return travel() < max_reuse_drift && !a_.proxy.has_round_piece &&
          (!b_.proxy.has_round_piece || is_round(b_.proxy.shape.kind));
 }
 
-bool ContactPair::can_reuse(std::span<const Contact> cached, std::uint32_t shapes_checksum) const {
+/// Appends the cached contacts with their separations brought up to date, and returns true, if they are still valid.
+[[gnu::flatten]] bool ContactPair::reuse(std::span<const Contact> cached, std::uint32_t shapes_checksum,
+                                         NarrowPhase::Batch& batch) const {
   // Rotation moves a sphere nowhere.
   const Contact& first = cached.front();
+  const Vec3 shift = relative().position - first.first_position;
+  const Vec3 turn = small_rotation_between(first.first_rotation, relative().rotation);
   const float lever = b_.proxy.shape.kind == ShapeKind::sphere ? 0 : b_.proxy.max_extent;
-  const float rotation_change = 2 * length(vector_part(relative_.rotation * conjugate(first.first_rotation)));
-  const float drift = length(relative_.position - first.first_position) + rotation_change * lever;
+  const float drift = length(shift) + length(turn) * lever;
   const float max_drift = std::min(max_reuse_drift, 0.1F * std::min(a_.proxy.min_extent, b_.proxy.min_extent));
 
   // A contact that is open and about to close is computed again, since its old plane may lie in the way of a near miss.
   const auto is_valid = [&](const Contact& each) {
-    return each.shapes == shapes_checksum && (each.owner_is_a != 0) == owner_is_a_ &&
-           (travel_ < hit_distance || !in_range(least_gap(each.used_points()), 2 * hit_distance, 2 * travel_));
+    return each.shapes == shapes_checksum && (each.owner_is_a != 0) == geometry_.owner_is_a &&
+           (travel() < hit_distance || !in_range(least_gap(each.used_points()), 2 * hit_distance, 2 * travel()));
   };
-  return drift < max_drift && std::ranges::all_of(cached, is_valid);
-}
+  if (!(drift < max_drift) || !std::ranges::all_of(cached, is_valid)) return false;
 
-void ContactPair::add_reused(const Contact& cached, NarrowPhase::Batch& batch) const {
-  Contact& contact = batch.contacts.emplace_back(cached);
-  if (b_.proxy.has_round_piece) {
-    follow_round_shape(contact);
-  } else {
-    // The rotation is tiny, so each separation changes linearly with the point's lever arm.
-    const Quat rotation_change = relative_.rotation * conjugate(cached.first_rotation);
-    const Vec3 tilt = cross(cached.normal, vector_part(rotation_change)) * (rotation_change.w < 0 ? -2.0F : 2.0F);
-    const float separation_change =
-        dot(cached.normal, relative_.position - cached.first_position) - dot(tilt, cached.first_position);
-    for (std::size_t i = 0; i < cached.used_points().size(); ++i)
-      contact.points[i].gap = cached.first_gaps[i] + (separation_change + dot(tilt, cached.points[i].position));
+  for (const Contact& each : cached) {
+    Contact& contact = batch.contacts.emplace_back(each);
+    b_.proxy.has_round_piece ? follow_round_shape(contact) : follow_flat_shape(contact, each, shift, turn);
+    add_link(batch);
   }
-  add_link(batch);
+  return true;
 }
 
 /// Moves each point of a reused manifold with the point of b's core that it lies beside.
 void ContactPair::follow_round_shape(Contact& contact) const {
-  const ConvexShape piece = ConvexShape::of(b_.proxy.shape.kind, b_.proxy.shape.size, nullptr, relative_);
-  const Vec3 axis = relative_.transform_direction({0, 1, 0});
+  const ConvexShape piece = ConvexShape::of(b_.proxy.shape.kind, b_.proxy.shape.size, nullptr, relative());
+  const Vec3 axis = relative().transform_direction({0, 1, 0});
   const Vec3 first_axis = rotate(contact.first_rotation, {0, 1, 0});
   const Vec3 to_core = contact.normal * piece.radius;
   for (std::size_t i = 0; i < contact.used_points().size(); ++i) {
     ContactPoint& point = contact.points[i];
-    const float along = std::clamp(dot(point.position + to_core - relative_.position, axis), -piece.half_extents.y,
+    const float along = std::clamp(dot(point.position + to_core - relative().position, axis), -piece.half_extents.y,
                                    piece.half_extents.y);
-    const Vec3 core = relative_.position + axis * along;
+    const Vec3 core = relative().position + axis * along;
     point = {core - to_core,
              contact.first_gaps[i] + dot(contact.normal, core - (contact.first_position + first_axis * along))};
   }
 }
 
-void ContactPair::add_new(const ReducedManifold& manifold, std::uint32_t shapes_checksum,
+void ContactPair::add_new(Vec3 normal, std::span<const ContactPoint> points, std::uint32_t shapes_checksum,
                           NarrowPhase::Batch& batch) const {
-  THRONG_ASSERT(manifold.count >= 1 && manifold.count <= max_manifold_points);
-  const float max_separation = contact_margin + std::max(-dot(translation_, manifold.normal), 0.0F) + angular_travel_;
-  if (std::ranges::none_of(std::span(manifold.points).first(manifold.count),
-                           [&](const ContactPoint& point) { return point.gap <= max_separation; }))
-    return;
-  Contact& contact = add_empty(manifold.normal, batch);
+  THRONG_ASSERT(!points.empty() && points.size() <= max_manifold_points);
+  const float max_separation = contact_margin + std::max(-dot(translation(), normal), 0.0F) + angular_travel();
+  if (std::ranges::none_of(points, [&](const ContactPoint& point) { return point.gap <= max_separation; })) return;
+  Contact& contact = add_empty(normal, batch);
   contact.shapes = shapes_checksum;
-  for (ContactPoint point : std::span(manifold.points).first(manifold.count)) {
+  for (ContactPoint point : points) {
     if (point.gap > max_separation) continue;
     point.gap -= skin();
     contact.first_gaps[contact.count] = point.gap;
@@ -241,9 +209,13 @@ void ContactPair::add_link(NarrowPhase::Batch& batch) const {
   // Friction combines as the geometric mean, and restitution as the maximum.
   contact.friction = a.friction == b.friction ? a.friction : std::sqrt(a.friction * b.friction);
   contact.rolling_limit = rolling_limit_of(a, b);
-  batch.links.push_back({a_.body_index, b_.body_index, &a.shape.pose, std::max(a.restitution, b.restitution),
-                         static_cast<std::uint8_t>(contact.used_points().size()),
-                         a.reports_contacts || b.reports_contacts, false});
+  batch.links.emplace_back() = {a_.body_index,
+                                b_.body_index,
+                                &a.shape.pose,
+                                std::max(a.restitution, b.restitution),
+                                static_cast<std::uint8_t>(contact.used_points().size()),
+                                a.reports_contacts || b.reports_contacts,
+                                false};
 }
 
 }  // namespace throng::detail::physics

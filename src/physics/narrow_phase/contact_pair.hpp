@@ -2,8 +2,10 @@
 // forces over from the last step.
 #pragma once
 
-#include "physics/narrow_phase/narrow_phase.hpp"
+#include "physics/narrow_phase/pair_geometry.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -22,6 +24,10 @@ struct PairSide {
   const SolverBody* body;
   std::uint32_t body_index;
 
+  [[nodiscard]] static PairSide of(const CollisionContext& context, std::uint32_t slot, std::uint32_t body_index) {
+    return {context.table[slot], body_index != no_index ? &context.bodies[body_index] : nullptr, body_index};
+  }
+
   /// Whether contacts move it in this step.
   [[nodiscard]] bool is_movable() const { return body != nullptr && proxy.motion_type == MotionType::dynamic; }
 };
@@ -36,7 +42,17 @@ struct PairSide {
 /// Two colliders whose bounds overlap. The larger is *a*, and the smaller is *b*.
 class ContactPair {
  public:
-  ContactPair(const CollisionContext& context, std::uint32_t owner, const PairCandidate& other);
+  ContactPair(const CollisionContext& context, const PairGeometry& geometry)
+      : a_(PairSide::of(context, geometry.slot_a, geometry.body_a)),
+        b_(PairSide::of(context, geometry.slot_b, geometry.body_b)),
+        geometry_(geometry) {}
+
+  /// Makes a single pair. `for_each_contact_pair` is several times quicker for many.
+  ContactPair(const CollisionContext& context, std::uint32_t owner, const PairCandidate& other)
+      : ContactPair(context, find_pair_geometry(context, {owner, other})) {}
+
+  /// A quick test. If it holds, the pair has no contacts.
+  [[nodiscard]] bool is_plainly_apart() const { return geometry_.separation > contact_margin + speculative_distance(); }
 
   enum class Source : std::uint8_t { computed, reused };
 
@@ -50,18 +66,18 @@ class ContactPair {
   [[nodiscard]] const PairSide& b() const { return b_; }
 
   /// The pose of b in the local space of a.
-  [[nodiscard]] const RigidTransform& relative() const { return relative_; }
+  [[nodiscard]] const RigidTransform& relative() const { return geometry_.pose; }
 
   // The predicted translation of b in this step, in the local space of a, how far rotation may add to it, and their
   // sum.
-  [[nodiscard]] Vec3 translation() const { return translation_; }
-  [[nodiscard]] float angular_travel() const { return angular_travel_; }
-  [[nodiscard]] float travel() const { return travel_; }
+  [[nodiscard]] Vec3 translation() const { return geometry_.translation; }
+  [[nodiscard]] float angular_travel() const { return geometry_.angular_travel; }
+  [[nodiscard]] float travel() const { return geometry_.travel; }
 
   /// How far ahead the contacts look, in metres, beyond the contact margin. It is the predicted travel, but no more
   /// than the thinner shape's inner radius. Continuous collision takes over from there.
   [[nodiscard]] float speculative_distance() const {
-    return std::min({travel_, a_.proxy.min_extent, b_.proxy.min_extent});
+    return std::min({travel(), a_.proxy.min_extent, b_.proxy.min_extent});
   }
 
   /// What is taken off each separation, in metres, so that bodies stay outside a character's skin.
@@ -74,19 +90,32 @@ class ContactPair {
   [[nodiscard]] Vec3 arbitrary_direction() const;
   [[nodiscard]] Contact& add_empty(Vec3 normal, NarrowPhase::Batch& batch) const;
   [[nodiscard]] bool may_reuse() const;
-  [[nodiscard]] bool can_reuse(std::span<const Contact> cached, std::uint32_t shapes_checksum) const;
-  void add_reused(const Contact& cached, NarrowPhase::Batch& batch) const;
+  bool reuse(std::span<const Contact> cached, std::uint32_t shapes_checksum, NarrowPhase::Batch& batch) const;
   void follow_round_shape(Contact& contact) const;
-  void add_new(const ReducedManifold& manifold, std::uint32_t shapes_checksum, NarrowPhase::Batch& batch) const;
+  void add_computed(std::uint32_t shapes_checksum, NarrowPhase::Batch& batch) const;
+  void add_new(Vec3 normal, std::span<const ContactPoint> points, std::uint32_t shapes_checksum,
+               NarrowPhase::Batch& batch) const;
   void add_link(NarrowPhase::Batch& batch) const;
 
-  bool owner_is_a_;
   PairSide a_;
   PairSide b_;
-  RigidTransform relative_;
-  Vec3 translation_;
-  float angular_travel_;
-  float travel_;
+  PairGeometry geometry_;
 };
+
+/// Calls `visit(owned, pair)` with the `ContactPair` of each owned pair, in order.
+template <class Visit>
+void for_each_contact_pair(const CollisionContext& context, std::span<const NarrowPhase::OwnedPair> pairs,
+                           const Visit& visit) {
+  std::array<PairGeometry, 16> geometries;
+  while (!pairs.empty()) {
+    const std::span<const NarrowPhase::OwnedPair> these = pairs.first(std::min(pairs.size(), geometries.size()));
+    pairs = pairs.subspan(these.size());
+    find_pair_geometries(context, these, geometries);
+    for (std::size_t i = 0; i < these.size(); ++i) {
+      if (i < pairs.size()) prefetch_collider(context, pairs[i].other.slot, pairs[i].other.body);
+      visit(these[i], ContactPair(context, geometries[i]));
+    }
+  }
+}
 
 }  // namespace throng::detail::physics

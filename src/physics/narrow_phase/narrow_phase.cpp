@@ -6,7 +6,6 @@
 #include "physics/float4.hpp"
 #include "physics/narrow_phase/contact_pair.hpp"
 #include "physics/narrow_phase/near_miss.hpp"
-#include "physics/prefetch.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -27,14 +26,6 @@ bool is_intact(const Contact& contact) {
                         magnitudes_of(contact.friction_force, contact.twist) + magnitudes_of(contact.rolling_torque, 0);
   const Int4 is_in_range = (lengths < 10 * max_position) & (units < 3) & (forces < huge);
   return contact.count >= 1 && contact.count <= max_manifold_points && lane_bits(is_in_range) == 0xF;
-}
-
-[[gnu::always_inline]] inline void prefetch_collider(const CollisionContext& context, const PairCandidate& candidate) {
-  const Proxy& proxy = context.table[candidate.slot];
-  prefetch<Intent::read>(proxy.entity);
-  prefetch<Intent::read>(proxy.shape.pose);
-  prefetch<Intent::read>(proxy.bounds);
-  if (candidate.body != no_index) prefetch<Intent::read>(context.bodies[candidate.body].entity);
 }
 
 /// Finds the cached contacts of pairs in one forward scan. The pairs must be asked for in the order of their keys. A
@@ -132,21 +123,17 @@ std::span<const NarrowPhase::OwnedPair> NarrowPhase::list_owned_pairs(IndexRange
 void NarrowPhase::collide(const CollisionContext& context, std::span<const Contact> cached, IndexRange bodies,
                           Batch& batch) const {
   CachedContactCursor cursor(cached, context.bodies[bodies.begin].entity);
-  const std::span<const OwnedPair> pairs = list_owned_pairs(bodies, batch);
-  for (std::size_t index = 0; index < pairs.size(); ++index) {
-    prefetch_collider(context, ahead_of(index, pairs).other);
-    const OwnedPair& owned = pairs[index];
+  for_each_contact_pair(context, list_owned_pairs(bodies, batch), [&](const OwnedPair& owned, const ContactPair& pair) {
+    const bool is_overcrowded =
+        pairs_.is_overcrowded(owned.owner) && owned.other.body != no_index && pairs_.is_overcrowded(owned.other.body);
+    if (!is_overcrowded && pair.is_plainly_apart()) return;
     const Proxy& owner = context.table[context.bodies[owned.owner].slot];
     const Proxy& other = context.table[owned.other.slot];
-    if (!should_collide(context, owner, other)) continue;
-    const ContactPair pair(context, owned.owner, owned.other);
-    if (pairs_.is_overcrowded(owned.owner) && owned.other.body != no_index && pairs_.is_overcrowded(owned.other.body)) {
-      pair.add_repulsion(batch);
-      continue;
-    }
+    if (!should_collide(context, owner, other)) return;
+    if (is_overcrowded) return pair.add_repulsion(batch);
     const std::span<const Contact> previous = cursor.find(owner.entity, other.entity);
     const auto first = static_cast<std::uint32_t>(batch.contacts.size());
-    if (pair.add_contacts(previous, batch) == ContactPair::Source::reused) continue;
+    if (pair.add_contacts(previous, batch) == ContactPair::Source::reused) return;
 
     // A surface removes its own internal edges, so it has a seam only where another collider is near.
     const bool is_alone = pair.a().proxy.shape.is_surface() && pair.b().body != nullptr &&
@@ -158,11 +145,15 @@ void NarrowPhase::collide(const CollisionContext& context, std::span<const Conta
       if (suspect.may_be_on_seam_of_a || suspect.may_be_on_seam_of_b || suspect.may_miss)
         batch.suspects.push_back(suspect);
     }
-  }
+  });
 }
 
 void NarrowPhase::revise_suspects(const CollisionContext& context, Batch& batch) const {
-  for (const Suspect& suspect : batch.suspects) batch.revised.push_back(batch.contacts[suspect.contact]);
+  for (const Suspect& suspect : batch.suspects) {
+    prefetch_collider(context, context.bodies[suspect.pair.owner].slot, suspect.pair.owner);
+    prefetch_collider(context, suspect.pair.other.slot, suspect.pair.other.body);
+    batch.revised.push_back(batch.contacts[suspect.contact]);
+  }
   for (std::size_t i = 0; i < batch.suspects.size();) {
     const ContactPair pair(context, batch.suspects[i].pair.owner, batch.suspects[i].pair.other);
     batch.speculative.clear();
