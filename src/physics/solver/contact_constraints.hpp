@@ -1,8 +1,8 @@
 // The contact constraints, in the structure-of-arrays form that the SIMD solver works on.
 //
 // A block holds eight contacts of one graph colour, one in each lane, so no dynamic body appears in it twice. No
-// operation mixes lanes, and whatever is skipped is skipped for a whole block, so every SIMD width gives the same bits.
-// The kernels are in prepare_contacts.cpp, solve_contacts.cpp and finish_contacts.cpp.
+// operation mixes lanes, and nothing is skipped for a slice unless it would change none of its lanes, so every SIMD
+// width gives the same bits. The kernels are in prepare_contacts.cpp, solve_contacts.cpp and finish_contacts.cpp.
 #pragma once
 
 #include "physics/narrow_phase/contact_cache.hpp"
@@ -10,6 +10,7 @@
 #include "physics/solver/softness.hpp"
 #include "physics/solver/solver_body.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -59,8 +60,14 @@ struct PointRow : ContactRow {
   Lanes<float> earlier_impulse;
 };
 
-/// Up to eight contact constraints that share no dynamic body.
-struct alignas(32) ContactBlock {
+/// Numbers the pairs of a manifold's points. The two may come in either order.
+[[nodiscard]] constexpr std::size_t coupling_index(std::size_t one, std::size_t other) {
+  return std::max(one, other) * (std::max(one, other) - 1) / 2 + std::min(one, other);
+}
+
+/// Up to eight contact constraints that share no dynamic body. The kernels prefetch ranges of the members, so their
+/// order matters.
+struct alignas(64) ContactBlock {
   /// The index of each lane's contact, or `no_index` in an unused lane.
   Lanes<std::uint32_t> contacts;
 
@@ -80,13 +87,6 @@ struct alignas(32) ContactBlock {
   /// The `Softness::mass_scale` of the points.
   Lanes<float> mass_scale;
   VectorLanes normal;
-  std::array<VectorLanes, 2> tangents;
-
-  /// Friction is solved once for the whole manifold: these two rows along the tangents, and `twist` about the normal.
-  std::array<ContactRow, 2> friction_rows;
-
-  /// The negated off-diagonal term of the two friction rows' 2 x 2 effective mass.
-  Lanes<float> friction_coupling;
 
   /// The largest number of points in any lane. If it is 1, neither the further points nor `twist` are read.
   std::size_t point_count;
@@ -98,15 +98,28 @@ struct alignas(32) ContactBlock {
   /// A bit for each lane whose masses differ by more than one iteration can handle.
   std::uint32_t high_mass_ratio_lanes;
 
+  /// A bit for each lane in which two dynamic bodies hit each other face to face, and hard for their size.
+  std::uint32_t flat_impact_lanes;
+
   /// A bit for each lane that may bounce in this step. `finish_contacts` leaves those that did.
   std::uint32_t impact_lanes;
 
-  alignas(32) std::array<PointRow, max_manifold_points> points;
+  alignas(64) std::array<PointRow, max_manifold_points> points;
   ContactRow twist;
 
-  /// With `has_rolling`: the warm-start impulse of rolling resistance, in each body's inertia-scaled space.
-  VectorLanes rolling_impulse_a;
-  VectorLanes rolling_impulse_b;
+  /// For each two points, by `coupling_index`: the speed that one gains from a unit impulse at the other.
+  std::array<Lanes<float>, coupling_index(0, max_manifold_points)> point_couplings;
+
+  alignas(64) std::array<VectorLanes, 2> tangents;
+
+  /// Friction is solved once for the whole manifold: these two rows along the tangents, and `twist` about the normal.
+  std::array<ContactRow, 2> friction_rows;
+
+  /// The negated off-diagonal term of the two friction rows' 2 x 2 effective mass.
+  Lanes<float> friction_coupling;
+
+  /// How much the last `Pass::solve` changed their impulses. It is kept only if `point_count` is above 1.
+  Lanes<float> friction_change;
 
   /// With `has_turning_platform`: what the platform's turning has added to the sliding speed along each tangent by the
   /// middle of the current substep, and what it adds in each substep.
@@ -119,6 +132,9 @@ struct alignas(32) ContactBlock {
   Lanes<float> normal_acceleration;
   std::array<Lanes<float>, max_manifold_points> parting_speeds;
 };
+
+/// The bytes of a block before its `points`.
+inline constexpr std::size_t block_header_size = 512;
 
 /// The mass properties of a `SolverBody`, in groups of four floats for gathering. The columns are those of its
 /// `sqrt_inverse_inertia`.

@@ -1,7 +1,10 @@
-// Further iterations for the few contacts for which one in each pass is not enough. There are two kinds:
+// Further iterations for the few contacts for which one in each pass is not enough. There are three kinds:
 //
 // - The contacts of a light body that is squeezed between a heavy one and a support. Each iteration passes only the
 //   light body's share of the momentum on, so the heavy one would sink in and squeeze it out.
+// - The contacts of a small stack that is hit hard and face to face. The error of one iteration makes the bodies hop
+// and spin,
+//   whatever their masses, and that topples small ones.
 // - The contacts of a bounce. Any error there becomes spin or lost height, which adds up from bounce to bounce.
 //
 // Such contacts form *groups* that share no dynamic body. After each pass, every group is iterated until it converges.
@@ -11,8 +14,10 @@
 
 #include "physics/solver/contact_adjacency.hpp"
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace throng::detail::physics {
@@ -20,9 +25,17 @@ namespace throng::detail::physics {
 /// Finds and solves the groups of one step. It keeps only its memory from one step to the next.
 class ContactGroups {
  public:
-  /// Finds the groups, stiffens the contacts that carry a heavy body, and sets the `normal_acceleration` of impacts.
-  /// Call it once the rows of all regions are prepared.
-  void prepare(const ContactSolverContext& context, ConstraintGraph& graph, const Constraints& constraints);
+  /// Forgets the last step's groups.
+  void reset(std::size_t region_count);
+
+  /// Lists the contacts of a region from which groups are searched. Call it for every region but region 0, once its
+  /// rows are prepared. Different regions may be listed in parallel.
+  void find_seeds(std::uint32_t region, std::span<const ContactBlock> blocks);
+
+  /// Finds the groups, stiffens the contacts that carry a heavy body or a bounce, and sets the `normal_acceleration` of
+  /// impacts.
+  void prepare(Scheduler& scheduler, const ContactSolverContext& context, ConstraintGraph& graph,
+               const Constraints& constraints);
 
   /// Continues a pass that all regions have run.
   void solve(Scheduler& scheduler, const ContactSolverContext& context, Pass pass);
@@ -55,6 +68,9 @@ class ContactGroups {
     bool has_impact = false;
     bool has_unknowns = false;
 
+    /// Whether a search from a flat impact has come here.
+    bool is_in_stack = false;
+
     /// For a squeezed body, the mass of the heavy one over its own.
     float mass_ratio = 0;
 
@@ -83,16 +99,36 @@ class ContactGroups {
     friend auto operator<=>(const Member&, const Member&) = default;
   };
 
+  /// The warm-start state with which a contact began the step.
+  struct WarmStart {
+    std::array<float, max_manifold_points> forces;
+    Vec3 friction_force;
+    float twist;
+  };
+
+  /// The seeds of a region, as positions among the lanes of its blocks.
+  struct alignas(64) Seeds {
+    std::vector<std::uint32_t> lanes;
+  };
+
   class Builder;
+
+  /// Whether any member may bounce, or after `finish_contacts`, whether any did.
+  [[nodiscard]] bool has_impact(IndexRange members) const;
+  void finish_bounce(const ContactSolverContext& context, const Group& group);
 
   template <class Iterate>
   void converge(const Group& group, float tolerance, const Iterate& iterate);
 
+  std::vector<Seeds> seeds_;
   ContactAdjacency contacts_;
   std::vector<Node> nodes_;
   std::vector<std::uint32_t> queue_;
   std::vector<Member> members_;
   std::vector<Unknown> unknowns_;
+
+  /// One for each member. It is set only in groups with an impact.
+  std::vector<WarmStart> warm_starts_;
   std::vector<Group> groups_;
 };
 

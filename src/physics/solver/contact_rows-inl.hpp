@@ -79,9 +79,34 @@ class BodyPair {
   Motions b_;
 };
 
+constexpr std::size_t cache_line = 64;
+
+/// Starts to fetch `Bytes` bytes that begin with a cache line.
+template <std::size_t Bytes>
+HWY_INLINE void prefetch_bytes(const void* first) {
+  HWY_UNROLL(32)
+  for (std::size_t at = 0; at < Bytes; at += cache_line) hwy::Prefetch(static_cast<const char*>(first) + at);
+}
+
+// These start to fetch the parts of a block: all up to the end of its first point, its friction rows, and what only a
+// block with `Count` points has.
+HWY_INLINE void prefetch_head(const ContactBlock& block) {
+  prefetch_bytes<physics::block_header_size + sizeof(PointRow)>(&block);
+}
+HWY_INLINE void prefetch_friction(const ContactBlock& block) {
+  prefetch_bytes<sizeof(block.tangents) + sizeof(block.friction_rows) + sizeof(block.friction_coupling)>(
+      &block.tangents);
+}
+template <std::size_t Count>
+HWY_INLINE void prefetch_further_points(const ContactBlock& block) {
+  if constexpr (Count > 1) {
+    prefetch_bytes<(Count - 1) * sizeof(PointRow)>(&block.points[1]);
+    prefetch_bytes<sizeof(block.twist) + physics::coupling_index(0, Count) * sizeof(Lanes<float>)>(&block.twist);
+  }
+}
+
 /// Starts to fetch the contacts of a block from byte `offset` on, since they lie anywhere in the contact cache.
 HWY_INLINE void prefetch_contacts(const ContactSolverContext& context, const ContactBlock& block, std::size_t offset) {
-  constexpr std::size_t cache_line = 64;
   for (const std::uint32_t index : block.contacts) {
     const char* bytes = reinterpret_cast<const char*>(&context.contacts[index != no_index ? index : 0]);
     for (std::size_t at = offset; at < sizeof(Contact) - 1; at += cache_line) hwy::Prefetch(bytes + at);

@@ -171,11 +171,7 @@ HWY_INLINE void store_forces(const ContactSolverContext& context, const ContactB
   const Floats zero = hn::Zero(floats);
   const Floats inverse_substep = splat(1 / context.substep);
   std::array forces{zero, zero, zero, zero};
-  Floats greatest = zero;
-  for (std::size_t i = 0; i < block.point_count; ++i) {
-    forces[i] = at(block.points[i].impulse) * inverse_substep;
-    greatest = lane_max(greatest, total_impulse_of(block.points[i], at));
-  }
+  for (std::size_t i = 0; i < block.point_count; ++i) forces[i] = at(block.points[i].impulse) * inverse_substep;
   const Vectors friction_impulse = at(block.tangents[0]) * at(block.friction_rows[0].impulse) +
                                    at(block.tangents[1]) * at(block.friction_rows[1].impulse);
   contacts.set(offsetof(Contact, forces), {{forces[0], forces[1], forces[2]}, forces[3]});
@@ -184,6 +180,9 @@ HWY_INLINE void store_forces(const ContactSolverContext& context, const ContactB
       {friction_impulse * inverse_substep, block.point_count > 1 ? at(block.twist.impulse) * inverse_substep : zero});
 
   if (!block.has_reported) return;
+  Floats greatest = zero;
+  for (std::size_t i = 0; i < block.point_count; ++i)
+    greatest = lane_max(greatest, total_impulse_of(block.points[i], at));
   const std::uint32_t* indices = &block.contacts[at.first];
   const std::uint64_t pushed = bits_of(hn::RebindMask(ints, greatest > zero));
   for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -192,10 +191,20 @@ HWY_INLINE void store_forces(const ContactSolverContext& context, const ContactB
   }
 }
 
+/// Starts to fetch what `store_forces` and `solve_rolling` read of any block.
+HWY_INLINE void prefetch_results(const ContactBlock& block) {
+  prefetch_bytes<physics::block_header_size>(&block);
+  prefetch_bytes<sizeof(block.tangents)>(&block.tangents);
+  hwy::Prefetch(&block.points[0].impulse);
+  for (const ContactRow& row : block.friction_rows) hwy::Prefetch(&row.impulse);
+}
+
 void finish_blocks(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
   Contact dummy;
   for (ContactBlock& block : blocks) {
-    if (&block != &blocks.back()) prefetch_contacts(context, *(&block + 1), offsetof(Contact, forces));
+    const auto left = static_cast<std::size_t>(&blocks.back() - &block);
+    if (left >= 2) prefetch_results(*(&block + 2));
+    if (left >= 1) prefetch_contacts(context, *(&block + 1), offsetof(Contact, forces));
     std::uint32_t bounced_lanes = 0;
     for (Slice at{0}; at.first < block_lanes; at.first += lanes) {
       const LaneContacts contacts(context, &block.contacts[at.first], dummy);

@@ -17,6 +17,9 @@ HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 namespace {
 
+/// Bodies that meet more slowly than this, in m/s, need no further iterations for it.
+constexpr float min_impact_speed = 0.5F;
+
 /// The contact and the pose of a for each lane of a slice. An unused lane reads a contact without points.
 struct LaneSources {
   std::array<const Contact*, lanes> contacts;
@@ -63,21 +66,26 @@ class RowBuilder {
            dot(at_(one.angular_b), at_(other.angular_b)) * b_.x_and_angular_weight.w;
   }
 
-  /// This and the next return the inverse of the row's effective mass. `point` is relative to the position of a.
-  HWY_INLINE Floats build_linear_row(ContactRow& row, const Vectors& point, const Vectors& direction) const {
+  /// `point` is relative to the position of a.
+  HWY_INLINE void build_linear_row(ContactRow& row, const Vectors& point, const Vectors& direction) const {
     at_.set(row.angular_a, a_.scaled_by_inertia(cross(from_a_ + point, direction)));
     at_.set(row.angular_b, b_.scaled_by_inertia(cross(from_b_ + point, direction)));
-    return coupling(row, row) + (a_.centre_and_inverse_mass.w + b_.centre_and_inverse_mass.w);
   }
+
+  /// Returns the inverse of the row's effective mass.
   HWY_INLINE Floats build_angular_row(ContactRow& row, const Vectors& axis) const {
     at_.set(row.angular_a, a_.scaled_by_inertia(axis));
     at_.set(row.angular_b, b_.scaled_by_inertia(axis));
     return coupling(row, row);
   }
 
-  HWY_INLINE void build_rolling_impulses(ContactBlock& block, const Vectors& impulse) const {
-    at_.set(block.rolling_impulse_a, a_.scaled_by_inertia(impulse));
-    at_.set(block.rolling_impulse_b, b_.scaled_by_inertia(impulse));
+  /// Returns the whole of J₁ M⁻¹ J₂ᵀ for two linear rows with the same direction.
+  [[nodiscard]] HWY_INLINE Floats linear_coupling(const ContactRow& one, const ContactRow& other) const {
+    return coupling(one, other) + (a_.centre_and_inverse_mass.w + b_.centre_and_inverse_mass.w);
+  }
+
+  HWY_INLINE void apply_angular_impulse(const Vectors& impulse, BodyPair& bodies) const {
+    bodies.apply_angular_impulse(a_.scaled_by_inertia(impulse), b_.scaled_by_inertia(impulse));
   }
 
  private:
@@ -88,14 +96,31 @@ class RowBuilder {
   Vectors from_b_;
 };
 
+/// Each loop is short, so that the CPU can overlap the points.
+HWY_INLINE void prepare_point_rows(ContactBlock& block, Slice at, const RowBuilder& builder,
+                                   const std::array<Vectors, physics::max_manifold_points>& positions,
+                                   const Vectors& centre, Floats counts) {
+  const std::span<PointRow> rows = std::span(block.points).first(block.point_count);
+  for (std::size_t i = 0; i < rows.size(); ++i) builder.build_linear_row(rows[i], positions[i], at(block.normal));
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Floats mass = inverse_or_zero(builder.linear_coupling(rows[i], rows[i]));
+    at.set(rows[i].effective_mass, hn::IfThenElseZero(splat(static_cast<float>(i)) < counts, mass));
+    at.set(rows[i].lever_arm, hn::Sqrt(length_squared(positions[i] - centre)));
+    for (std::size_t earlier = 0; earlier < i; ++earlier)
+      at.set(block.point_couplings[physics::coupling_index(earlier, i)],
+             builder.linear_coupling(rows[earlier], rows[i]));
+  }
+}
+
 HWY_INLINE void prepare_friction(ContactBlock& block, Slice at, const RowBuilder& builder, const Vectors& centre,
                                  const Quads& cached) {
   const Vectors normal = at(block.normal);
   const Vectors tangent = tangent_of(normal);
   at.set(block.tangents[0], tangent);
   at.set(block.tangents[1], cross(normal, tangent));
-  const Floats first = builder.build_linear_row(block.friction_rows[0], centre, tangent);
-  const Floats second = builder.build_linear_row(block.friction_rows[1], centre, at(block.tangents[1]));
+  for (std::size_t i = 0; i < 2; ++i) builder.build_linear_row(block.friction_rows[i], centre, at(block.tangents[i]));
+  const Floats first = builder.linear_coupling(block.friction_rows[0], block.friction_rows[0]);
+  const Floats second = builder.linear_coupling(block.friction_rows[1], block.friction_rows[1]);
 
   // Invert the 2 x 2 mass matrix. It is scaled first, so that its determinant stays within the range of floats.
   const Floats scale = inverse_or_zero(first + second);
@@ -122,10 +147,22 @@ HWY_INLINE Floats approach_speed(const ContactSolverContext& context, const Cont
   return hn::Neg(lowest);
 }
 
+/// Returns the lanes whose bodies meet face to face: three points or more are about equally far apart.
+HWY_INLINE Flags are_face_to_face(const ContactBlock& block, Slice at) {
+  constexpr float max_slope = 0.05F;
+  const Floats zero = hn::Zero(floats);
+  Floats count = zero;
+  for (const PointRow& row : std::span(block.points).first(block.point_count)) {
+    const Floats rise = hn::Abs(at(row.base_separation) - at(block.points[0].base_separation));
+    const Flags is_level = hn::And(at(row.effective_mass) > zero, rise < at(row.lever_arm) * splat(2 * max_slope));
+    count = count + hn::IfThenElseZero(is_level, splat(1.0F));
+  }
+  return count >= splat(3.0F);
+}
+
 /// Sets the softness, and finds the lanes with a high mass ratio. An impact counts for as long as its impulse remains
 /// in the warm start.
 HWY_INLINE void compare_masses(const ContactSolverContext& context, ContactBlock& block, Slice at) {
-  constexpr float min_impact_speed = 0.5F;
   const Floats lighter = lane_max(at(block.inverse_mass_a), at(block.inverse_mass_b));
   const Floats heavier = lane_min(at(block.inverse_mass_a), at(block.inverse_mass_b));
   const Flags are_both_dynamic = heavier > hn::Zero(floats);
@@ -139,6 +176,20 @@ HWY_INLINE void compare_masses(const ContactSolverContext& context, ContactBlock
   block.high_mass_ratio_lanes |= block_bits_of(hn::And(are_unequal, hn::Or(is_impact, is_too_heavy)), at);
 }
 
+/// Finds the lanes in which two dynamic bodies hit face to face, and hard for their size. The error of an iteration is
+/// a share of the speed, so the height of the hop that it causes grows with the speed's square.
+HWY_INLINE void find_flat_impacts(const ContactSolverContext& context, ContactBlock& block, Slice at) {
+  // The squared speed over the lever arm, in m/s², below which that hop shifts a stack by under a tenth of its width.
+  constexpr float min_hardness = 80;
+  const Floats heavier = lane_min(at(block.inverse_mass_a), at(block.inverse_mass_b));
+  const Floats parting = BodyPair(context.initial_motions, block, at).linear_speed(at(block.normal));
+  const Floats speed = normal_impulse_of(block, at) * heavier - parting;
+  const Flags is_impact = hn::And(heavier > hn::Zero(floats), speed > splat(min_impact_speed));
+  const Flags is_hard = hn::And(is_impact, speed * speed > at(block.points[0].lever_arm) * splat(min_hardness));
+  if (hn::AllFalse(floats, is_hard)) return;
+  block.flat_impact_lanes |= block_bits_of(hn::And(is_hard, are_face_to_face(block, at)), at);
+}
+
 /// Finds the lanes with restitution in which some point may reach `min_bounce_speed` within this step.
 HWY_INLINE void find_impacts(const ContactSolverContext& context, ContactBlock& block, Slice at) {
   for (std::size_t lane = at.first; lane < at.first + lanes; ++lane)
@@ -147,6 +198,19 @@ HWY_INLINE void find_impacts(const ContactSolverContext& context, ContactBlock& 
   const Flags is_fast = approach_speed(context, block, at) > splat(slowest);
   block.impact_lanes |= block_bits_of(hn::And(is_fast, at(block.restitution) > hn::Zero(floats)), at);
   at.set(block.normal_acceleration, hn::Zero(floats));
+}
+
+/// Applies the impulses that the contacts ended the last step with.
+HWY_INLINE void warm_start(const ContactBlock& block, Slice at, BodyPair& bodies) {
+  Floats total = hn::Zero(floats);
+  for (const PointRow& row : std::span(block.points).first(block.point_count)) {
+    bodies.apply_angular_impulse(row, at(row.impulse));
+    total = total + at(row.impulse);
+  }
+  for (const ContactRow& row : block.friction_rows) bodies.apply_angular_impulse(row, at(row.impulse));
+  if (block.point_count > 1) bodies.apply_angular_impulse(block.twist, at(block.twist.impulse));
+  bodies.apply_linear_impulse(at(block.normal) * total + at(block.tangents[0]) * at(block.friction_rows[0].impulse) +
+                              at(block.tangents[1]) * at(block.friction_rows[1].impulse));
 }
 
 HWY_INLINE void prepare_slice(const ContactSolverContext& context, ContactBlock& block, Slice at) {
@@ -169,8 +233,6 @@ HWY_INLINE void prepare_slice(const ContactSolverContext& context, ContactBlock&
     const Flags is_used = splat(static_cast<float>(i)) < load(sources.counts.data());
     const Quads point = sources.of_contacts(offsetof(Contact, points) + i * sizeof(physics::ContactPoint));
     positions[i] = rotated(rotation, point.xyz);
-    at.set(row.effective_mass,
-           hn::IfThenElseZero(is_used, inverse_or_zero(builder.build_linear_row(row, positions[i], normal))));
     at.set(row.impulse, hn::IfThenElseZero(is_used, forces[i] * substep));
     at.set(row.base_separation, point.w);
     at.set(row.separation, point.w);
@@ -186,29 +248,17 @@ HWY_INLINE void prepare_slice(const ContactSolverContext& context, ContactBlock&
     weights = weights + weight;
   }
   const Vectors centre = positions[0] + weighted * inverse_or_zero(weights);
-  for (std::size_t i = 0; i < block.point_count; ++i)
-    at.set(block.points[i].lever_arm, hn::Sqrt(length_squared(positions[i] - centre)));
+  prepare_point_rows(block, at, builder, positions, centre, load(sources.counts.data()));
   const Quads friction = sources.of_contacts(offsetof(Contact, friction_force));
   prepare_friction(block, at, builder, centre, {friction.xyz * substep, friction.w * substep});
   compare_masses(context, block, at);
-  if (block.has_rolling)
-    builder.build_rolling_impulses(block, sources.of_contacts(offsetof(Contact, rolling_torque)).xyz * substep);
+  if (block.point_count >= 3) find_flat_impacts(context, block, at);
   if (block.has_restitution) find_impacts(context, block, at);
-}
 
-/// Applies the impulses that the contacts ended the last step with.
-HWY_INLINE void warm_start(const ContactSolverContext& context, const ContactBlock& block, Slice at) {
   BodyPair bodies(context.motions, block, at);
-  Floats total = hn::Zero(floats);
-  for (const PointRow& row : std::span(block.points).first(block.point_count)) {
-    bodies.apply_angular_impulse(row, at(row.impulse));
-    total = total + at(row.impulse);
-  }
-  for (const ContactRow& row : block.friction_rows) bodies.apply_angular_impulse(row, at(row.impulse));
-  if (block.point_count > 1) bodies.apply_angular_impulse(block.twist, at(block.twist.impulse));
-  if (block.has_rolling) bodies.apply_angular_impulse(at(block.rolling_impulse_a), at(block.rolling_impulse_b));
-  bodies.apply_linear_impulse(at(block.normal) * total + at(block.tangents[0]) * at(block.friction_rows[0].impulse) +
-                              at(block.tangents[1]) * at(block.friction_rows[1].impulse));
+  warm_start(block, at, bodies);
+  if (block.has_rolling)
+    builder.apply_angular_impulse(sources.of_contacts(offsetof(Contact, rolling_torque)).xyz * substep, bodies);
   bodies.write(context.motions);
 }
 
@@ -255,17 +305,29 @@ HWY_INLINE void find_optional_work(const ContactSolverContext& context, ContactB
   block.has_reported = has_reported;
 }
 
+/// Starts to fetch what preparing a block reads and writes.
+HWY_INLINE void prefetch_sources(const ContactSolverContext& context, const ContactBlock& block) {
+  prefetch_contacts(context, block, 0);
+  for (const std::uint32_t index : block.contacts) {
+    const RigidTransform* pose = context.links[index != no_index ? index : block.contacts[0]].pose;
+    hwy::Prefetch(&pose->position);
+    hwy::Prefetch(&pose->rotation.w);
+  }
+  prefetch_head(block);
+  prefetch_friction(block);
+  if (block.point_count > 1) prefetch_further_points<physics::max_manifold_points>(block);
+}
+
 void prepare_blocks(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
   for (ContactBlock& block : blocks) {
+    THRONG_ASSERT(reinterpret_cast<char*>(&block.points) ==
+                  reinterpret_cast<char*>(&block) + physics::block_header_size);
     THRONG_ASSERT(block.point_count >= 1 && block.point_count <= physics::max_manifold_points);
-    if (&block != &blocks.back()) prefetch_contacts(context, *(&block + 1), 0);
+    if (&block != &blocks.back()) prefetch_sources(context, *(&block + 1));
     find_optional_work(context, block);
     block.has_turning_platform = false;
-    block.impact_lanes = block.high_mass_ratio_lanes = 0;
-    for (Slice at{0}; at.first < block_lanes; at.first += lanes) {
-      prepare_slice(context, block, at);
-      warm_start(context, block, at);
-    }
+    block.impact_lanes = block.high_mass_ratio_lanes = block.flat_impact_lanes = 0;
+    for (Slice at{0}; at.first < block_lanes; at.first += lanes) prepare_slice(context, block, at);
     if (!has_kinematic_body(block)) continue;
     for (std::size_t lane = 0; lane < block_lanes; ++lane) {
       if (block.angular_weight_a[lane] != block.angular_weight_b[lane]) add_platform_acceleration(context, block, lane);

@@ -28,6 +28,7 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
   THRONG_ASSERT(constraints.contacts.size() == constraints.links.size());
   graph_.build(scheduler, constraints);
   resize_arrays();
+  contact_groups_.reset(graph_.region_count());
 
   // Contact springs run at an eighth of the substep rate, and a quarter against static bodies. Stiffer ones would be
   // too fast for the substeps to follow.
@@ -64,9 +65,10 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
     load_bodies(region, constraints.bodies, substep);
     prepare_joints(joint_context, region.joint_blocks());
     prepare_contacts(context, region.blocks());
+    contact_groups_.find_seeds(index, region.blocks());
   });
   if constexpr (assertions_are_on) graph_.validate(constraints);
-  contact_groups_.prepare(context, graph_, constraints);
+  contact_groups_.prepare(scheduler, context, graph_, constraints);
 
   for (std::uint32_t done = 0; done < parameters.substeps; ++done) {
     joint_context.is_last_substep = done + 1 == parameters.substeps;

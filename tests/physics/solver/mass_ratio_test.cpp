@@ -30,6 +30,26 @@ TEST(MassRatio, AHeavyCubeThatDropsOnLightOnesStacks) {
   }
 }
 
+TEST(MassRatio, ACubeThatDropsSquarelyOnAnotherStacksAtAnyMassAndSize) {
+  Random random(7);
+  for (const float size : {0.05F, 0.1F, 0.2F, 0.4F, 1.0F}) {
+    for (const float mass : {0.01F, 0.5F, 1.0F, 1.5F, 1.95F, 2.0F, 20.0F}) {
+      Simulation sim;
+      sim.add_floor();
+      const Vec3 start(0, size / 2, 0);
+      const Entity lower = sim.add_body({Shape::box(Vec3(size))}, start, {.mass = 1});
+      const Vec3 at_rest = start + Vec3(0, size, 0) + Vec3(0.15F, 0, 0.15F) * random.in_sphere() * size;
+      const float height = random.uniform(0.8F, 1.2F);
+      const Quat rotation = axis_angle({0, 1, 0}, random.uniform(0, pi));
+      const Entity upper =
+          sim.add_body({Shape::box(Vec3(size))}, at_rest + Vec3(0, height, 0), {.mass = mass}, rotation);
+      sim.run(55);
+      EXPECT_TRUE(is_near(sim.position(lower), start, 0.1F * size)) << size << " m, " << mass << " kg";
+      EXPECT_TRUE(is_near(sim.position(upper), at_rest, 0.15F * size)) << size << " m, " << mass << " kg";
+    }
+  }
+}
+
 TEST(MassRatio, ALightBodyPassesOnTheWeightThatItCarries) {
   // The pallet slides on the floor with the friction of the whole weight, and the load stays on it.
   Simulation sim;

@@ -57,6 +57,16 @@ TEST(Restitution, AnElasticBodyKeepsItsHeightForTwentyBounces) {
   }
 }
 
+TEST(Restitution, ABallKeepsItsHeightOnALightSlabWithLongSteps) {
+  // A slab that each bounce left slightly tilted would send the ball over its edge.
+  for (const float slab_mass : {0.1F, 1.0F}) {
+    const std::vector<float> heights =
+        bounce_heights({.shape = Shape::sphere(0.5F), .height = 20, .step = 1.0F / 20, .slab_mass = slab_mass}, 20);
+    EXPECT_THAT(heights, testing::SizeIs(20)) << slab_mass;
+    EXPECT_THAT(heights, testing::Each(testing::FloatNear(1, 0.005F))) << slab_mass;
+  }
+}
+
 TEST(Restitution, EachBounceKeepsTheSquareOfTheCoefficientUntilTheBodyRests) {
   for (const Shape& shape : {Shape::sphere(0.1F), Shape::box(Vec3(1))}) {
     for (const float restitution : {0.3F, 0.7F}) {
