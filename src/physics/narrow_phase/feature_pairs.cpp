@@ -9,7 +9,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "core/internal/lanes-inl.hpp"
+#include "physics/shapes/triangle_lanes-inl.hpp"
 
 #include <array>
 #include <bit>
@@ -18,102 +18,14 @@ HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 namespace {
 
-using physics::EnclosingBox;
 using physics::FeaturePair;
 using physics::FeatureTolerance;
-using physics::LaneMask;
 using physics::NearTriangles;
 using physics::Polyhedron;
-using physics::TrianglePacket;
-
-HWY_INLINE Vectors scaled_by(const Vectors& v, Floats factor) { return {v.x * factor, v.y * factor, v.z * factor}; }
-
-HWY_INLINE Vectors cross_product(const Vectors& a, const Vectors& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 
 HWY_INLINE Flags is_between(Floats value, Floats low, Floats high) {
   return hn::And(hn::Ge(value, low), hn::Le(value, high));
 }
-
-constexpr std::size_t vectors_in_packet = TrianglePacket::width / lanes;
-
-HWY_INLINE LaneMask mask_of(Flags flags) { return static_cast<LaneMask>(bits_of(hn::RebindMask(ints, flags))); }
-
-/// Runs `test(first)` for each vector's worth of a packet's lanes, and returns the lanes in which it holds.
-template <class Test>
-HWY_INLINE LaneMask lanes_where(const Test& test) {
-  LaneMask mask = 0;
-  for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) mask |= mask_of(test(first)) << first;
-  return mask;
-}
-
-/// As many triangles of a packet as a vector has lanes.
-struct Triangles {
-  const TrianglePacket& packet;
-  std::size_t first;
-
-  HWY_INLINE Vectors points(const TrianglePacket::Points& all) const {
-    return {load(&all[0][first]), load(&all[1][first]), load(&all[2][first])};
-  }
-  HWY_INLINE Vectors vertex(std::size_t corner) const { return points(packet.vertices[corner]); }
-  HWY_INLINE Vectors normal() const { return points(packet.normals); }
-  HWY_INLINE Vectors edge(std::size_t index) const { return minus(vertex(index == 2 ? 0 : index + 1), vertex(index)); }
-  HWY_INLINE Floats height_of(const Vectors& point) const { return dot(normal(), minus(point, vertex(0))); }
-
-  HWY_INLINE Vectors normal_toward(const Vectors& point) const {
-    return scaled_by(normal(), hn::IfThenElse(hn::Lt(height_of(point), splat(0.0F)), splat(-1.0F), splat(1.0F)));
-  }
-
-  HWY_INLINE Flags bounds_overlap(const Box& box) const {
-    const auto on_axis = [&](std::size_t axis, float low, float high) HWY_ATTR {
-      const Floats a = load(&packet.vertices[0][axis][first]);
-      const Floats b = load(&packet.vertices[1][axis][first]);
-      const Floats c = load(&packet.vertices[2][axis][first]);
-      return hn::And(hn::Le(hn::Min(hn::Min(a, b), c), splat(high)), hn::Ge(hn::Max(hn::Max(a, b), c), splat(low)));
-    };
-    return hn::And(hn::And(on_axis(0, box.min.x, box.max.x), on_axis(1, box.min.y, box.max.y)),
-                   on_axis(2, box.min.z, box.max.z));
-  }
-
-  /// Returns the vector to a point from the closest point of an edge.
-  HWY_INLINE Vectors offset_from_edge(std::size_t index, const Vectors& point) const {
-    const Vectors offset = minus(point, vertex(index));
-    const Vectors along = edge(index);
-    const Floats squared_length = hn::Max(length_squared(along), splat(1e-30F));
-    const Floats fraction = hn::Min(hn::Max(dot(offset, along) / squared_length, splat(0.0F)), splat(1.0F));
-    return minus(offset, scaled_by(along, fraction));
-  }
-};
-
-/// The prisms that a packet's triangles sweep along their normals.
-class Prisms {
- public:
-  HWY_INLINE explicit Prisms(const TrianglePacket& packet) : packet_(packet) {
-    for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) {
-      const Triangles triangles{packet, first};
-      for (std::size_t edge = 0; edge < 3; ++edge) {
-        const Vectors outward = cross_product(triangles.edge(edge), triangles.normal());
-        sides_[first / lanes][edge] =
-            scaled_by(outward, splat(1.0F) / hn::Sqrt(length_squared(outward) + splat(1e-30F)));
-      }
-    }
-  }
-
-  /// Returns the distance by which a point lies outside the side through an edge.
-  HWY_INLINE Floats outside(std::size_t first, std::size_t edge, const Vectors& point) const {
-    return dot(sides_[first / lanes][edge], minus(point, Triangles{packet_, first}.vertex(edge)));
-  }
-
-  HWY_INLINE Flags contain(std::size_t first, const Vectors& point, Floats tolerance) const {
-    return hn::Le(hn::Max(hn::Max(outside(first, 0, point), outside(first, 1, point)), outside(first, 2, point)),
-                  tolerance);
-  }
-
- private:
-  const TrianglePacket& packet_;
-  std::array<std::array<Vectors, 3>, vectors_in_packet> sides_;
-};
 
 /// Appends the pairs of one packet.
 struct PairWriter {
@@ -127,49 +39,8 @@ struct PairWriter {
   }
 };
 
-HWY_INLINE LaneMask lanes_behind(const TrianglePacket& packet, Vec3 point) {
-  return lanes_where([&](std::size_t first)
-                         HWY_ATTR { return hn::Lt(Triangles{packet, first}.height_of(splat(point)), splat(0.0F)); });
-}
-
-LaneMask lanes_near_box(const TrianglePacket& packet, const EnclosingBox& box) {
-  return packet.used & lanes_where([&](std::size_t first) HWY_ATTR {
-           const Triangles triangles{packet, first};
-           const Vectors normal = triangles.normal();
-           const Floats extent = hn::Abs(dot(normal, splat(box.half_axes.x))) +
-                                 hn::Abs(dot(normal, splat(box.half_axes.y))) +
-                                 hn::Abs(dot(normal, splat(box.half_axes.z))) + splat(box.radius);
-           return hn::And(triangles.bounds_overlap(box.bounds),
-                          hn::Le(hn::Abs(triangles.height_of(splat(box.centre))), extent));
-         });
-}
-
-void list_near_triangles(std::span<const TrianglePacket* const> packets, const EnclosingBox& box,
-                         std::vector<NearTriangles>& near) {
-  near.clear();
-  for (const TrianglePacket* packet : packets) {
-    for (std::size_t offset = 0; offset < sizeof(TrianglePacket); offset += 64)
-      __builtin_prefetch(reinterpret_cast<const char*>(packet) + offset);
-  }
-  for (const TrianglePacket* packet : packets) {
-    if (const LaneMask mask = lanes_near_box(*packet, box); mask != 0)
-      near.push_back({packet, mask, lanes_behind(*packet, box.centre)});
-  }
-}
-
-HWY_INLINE LaneMask planes_within(const TrianglePacket& packet, Vec3 point, float reach) {
-  return lanes_where([&](std::size_t first) HWY_ATTR {
-    return hn::Le(hn::Abs(Triangles{packet, first}.height_of(splat(point))), splat(reach));
-  });
-}
-
-HWY_INLINE LaneMask edges_within(const TrianglePacket& packet, std::size_t edge, Vec3 point, float reach) {
-  return lanes_where([&](std::size_t first) HWY_ATTR {
-    return hn::Le(length_squared(Triangles{packet, first}.offset_from_edge(edge, splat(point))), splat(reach * reach));
-  });
-}
-
-/// Returns those of `edges_within` in which the rest of the triangle is no closer, to within `tolerance`.
+/// Returns the lanes in which an edge is within reach, and the rest of the triangle is no closer, to within
+/// `tolerance`.
 HWY_INLINE LaneMask closest_edges_within(const TrianglePacket& packet, std::size_t edge, Vec3 point, float reach,
                                          float tolerance) {
   return lanes_where([&](std::size_t first) HWY_ATTR {
@@ -179,19 +50,6 @@ HWY_INLINE LaneMask closest_edges_within(const TrianglePacket& packet, std::size
     const Floats third_depth = dot(minus(splat(point), triangles.vertex((edge + 2) % 3)), offset);
     return hn::And(hn::Le(squared, splat(reach * reach)), hn::Le(squared - third_depth, splat(tolerance * reach)));
   });
-}
-
-HWY_INLINE LaneMask prisms_around(const Prisms& prisms, Vec3 point, float tolerance) {
-  return lanes_where([&](std::size_t first) HWY_ATTR { return prisms.contain(first, splat(point), splat(tolerance)); });
-}
-
-bool has_triangle_within(const TrianglePacket& packet, Vec3 centre, float radius) {
-  const LaneMask near = packet.used & planes_within(packet, centre, radius);
-  if (near == 0) return false;
-  for (std::size_t edge = 0; edge < 3; ++edge) {
-    if ((near & edges_within(packet, edge, centre, radius)) != 0) return true;
-  }
-  return (near & prisms_around(Prisms(packet), centre, 0)) != 0;
 }
 
 /// A sphere touches a triangle's face if its centre is in the prism, and can otherwise touch only a convex edge.
@@ -220,7 +78,7 @@ HWY_INLINE LaneMask pierced_by_axis(const NearTriangles& near, const Prisms& pri
            const Triangles triangles{*near.packet, first};
            const Floats start = hn::Abs(triangles.height_of(splat(from)));
            const Floats fraction = start / (start + hn::Abs(triangles.height_of(splat(to))) + splat(1e-30F));
-           return prisms.contain(first, minus(splat(from), scaled_by(splat(from - to), fraction)), splat(tolerance));
+           return prisms.contain(first, minus(splat(from), splat(from - to) * fraction), splat(tolerance));
          });
 }
 
@@ -230,8 +88,8 @@ HWY_INLINE LaneMask edges_across_axis(const TrianglePacket& packet, std::size_t 
   return lanes_where([&](std::size_t first) HWY_ATTR {
     const Triangles triangles{packet, first};
     const Vectors offset = minus(triangles.vertex(edge), splat(from));
-    const Vectors across = cross_product(splat(axis), triangles.edge(edge));
-    const Vectors turned = cross_product(across, offset);
+    const Vectors across = cross(splat(axis), triangles.edge(edge));
+    const Vectors turned = cross(across, offset);
     const Floats squared = length_squared(across);
     const Floats distance = dot(offset, across);
     return hn::And(hn::And(is_between(dot(turned, triangles.edge(edge)), splat(0.0F), squared),
@@ -246,7 +104,7 @@ HWY_INLINE LaneMask vertices_beside_axis(const TrianglePacket& packet, std::size
     const Vectors offset = minus(Triangles{packet, first}.vertex(corner), splat(from));
     const Floats fraction = dot(offset, splat(axis / throng::length_squared(axis)));
     return hn::And(is_between(fraction, splat(0.0F), splat(1.0F)),
-                   hn::Le(length_squared(minus(offset, scaled_by(splat(axis), fraction))), splat(reach * reach)));
+                   hn::Le(length_squared(minus(offset, splat(axis) * fraction)), splat(reach * reach)));
   });
 }
 
@@ -323,7 +181,7 @@ class PolyhedronSearch {
       for (std::size_t corner = 0; corner < 3; ++corner)
         points[corner] = minus(Triangles{packet, first}.vertex(corner), splat(polyhedron_.centre));
       const Vectors greatest_depth =
-          scaled_by(Triangles{packet, first}.normal_toward(splat(polyhedron_.centre)), splat(polyhedron_.outer_radius));
+          Triangles{packet, first}.normal_toward(splat(polyhedron_.centre)) * splat(polyhedron_.outer_radius);
       Floats separation = splat(-physics::infinity);
       std::array<Floats, 3> highest{separation, separation, separation};
       for (const Plane& plane : polyhedron_.bounding_planes) {
@@ -430,8 +288,8 @@ class PolyhedronSearch {
     for (std::size_t first = 0; first < TrianglePacket::width; first += lanes) {
       // These are the triangles' vertices in the plan view, as multiples of the edge's length there.
       const Triangles triangles{packet, first};
-      const Vectors leftward = cross_product(triangles.normal(), along);
-      const Vectors forward = cross_product(leftward, triangles.normal());
+      const Vectors leftward = cross(triangles.normal(), along);
+      const Vectors forward = cross(leftward, triangles.normal());
       std::array<Floats, 3> left;
       std::array<Floats, 3> ahead;
       for (std::size_t corner = 0; corner < 3; ++corner) {
@@ -472,32 +330,6 @@ void list_polyhedron_pairs(std::span<NearTriangles> all, const Polyhedron& polyh
   for (NearTriangles& near : all) search.run(near, pairs);
 }
 
-bool has_rising_triangle(std::span<const NearTriangles> all, Vec3 point, Vec3 normal, FeatureTolerance tolerance) {
-  const Box around = Box::around(point, Vec3(tolerance.distance));
-  for (const NearTriangles& near : all) {
-    const TrianglePacket& packet = *near.packet;
-    const auto is_around = [&](std::size_t first) HWY_ATTR { return Triangles{packet, first}.bounds_overlap(around); };
-    const LaneMask close = near.lanes & lanes_where(is_around);
-    if (close == 0) continue;
-    const auto rises_from_point = [&](std::size_t first) HWY_ATTR {
-      const Triangles triangles{packet, first};
-      Flags contains = hn::Le(hn::Abs(triangles.height_of(splat(point))), splat(tolerance.distance));
-      Floats rise = splat(0.0F);
-      for (std::size_t corner = 0; corner < 3; ++corner) {
-        const Vectors offset = minus(triangles.vertex(corner), splat(point));
-        const Vectors edge = triangles.edge(corner);
-        const Floats outside = dot(cross_product(triangles.normal(), edge), offset);
-        const Floats allowed = splat(physics::square(tolerance.distance)) * length_squared(edge);
-        contains = hn::And(contains, hn::Le(outside * hn::Abs(outside), allowed));
-        rise = hn::Max(rise, dot(offset, splat(normal)) - splat(tolerance.angle) * hn::Sqrt(length_squared(offset)));
-      }
-      return hn::And(contains, hn::Gt(rise, splat(tolerance.distance)));
-    };
-    if ((close & lanes_where(rises_from_point)) != 0) return true;
-  }
-  return false;
-}
-
 }  // namespace
 }  // namespace throng::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -505,25 +337,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace throng::detail {
 
-HWY_EXPORT(lanes_near_box);
-HWY_EXPORT(list_near_triangles);
-HWY_EXPORT(has_triangle_within);
 HWY_EXPORT(list_round_pairs);
 HWY_EXPORT(list_polyhedron_pairs);
-HWY_EXPORT(has_rising_triangle);
-
-void physics::find_near_triangles(std::span<const TrianglePacket* const> packets, const EnclosingBox& box,
-                                  std::vector<NearTriangles>& near) {
-  HWY_DYNAMIC_DISPATCH(list_near_triangles)(packets, box, near);
-}
-
-physics::LaneMask physics::near_lanes(const TrianglePacket& packet, const EnclosingBox& box) {
-  return HWY_DYNAMIC_DISPATCH(lanes_near_box)(packet, box);
-}
-
-bool physics::overlaps_sphere(const TrianglePacket& packet, Vec3 centre, float radius) {
-  return HWY_DYNAMIC_DISPATCH(has_triangle_within)(packet, centre, radius);
-}
 
 void physics::find_round_pairs(std::span<NearTriangles> near, std::span<const Vec3> core, float reach,
                                FeatureTolerance tolerance, std::vector<FeaturePair>& pairs) {
@@ -533,10 +348,6 @@ void physics::find_round_pairs(std::span<NearTriangles> near, std::span<const Ve
 void physics::find_polyhedron_pairs(std::span<NearTriangles> near, const Polyhedron& polyhedron, float margin,
                                     FeatureTolerance tolerance, std::vector<FeaturePair>& pairs) {
   HWY_DYNAMIC_DISPATCH(list_polyhedron_pairs)(near, polyhedron, margin, tolerance, pairs);
-}
-
-bool physics::is_active_at(std::span<const NearTriangles> near, Vec3 point, Vec3 normal, FeatureTolerance tolerance) {
-  return !HWY_DYNAMIC_DISPATCH(has_rising_triangle)(near, point, normal, tolerance);
 }
 
 }  // namespace throng::detail

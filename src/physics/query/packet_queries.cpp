@@ -8,30 +8,14 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "core/internal/lanes-inl.hpp"
+#include "physics/shapes/triangle_lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 namespace {
 
-using physics::LaneMask;
 using physics::LaneTimes;
 using physics::SweptBounds;
-using physics::TrianglePacket;
-
-HWY_INLINE Vectors load_points(const TrianglePacket::Points& points, std::size_t lane) {
-  return {load(&points[0][lane]), load(&points[1][lane]), load(&points[2][lane])};
-}
-
-HWY_INLINE Vectors scaled(const Vectors& v, Floats factor) { return {v.x * factor, v.y * factor, v.z * factor}; }
-
-HWY_INLINE Vectors cross_product(const Vectors& a, const Vectors& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-HWY_INLINE Vectors either(Flags is_first, const Vectors& a, const Vectors& b) {
-  return {hn::IfThenElse(is_first, a.x, b.x), hn::IfThenElse(is_first, a.y, b.y), hn::IfThenElse(is_first, a.z, b.z)};
-}
 
 /// The projection of each triangle onto an axis.
 struct Projection {
@@ -44,16 +28,16 @@ struct Projection {
 };
 
 /// One triangle in each lane, relative to the origin of a query.
-struct Triangles {
+struct RelativeTriangles {
   Vectors a;
   Vectors b;
   Vectors c;
   Vectors normal;
 
-  static HWY_INLINE Triangles of(const TrianglePacket& packet, std::size_t lane, Vec3 origin) {
-    return {minus(load_points(packet.vertices[0], lane), splat(origin)),
-            minus(load_points(packet.vertices[1], lane), splat(origin)),
-            minus(load_points(packet.vertices[2], lane), splat(origin)), load_points(packet.normals, lane)};
+  static HWY_INLINE RelativeTriangles of(const TrianglePacket& packet, std::size_t lane, Vec3 origin) {
+    const Triangles triangles{packet, lane};
+    return {triangles.vertex(0) - splat(origin), triangles.vertex(1) - splat(origin),
+            triangles.vertex(2) - splat(origin), triangles.normal()};
   }
 
   [[nodiscard]] HWY_INLINE Projection along(const Vectors& axis) const {
@@ -72,13 +56,13 @@ struct Triangles {
       const Vectors back = minus(from, to);
       const Vectors start = minus(from, point);
       const Floats fraction = dot(start, back) / hn::Max(length_squared(back), splat(1e-30F));
-      return minus(start, scaled(back, hn::Min(hn::Max(fraction, splat(0.0F)), splat(1.0F))));
+      return minus(start, back * hn::Min(hn::Max(fraction, splat(0.0F)), splat(1.0F)));
     };
     const auto shorter = [](const Vectors& one, const Vectors& other) HWY_ATTR {
-      return either(hn::Le(length_squared(one), length_squared(other)), one, other);
+      return select(hn::Le(length_squared(one), length_squared(other)), one, other);
     };
     const Vectors offset = shorter(shorter(to_edge(a, b), to_edge(b, c)), to_edge(c, a));
-    return scaled(offset, splat(1.0F) / hn::Sqrt(hn::Max(length_squared(offset), splat(1e-30F))));
+    return offset * (splat(1.0F) / hn::Sqrt(hn::Max(length_squared(offset), splat(1e-30F))));
   }
 };
 
@@ -86,20 +70,20 @@ struct Triangles {
 HWY_INLINE void record(LaneTimes& result, const TrianglePacket& packet, std::size_t lane, Floats times,
                        Flags is_found) {
   hn::StoreU(times, floats, &result.times[lane]);
-  result.lanes |= static_cast<LaneMask>(bits_of(hn::RebindMask(ints, is_found)) << lane) & packet.used;
+  result.lanes |= mask_of(is_found) << lane & packet.used;
 }
 
 LaneTimes ray_times(const TrianglePacket& packet, const Ray& ray, float duration) {
   LaneTimes result;
   const Vectors direction = splat(ray.direction);
   for (std::size_t lane = 0; lane < TrianglePacket::width; lane += lanes) {
-    const Triangles triangles = Triangles::of(packet, lane, ray.origin);
+    const RelativeTriangles triangles = RelativeTriangles::of(packet, lane, ray.origin);
     const Floats time = dot(triangles.normal, triangles.a) / dot(triangles.normal, direction) + splat(0.0F);
-    const Vectors point = scaled(direction, time);
+    const Vectors point = direction * time;
     const Floats tolerance = splat(1e-6F) * (splat(1 + glm::length(ray.origin)) + hn::Sqrt(length_squared(point)));
     const auto is_within = [&](const Vectors& from, const Vectors& to) HWY_ATTR {
       const Vectors edge = minus(to, from);
-      const Floats outside = dot(cross_product(edge, triangles.normal), minus(point, from));
+      const Floats outside = dot(cross(edge, triangles.normal), minus(point, from));
       return hn::Le(outside * hn::Abs(outside), tolerance * tolerance * length_squared(edge));
     };
     const Flags is_in_time = hn::And(hn::Ge(time, splat(0.0F)), hn::Le(time, splat(std::min(duration, physics::huge))));
@@ -132,7 +116,7 @@ LaneTimes impact_bounds(const TrianglePacket& packet, const SweptBounds& shape, 
   const Vectors direction = splat(shape.direction);
   const Vectors half_size = splat(shape.half_size());
   for (std::size_t lane = 0; lane < TrianglePacket::width; lane += lanes) {
-    const Triangles triangles = Triangles::of(packet, lane, shape.centre);
+    const RelativeTriangles triangles = RelativeTriangles::of(packet, lane, shape.centre);
     const auto& [a, b, c, normal] = triangles;
     const Floats margin = triangles.margin(shape.centre);
     OverlapInterval overlap{splat(0.0F), splat(std::min(duration, physics::huge))};
@@ -150,11 +134,11 @@ LaneTimes impact_bounds(const TrianglePacket& packet, const SweptBounds& shape, 
     if (hn::AllFalse(floats, may_hit)) continue;
 
     // The last axis runs to the triangle from the corner that is nearest to its plane, at the earliest time so far.
-    Vectors corner = scaled(direction, overlap.first);
-    const Vectors toward_plane = scaled(normal, dot(minus(a, corner), normal));
+    Vectors corner = direction * overlap.first;
+    const Vectors toward_plane = normal * dot(minus(a, corner), normal);
     for (const Vec3& half_axis : shape.half_axes) {
       const Flags leads = hn::Gt(dot(splat(half_axis), toward_plane), splat(0.0F));
-      corner = minus(corner, either(leads, splat(-half_axis), splat(half_axis)));
+      corner = minus(corner, select(leads, splat(-half_axis), splat(half_axis)));
     }
     clip_along(triangles.direction_to_edges(corner));
     record(result, packet, lane, overlap.first, hn::And(may_hit, overlap.is_open()));
@@ -165,7 +149,7 @@ LaneTimes impact_bounds(const TrianglePacket& packet, const SweptBounds& shape, 
 LaneTimes distance_bounds(const TrianglePacket& packet, Vec3 point, float max_distance) {
   LaneTimes result;
   for (std::size_t lane = 0; lane < TrianglePacket::width; lane += lanes) {
-    const Triangles triangles = Triangles::of(packet, lane, point);
+    const RelativeTriangles triangles = RelativeTriangles::of(packet, lane, point);
     const Projection plane = triangles.along(triangles.normal);
     const Projection edges = triangles.along(triangles.direction_to_edges(splat(Vec3(0))));
     const Floats distance = hn::Max(hn::Max(plane.low, hn::Neg(plane.high)), edges.low) - triangles.margin(point);
