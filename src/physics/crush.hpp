@@ -12,8 +12,8 @@
 
 namespace throng::detail::physics {
 
-/// Remembers on which side of a collider, the pusher, a crushed body or character belongs for as long as the two
-/// overlap. The overlap alone does not tell, once the pusher is more than halfway in.
+/// Remembers on which side of a collider, the pusher, a crushed body or character belongs. Their overlap
+/// does not tell, once the pusher is more than halfway in.
 struct Crush {
   Entity victim = {};
   Entity pusher = {};

@@ -75,8 +75,9 @@ struct Locomotion {
         mover.advance((velocity + gravity_change / 2.0F) * duration, velocity + gravity_change, frame);
     character.velocity = slide.velocity;
     mover.resolve_penetration(character.walk, {});
-    for (const CharacterMover::CrushPlane& crush : mover.crushes())
-      character.velocity -= crush.normal * std::min(dot(character.velocity - frame, crush.normal), 0.0F);
+    for (const CharacterMover::CrushPlane& crush : mover.crushes()) {
+      if (crush.overlaps) character.velocity -= crush.normal * std::min(dot(character.velocity - frame, crush.normal), 0.0F);
+    }
     if (slide.landing) return mover.walk_on_ground(walk_move, slide.landing->y);
     mover.walk_along_ground(walk_move);
     return character.velocity.y <= frame.y ? mover.snap_to_ground(2 * skin_width) : std::nullopt;

@@ -75,7 +75,11 @@ std::optional<CharacterMover::MovingHit> CharacterMover::first_hit(Vec3 move, En
       continue;
     const float limit = std::min(1 + overshoot / distance, first ? first->time : infinity);
     const std::optional<CastHit> hit = cast_shape(obstacles_.shape_of(*other), cast, limit, obstacles_.scratch());
-    if (hit && (!first || hit->time < first->time)) first = {{*hit, other}, velocity};
+    if (!hit || (first && hit->time >= first->time)) continue;
+
+    // The far side of a pusher would pull the capsule along as it withdraws.
+    const CrushPlane* crush = find_crush(*other);
+    if (crush == nullptr || dot(hit->normal, crush->normal) > -0.5F) first = {{*hit, other}, velocity};
   }
   return first;
 }
@@ -118,7 +122,7 @@ CharacterMover::Slide CharacterMover::collide_and_slide(Vec3 move, Vec3 velocity
   move_until_hit(move, ignored);
   for (const CrushPlane& plane : pushers) {
     if (plane.pusher != nullptr && is_unyielding(*plane.pusher) && find_crush(*plane.pusher) == nullptr &&
-        dot(plane.clear_position - position(), plane.normal) > min_crush_depth)
+        plane.depth_of(position()) > min_crush_depth)
       storage_.crushes.push_back(plane);
   }
   return slide;
@@ -148,7 +152,7 @@ void CharacterMover::find_overlaps() {
                    storage_.manifolds);
     if (storage_.manifolds.empty()) continue;
     if (const CrushPlane* crush = find_crush(*other)) {
-      const float depth = dot(crush->clear_position - position(), crush->normal);
+      const float depth = crush->depth_of(position());
       if (depth > min_crush_depth) {
         storage_.overlaps.push_back({other, crush->normal, skin_width - depth});
         continue;
@@ -187,8 +191,17 @@ const CharacterMover::CrushPlane* CharacterMover::find_crush(const Proxy& pusher
   return found != storage_.crushes.end() ? &*found : nullptr;
 }
 
+bool CharacterMover::has_passed_through(const CrushPlane& crush) const {
+  // A lift that has gone on through the ceiling has dropped the capsule.
+  const float depth = crush.depth_of(position());
+  return crush.normal.y < 0.5F && depth > min_crush_depth &&
+         std::ranges::find(storage_.overlaps, crush.pusher, &Overlap::proxy) == storage_.overlaps.end() &&
+         cast_shape(crush.pusher->shape, {capsule_, crush.normal, true}, depth, obstacles_.scratch());
+}
+
 void CharacterMover::update_crushes(Vec3 found_at) {
-  storage_.crushes.clear();
+  std::erase_if(storage_.crushes, [&](const CrushPlane& crush) { return !has_passed_through(crush); });
+  for (CrushPlane& crush : storage_.crushes) crush.overlaps = false;
   for (const Overlap& overlap : storage_.overlaps) {
     const float depth = skin_width - overlap.separation - dot(position() - found_at, overlap.normal);
     if (depth > min_crush_depth && is_unyielding(*overlap.proxy))

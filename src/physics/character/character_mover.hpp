@@ -38,6 +38,9 @@ class CharacterMover {
     const Proxy* pusher;
     Vec3 normal;
     Vec3 clear_position;
+    bool overlaps = true;
+
+    [[nodiscard]] float depth_of(Vec3 position) const { return dot(clear_position - position, normal); }
   };
 
   /// Lists that one thread reuses from character to character.
@@ -108,7 +111,11 @@ class CharacterMover {
   void push_out_of(const Overlap& overlap);
   [[nodiscard]] const CrushPlane* find_crush(const Proxy& pusher) const;
 
-  /// Replaces the crushes with the overlaps that are still deep. Those were found with the capsule at `found_at`.
+  /// Whether a pusher has gone right through the capsule, and would pass back through it if it withdrew.
+  [[nodiscard]] bool has_passed_through(const CrushPlane& crush) const;
+
+  /// Replaces the crushes with the overlaps that are still deep, which were found with the capsule at `found_at`. It
+  /// keeps those that have passed through.
   void update_crushes(Vec3 found_at);
 
   /// Walks, and if a wall is in the way, also tries to step over it. It keeps whichever gets further. `height` is that

@@ -49,45 +49,44 @@ class CrushSearch {
     }
   }
 
-  /// Revises one contact that `is_pressing`, and returns its crush if it is one.
+  /// Revises one contact that `is_pressing`. Returns its crush, if the next step will need to know of it.
   std::optional<Crush> relieve(std::uint32_t contact) {
     if (is_support_[contact]) return std::nullopt;
-    const std::uint32_t victim_end = 2 * contact + (is_dynamic(links_[contact].a) ? 0 : 1);
-    const std::uint32_t pusher_index = body_at(victim_end ^ 1U);
-    const SolverBody& victim = context_.bodies[body_at(victim_end)];
-    const SolverBody& pusher = context_.bodies[pusher_index];
-    const auto speed_of = [&](std::uint32_t body, Vec3 direction) {
-      return body != no_index ? dot(context_.bodies[body].velocity_at(victim.centre), direction) : 0;
+    const std::uint32_t end = 2 * contact + (is_dynamic(links_[contact].a) ? 0 : 1);
+    const Proxy& victim = proxy_at(end);
+    const Proxy& pusher = proxy_at(end ^ 1U);
+    const Quat& frame = pusher.shape.pose.rotation;
+    const auto crush_along = [&](Vec3 push) {
+      return Crush{victim.entity, pusher.entity, inverse_rotate(frame, push)};
     };
 
     // Once the pusher is past the middle, the shortest way out is on its other side. So the first direction is kept.
-    const Crush* known = find_known(victim.entity, pusher.entity);
-    Vec3 push = known != nullptr ? rotate(pusher.rotation, glm::normalize(known->normal)) : Vec3(0);
-    if (known == nullptr || find_wedge(victim_end, push) > max_crushing_wedge) {
-      push = -normal_from(victim_end);
-      const float wedge = find_wedge(victim_end, push);
-      if (wedge > max_locking_wedge) return std::nullopt;
-
-      // Of two kinematic jaws, the faster one gives way.
-      const float approach = (speed_of(pusher_index, push) - speed_of(support_, push)) * context_.duration;
-      if (speed_of(pusher_index, push) + speed_of(support_, push) < 0 ||
-          !is_pressing(contacts_[contact], context_.table[victim.slot], std::max(approach, 0.0F)))
-        return std::nullopt;
-      if (wedge > max_crushing_wedge) {
-        if (approach > 0) remove_friction(contact);
-        return std::nullopt;
+    const Vec3 push = -normal_from(end);
+    if (const Crush* known = find_known(victim.entity, pusher.entity)) {
+      const Vec3 first_push = rotate(frame, glm::normalize(known->normal));
+      if (find_wedge(end, first_push) <= max_crushing_wedge) {
+        give_way(end, first_push);
+        return *known;
+      }
+      if (dot(push, first_push) < -0.5F) {
+        set_push(end, first_push);
+        return *known;
       }
     }
 
-    // A pusher that keeps its distance from the support stays in the link, so that it falls asleep with the body.
-    const bool keeps_distance = std::abs(speed_of(pusher_index, push) - speed_of(support_, push)) < 1e-3F;
-
-    // It may also have come out behind some pieces of a compound.
-    for (std::uint32_t end = first_ends_[body_at(victim_end)]; end != no_index; end = next_ends_[end]) {
-      if (end == victim_end || (body_at(end ^ 1U) == pusher_index && dot(normal_from(end), push) > 0.5F))
-        make_support(end, push, keeps_distance ? pusher_index : support_);
+    // Of two kinematic jaws, the faster one gives way.
+    const float wedge = find_wedge(end, push);
+    if (wedge <= max_locking_wedge && speed_at(end, body_at(end ^ 1U), push) + speed_at(end, support_, push) >= 0) {
+      const float approach = std::max(closing_speed(end, push), 0.0F) * context_.duration;
+      if (!is_pressing(contacts_[contact], victim, approach)) return std::nullopt;
+      if (wedge <= max_crushing_wedge) {
+        give_way(end, push);
+        return crush_along(push);
+      }
+      if (approach > 0) remove_friction(contact);
     }
-    return Crush{victim.entity, pusher.entity, inverse_rotate(pusher.rotation, push)};
+    const bool is_deep = least_gap(contacts_[contact].used_points()) < -victim.min_extent / 4;
+    return is_deep ? std::optional(crush_along(push)) : std::nullopt;
   }
 
  private:
@@ -102,6 +101,21 @@ class CrushSearch {
 
   [[nodiscard]] bool is_dynamic(std::uint32_t body) const {
     return body != no_index && context_.bodies[body].inverse_mass != 0;
+  }
+
+  [[nodiscard]] const Proxy& proxy_at(std::uint32_t end) const {
+    return context_.table[context_.bodies[body_at(end)].slot];
+  }
+
+  /// Returns the speed of a collider along `push`, at the centre of the victim.
+  [[nodiscard]] float speed_at(std::uint32_t victim_end, std::uint32_t body, Vec3 push) const {
+    if (body == no_index) return 0;
+    return dot(context_.bodies[body].velocity_at(context_.bodies[body_at(victim_end)].centre), push);
+  }
+
+  /// Returns the speed at which the pusher approaches the support that `find_wedge` has found.
+  [[nodiscard]] float closing_speed(std::uint32_t victim_end, Vec3 push) const {
+    return speed_at(victim_end, body_at(victim_end ^ 1U), push) - speed_at(victim_end, support_, push);
   }
 
   [[nodiscard]] const Crush* find_known(Entity victim, Entity pusher) const {
@@ -161,22 +175,34 @@ class CrushSearch {
     }
   }
 
-  /// Makes a contact keep its body from moving against `push`, after leaving it room to rise out of its supports. The
-  /// other side of the contact then moves as the body with the index `frame` does.
-  void make_support(std::uint32_t victim_end, Vec3 push, std::uint32_t frame) {
+  /// Turns a contact so that it pushes its victim along `push`.
+  void set_push(std::uint32_t victim_end, Vec3 push) {
     Contact& contact = contacts_[victim_end / 2];
-    ContactLink& link = links_[victim_end / 2];
-    float room = 0;
-    for (const std::uint32_t each : loaded_) room = std::max(room, -least_gap(contacts_[each].used_points()));
-    contact.normal = inverse_rotate(link.pose->rotation, victim_end % 2 == 0 ? -push : push);
-    for (ContactPoint& point : std::span(contact.points).first(link.count))
-      point.gap = std::max(point.gap, room - max_squeeze);
-    link.restitution = 0;
-    body_at(victim_end ^ 1U) = frame;
-    is_support_[victim_end / 2] = true;
+    contact.normal = inverse_rotate(links_[victim_end / 2].pose->rotation, victim_end % 2 == 0 ? -push : push);
 
     // The manifold must not be reused.
     contact.shapes = 0;
+  }
+
+  /// Lets the pusher pass into the victim. Their contact now moves with the support that `find_wedge` has found, and
+  /// leaves the victim room to rise out of that. So do their contacts that push the other way, as with the pieces of a
+  /// compound that the pusher has passed.
+  void give_way(std::uint32_t victim_end, Vec3 push) {
+    float room = 0;
+    for (const std::uint32_t each : loaded_) room = std::max(room, -least_gap(contacts_[each].used_points()));
+
+    // A pusher that keeps its distance stays in the link, so that it falls asleep with the victim.
+    const std::uint32_t pusher = body_at(victim_end ^ 1U);
+    const std::uint32_t frame = std::abs(closing_speed(victim_end, push)) < 1e-3F ? pusher : support_;
+    for (std::uint32_t end = first_ends_[body_at(victim_end)]; end != no_index; end = next_ends_[end]) {
+      if (end != victim_end && (body_at(end ^ 1U) != pusher || dot(normal_from(end), push) <= 0.5F)) continue;
+      set_push(end, push);
+      for (ContactPoint& point : std::span(contacts_[end / 2].points).first(links_[end / 2].count))
+        point.gap = std::max(point.gap, room - max_squeeze);
+      links_[end / 2].restitution = 0;
+      body_at(end ^ 1U) = frame;
+      is_support_[end / 2] = true;
+    }
   }
 
   const CollisionContext& context_;
@@ -188,7 +214,7 @@ class CrushSearch {
   std::vector<std::uint32_t> first_ends_;
   std::vector<std::uint32_t> next_ends_;
 
-  /// Whether each contact has been through `make_support`.
+  /// Whether each contact has been through `give_way`.
   std::vector<bool> is_support_;
 
   // What `find_wedge` has found: the bodies and the contacts that pass the push on, the normals into the colliders that

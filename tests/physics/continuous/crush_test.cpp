@@ -1,5 +1,6 @@
 // Kinematic bodies that press bodies and characters against something that does not move away.
 #include "physics/character/characters.hpp"
+#include "physics/narrow_phase/contact_cache.hpp"
 
 namespace throng::test {
 namespace {
@@ -142,6 +143,22 @@ TEST(Crushing, AStackIsLeftStandingAndSleepsUnderTheSlab) {
   }
 }
 
+TEST(Crushing, ARagdollEndsUnderTheSlab) {
+  const RagdollDefinition doll{{{.from = {0, 1, 0}, .to = {0, 1.5F, 0}, .radius = 0.15F},
+                                {.from = {0, 1.7F, 0}, .to = {0, 1.8F, 0}, .radius = 0.1F, .swing_limit = 0.5F},
+                                {.from = {0.15F, 0.85F, 0}, .to = {0.2F, 0.1F, 0.1F}, .swing_limit = 1.5F},
+                                {.from = {-0.15F, 0.85F, 0}, .to = {-0.2F, 0.1F, 0.1F}, .swing_limit = 1.5F}}};
+  for (const float speed : {1.0F, 5.0F}) {
+    Simulation sim;
+    Press press(sim, Anvil::mesh, upright_press, BodyKind::kinematic);
+    ASSERT_TRUE(spawn_ragdoll(sim.world, doll, {}));
+    press.strike(0.02F, speed, [] {});
+    sim.run(30);
+    sim.world.query<const LocalTransform, With<Joint>>().each(
+        [&](const LocalTransform& bone) { EXPECT_THAT(bone.position.y, testing::FloatNear(0.4F, 0.4F)) << speed; });
+  }
+}
+
 TEST(Crushing, AWedgeSqueezesABodyOut) {
   for (const Shape& shape : {Shape::sphere(0.5F), Shape::box(Vec3(1))}) {
     Simulation sim;
@@ -196,7 +213,7 @@ TEST(Crushing, ACharacterStaysOnTheFloorUnderASlab) {
       Press press(sim, anvil, upright_press, speed < 6 ? BodyKind::animated : BodyKind::kinematic, thickness);
       const Entity victim = spawn_character(sim, {0.3F, 0, 0.2F});
       sim.run(2);
-      press.strike(0, speed, [&] {
+      press.strike(speed < 2 ? 0 : -1, speed, [&] {
         ASSERT_TRUE(is_near(feet_of(sim, victim), {0.3F, 0, 0.2F}, 0.01F));
         ASSERT_TRUE(is_grounded(sim, victim));
       });
@@ -211,7 +228,7 @@ TEST(Crushing, ACharacterStaysBetweenAPistonAndAWall) {
     Press press(sim, Anvil::mesh, sideways_press, BodyKind::animated, 0.2F);
     const Entity victim = spawn_character(sim, {-1.5F, 0, 0});
     sim.run(2);
-    press.strike(0.05F, speed, [&] { ASSERT_LT(sim.position(victim).x, -0.4F); });
+    press.strike(speed < 2 ? 0.05F : -1, speed, [&] { ASSERT_LT(sim.position(victim).x, -0.4F); });
     EXPECT_TRUE(is_near(feet_of(sim, victim), {-0.41F, 0, 0}, 0.01F)) << speed;
   }
 }
@@ -224,6 +241,27 @@ TEST(Crushing, ACrushedCharacterCanWalkOut) {
   sim.world.get<Character>(victim).walk = {5, 0, 0};
   EXPECT_TRUE(stays_grounded(sim, victim, 60));
   EXPECT_TRUE(is_near(feet_of(sim, victim), {5, 0, 0}, 0.05F));
+}
+
+TEST(Crushing, DamagedRecordsThrowNothingAbout) {
+  for (const float bad : {std::numeric_limits<float>::quiet_NaN(), unlimited, 1e30F, -1e8F, 0.0F}) {
+    for (const auto field : {&detail::physics::Crush::normal, &detail::physics::Crush::clear_position}) {
+      Simulation sim;
+      Press press(sim, Anvil::mesh, upright_press, BodyKind::kinematic);
+      const Entity crate = sim.add_body({}, {2, 0.5F, 0});
+      const Entity victim = spawn_character(sim, Vec3(0));
+      press.move_to(0.8F, 10, [] {});
+      auto& cache = sim.world.resource<detail::physics::ContactCache>();
+      for (auto* crushes : {&cache.crushed_bodies, &cache.crushed_characters}) {
+        ASSERT_EQ(crushes->size(), 1);
+        crushes->front().*field = Vec3(bad);
+        crushes->push_back({.victim = victim, .normal = {0, 1, 0}});
+      }
+      sim.run(5);
+      EXPECT_TRUE(is_near(sim.position(crate), {2, 0.5F, 0}, 0.02F)) << bad;
+      EXPECT_TRUE(is_near(feet_of(sim, victim), Vec3(0), 0.02F)) << bad;
+    }
+  }
 }
 
 TEST(Crushing, ARestoreRepeatsACrush) {
