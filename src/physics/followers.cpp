@@ -4,6 +4,7 @@
 #include <throng/core/trig.hpp>
 
 #include "core/internal/assert.hpp"
+#include "physics/character/obstacles.hpp"
 #include "physics/solver_state.hpp"
 #include "physics/step.hpp"
 
@@ -13,8 +14,8 @@
 namespace throng::detail::physics {
 namespace {
 
-/// A static collider is a follower only while a dynamic body is within its own travel and this margin, in metres. One
-/// that comes from further away meets it as if it stood still, for one step.
+/// A static collider is a follower only while a dynamic body is within twice its own travel and this margin, in metres.
+/// One that comes from further away meets it as if it stood still, for one step.
 constexpr float following_margin = 0.5F;
 
 /// A follower's velocity changes evenly through the step, up to this rate in m/s². If it jumped at the start of each,
@@ -151,7 +152,7 @@ class FollowerSearch {
     const SubtreeMotion motion = is_awake ? with_motion_of(*proxy, parent) : parent;
     if (lookups_.children.has(entity)) pending_.emplace_back(entity, motion);
     if (proxy == nullptr || !(parent.moves() || (is_awake && proxy->is_animated))) return;
-    if (proxy->motion_type == MotionType::fixed && !may_meet_dynamic_body(*proxy, motion)) return;
+    if (proxy->motion_type == MotionType::fixed && !needs_solver_body(*proxy, motion)) return;
     found_.push_back(follower_of(*proxy, motion, parent.moves()));
   }
 
@@ -207,20 +208,24 @@ class FollowerSearch {
     return is_found;
   }
 
-  [[nodiscard]] bool may_meet_dynamic_body(const Proxy& proxy, const SubtreeMotion& motion) {
+  /// Whether a static collider may touch a dynamic body, or pass a character by. Characters need only its end pose
+  /// otherwise.
+  [[nodiscard]] bool needs_solver_body(const Proxy& proxy, const SubtreeMotion& motion) {
     if (proxy.is_trigger) return false;
 
     // The bounds of voxels depend on past edits, so they must not decide.
     if (proxy.shape.kind == ShapeKind::voxels || has_joint(proxy)) return true;
-    const Box reach = proxy.bounds.expanded(2 * motion.to_start.travel_of(proxy.bounds) +
-                                            motion.to_end.travel_of(proxy.bounds) + following_margin);
+    const float travel = motion.to_start.travel_of(proxy.bounds) + motion.to_end.travel_of(proxy.bounds);
+    const Box reach = proxy.bounds.expanded(2 * travel + following_margin);
     return std::ranges::any_of(std::array{ProxyGroup::awake, ProxyGroup::asleep}, [&](ProxyGroup group) {
       const BroadPhaseLayer& layer = table_.layer(group);
       items_.clear();
       layer.bvh.query_box(reach, items_);
       return std::ranges::any_of(items_, [&](std::uint32_t item) {
         const Proxy& other = table_[layer.slots[item]];
-        return other.motion_type == MotionType::dynamic && other.bounds.overlaps(reach) && other.layers_match(proxy) &&
+        const bool is_affected = other.motion_type == MotionType::dynamic ||
+                                 (other.motion_type == MotionType::character && travel > fast_obstacle_travel);
+        return is_affected && other.bounds.overlaps(reach) && other.layers_match(proxy) &&
                !proxy.is_attached_to(other, lookups_);
       });
     });

@@ -76,7 +76,8 @@ struct Locomotion {
     character.velocity = slide.velocity;
     mover.resolve_penetration(character.walk, {});
     for (const CharacterMover::CrushPlane& crush : mover.crushes()) {
-      if (crush.overlaps) character.velocity -= crush.normal * std::min(dot(character.velocity - frame, crush.normal), 0.0F);
+      if (crush.overlaps)
+        character.velocity -= crush.normal * std::min(dot(character.velocity - frame, crush.normal), 0.0F);
     }
     if (slide.landing) return mover.walk_on_ground(walk_move, slide.landing->y);
     mover.walk_along_ground(walk_move);
@@ -86,15 +87,14 @@ struct Locomotion {
 
 }  // namespace
 
-Vec3 move_character(const ProxyTable& table, const ColliderLookups& lookups, const StepParameters& parameters,
-                    const Proxy& proxy, Character& character, CharacterScratch& scratch,
-                    std::vector<CharacterPush>& pushes) {
+Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies, Vec3 gravity, Character& character,
+                    CharacterMover::Storage& storage, std::vector<CharacterPush>& pushes) {
+  const Proxy& proxy = obstacles.character();
   THRONG_ASSERT(proxy.motion_type == MotionType::character && proxy.shape.piece_count() == 1);
   THRONG_ASSERT(is_bounded(character.walk) && is_bounded(character.velocity));
-  const float duration = parameters.duration;
+  const float duration = obstacles.duration();
   const Vec3 start = proxy.shape.pose.position;
   const Vec3 walk_move = clamp_length(horizontal(character.walk), max_body_speed) * duration;
-  Obstacles obstacles(table, lookups, proxy, duration, scratch.queries, scratch.obstacles);
   obstacles.gather(proxy.bounds.expanded(length(walk_move)));
 
   const std::optional<Platform> platform = find_platform(character, obstacles);
@@ -112,19 +112,18 @@ Vec3 move_character(const ProxyTable& table, const ColliderLookups& lookups, con
     character.velocity.y += std::min(character.jump + climb_speed(character), max_body_speed);
   const bool walks = platform && character.velocity.y <= 0;
   if (platform) character.velocity += frame;
-  CharacterMover mover(character, obstacles, scratch.mover);
+  CharacterMover mover(character, obstacles, storage);
   const Locomotion locomotion{character, mover, walk_move, duration, frame};
-  const std::optional<GroundHit> ground =
-      walks ? locomotion.walk(*platform, carry) : locomotion.fly(parameters.gravity);
+  const std::optional<GroundHit> ground = walks ? locomotion.walk(*platform, carry) : locomotion.fly(gravity);
 
   character.jump = 0;
   character.ground = {};
   solver_state_of(character).foothold_in_ground = Vec3(0);
   solver_state_of(character).has_footing = false;
-  if (ground) stand_on(*ground, character, obstacles, parameters.gravity, pushes);
+  if (ground) stand_on(*ground, character, obstacles, gravity, pushes);
   if (ground && !(platform && platform->entity == character.ground))
     character.ground_velocity = obstacles.motion_of(*ground->proxy, mover.position()).velocity;
-  push_bodies(mover.walls(), character, lookups.bodies, duration, pushes);
+  push_bodies(mover.walls(), character, bodies, duration, pushes);
 
   // The casts' tolerance must not move a character that stands still, or nothing could sleep against it.
   const bool stands_still = walks && ground && walk_move == Vec3(0) && carry == Vec3(0) &&

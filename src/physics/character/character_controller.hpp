@@ -7,10 +7,8 @@
 
 #include <throng/physics/character.hpp>
 
-#include "physics/broad_phase/proxy_table.hpp"
 #include "physics/character/character_mover.hpp"
 #include "physics/narrow_phase/scratch.hpp"
-#include "physics/solver/solver_body.hpp"
 
 #include <vector>
 
@@ -37,8 +35,8 @@ struct CharacterScratch {
 
 /// Moves a character through one step, and returns its new position. It updates `character` and appends to `pushes`,
 /// but changes no proxy, so characters can move in parallel.
-[[nodiscard]] Vec3 move_character(const ProxyTable& table, const ColliderLookups& lookups,
-                                  const StepParameters& parameters, const Proxy& proxy, Character& character,
-                                  CharacterScratch& scratch, std::vector<CharacterPush>& pushes);
+[[nodiscard]] Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies, Vec3 gravity,
+                                  Character& character, CharacterMover::Storage& storage,
+                                  std::vector<CharacterPush>& pushes);
 
 }  // namespace throng::detail::physics

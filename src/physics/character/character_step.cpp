@@ -4,22 +4,40 @@
 #include "core/internal/assert.hpp"
 #include "physics/character/character_controller.hpp"
 #include "physics/character/platform.hpp"
+#include "physics/continuous/path.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 namespace throng::detail::physics {
 namespace {
 
-struct CharacterMove {
-  std::uint32_t slot;
+/// What one character's move does that must wait until all have moved.
+struct DeferredEffects {
   Entity entity;
   bool was_stopped = false;
 
-  /// The new position, relative to the parent, unless the character has not moved.
+  /// Its new position, relative to its parent, if it has moved and has children, which may read its transform.
   std::optional<Vec3> position = {};
   std::vector<CharacterPush> pushes = {};
   std::vector<Crush> crushes = {};
+
+  [[nodiscard]] bool is_empty() const { return !was_stopped && !position && pushes.empty() && crushes.empty(); }
 };
+
+std::vector<FastObstacle> find_fast_obstacles(const Workspace& workspace) {
+  std::vector<FastObstacle> fast;
+  if (!workspace.has_kinematic_body) return fast;
+  for (const SolverBody& body : workspace.bodies) {
+    if (body.inverse_mass != 0) continue;
+    const Proxy& proxy = workspace.table[body.slot];
+    if (proxy.motion_type == MotionType::character || proxy.group == ProxyGroup::excluded) continue;
+    const Path path(proxy, body, proxy.shape.pose);
+    if (length(path.translation()) + path.angular_travel() > fast_obstacle_travel)
+      fast.push_back({&proxy, path.bounds()});
+  }
+  return fast;
+}
 
 /// Replaces `planes` with the crushes that a character had after the last step, where their pushers are now.
 void load_crushes(const StepContext& step, Entity character, std::vector<CharacterMover::CrushPlane>& planes) {
@@ -63,51 +81,77 @@ void apply_push(const StepContext& step, const CharacterPush& push) {
   table.mark_written(slot);
 }
 
+DeferredEffects move_one(const StepContext& step, const Proxy& proxy, std::span<const FastObstacle> fast,
+                         CharacterScratch& scratch) {
+  const ColliderLookups& lookups = step.colliders.lookups;
+  Character& character = step.characters.get(proxy.entity);
+  DeferredEffects effects{proxy.entity, stop_if_unbounded(character)};
+  Obstacles obstacles(step.workspace.table, lookups, fast, proxy, step.parameters.duration, scratch.queries,
+                      scratch.obstacles);
+  load_crushes(step, proxy.entity, scratch.mover.crushes);
+  const Vec3 position =
+      move_character(obstacles, lookups.bodies, step.parameters.gravity, character, scratch.mover, effects.pushes);
+  for (const CharacterMover::CrushPlane& plane : scratch.mover.crushes)
+    effects.crushes.push_back(crush_of(proxy.entity, plane));
+  if (position == proxy.shape.pose.position) return effects;
+
+  const Vec3 local = lookups.relative_to_parent(proxy.entity, {position}).position;
+  if (lookups.children.has(proxy.entity)) {
+    effects.position = local;
+  } else {
+    step.transforms.get(proxy.entity).position = local;
+  }
+  return effects;
+}
+
 }  // namespace
 
 void find_unnamed_grounds(const StepContext& step) {
   ProxyTable& table = step.workspace.table;
   const ColliderLookups& lookups = step.colliders.lookups;
-  CharacterScratch scratch;
-  for (const std::uint32_t slot : table.character_slots()) {
-    Proxy& proxy = table[slot];
-    if (proxy.ground || !lookups.characters.get(proxy.entity).is_grounded()) continue;
-    Character& character = step.characters.get(proxy.entity);
-    const Obstacles obstacles(table, lookups, proxy, step.parameters.duration, scratch.queries, scratch.obstacles);
-    if (const Proxy* ground = find_ground_by_pose(character, obstacles))
-      character.ground = proxy.ground = ground->entity;
-  }
+  const std::span<const std::uint32_t> slots = table.character_slots();
+  if (slots.empty()) return;
+  step.scheduler.run_parallel({.name = "find unnamed grounds", .count = slots.size(), .batch = 256},
+                              [&](IndexRange range) {
+                                CharacterScratch scratch;
+                                for (const std::uint32_t slot : slots.subspan(range.begin, range.size())) {
+                                  Proxy& proxy = table[slot];
+                                  if (proxy.ground || !lookups.characters.get(proxy.entity).is_grounded()) continue;
+                                  Character& character = step.characters.get(proxy.entity);
+                                  const Obstacles obstacles(table, lookups, {}, proxy, step.parameters.duration,
+                                                            scratch.queries, scratch.obstacles);
+                                  if (const Proxy* ground = find_ground_by_pose(character, obstacles))
+                                    character.ground = proxy.ground = ground->entity;
+                                }
+                              });
 }
 
 void move_characters(const StepContext& step) {
   ProxyTable& table = step.workspace.table;
-  const ColliderLookups& lookups = step.colliders.lookups;
-  std::vector<CharacterMove> moves;
-  for (const std::uint32_t slot : table.character_slots()) moves.push_back({slot, table[slot].entity});
-  std::ranges::sort(moves, {}, &CharacterMove::entity);
+  const std::span<const std::uint32_t> slots = table.character_slots();
+  std::vector<DeferredEffects> deferred;
+  if (!slots.empty()) {
+    const std::vector<FastObstacle> fast = find_fast_obstacles(step.workspace);
+    std::mutex mutex;
+    step.scheduler.run_parallel({.name = "move characters", .count = slots.size(), .batch = 16}, [&](IndexRange range) {
+      CharacterScratch scratch;
+      for (const std::uint32_t slot : slots.subspan(range.begin, range.size())) {
+        DeferredEffects effects = move_one(step, table[slot], fast, scratch);
+        if (effects.is_empty()) continue;
+        const std::scoped_lock lock(mutex);
+        deferred.push_back(std::move(effects));
+      }
+    });
+  }
 
-  step.scheduler.run_parallel({.name = "move characters", .count = moves.size(), .batch = 16}, [&](IndexRange range) {
-    CharacterScratch scratch;
-    for (CharacterMove& move : std::span(moves).subspan(range.begin, range.size())) {
-      const Proxy& proxy = table[move.slot];
-      Character& character = step.characters.get(proxy.entity);
-      move.was_stopped = stop_if_unbounded(character);
-      load_crushes(step, proxy.entity, scratch.mover.crushes);
-      const Vec3 position = move_character(table, lookups, step.parameters, proxy, character, scratch, move.pushes);
-      for (const CharacterMover::CrushPlane& plane : scratch.mover.crushes)
-        move.crushes.push_back(crush_of(proxy.entity, plane));
-      if (position != proxy.shape.pose.position)
-        move.position = lookups.relative_to_parent(proxy.entity, {position}).position;
-    }
-  });
-
+  for (const std::uint32_t slot : slots) table.mark_written(slot);
   step.cache.crushed_characters.clear();
-  for (const CharacterMove& move : moves) {
-    for (const Crush& crush : move.crushes) add_crush(step.cache.crushed_characters, crush);
-    if (move.was_stopped) step.faults.push_back({move.entity, FaultKind::motion});
-    if (move.position) step.transforms.get(move.entity).position = *move.position;
-    table.mark_written(move.slot);
-    for (const CharacterPush& push : move.pushes) apply_push(step, push);
+  std::ranges::sort(deferred, {}, &DeferredEffects::entity);
+  for (const DeferredEffects& effects : deferred) {
+    if (effects.was_stopped) step.faults.push_back({effects.entity, FaultKind::motion});
+    if (effects.position) step.transforms.get(effects.entity).position = *effects.position;
+    for (const CharacterPush& push : effects.pushes) apply_push(step, push);
+    for (const Crush& crush : effects.crushes) add_crush(step.cache.crushed_characters, crush);
   }
 }
 

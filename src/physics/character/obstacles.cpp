@@ -1,12 +1,15 @@
 // Finds a character's obstacles and their velocities.
 #include "physics/character/obstacles.hpp"
 
+#include <algorithm>
+
 namespace throng::detail::physics {
 
-Obstacles::Obstacles(const ProxyTable& table, const ColliderLookups& lookups, const Proxy& character, float duration,
-                     Scratch& scratch, std::vector<const Proxy*>& storage)
+Obstacles::Obstacles(const ProxyTable& table, const ColliderLookups& lookups, std::span<const FastObstacle> fast,
+                     const Proxy& character, float duration, Scratch& scratch, std::vector<const Proxy*>& storage)
     : table_(table),
       lookups_(lookups),
+      fast_(fast),
       character_(character),
       duration_(duration),
       scratch_(scratch),
@@ -28,6 +31,11 @@ void Obstacles::gather(const Box& box) {
   covered_ = merged(covered_, box.expanded(margin));
   gathered_.clear();
   for_each_in(covered_, [&](const Proxy& other) { gathered_.push_back(&other); });
+  for (const FastObstacle& each : fast_) {
+    if (!each.bounds.overlaps(covered_) || each.proxy->bounds.overlaps(covered_) || !collides_with(*each.proxy))
+      continue;
+    gathered_.insert(std::ranges::lower_bound(gathered_, each.proxy->entity, {}, &Proxy::entity), each.proxy);
+  }
 }
 
 PointMotion Obstacles::motion_of(const Proxy& other, Vec3 start) const {

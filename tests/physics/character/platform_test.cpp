@@ -188,7 +188,7 @@ TEST(Platforms, CratesAndOtherCharactersRideAlong) {
 }
 
 TEST(Platforms, AThinLiftCatchesAFallingCharacterAtAnySpeed) {
-  for (const float speed : {2.0F, 30.0F, 60.0F}) {
+  for (const float speed : {2.0F, 30.0F, 60.0F, 170.0F, 900.0F}) {
     Simulation sim;
     const Entity lift = sim.add_body({Shape::box({4, 0.05F, 4})}, {0, -0.3F * speed, 0},
                                      {.kind = BodyKind::kinematic, .velocity = {0, speed, 0}});
@@ -197,6 +197,27 @@ TEST(Platforms, AThinLiftCatchesAFallingCharacterAtAnySpeed) {
     EXPECT_EQ(sim.world.get<Character>(rider).ground, lift);
     EXPECT_TRUE(is_near(feet_of(sim, rider), sim.position(lift) + Vec3(0, 0.025F, 0), 2e-3F));
     EXPECT_TRUE(is_near(sim.world.get<Character>(rider).ground_velocity, {0, speed, 0}, 1e-2F));
+  }
+}
+
+TEST(Platforms, AThinWallSweepsACharacterAlongAtAnySpeed) {
+  for (const bool is_child : {false, true}) {
+    for (const float speed : {7.0F, 130.0F, 700.0F}) {
+      Simulation sim;
+      sim.add_floor();
+      const Collider wall{Shape::box({0.05F, 3, 4})};
+      const Entity root =
+          sim.world.spawn(is_child ? Collider{.layers = 0} : wall, RigidBody{.kind = BodyKind::animated},
+                          LocalTransform{.position = {-1, 1.5F, 0}}, WorldTransform{});
+      if (is_child) sim.world.set_parent(sim.world.spawn(wall, LocalTransform{}, WorldTransform{}), root);
+      const Entity walker = spawn_character(sim, Vec3(0));
+      sim.run(2);
+      for (int step = 0; step < 7; ++step) {
+        sim.world.get<LocalTransform>(root).position.x += speed * tick;
+        sim.run(1);
+      }
+      EXPECT_TRUE(is_near(feet_of(sim, walker), {sim.position(root).x + 0.435F, 0, 0}, 0.01F)) << speed;
+    }
   }
 }
 
