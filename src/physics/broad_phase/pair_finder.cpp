@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace throng::detail::physics {
 namespace {
@@ -132,10 +133,13 @@ void PairFinder::add_hits(const CollisionContext& context, ProxyGroup group, Bat
 void PairFinder::write_lists(const BodyPacket& packet, Batch& batch) {
   sort_candidates(batch.near, batch.sorted);
   for (std::size_t lane = 0; lane < packet.count; ++lane) {
-    PairCandidate* list = batch.reserve(batch.sorted.size());
+    // Copying the mask too makes it one move. The next candidate overwrites that, or it lands in the spare element.
+    PairCandidate* list = batch.reserve(batch.sorted.size() + 1);
+    prefetch<Intent::write>(ahead_of(batch.used + 4 * prefetch_distance, batch.candidates));
+    prefetch<Intent::write>(ahead_of(batch.used + 5 * prefetch_distance, batch.candidates));
     std::uint32_t count = 0;
     for (const PacketCandidate& each : batch.sorted) {
-      list[count] = each.candidate;
+      std::memcpy(list + count, &each, sizeof(each));
       count += each.lanes >> lane & 1U;
     }
     lists_[static_cast<std::size_t>(packet.bodies[lane])] = {batch.index, static_cast<std::uint32_t>(batch.used), count,

@@ -185,19 +185,21 @@ void ContactPair::follow_round_shape(Contact& contact) const {
   }
 }
 
-void ContactPair::add_new(Vec3 normal, std::span<const ContactPoint> points, std::uint32_t shapes_checksum,
-                          NarrowPhase::Batch& batch) const {
+[[gnu::flatten]] void ContactPair::add_new(Vec3 normal, std::span<const ContactPoint> points,
+                                           std::uint32_t shapes_checksum, NarrowPhase::Batch& batch) const {
   THRONG_ASSERT(!points.empty() && points.size() <= max_manifold_points);
   const float max_separation = contact_margin + std::max(-dot(translation(), normal), 0.0F) + angular_travel();
   if (std::ranges::none_of(points, [&](const ContactPoint& point) { return point.gap <= max_separation; })) return;
   Contact& contact = add_empty(normal, batch);
   contact.shapes = shapes_checksum;
-  for (ContactPoint point : points) {
+  std::uint32_t count = 0;
+  for (const ContactPoint& point : points) {
     if (point.gap > max_separation) continue;
-    point.gap -= skin();
-    contact.first_gaps[contact.count] = point.gap;
-    contact.points[contact.count++] = point;
+    contact.points[count].position = point.position;
+    contact.points[count].gap = contact.first_gaps[count] = point.gap - skin();
+    ++count;
   }
+  contact.count = count;
   add_link(batch);
 }
 

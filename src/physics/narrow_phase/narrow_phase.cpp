@@ -6,8 +6,10 @@
 #include "physics/float4.hpp"
 #include "physics/narrow_phase/contact_pair.hpp"
 #include "physics/narrow_phase/near_miss.hpp"
+#include "physics/prefetch.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace throng::detail::physics {
@@ -28,6 +30,22 @@ bool is_intact(const Contact& contact) {
   return contact.count >= 1 && contact.count <= max_manifold_points && lane_bits(is_in_range) == 0xF;
 }
 
+/// Starts to fetch the memory that an element will be appended in, a few elements from now.
+[[gnu::always_inline]] inline void prefetch_spare_capacity(const std::vector<Contact>& contacts) {
+  const std::size_t ahead = contacts.size() + prefetch_distance / 2;
+  if (ahead < contacts.capacity()) prefetch<Intent::write>(*(contacts.data() + ahead));
+}
+
+/// Removes the batch's last suspects, which are a range of them, if revising them has changed nothing.
+void forget_if_unchanged(IndexRange suspects, NarrowPhase::Batch& batch) {
+  using Bits = std::array<std::uint64_t, sizeof(Contact) / sizeof(std::uint64_t)>;
+  for (std::size_t i = suspects.begin; i < suspects.end; ++i) {
+    if (std::bit_cast<Bits>(batch.revised[i]) != std::bit_cast<Bits>(batch.contacts[batch.suspects[i].contact])) return;
+  }
+  batch.suspects.resize(suspects.begin);
+  batch.revised.resize(suspects.begin);
+}
+
 /// Finds the cached contacts of pairs in one forward scan. The pairs must be asked for in the order of their keys. A
 /// pair that has a damaged contact has none.
 class CachedContactCursor {
@@ -37,6 +55,7 @@ class CachedContactCursor {
 
   std::span<const Contact> find(Entity owner, Entity other) {
     while (!rest_.empty() && rest_.front().key() < Contact::key_of(owner, other)) rest_ = rest_.subspan(1);
+    if (rest_.size() > prefetch_distance) prefetch<Intent::read>(rest_[prefetch_distance]);
     std::size_t count = 0;
     while (count < rest_.size() && rest_[count].owner == owner && rest_[count].other == other) ++count;
     return rest_.first(std::ranges::all_of(rest_.first(count), is_intact) ? count : 0);
@@ -60,6 +79,7 @@ void NarrowPhase::for_each_batch(Scheduler& scheduler, std::string_view name, st
     batch.sleepers.clear();
     batch.suspects.clear();
     batch.revised.clear();
+    batch.postponed.clear();
     batch.dropped = 0;
     work(batch, range);
   });
@@ -91,9 +111,9 @@ void NarrowPhase::update(Scheduler& scheduler, const CollisionContext& context, 
   pairs_.find_all(scheduler, context);
   for_each_batch(scheduler, "find contacts", context.bodies.size(),
                  [&](Batch& batch, IndexRange bodies) { collide(context, contacts, bodies, batch); });
-  if (std::ranges::any_of(batches_, [](const Batch& batch) { return !batch.suspects.empty(); })) {
+  if (std::ranges::any_of(batches_, [](const Batch& batch) { return !batch.postponed.empty(); })) {
     scheduler.run_parallel({.name = "revise contacts", .count = batches_.size(), .batch = 2}, [&](IndexRange range) {
-      for (std::size_t i = range.begin; i < range.end; ++i) revise_suspects(context, batches_[i]);
+      for (std::size_t i = range.begin; i < range.end; ++i) revise_postponed(context, batches_[i]);
     });
   }
   gather(scheduler, contacts);
@@ -104,8 +124,11 @@ void NarrowPhase::update(Scheduler& scheduler, const CollisionContext& context, 
 std::span<const NarrowPhase::OwnedPair> NarrowPhase::list_owned_pairs(IndexRange bodies, Batch& batch) const {
   std::size_t room = 0;
   for (auto body = static_cast<std::uint32_t>(bodies.begin); body < bodies.end; ++body) {
-    room += pairs_.candidates_of(body).size();
-    __builtin_prefetch(pairs_.candidates_of(body).data());
+    const std::span<const PairCandidate> candidates = pairs_.candidates_of(body);
+    room += candidates.size();
+    __builtin_prefetch(candidates.data());
+    __builtin_prefetch(candidates.data() + candidates.size() / 2);
+    __builtin_prefetch(candidates.data() + candidates.size());
   }
   batch.owned.resize(room);
   release_excess_capacity(batch.owned);
@@ -133,46 +156,60 @@ void NarrowPhase::collide(const CollisionContext& context, std::span<const Conta
     if (is_overcrowded) return pair.add_repulsion(batch);
     const std::span<const Contact> previous = cursor.find(owner.entity, other.entity);
     const auto first = static_cast<std::uint32_t>(batch.contacts.size());
+    prefetch_spare_capacity(batch.contacts);
     if (pair.add_contacts(previous, batch) == ContactPair::Source::reused) return;
 
     // A surface removes its own internal edges, so it has a seam only where another collider is near.
     const bool is_alone = pair.a().proxy.shape.is_surface() && pair.b().body != nullptr &&
                           pairs_.candidates_of(pair.b().body_index).size() == 1;
+    const std::size_t first_suspect = batch.suspects.size();
+    bool may_have_seam = false;
     for (std::uint32_t i = first; i < batch.contacts.size(); ++i) {
       const Contact& contact = batch.contacts[i];
       const Suspect suspect{i, owned, !is_alone && may_be_on_seam(pair, contact, true),
                             may_be_on_seam(pair, contact, false), may_miss(context, pair, contact, previous)};
-      if (suspect.may_be_on_seam_of_a || suspect.may_be_on_seam_of_b || suspect.may_miss)
-        batch.suspects.push_back(suspect);
+      const bool is_seam_suspect = suspect.may_be_on_seam_of_a || suspect.may_be_on_seam_of_b;
+      if (is_seam_suspect || suspect.may_miss) batch.suspects.push_back(suspect);
+      may_have_seam = may_have_seam || is_seam_suspect;
     }
+    const IndexRange suspects{first_suspect, batch.suspects.size()};
+    if (suspects.size() == 0) return;
+    batch.revised.resize(suspects.end, batch.blank);
+
+    // Only a seam needs the contacts of other pairs. Anything else is revised while its colliders are in the CPU's
+    // cache.
+    if (may_have_seam) return batch.postponed.push_back(suspects);
+    revise_pair(context, pair, suspects, batch);
+    forget_if_unchanged(suspects, batch);
   });
 }
 
-void NarrowPhase::revise_suspects(const CollisionContext& context, Batch& batch) const {
-  for (const Suspect& suspect : batch.suspects) {
-    prefetch_collider(context, context.bodies[suspect.pair.owner].slot, suspect.pair.owner);
-    prefetch_collider(context, suspect.pair.other.slot, suspect.pair.other.body);
-    batch.revised.push_back(batch.contacts[suspect.contact]);
+void NarrowPhase::revise_postponed(const CollisionContext& context, Batch& batch) const {
+  for (const IndexRange suspects : batch.postponed) {
+    const OwnedPair& owned = batch.suspects[suspects.begin].pair;
+    revise_pair(context, ContactPair(context, owned.owner, owned.other), suspects, batch);
   }
-  for (std::size_t i = 0; i < batch.suspects.size();) {
-    const ContactPair pair(context, batch.suspects[i].pair.owner, batch.suspects[i].pair.other);
-    batch.speculative.clear();
-    for (const std::uint64_t key = batch.revised[i].key(); i < batch.revised.size() && batch.revised[i].key() == key;
-         ++i) {
-      const Suspect& suspect = batch.suspects[i];
-      std::optional<SeamRevision> revision;
-      for (const bool obstacle_is_a : {true, false}) {
-        if (!(obstacle_is_a ? suspect.may_be_on_seam_of_a : suspect.may_be_on_seam_of_b)) continue;
-        const SeamContact seam(pair, batch.revised[i], obstacle_is_a);
-        find_supports(context, seam, batch);
-        seam.find_revision(batch.supports, batch.scratch, revision);
-      }
-      if (revision) revision->apply_to(batch.revised[i]);
-      if (suspect.may_miss && (!revision || revision->is_landing)) batch.speculative.push_back(&batch.revised[i]);
+}
+
+/// Sets what is to replace a range of the batch's suspects, which are those of one pair.
+void NarrowPhase::revise_pair(const CollisionContext& context, const ContactPair& pair, IndexRange suspects,
+                              Batch& batch) const {
+  batch.speculative.clear();
+  for (std::size_t i = suspects.begin; i < suspects.end; ++i) {
+    const Suspect& suspect = batch.suspects[i];
+    batch.revised[i] = batch.contacts[suspect.contact];
+    std::optional<SeamRevision> revision;
+    for (const bool obstacle_is_a : {true, false}) {
+      if (!(obstacle_is_a ? suspect.may_be_on_seam_of_a : suspect.may_be_on_seam_of_b)) continue;
+      const SeamContact seam(pair, batch.revised[i], obstacle_is_a);
+      find_supports(context, seam, batch);
+      seam.find_revision(batch.supports, batch.scratch, revision);
     }
-    revise_near_misses(context, pair, batch.speculative, batch.scratch, batch.manifolds);
+    if (revision) revision->apply_to(batch.revised[i]);
+    if (suspect.may_miss && (!revision || revision->is_landing)) batch.speculative.push_back(&batch.revised[i]);
   }
-  batch.dropped = static_cast<std::size_t>(std::ranges::count(batch.revised, 0U, &Contact::count));
+  revise_near_misses(context, pair, batch.speculative, batch.scratch, batch.manifolds);
+  for (std::size_t i = suspects.begin; i < suspects.end; ++i) batch.dropped += batch.revised[i].count == 0 ? 1U : 0U;
 }
 
 /// Replaces `batch.supports` with the planes of the sliding body's contacts near a seam, whichever body owns them.
@@ -207,8 +244,13 @@ void NarrowPhase::gather(Scheduler& scheduler, std::vector<Contact>& contacts) {
     for (Batch& batch : std::span(batches_).subspan(range.begin, range.size())) {
       std::size_t from = 0;
       std::size_t to = batch.first_contact;
+      const std::size_t batch_end = to + batch.contacts.size() - batch.dropped;
       const auto copy_until = [&](std::size_t end) {
-        std::copy_n(batch.contacts.data() + from, end - from, contacts.data() + to);
+        for (std::size_t i = 0; i < end - from; ++i) {
+          prefetch<Intent::read>(ahead_of(from + i, batch.contacts));
+          prefetch<Intent::write>(ahead_of(to + i, std::span(contacts).first(batch_end)));
+          contacts[to + i] = batch.contacts[from + i];
+        }
         std::copy_n(batch.links.data() + from, end - from, links_.data() + to);
         to += end - from;
       };
@@ -225,6 +267,7 @@ void NarrowPhase::gather(Scheduler& scheduler, std::vector<Contact>& contacts) {
       release_excess_capacity(batch.links);
       release_excess_capacity(batch.suspects);
       release_excess_capacity(batch.revised);
+      release_excess_capacity(batch.postponed);
     }
   });
 }

@@ -1,5 +1,6 @@
 // The narrow phase turns the broad phase's pairs into contacts. From the top down:
 //
+// - pair_geometry.hpp finds how the colliders of many pairs lie and move relative to each other.
 // - contact_pair.hpp reuses a pair's cached manifolds (contact_cache.hpp), or asks for new ones.
 // - collide_shapes.hpp and surface_manifolds.hpp break compounds, meshes and voxels into convex pieces and facets.
 // - contact_manifold.hpp collides two convex shapes, with GJK (gjk.hpp), SAT (sat.hpp) and clipping.
@@ -24,6 +25,8 @@
 #include <vector>
 
 namespace throng::detail::physics {
+
+class ContactPair;
 
 /// The part of a contact that is valid for one step only, and so is not in the contact cache.
 struct ContactLink {
@@ -91,6 +94,9 @@ class NarrowPhase {
     std::vector<Contact> revised;
     std::size_t dropped = 0;
 
+    /// The range of suspects of each pair that has to wait until all batches have their contacts.
+    std::vector<IndexRange> postponed;
+
     /// New contacts are copied from this, which is several times quicker than the string instruction that would zero
     /// them.
     Contact blank;
@@ -109,7 +115,8 @@ class NarrowPhase {
 
   std::span<const OwnedPair> list_owned_pairs(IndexRange bodies, Batch& batch) const;
   void collide(const CollisionContext& context, std::span<const Contact> cached, IndexRange bodies, Batch& batch) const;
-  void revise_suspects(const CollisionContext& context, Batch& batch) const;
+  void revise_postponed(const CollisionContext& context, Batch& batch) const;
+  void revise_pair(const CollisionContext& context, const ContactPair& pair, IndexRange suspects, Batch& batch) const;
   void find_supports(const CollisionContext& context, const SeamContact& seam, Batch& batch) const;
   void gather(Scheduler& scheduler, std::vector<Contact>& contacts);
 

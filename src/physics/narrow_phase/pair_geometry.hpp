@@ -40,7 +40,9 @@ struct alignas(16) PairGeometry {
   __builtin_prefetch(&proxy.shape.pose.rotation);
   __builtin_prefetch(&proxy.max_extent);
   __builtin_prefetch(&proxy.ground);
-  __builtin_prefetch(&context.bodies[body != no_index ? body : 0]);
+  const SolverBody& solver_body = context.bodies[body != no_index ? body : 0];
+  __builtin_prefetch(&solver_body);
+  __builtin_prefetch(&solver_body.acceleration);
 }
 
 /// Writes the geometry of each pair to `results`, which must have room for all.

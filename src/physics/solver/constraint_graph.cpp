@@ -158,6 +158,7 @@ void ConstraintGraph::fill_region(std::uint32_t index, const Constraints& constr
 void ConstraintGraph::fill_contact_blocks(Region& region, std::span<const ContactLink> links) {
   region.edges.resize(region.contacts.size());
   for (std::size_t i = 0; i < region.contacts.size(); ++i) {
+    prefetch<Intent::read>(links[ahead_of(i, region.contacts)]);
     const ContactLink& link = links[region.contacts[i]];
     connect(region.edges[i], region, region.contacts[i], link.a, link.b);
     region.edges[i].kind = link.count;
@@ -166,7 +167,13 @@ void ConstraintGraph::fill_contact_blocks(Region& region, std::span<const Contac
   Colouring colouring(region, colours_in_use_);
   region.block_count = colouring.allocate_lanes(true);
   if (region.block_storage.size() < region.block_count) region.block_storage.resize(region.block_count);
-  for (ContactBlock& block : region.blocks()) {
+  for (std::size_t i = 0; i < region.block_count; ++i) {
+    const ContactBlock& ahead = ahead_of(i, region.blocks());
+    prefetch<Intent::write>(ahead.contacts);
+    prefetch<Intent::write>(ahead.read_b);
+    prefetch<Intent::write>(ahead.write_b);
+    prefetch<Intent::write>(ahead.point_count);
+    ContactBlock& block = region.blocks()[i];
     clear_lanes(block, block.contacts, region);
     block.point_count = 1;
     block.has_restitution = false;

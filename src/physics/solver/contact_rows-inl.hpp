@@ -7,6 +7,7 @@
 #define THRONG_PHYSICS_CONTACT_ROWS_INL
 #endif
 
+#include "physics/prefetch.hpp"
 #include "physics/solver/body_lanes-inl.hpp"
 #include "physics/solver/contact_constraints.hpp"
 
@@ -21,6 +22,7 @@ using physics::ContactBlock;
 using physics::ContactRow;
 using physics::ContactSolverContext;
 using physics::Inertia;
+using physics::Intent;
 using physics::Lanes;
 using physics::Motion;
 using physics::no_index;
@@ -81,6 +83,12 @@ class BodyPair {
 
 constexpr std::size_t cache_line = 64;
 
+/// Returns the block that comes `count` after one of a list, or else the last.
+HWY_INLINE const ContactBlock& following(const ContactBlock& block, std::span<const ContactBlock> blocks,
+                                         std::ptrdiff_t count) {
+  return *(&block + std::min(&blocks.back() - &block, count));
+}
+
 /// Starts to fetch `Bytes` bytes that begin with a cache line.
 template <std::size_t Bytes>
 HWY_INLINE void prefetch_bytes(const void* first) {
@@ -105,13 +113,18 @@ HWY_INLINE void prefetch_further_points(const ContactBlock& block) {
   }
 }
 
-/// Starts to fetch the contacts of a block from byte `offset` on, since they lie anywhere in the contact cache.
+/// Starts to fetch one float of each of a block's contacts, since those lie anywhere in the contact cache.
+template <Intent Purpose>
 HWY_INLINE void prefetch_contacts(const ContactSolverContext& context, const ContactBlock& block, std::size_t offset) {
-  for (const std::uint32_t index : block.contacts) {
-    const char* bytes = reinterpret_cast<const char*>(&context.contacts[index != no_index ? index : 0]);
-    for (std::size_t at = offset; at < sizeof(Contact) - 1; at += cache_line) hwy::Prefetch(bytes + at);
-    hwy::Prefetch(bytes + sizeof(Contact) - 1);
-  }
+  for (const std::uint32_t index : block.contacts)
+    physics::prefetch<Purpose>(*floats_in(context.contacts[index != no_index ? index : block.contacts[0]], offset));
+}
+
+/// Returns the greatest inverse moment of inertia about the three axes of the inertia-scaled space.
+HWY_INLINE Floats greatest_inverse_moment(const Inertias& body) {
+  return lane_max(lane_max(length_squared(body.x_and_angular_weight.xyz), length_squared(body.y)),
+                  length_squared(body.z)) *
+         body.x_and_angular_weight.w;
 }
 
 /// Returns the sum of the accumulated impulses of each lane's points.

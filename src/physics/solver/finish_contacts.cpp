@@ -42,13 +42,6 @@ HWY_INLINE Vectors world_angular_velocity(const Inertias& body, const Vectors& s
   return body.x_and_angular_weight.xyz * scaled.x + body.y * scaled.y + body.z * scaled.z;
 }
 
-/// Returns the greatest inverse moment of inertia about the three axes of the inertia-scaled space.
-HWY_INLINE Floats greatest_inverse_moment(const Inertias& body) {
-  return lane_max(lane_max(length_squared(body.x_and_angular_weight.xyz), length_squared(body.y)),
-                  length_squared(body.z)) *
-         body.x_and_angular_weight.w;
-}
-
 /// Solves rolling resistance: an angular impulse against the relative rotation, which the normal impulse limits.
 ///
 /// It is so weak a constraint that one iteration in each step is enough. The warm start has applied the last step's
@@ -199,19 +192,30 @@ HWY_INLINE void prefetch_results(const ContactBlock& block) {
   for (const ContactRow& row : block.friction_rows) hwy::Prefetch(&row.impulse);
 }
 
+HWY_INLINE void prefetch_for_rolling(const ContactSolverContext& context, const ContactBlock& block) {
+  prefetch_contacts<Intent::write>(context, block, offsetof(Contact, rolling_limit));
+  for (std::size_t lane = 0; lane < block_lanes; ++lane) {
+    hwy::Prefetch(&context.inertias[block.read_a[lane]]);
+    hwy::Prefetch(&context.inertias[block.read_b[lane]]);
+  }
+}
+
 void finish_blocks(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
   Contact dummy;
   for (ContactBlock& block : blocks) {
-    const auto left = static_cast<std::size_t>(&blocks.back() - &block);
-    if (left >= 2) prefetch_results(*(&block + 2));
-    if (left >= 1) prefetch_contacts(context, *(&block + 1), offsetof(Contact, forces));
+    // The prefetches are spread out, since the CPU drops those of a long burst.
+    const ContactBlock& next = following(block, blocks, 1);
+    prefetch_contacts<Intent::write>(context, next, offsetof(Contact, forces));
+    prefetch_contacts<Intent::write>(context, next, offsetof(Contact, twist));
     std::uint32_t bounced_lanes = 0;
     for (Slice at{0}; at.first < block_lanes; at.first += lanes) {
       const LaneContacts contacts(context, &block.contacts[at.first], dummy);
       store_forces(context, block, at, contacts);
+      if (at.first == 0 && next.has_rolling) prefetch_for_rolling(context, next);
       if (block.has_rolling) solve_rolling(context, block, at, contacts);
       if (block.impact_lanes != 0) bounced_lanes |= apply_restitution(context, block, at, contacts);
     }
+    prefetch_results(following(block, blocks, 3));
     block.impact_lanes = bounced_lanes;
   }
 }

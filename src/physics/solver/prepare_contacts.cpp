@@ -84,6 +84,12 @@ class RowBuilder {
     return coupling(one, other) + (a_.centre_and_inverse_mass.w + b_.centre_and_inverse_mass.w);
   }
 
+  /// Returns the inverse of the least radius of gyration of either body. It is 0 if neither can turn.
+  [[nodiscard]] HWY_INLINE Floats inverse_radius_of_gyration() const {
+    return hn::Sqrt(lane_max(greatest_inverse_moment(a_) * inverse_or_zero(a_.centre_and_inverse_mass.w),
+                             greatest_inverse_moment(b_) * inverse_or_zero(b_.centre_and_inverse_mass.w)));
+  }
+
   HWY_INLINE void apply_angular_impulse(const Vectors& impulse, BodyPair& bodies) const {
     bodies.apply_angular_impulse(a_.scaled_by_inertia(impulse), b_.scaled_by_inertia(impulse));
   }
@@ -178,15 +184,16 @@ HWY_INLINE void compare_masses(const ContactSolverContext& context, ContactBlock
 
 /// Finds the lanes in which two dynamic bodies hit face to face, and hard for their size. The error of an iteration is
 /// a share of the speed, so the height of the hop that it causes grows with the speed's square.
-HWY_INLINE void find_flat_impacts(const ContactSolverContext& context, ContactBlock& block, Slice at) {
-  // The squared speed over the lever arm, in m/s², below which that hop shifts a stack by under a tenth of its width.
-  constexpr float min_hardness = 80;
+HWY_INLINE void find_flat_impacts(const ContactSolverContext& context, ContactBlock& block, Slice at,
+                                  const RowBuilder& builder) {
+  // The squared speed over the radius of gyration, in m/s², at which hops shift a stack by about a tenth of its width.
+  constexpr float min_hardness = 120;
   const Floats heavier = lane_min(at(block.inverse_mass_a), at(block.inverse_mass_b));
   const Floats parting = BodyPair(context.initial_motions, block, at).linear_speed(at(block.normal));
   const Floats speed = normal_impulse_of(block, at) * heavier - parting;
   const Flags is_impact = hn::And(heavier > hn::Zero(floats), speed > splat(min_impact_speed));
-  const Flags is_hard = hn::And(is_impact, speed * speed > at(block.points[0].lever_arm) * splat(min_hardness));
-  if (hn::AllFalse(floats, is_hard)) return;
+  if (hn::AllFalse(floats, is_impact)) return;
+  const Flags is_hard = hn::And(is_impact, speed * speed * builder.inverse_radius_of_gyration() > splat(min_hardness));
   block.flat_impact_lanes |= block_bits_of(hn::And(is_hard, are_face_to_face(block, at)), at);
 }
 
@@ -213,7 +220,20 @@ HWY_INLINE void warm_start(const ContactBlock& block, Slice at, BodyPair& bodies
                               at(block.tangents[1]) * at(block.friction_rows[1].impulse));
 }
 
-HWY_INLINE void prepare_slice(const ContactSolverContext& context, ContactBlock& block, Slice at) {
+HWY_INLINE void prefetch_poses(const ContactSolverContext& context, const ContactBlock& block) {
+  for (const std::uint32_t index : block.contacts) {
+    const RigidTransform* pose = context.links[index != no_index ? index : block.contacts[0]].pose;
+    hwy::Prefetch(&pose->position);
+    hwy::Prefetch(&pose->rotation.w);
+  }
+}
+
+/// What the next block needs is fetched a little at a time, since the CPU drops the prefetches of a long burst.
+HWY_INLINE void prepare_slice(const ContactSolverContext& context, ContactBlock& block, Slice at,
+                              const ContactBlock& next) {
+  const bool prefetches = at.first == 0;
+  if (prefetches) prefetch_contacts<Intent::read>(context, next, offsetof(Contact, normal));
+  if (prefetches) prefetch_contacts<Intent::read>(context, next, offsetof(Contact, rolling_limit));
   const LaneSources sources(context, &block.contacts[at.first]);
   const Quads rotation = sources.of_poses(offsetof(RigidTransform, rotation));
   const RowBuilder builder(context, block, at, sources.of_poses(offsetof(RigidTransform, position)).xyz);
@@ -221,6 +241,8 @@ HWY_INLINE void prepare_slice(const ContactSolverContext& context, ContactBlock&
   const Vectors normal = rotated(rotation, normal_and_friction.xyz);
   at.set(block.normal, normal);
   at.set(block.friction, normal_and_friction.w);
+  if (prefetches) prefetch_contacts<Intent::read>(context, next, offsetof(Contact, normal) + cache_line);
+  if (prefetches) prefetch_contacts<Intent::read>(context, next, offsetof(Contact, normal) + 2 * cache_line);
 
   const Floats substep = splat(context.substep);
   const Quads cached = sources.of_contacts(offsetof(Contact, forces));
@@ -248,11 +270,15 @@ HWY_INLINE void prepare_slice(const ContactSolverContext& context, ContactBlock&
     weights = weights + weight;
   }
   const Vectors centre = positions[0] + weighted * inverse_or_zero(weights);
+  if (prefetches) prefetch_poses(context, next);
   prepare_point_rows(block, at, builder, positions, centre, load(sources.counts.data()));
+  if (prefetches) prefetch_head(next);
+  if (prefetches && next.point_count > 1) prefetch_further_points<physics::max_manifold_points>(next);
   const Quads friction = sources.of_contacts(offsetof(Contact, friction_force));
   prepare_friction(block, at, builder, centre, {friction.xyz * substep, friction.w * substep});
+  if (prefetches) prefetch_friction(next);
   compare_masses(context, block, at);
-  if (block.point_count >= 3) find_flat_impacts(context, block, at);
+  if (block.point_count >= 3) find_flat_impacts(context, block, at, builder);
   if (block.has_restitution) find_impacts(context, block, at);
 
   BodyPair bodies(context.motions, block, at);
@@ -305,29 +331,16 @@ HWY_INLINE void find_optional_work(const ContactSolverContext& context, ContactB
   block.has_reported = has_reported;
 }
 
-/// Starts to fetch what preparing a block reads and writes.
-HWY_INLINE void prefetch_sources(const ContactSolverContext& context, const ContactBlock& block) {
-  prefetch_contacts(context, block, 0);
-  for (const std::uint32_t index : block.contacts) {
-    const RigidTransform* pose = context.links[index != no_index ? index : block.contacts[0]].pose;
-    hwy::Prefetch(&pose->position);
-    hwy::Prefetch(&pose->rotation.w);
-  }
-  prefetch_head(block);
-  prefetch_friction(block);
-  if (block.point_count > 1) prefetch_further_points<physics::max_manifold_points>(block);
-}
-
 void prepare_blocks(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
   for (ContactBlock& block : blocks) {
     THRONG_ASSERT(reinterpret_cast<char*>(&block.points) ==
                   reinterpret_cast<char*>(&block) + physics::block_header_size);
     THRONG_ASSERT(block.point_count >= 1 && block.point_count <= physics::max_manifold_points);
-    if (&block != &blocks.back()) prefetch_sources(context, *(&block + 1));
     find_optional_work(context, block);
     block.has_turning_platform = false;
     block.impact_lanes = block.high_mass_ratio_lanes = block.flat_impact_lanes = 0;
-    for (Slice at{0}; at.first < block_lanes; at.first += lanes) prepare_slice(context, block, at);
+    for (Slice at{0}; at.first < block_lanes; at.first += lanes)
+      prepare_slice(context, block, at, following(block, blocks, 1));
     if (!has_kinematic_body(block)) continue;
     for (std::size_t lane = 0; lane < block_lanes; ++lane) {
       if (block.angular_weight_a[lane] != block.angular_weight_b[lane]) add_platform_acceleration(context, block, lane);

@@ -217,7 +217,8 @@ HWY_INLINE void begin_substep(ContactBlock& block, Slice at) {
     at.set(block.friction_biases[i], at(block.friction_biases[i]) + at(block.friction_bias_steps[i]));
 }
 
-/// The next block is fetched in parts between the steps, since the CPU can wait for only so many cache lines at once.
+/// `next` is a block that follows soon. It is fetched in parts between the steps, since the CPU can wait for only so
+/// many cache lines at once.
 template <std::size_t Count, Pass Which>
 HWY_INLINE void solve_block(const ContactSolverContext& context, ContactBlock& block, const ContactBlock& next) {
   for (Slice at{0}; at.first < block_lanes; at.first += lanes) {
@@ -244,7 +245,7 @@ template <Pass Which>
 void solve_all(const ContactSolverContext& context, std::span<ContactBlock> blocks) {
   static_assert(physics::max_manifold_points == 4);
   for (ContactBlock& block : blocks) {
-    const ContactBlock& next = &block != &blocks.back() ? *(&block + 1) : block;
+    const ContactBlock& next = following(block, blocks, 2);
     switch (block.point_count) {
       case 1: solve_block<1, Which>(context, block, next); break;
       case 2: solve_block<2, Which>(context, block, next); break;
