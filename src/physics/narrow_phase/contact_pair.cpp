@@ -10,6 +10,7 @@
 #include "physics/solver/rolling_resistance.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace throng::detail::physics {
@@ -35,8 +36,12 @@ Vec3 small_rotation_between(const Quat& from, const Quat& to) {
 void follow_flat_shape(Contact& contact, const Contact& cached, Vec3 shift, Vec3 turn) {
   const Vec3 tilt = cross(cached.normal, turn);
   const float change = dot(cached.normal, shift) - dot(tilt, cached.first_position);
-  for (std::size_t i = 0; i < cached.used_points().size(); ++i)
-    contact.points[i].gap = cached.first_gaps[i] + (change + dot(tilt, cached.points[i].position));
+  const auto point = [&](std::size_t i) { return std::bit_cast<Float4>(cached.points[i]); };
+  const auto [x, y, z, old_gaps] = transpose4(point(0), point(1), point(2), point(3));
+  const Float4 new_gaps =
+      std::bit_cast<Float4>(cached.first_gaps) + (change + dot(Vec3x4::splat(tilt), Vec3x4{x, y, z}));
+  const Float4 gaps = Int4{0, 1, 2, 3} < static_cast<std::int32_t>(cached.count) ? new_gaps : old_gaps;
+  for (std::size_t i = 0; i < max_manifold_points; ++i) contact.points[i].gap = gaps[i];
 }
 
 /// Gives each cached point's force to the nearest new point, so the total is kept however the points have changed.
