@@ -70,7 +70,8 @@ class Stepper {
             workspace_.joint_edges,
             step_.parameters.duration,
             step_.parameters.substeps,
-            workspace_.sleep.new_sleepers()};
+            workspace_.sleep.new_sleepers(),
+            step_.parameters.max_push_speed};
   }
 
   /// Wakes the islands that were changed from outside, and then those that an awake body is about to touch.

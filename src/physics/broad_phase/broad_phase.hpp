@@ -30,6 +30,9 @@ struct CollisionContext {
 
   /// The bodies that were put to sleep from outside since the last step, sorted.
   std::span<const Entity> new_sleepers = {};
+
+  /// See `PhysicsSettings::max_push_speed`.
+  float max_push_speed = 0;
 };
 
 /// A collider whose bounds overlap those of the body that made the query.

@@ -14,11 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 
-HWY_INLINE Vectors select(Flags condition, const Vectors& yes, const Vectors& no) {
-  return {hn::IfThenElse(condition, yes.x, no.x), hn::IfThenElse(condition, yes.y, no.y),
-          hn::IfThenElse(condition, yes.z, no.z)};
-}
-
 HWY_INLINE Floats component(const Vectors& v, std::size_t axis) { return axis == 0 ? v.x : (axis == 1 ? v.y : v.z); }
 
 HWY_INLINE Vectors unit_or_zero(const Vectors& v) { return v * inverse_or_zero(hn::Sqrt(length_squared(v))); }

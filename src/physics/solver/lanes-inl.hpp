@@ -8,21 +8,13 @@
 #define THRONG_PHYSICS_LANES_INL
 #endif
 
-#include "core/internal/lanes-inl.hpp"
 #include "physics/solver/contact_constraints.hpp"
+#include "physics/vector_lanes-inl.hpp"
 
 #include <type_traits>
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
-
-HWY_INLINE Vectors operator+(const Vectors& a, const Vectors& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-HWY_INLINE Vectors operator-(const Vectors& a, const Vectors& b) { return minus(a, b); }
-HWY_INLINE Vectors operator*(const Vectors& v, Floats factor) { return {v.x * factor, v.y * factor, v.z * factor}; }
-
-HWY_INLINE Vectors cross(const Vectors& a, const Vectors& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 
 // The targets' own minimum and maximum differ in which of +0 and -0 they return. These behave everywhere as x86 does.
 HWY_INLINE Floats lane_max(Floats a, Floats b) {
