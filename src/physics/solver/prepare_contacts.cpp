@@ -187,7 +187,7 @@ HWY_INLINE void compare_masses(const ContactSolverContext& context, ContactBlock
 HWY_INLINE void find_flat_impacts(const ContactSolverContext& context, ContactBlock& block, Slice at,
                                   const RowBuilder& builder) {
   // The squared speed over the radius of gyration, in m/s², at which hops shift a stack by about a tenth of its width.
-  constexpr float min_hardness = 120;
+  constexpr float min_hardness = 80;
   const Floats heavier = lane_min(at(block.inverse_mass_a), at(block.inverse_mass_b));
   const Floats parting = BodyPair(context.initial_motions, block, at).linear_speed(at(block.normal));
   const Floats speed = normal_impulse_of(block, at) * heavier - parting;
