@@ -6,6 +6,7 @@
 // Two overcrowded bodies do not collide. Instead each is paired with two others from the same crowd, at random, and
 // pushed away from them. On average that is away from the middle, so the crowd expands at a steady speed until its
 // bodies have room for ordinary contacts. Pushing only neighbours apart would spread it no faster than diffusion.
+// deep_contacts.hpp keeps the pushes gentle, in this crowd and in one too small to count as overcrowded.
 #pragma once
 
 #include "physics/broad_phase/broad_phase.hpp"

@@ -3,6 +3,7 @@
 #include "physics/narrow_phase/near_miss.hpp"
 
 #include "physics/narrow_phase/collide_shapes.hpp"
+#include "physics/narrow_phase/seam_geometry.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -40,9 +41,10 @@ struct FreeMotion {
 
 class NearMissSweep {
  public:
-  NearMissSweep(const CollisionContext& context, const ContactPair& pair, Scratch& scratch,
+  NearMissSweep(const CollisionContext& context, const PairFinder& pairs, const ContactPair& pair, Scratch& scratch,
                 std::vector<ReducedManifold>& manifolds)
       : context_(context),
+        pairs_(pairs),
         pair_(pair),
         scratch_(scratch),
         manifolds_(manifolds),
@@ -85,7 +87,8 @@ class NearMissSweep {
 
         // Looking for a neighbour overwrites the list that `manifold` points into.
         const ReducedManifold impact = *manifold;
-        if (!can_both_move && !lands_on_neighbour(contact, crossing)) take_impact(contact, impact, time);
+        if (!can_both_move && !lands_on_neighbour(contact, crossing))
+          take_impact(contact, without_internal_edge(impact, time), time);
         return true;
       }
       if (time >= horizon_) break;
@@ -176,6 +179,20 @@ class NearMissSweep {
     return best;
   }
 
+  /// Returns a manifold of a later time as it is, or with the normal of the face if it lies at an internal edge.
+  [[nodiscard]] ReducedManifold without_internal_edge(const ReducedManifold& manifold, float time) const {
+    const bool obstacle_is_a = pair_.b().is_movable();
+    if (!(obstacle_is_a ? pair_.b() : pair_.a()).is_movable() ||
+        !can_be_flush(pair_, obstacle_is_a ? pair_.a() : pair_.b()))
+      return manifold;
+    Contact contact{
+        .normal = manifold.normal, .points = manifold.points, .count = static_cast<std::uint32_t>(manifold.count)};
+    const RigidTransform pose_of_b = motion_until(time) * pair_.relative();
+    if (const auto revision = find_flush_face(context_, pairs_, pair_, pose_of_b, contact, obstacle_is_a, scratch_))
+      revision->apply_to(contact);
+    return {contact.normal, manifold.count, contact.points};
+  }
+
   /// Replaces a contact with the manifold at the time of impact, as a plane that is crossed at that time.
   void take_impact(Contact& contact, const ReducedManifold& manifold, float time) const {
     const Quat turn = a_.turn_at(time).rotation;
@@ -239,6 +256,7 @@ class NearMissSweep {
   }
 
   const CollisionContext& context_;
+  const PairFinder& pairs_;
   const ContactPair& pair_;
   Scratch& scratch_;
   std::vector<ReducedManifold>& manifolds_;
@@ -268,12 +286,12 @@ bool may_miss(const CollisionContext& context, const ContactPair& pair, const Co
   });
 }
 
-void revise_near_misses(const CollisionContext& context, const ContactPair& pair, std::span<Contact*> contacts,
-                        Scratch& scratch, std::vector<ReducedManifold>& manifolds) {
+void revise_near_misses(const CollisionContext& context, const PairFinder& pairs, const ContactPair& pair,
+                        std::span<Contact*> contacts, Scratch& scratch, std::vector<ReducedManifold>& manifolds) {
   if (contacts.empty()) return;
 
   // The first hit changes the motion, so there is no telling whether the later planes are crossed. Those all stay.
-  const NearMissSweep sweep(context, pair, scratch, manifolds);
+  const NearMissSweep sweep(context, pairs, pair, scratch, manifolds);
   for (; !contacts.empty(); contacts = contacts.subspan(1)) {
     if (contacts.size() > 1) {
       const auto earliness = [&](std::size_t i) { return -sweep.earliest_crossing(*contacts[i]); };

@@ -20,7 +20,7 @@ namespace throng::detail::physics {
 /// Clears the points of each of a pair's contacts whose shapes miss. Where they hit at another angle than the contact
 /// has, and only one of them can move, it takes the manifold at the time of impact. `contacts` is reordered, and
 /// `manifolds` is scratch memory.
-void revise_near_misses(const CollisionContext& context, const ContactPair& pair, std::span<Contact*> contacts,
-                        Scratch& scratch, std::vector<ReducedManifold>& manifolds);
+void revise_near_misses(const CollisionContext& context, const PairFinder& pairs, const ContactPair& pair,
+                        std::span<Contact*> contacts, Scratch& scratch, std::vector<ReducedManifold>& manifolds);
 
 }  // namespace throng::detail::physics

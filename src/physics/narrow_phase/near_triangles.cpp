@@ -63,7 +63,7 @@ bool has_rising_triangle(std::span<const NearTriangles> all, Vec3 point, Vec3 no
   for (const NearTriangles& near : all) {
     const TrianglePacket& packet = *near.packet;
     const auto is_around = [&](std::size_t first) HWY_ATTR { return Triangles{packet, first}.bounds_overlap(around); };
-    const LaneMask close = near.lanes & lanes_where(is_around);
+    const LaneMask close = packet.used & lanes_where(is_around);
     if (close == 0) continue;
     const auto rises_from_point = [&](std::size_t first) HWY_ATTR {
       const Triangles triangles{packet, first};

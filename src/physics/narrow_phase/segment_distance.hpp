@@ -110,6 +110,14 @@ class FacetEdges {
   /// Whether the projection of `point` onto the plane lies in the facet.
   [[nodiscard]] bool contains_projection(Vec3 point) const { return contains_offset(point - origin_); }
 
+  /// Returns the point of the facet's border that is closest to `point`.
+  [[nodiscard]] Vec3 closest_on_edges(Vec3 point) const {
+    const Vec3x4 offsets = Vec3x4::splat(point - origin_) - from_;
+    const Vec3x4 on_edges = along_ * clamp4(dot(offsets, along_) / dot(along_, along_), 0, 1);
+    const Float4 squared = dot(offsets - on_edges, offsets - on_edges);
+    return origin_ + (from_ + on_edges)[first_lane(squared == min_of_lanes(squared))];
+  }
+
   [[nodiscard]] GjkResult closest_to(const Segment& b) const {
     const Vec3 start = b.start - origin_;
     const float start_height = dot(start, normal_);

@@ -1,5 +1,5 @@
 // On its own, every facet has edges to catch on, even in the middle of a flat floor: these are *ghost collisions* with
-// internal edges. So a contact at an edge counts only if the edge is *active*, which means that no other facet at that
+// internal edges. So a contact at an edge counts only if the edge is *active*, which means that no facet at that
 // point rises above the contact plane. That test needs no adjacency data, so it also works for edited voxels and for
 // T-junctions. Meshes and height fields have edge flags that spare most facets the test, and most of their contacts
 // come from feature_contacts.hpp. The remaining facets are collided one at a time, as convex shapes.
@@ -7,6 +7,7 @@
 
 #include "core/internal/assert.hpp"
 #include "physics/narrow_phase/feature_contacts.hpp"
+#include "physics/narrow_phase/segment_distance.hpp"
 #include "physics/shapes/height_field_shape.hpp"
 #include "physics/shapes/voxel_shape.hpp"
 
@@ -32,6 +33,8 @@ bool rises_above(const Facet& facet, Vec3 point, Vec3 normal, FeatureTolerance t
 /// Whether the surface really ends, or bends away, at a point of `facets[own]`.
 bool is_active_among(std::span<const Facet> facets, std::size_t own, Vec3 point, Vec3 normal) {
   const FeatureTolerance tolerance = rounding_tolerance_at(point);
+  if (rises_above(facets[own], point, normal, tolerance)) return false;
+
   // Search outward from the facet's own index, because neighbours in space tend to be neighbours in the list.
   for (std::size_t distance = 1; distance <= std::max(own, facets.size() - 1 - own); ++distance) {
     if (distance <= own && rises_above(facets[own - distance], point, normal, tolerance)) return false;
@@ -42,6 +45,19 @@ bool is_active_among(std::span<const Facet> facets, std::size_t own, Vec3 point,
 
 float min_separation_of(std::span<const ContactPoint> points) {
   return std::ranges::min(points, {}, &ContactPoint::gap).gap;
+}
+
+/// Whether a contact point lies at an active edge or vertex of a facet. One that GJK or clipping has left just beside
+/// an edge or a vertex has no neighbour through it, and would seem active. So it is moved to the edge, and any vertex
+/// that rises from there must be active too.
+template <class IsActive>
+bool is_at_active_edge(const Facet& facet, Vec3 point, Vec3 normal, const IsActive& is_active) {
+  const Vec3 on_edge = FacetEdges(facet.polygon(), facet.normal).closest_on_edges(point);
+  if (!is_active(on_edge, normal)) return false;
+  const float max_slope = rounding_tolerance_at(point).angle;
+  return std::ranges::all_of(facet.polygon(), [&](Vec3 vertex) {
+    return dot(vertex - on_edge, normal) <= max_slope * length(vertex - on_edge) || is_active(vertex, normal);
+  });
 }
 
 /// Collides a piece with a facet that faces it, and returns whether there is a manifold. `is_active(point, normal)`
@@ -61,7 +77,7 @@ bool collide_facet(Manifold& manifold, const Facet& front, bool has_convex_edge,
   }
   if (!manifold.collide(facet, piece, margin)) return false;
   const auto is_on_active_edge = [&](const ContactPoint& contact) {
-    return is_active(contact.position - manifold.normal * contact.gap, manifold.normal);
+    return is_at_active_edge(front, contact.position - manifold.normal * contact.gap, manifold.normal, is_active);
   };
   if (manifold.normal == front.normal) return true;
   if (has_convex_edge && std::ranges::any_of(manifold.points(), is_on_active_edge)) return true;

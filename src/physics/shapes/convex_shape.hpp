@@ -31,11 +31,7 @@ struct ConvexShape {
                                                const RigidTransform& pose) {
     THRONG_ASSERT(hull != nullptr ? kind == ShapeKind::hull : is_primitive(kind));
     const Vec3 size = absolute(signed_size);
-    if (hull != nullptr) {
-      const Vec3 centroid = pose.transform_point(hull->moments.centre * signed_size);
-      if (size == signed_size) return {kind, {centroid, pose.rotation}, size, 0, hull};
-      return ConvexShape{kind, {centroid, pose.rotation}, size, 0, hull}.mirrored_by(signed_size);
-    }
+    if (hull != nullptr) return of_hull(signed_size, *hull, pose);
     switch (kind) {
       case ShapeKind::sphere: return {kind, pose, Vec3(0), 0.5F * min_component(size)};
       case ShapeKind::capsule: {
@@ -89,15 +85,28 @@ struct ConvexShape {
   }
 
  private:
+  /// The result is built in place. Copying a vector that was just stored in pieces would stall the CPU.
+  [[gnu::always_inline]] static ConvexShape of_hull(Vec3 signed_size, const ConvexHull& hull,
+                                                    const RigidTransform& pose) {
+    ConvexShape shape{ShapeKind::hull,
+                      {pose.transform_point(hull.moments.centre * signed_size), pose.rotation},
+                      absolute(signed_size),
+                      0,
+                      &hull};
+    if (shape.half_extents != signed_size) shape.mirror_by(signed_size);
+    return shape;
+  }
+
   /// Mirrors a hull about its centroid, along each of its own axes on which `signs` is negative. Any such mirroring is
   /// a reflection in x or none, followed by a half turn about one axis or none.
-  [[nodiscard, gnu::noinline]] ConvexShape mirrored_by(Vec3 signs) const {
+  [[gnu::noinline]] void mirror_by(Vec3 signs) {
     const bool flips_y = signs.y < 0;
     const bool flips_z = signs.z < 0;
     const bool is_reflected = (signs.x < 0) != (flips_y != flips_z);
     const Quat turn(static_cast<float>(!flips_y && !flips_z), static_cast<float>(flips_y && flips_z),
                     static_cast<float>(!flips_y && flips_z), static_cast<float>(flips_y && !flips_z));
-    return {kind, {pose.position, pose.rotation * turn}, half_extents, 0, is_reflected ? hull->mirrored.get() : hull};
+    pose.rotation = pose.rotation * turn;
+    if (is_reflected) hull = hull->mirrored.get();
   }
 };
 

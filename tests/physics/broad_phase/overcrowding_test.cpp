@@ -36,8 +36,53 @@ TEST(Overcrowding, BodiesAtOnePointHaveFewContactsAndSpreadInAllDirections) {
     for (const Entity body : bodies) variance += simulation.position(body) * simulation.position(body) / 150.0F;
     EXPECT_GT(std::min({variance.x, variance.y, variance.z}), 1);
     EXPECT_LT(std::max({variance.x, variance.y, variance.z}), 2 * std::min({variance.x, variance.y, variance.z}));
-    for (const Entity body : bodies) ASSERT_LT(glm::length(simulation.body(body).velocity), 10);
+    for (const Entity body : bodies) ASSERT_LT(glm::length(simulation.body(body).velocity), 3);
   }
+}
+
+/// Spawns bodies at one point, and expects them to come apart no faster than two of them alone are pushed.
+void expect_gentle_spread(std::uint32_t seed, std::size_t count, const PhysicsSettings& settings) {
+  const std::array shapes{Shape::sphere(0.2F),         Shape::box(Vec3(0.4F)), Shape::capsule(0.1F, 0.8F),
+                          Shape::cylinder(0.2F, 0.4F), Shape::box(Vec3(0.1F)), Shape::box({0.9F, 0.15F, 0.6F})};
+  Random random(seed);
+  Simulation simulation(settings);
+  if (settings.gravity != Vec3(0)) simulation.add_floor();
+  std::vector<Entity> bodies(count);
+  for (Entity& body : bodies) {
+    Shape shape = seed % 7 < shapes.size() ? shapes[seed % 7] : random_shape(random);
+    if (seed % 7 == shapes.size()) shape.size *= 0.4F;
+    body = simulation.add_body({shape}, {0, 0.4F, 0});
+  }
+
+  // Falling does not count.
+  float fastest = 0;
+  int steps = 0;
+  do {
+    simulation.run(1);
+    for (const Entity body : bodies) {
+      const Vec3 velocity = simulation.body(body).velocity;
+      fastest = std::max(fastest, glm::length(Vec3(velocity.x, std::max(velocity.y, 0.0F), velocity.z)));
+    }
+  } while (physics_stats(simulation.world).penetration > 0.004F && ++steps < 600);
+  SCOPED_TRACE(testing::Message() << "seed " << seed << ", " << count << " bodies");
+  EXPECT_LT(fastest, settings.max_push_speed);
+  EXPECT_LT(steps, 600);
+}
+
+TEST(Overcrowding, AnyNumberOfBodiesOfAnyShapeSpreadGently) {
+  for (std::uint32_t seed = 0;
+       const std::size_t count : {2U, 3U, 4U, 7U, 12U, 20U, 40U, 41U, 40U, 30U, 3U, 40U, 25U, 9U})
+    expect_gentle_spread(seed++, count, no_gravity);
+}
+
+TEST(Overcrowding, BodiesOnAFloorSpreadGently) {
+  for (std::uint32_t seed = 0; const std::size_t count : {30U, 20U, 10U, 5U, 40U, 8U, 6U})
+    expect_gentle_spread(seed++, count, {});
+}
+
+TEST(Overcrowding, TheSpeedOfSpreadingFollowsTheSetting) {
+  for (std::uint32_t seed = 0; seed < 4; ++seed)
+    expect_gentle_spread(seed, 15, {.gravity = Vec3(0), .max_push_speed = 1});
 }
 
 TEST(Overcrowding, TheContactsOfALargeCrowdAreInProportionToItsBodies) {

@@ -1,11 +1,23 @@
+// Bodies on flush pieces must move as they would on one ideal plane. THRONG_TEST_SEEDS multiplies the number of seeds.
 #include <throng/physics/height_field.hpp>
 
 #include "physics/simulation.hpp"
 
+#include <cstdlib>
+#include <numeric>
+#include <string>
+
 namespace throng::test {
 namespace {
 
-constexpr std::uint32_t seam_seeds = 126;
+/// Returns the first seeds, and some later ones that meet rare cases.
+std::vector<std::uint32_t> seam_seeds(std::size_t usual, std::initializer_list<std::uint32_t> rare = {}) {
+  const char* factor = std::getenv("THRONG_TEST_SEEDS");
+  std::vector<std::uint32_t> seeds(usual * (factor != nullptr ? std::stoull(factor) : 1));
+  std::iota(seeds.begin(), seeds.end(), 0U);
+  seeds.insert(seeds.end(), rare);
+  return seeds;
+}
 
 enum class Tiling : std::uint8_t { boxes, hulls, meshes, voxels, fields, mixed, compound, kinematic, crates, count };
 
@@ -95,8 +107,8 @@ void expect_smooth_slide(std::uint32_t seed, Tiling tiling, const RigidTransform
   const float duration = static_cast<float>(steps) * tick;
   const Vec3 heading = rotate(axis_angle({0, 1, 0}, random.below(3) == 0 ? 0 : random.uniform(0, 2 * pi)), {1, 0, 0});
   const SlidingShape slider = sliding_shape(seed, random);
-  const float start_z = random.uniform(-0.5F, 0.5F);
-  const Vec3 start(random.uniform(-0.5F, 0.5F), slider.height, start_z);
+  const float start_x = random.uniform(-0.5F, 0.5F);
+  const Vec3 start(start_x, slider.height, random.uniform(-0.5F, 0.5F));
 
   // Either of two awake bodies may own their pair, so the slider is spawned before the tiles or after them.
   Simulation simulation({.gravity = frame.transform_direction(tilt * heading - Vec3(0, g, 0))});
@@ -123,38 +135,55 @@ void expect_smooth_slide(std::uint32_t seed, Tiling tiling, const RigidTransform
 }
 
 TEST(Seams, AnyShapeSlidesOverFlushPiecesOfAnyKind) {
-  for (std::uint32_t seed = 0; seed < seam_seeds; ++seed)
+  for (const std::uint32_t seed : seam_seeds(126, {3969, 4547}))
     expect_smooth_slide(seed, static_cast<Tiling>(seed % static_cast<std::uint32_t>(Tiling::count)), {});
 }
 
+TEST(Seams, AnyShapeSlidesOverDynamicCrates) {
+  for (const std::uint32_t seed : seam_seeds(35, {116, 126, 133})) expect_smooth_slide(seed, Tiling::crates, {});
+}
+
 TEST(Seams, BodiesSlideDownRampsAndAlongWalls) {
-  for (std::uint32_t seed = 0; seed < seam_seeds / 2; ++seed) {
+  for (const std::uint32_t seed : seam_seeds(63)) {
     Random random(seed, 1);
     expect_smooth_slide(seed, static_cast<Tiling>(seed % 8), {Vec3(0), random_rotation(random)}, 4);
   }
 }
 
 TEST(Seams, BodiesSlideFarFromTheOrigin) {
-  for (std::uint32_t seed = 0; seed < seam_seeds / 4; ++seed)
+  for (const std::uint32_t seed : seam_seeds(31))
     expect_smooth_slide(seed, static_cast<Tiling>(seed % 8), {{4000, 100, -3000}, axis_angle({0, 1, 0}, 0.4F)});
 }
 
+enum class Throw : std::uint8_t { flat_at_floor, tumbling_at_floor, tumbling_at_wall };
+
 /// Throws a body at frictionless tiles. However it tumbles, an ideal plane leaves its velocity along the plane alone.
-void expect_smooth_landing(std::uint32_t seed, Tiling tiling, const RigidTransform& frame) {
+void expect_smooth_landing(std::uint32_t seed, Tiling tiling, Throw kind) {
+  Random turns(seed, 1);
+  const RigidTransform frame =
+      seed % 3 == 0 && tiling != Tiling::crates ? RigidTransform{Vec3(0), random_rotation(turns)} : RigidTransform{};
   Random random(seed, 2);
   const Vec3 heading = rotate(axis_angle({0, 1, 0}, random.below(3) == 0 ? 0 : random.uniform(0, 2 * pi)), {1, 0, 0});
   const Vec3 along = heading * std::array{0.1F, 2.0F, 5.0F, 10.0F, 25.0F}[random.below(5)];
   const Vec3 velocity = along - Vec3(0, std::array{1.0F, 4.0F, 7.0F, 15.0F}[random.below(4)], 0);
-  const SlidingShape slider = sliding_shape(seed, random);
-  const Vec3 start(random.uniform(-0.5F, 0.5F), slider.height + random.uniform(0.02F, 0.2F),
-                   random.uniform(-0.5F, 0.5F));
-  constexpr int steps = 15;
+  SlidingShape thrown = sliding_shape(seed, random);
+  RigidBody motion{.velocity = frame.transform_direction(velocity)};
+  if (kind != Throw::flat_at_floor) {
+    thrown.rotation = random_rotation(random);
+    thrown.height = 1.13F;
+    if (random.below(2) != 0) motion.angular_velocity = 10.0F * random.in_sphere();
+  }
+  Vec3 start(random.uniform(-0.5F, 0.5F), thrown.height, 0);
+  start.y += random.uniform(0.02F, 0.2F);
+  start.z = random.uniform(-0.5F, 0.5F);
+  const int steps = kind == Throw::flat_at_floor ? 15 : 25;
 
-  Simulation simulation({.gravity = frame.transform_direction({0, -g, 0})});
-  add_tiles(simulation, tiling, frame, along * (steps * tick), random);
+  // The body is light on crates, which it would otherwise knock out of line.
+  Simulation simulation({.gravity = kind == Throw::tumbling_at_wall ? Vec3(0) : frame.transform_direction({0, -g, 0})});
+  add_tiles(simulation, tiling, frame, along * (static_cast<float>(steps) * tick), random);
   const Entity body =
-      simulation.add_body({.shape = slider.shape, .friction = 0}, frame.transform_point(start),
-                          {.velocity = frame.transform_direction(velocity)}, frame.rotation * slider.rotation);
+      simulation.add_body({.shape = thrown.shape, .density = tiling == Tiling::crates ? 2.0F : 1000.0F, .friction = 0},
+                          frame.transform_point(start), motion, frame.rotation * thrown.rotation);
   simulation.run(steps);
   const Vec3 result = frame.inverse().transform_direction(simulation.body(body).velocity);
   EXPECT_TRUE(is_near({result.x, 0, result.z}, along, 0.05F + 0.005F * glm::length(velocity)))
@@ -162,10 +191,96 @@ void expect_smooth_landing(std::uint32_t seed, Tiling tiling, const RigidTransfo
 }
 
 TEST(Seams, AnyShapeLandsOnFlushPiecesOfAnyKind) {
-  for (std::uint32_t seed = 0; seed < 3 * seam_seeds; ++seed) {
-    Random random(seed, 1);
-    const RigidTransform frame = seed % 3 == 0 ? RigidTransform{Vec3(0), random_rotation(random)} : RigidTransform{};
-    expect_smooth_landing(seed, static_cast<Tiling>(seed % 8), frame);
+  for (const std::uint32_t seed : seam_seeds(168, {242, 329, 607, 1114, 1306, 1487, 5229, 5515, 6019}))
+    expect_smooth_landing(seed, static_cast<Tiling>(seed % 8), Throw::flat_at_floor);
+}
+
+TEST(Seams, ATumblingBodyLandsOnFlushPieces) {
+  for (const std::uint32_t seed : seam_seeds(112, {140, 196, 245, 335, 346, 620, 1957, 2523, 4339}))
+    expect_smooth_landing(seed, static_cast<Tiling>(seed % 8), Throw::tumbling_at_floor);
+}
+
+TEST(Seams, ATumblingBodyLandsOnDynamicCrates) {
+  for (const std::uint32_t seed : seam_seeds(28, {244, 1507, 1524, 1526, 1568}))
+    expect_smooth_landing(seed, Tiling::crates, Throw::tumbling_at_floor);
+}
+
+TEST(Seams, ACornerHitsATiledWallAsItDoesOneSlab) {
+  for (const std::uint32_t seed : seam_seeds(112, {167, 250, 796, 1034, 1615, 2569, 2701, 5787, 6243}))
+    expect_smooth_landing(seed, static_cast<Tiling>(seed % 8), Throw::tumbling_at_wall);
+}
+
+TEST(Seams, AnyShapeCrossesAStepWithinTheToleranceAtAnySpeed) {
+  for (const std::uint32_t seed : seam_seeds(35)) {
+    Random random(seed, 3);
+    const float speed = std::array{0.1F, 0.3F, 1.5F, 5.0F, 15.0F}[random.below(5)];
+    const float step = random.uniform(-0.0045F, 0.0045F);
+    const SlidingShape slider = sliding_shape(seed, random);
+    const Vec3 heading = rotate(axis_angle({0, 1, 0}, random.below(3) == 0 ? 0 : random.uniform(-1, 1)), {1, 0, 0});
+    Simulation simulation(no_sleep);
+    for (int x = -1; x < 5; ++x) {
+      for (int z = -4; z < 5; ++z)
+        add_tile(simulation, static_cast<Tiling>(seed % 5), {}, Vec3(x, (x > 0 ? step : 0) - 0.5F, z));
+    }
+
+    // A ball starts near the step, so that it gets there at any speed.
+    const float reach = slider.shape.kind == ShapeKind::sphere ? 0.1F : 0.95F;
+    const Entity body =
+        simulation.add_body({.shape = slider.shape, .friction = 0},
+                            {0.5F - reach, slider.height, random.uniform(-0.5F, 0.5F)}, {}, slider.rotation);
+    simulation.run(10);
+    simulation.edit_body(body).velocity = heading * speed;
+    simulation.run(std::min(150, static_cast<int>(3 / (speed * tick))));
+    EXPECT_TRUE(is_near(simulation.body(body).velocity * Vec3(1, 0, 1), heading * speed, 0.03F + 0.01F * speed))
+        << seed;
+  }
+}
+
+TEST(Seams, ASlowBallRollsUpAStepOnlyIfItIsWithinTheTolerance) {
+  for (const float radius : {0.05F, 0.2F, 0.5F}) {
+    for (const float step : {0.001F, 0.003F, 0.0045F, 0.007F}) {
+      Simulation simulation(no_sleep);
+      simulation.add_static({Shape::box({4, 1, 4})}, {-2, -0.5F, 0});
+      simulation.add_static({Shape::box({4, 1, 4})}, {2, step - 0.5F, 0});
+      const Entity ball =
+          simulation.add_body({.shape = Shape::sphere(radius), .rolling_resistance = 0}, {-0.1F, radius, 0},
+                              {.velocity = {0.2F, 0, 0}, .angular_velocity = {0, 0, -0.2F / radius}});
+      simulation.run(60);
+      SCOPED_TRACE(testing::Message() << "radius " << radius << ", step " << step);
+      if (step < 0.005F) {
+        EXPECT_TRUE(is_near(simulation.body(ball).velocity, {0.2F, 0, 0}, 0.01F));
+        EXPECT_TRUE(is_near(simulation.position(ball), {0.1F, radius + step, 0}, 0.005F));
+      } else {
+        EXPECT_LT(simulation.position(ball).x, 0);
+      }
+    }
+  }
+}
+
+TEST(Seams, ATiledKerbStopsABodyAndLetsItSlideAlong) {
+  for (const std::uint32_t seed : seam_seeds(36, {1508, 1547, 1561, 1784, 1788, 1805, 1869, 2282})) {
+    Random random(seed, 4);
+    const Quat turn = axis_angle({0, 1, 0}, random.uniform(-1.3F, 1.3F));
+    const float speed = std::array{1.0F, 3.0F, 8.0F}[random.below(3)];
+    const float height = std::array{0.012F, 0.04F, 0.1F, 1.0F}[random.below(4)];
+
+    // A thin, fast body would jump the lowest kerb, even if that were one piece.
+    const Vec3 velocity = rotate(turn, {height < 0.02F ? std::min(speed, 3.0F) : speed, 0, 0});
+    const SlidingShape slider = sliding_shape(std::array{0U, 3U, 5U, 6U}[random.below(4)], random);
+    const Tiling tiling = std::array{Tiling::boxes, Tiling::hulls, Tiling::voxels}[seed % 3];
+    Simulation simulation(no_sleep);
+    for (int x = -1; x < 3; ++x) {
+      for (int z = -5; z < 6; ++z) add_tile(simulation, tiling, {}, Vec3(x, (x > 1 ? height : 0) - 0.5F, z));
+    }
+    for (int z = -5; z < 6 && height == 1; ++z) add_tile(simulation, tiling, {}, Vec3(2, -0.5F, z));
+    RigidBody motion{.velocity = velocity};
+    motion.can_turn = false;
+    const Entity body =
+        simulation.add_body({.shape = slider.shape, .friction = 0}, {0.5F, slider.height, random.uniform(-0.5F, 0.5F)},
+                            motion, slider.rotation);
+    simulation.run(static_cast<int>(1 / (velocity.x * tick)) + 3);
+    EXPECT_TRUE(is_near(simulation.body(body).velocity, {0, 0, velocity.z}, 0.05F + 0.01F * glm::length(velocity)))
+        << seed;
   }
 }
 
