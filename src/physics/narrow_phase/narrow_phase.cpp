@@ -116,7 +116,8 @@ void NarrowPhase::update(Scheduler& scheduler, const CollisionContext& context, 
       for (std::size_t i = range.begin; i < range.end; ++i) revise_postponed(context, batches_[i]);
     });
   }
-  gather(scheduler, contacts);
+  gather(scheduler, context, contacts);
+  limit_deep_contacts(context);
   THRONG_ASSERT(std::ranges::is_sorted(contacts, {}, &Contact::key));
 }
 
@@ -198,18 +199,33 @@ void NarrowPhase::revise_pair(const CollisionContext& context, const ContactPair
   for (std::size_t i = suspects.begin; i < suspects.end; ++i) {
     const Suspect& suspect = batch.suspects[i];
     batch.revised[i] = batch.contacts[suspect.contact];
-    std::optional<SeamRevision> revision;
-    for (const bool obstacle_is_a : {true, false}) {
-      if (!(obstacle_is_a ? suspect.may_be_on_seam_of_a : suspect.may_be_on_seam_of_b)) continue;
-      const SeamContact seam(pair, batch.revised[i], obstacle_is_a);
-      find_supports(context, seam, batch);
-      seam.find_revision(batch.supports, batch.scratch, revision);
-    }
+    const std::optional<SeamRevision> revision = find_seam(context, pair, suspect, batch);
     if (revision) revision->apply_to(batch.revised[i]);
     if (suspect.may_miss && (!revision || revision->is_landing)) batch.speculative.push_back(&batch.revised[i]);
   }
-  revise_near_misses(context, pair, batch.speculative, batch.scratch, batch.manifolds);
+  revise_near_misses(context, pairs_, pair, batch.speculative, batch.scratch, batch.manifolds);
   for (std::size_t i = suspects.begin; i < suspects.end; ++i) batch.dropped += batch.revised[i].count == 0 ? 1U : 0U;
+}
+
+/// Returns the revision of a suspect that lies at an internal edge. The geometry decides where it can.
+std::optional<SeamRevision> NarrowPhase::find_seam(const CollisionContext& context, const ContactPair& pair,
+                                                   const Suspect& suspect, Batch& batch) const {
+  const Contact& contact = batch.contacts[suspect.contact];
+  const auto is_suspect = [&](bool of_a) { return of_a ? suspect.may_be_on_seam_of_a : suspect.may_be_on_seam_of_b; };
+  std::optional<SeamRevision> revision;
+  for (const bool obstacle_is_a : {true, false}) {
+    if (!is_suspect(obstacle_is_a)) continue;
+    revision = find_flush_face(context, pairs_, pair, pair.relative(), contact, obstacle_is_a, batch.scratch);
+    if (revision) return revision;
+  }
+  float rank = infinity;
+  for (const bool obstacle_is_a : {true, false}) {
+    if (!is_suspect(obstacle_is_a)) continue;
+    const SeamContact seam(pair, contact, obstacle_is_a);
+    find_supports(context, seam, batch);
+    if (const auto better = seam.find_revision(batch.supports, batch.scratch, rank)) revision = better;
+  }
+  return revision;
 }
 
 /// Replaces `batch.supports` with the planes of the sliding body's contacts near a seam, whichever body owns them.
@@ -218,7 +234,7 @@ void NarrowPhase::find_supports(const CollisionContext& context, const SeamConta
   const PairSide& slider = seam.slider();
   for (const PairCandidate& candidate : pairs_.candidates_of(slider.body_index)) {
     const Proxy& other = context.table[candidate.slot];
-    if (!seam.may_be_supported_by(other)) continue;
+    if (!seam.may_be_supported_by(context, candidate)) continue;
     const bool slider_owns = slider.body_index < candidate.body;
     const Batch& owners = batches_[std::min(slider.body_index, candidate.body) / bodies_per_batch];
     const std::uint64_t key = slider_owns ? Contact::key_of(slider.proxy.entity, other.entity)
@@ -229,8 +245,8 @@ void NarrowPhase::find_supports(const CollisionContext& context, const SeamConta
   }
 }
 
-/// Joins the contacts and the links of the batches, with the suspects revised.
-void NarrowPhase::gather(Scheduler& scheduler, std::vector<Contact>& contacts) {
+/// Joins the contacts and the links of the batches, with the suspects revised, and lists the deep contacts.
+void NarrowPhase::gather(Scheduler& scheduler, const CollisionContext& context, std::vector<Contact>& contacts) {
   std::size_t count = 0;
   for (Batch& batch : batches_) {
     THRONG_ASSERT(batch.contacts.size() == batch.links.size() && batch.suspects.size() == batch.revised.size());
@@ -263,6 +279,10 @@ void NarrowPhase::gather(Scheduler& scheduler, std::vector<Contact>& contacts) {
         from = index + 1;
       }
       copy_until(batch.contacts.size());
+      const std::size_t size = to - batch.first_contact;
+      find_deep_contacts(context, std::span(contacts).subspan(batch.first_contact, size),
+                         std::span(links_).subspan(batch.first_contact, size), batch.deep);
+      release_excess_capacity(batch.deep);
       release_excess_capacity(batch.contacts);
       release_excess_capacity(batch.links);
       release_excess_capacity(batch.suspects);
@@ -270,6 +290,13 @@ void NarrowPhase::gather(Scheduler& scheduler, std::vector<Contact>& contacts) {
       release_excess_capacity(batch.postponed);
     }
   });
+}
+
+void NarrowPhase::limit_deep_contacts(const CollisionContext& context) {
+  deep_.clear();
+  for (const Batch& batch : batches_) deep_.insert(deep_.end(), batch.deep.begin(), batch.deep.end());
+  limiter_.limit(context, deep_);
+  release_excess_capacity(deep_);
 }
 
 }  // namespace throng::detail::physics

@@ -8,14 +8,16 @@
 // Contacts are speculative: they include points that are still apart, but may touch within the step.
 //
 // A pair on its own can give a *ghost collision*, a contact that would stop a body whose way is clear. So a second pass
-// revises the few new contacts that a cheap test finds suspect: seams.hpp those at the edge of a piece that is flush
-// with its neighbour, and near_miss.hpp those of shapes that will pass each other by.
+// revises the few new contacts that a cheap test finds suspect: flush_faces.hpp and seams.hpp those at the edge of a
+// piece that is flush with its neighbour, and near_miss.hpp those of shapes that will pass each other by. Last,
+// deep_contacts.hpp weakens the contacts of bodies that lie deep inside each other.
 #pragma once
 
 #include <throng/jobs/scheduler.hpp>
 
 #include "physics/broad_phase/pair_finder.hpp"
 #include "physics/narrow_phase/contact_cache.hpp"
+#include "physics/narrow_phase/deep_contacts.hpp"
 #include "physics/narrow_phase/scratch.hpp"
 #include "physics/narrow_phase/seams.hpp"
 
@@ -97,6 +99,8 @@ class NarrowPhase {
     /// The range of suspects of each pair that has to wait until all batches have their contacts.
     std::vector<IndexRange> postponed;
 
+    std::vector<DeepContact> deep;
+
     /// New contacts are copied from this, which is several times quicker than the string instruction that would zero
     /// them.
     Contact blank;
@@ -117,12 +121,17 @@ class NarrowPhase {
   void collide(const CollisionContext& context, std::span<const Contact> cached, IndexRange bodies, Batch& batch) const;
   void revise_postponed(const CollisionContext& context, Batch& batch) const;
   void revise_pair(const CollisionContext& context, const ContactPair& pair, IndexRange suspects, Batch& batch) const;
+  void limit_deep_contacts(const CollisionContext& context);
+  [[nodiscard]] std::optional<SeamRevision> find_seam(const CollisionContext& context, const ContactPair& pair,
+                                                      const Suspect& suspect, Batch& batch) const;
   void find_supports(const CollisionContext& context, const SeamContact& seam, Batch& batch) const;
-  void gather(Scheduler& scheduler, std::vector<Contact>& contacts);
+  void gather(Scheduler& scheduler, const CollisionContext& context, std::vector<Contact>& contacts);
 
   PairFinder pairs_;
   std::vector<Batch> batches_;
   std::vector<ContactLink> links_;
+  std::vector<DeepContact> deep_;
+  DeepContactLimiter limiter_;
 };
 
 }  // namespace throng::detail::physics

@@ -15,6 +15,10 @@ constexpr float contact_damping_ratio = 10;
 /// Joints are critically damped. With more damping they close a gap more slowly, and a fast chain opens wider.
 constexpr float joint_damping_ratio = 1;
 
+/// Contact springs run at an eighth of the substep rate, and a quarter against static bodies. Stiffer ones would be too
+/// fast for the substeps to follow.
+float contact_hertz(float substep) { return 0.125F / substep; }
+
 /// Returns the states of a region's bodies as floats, with their padding, so that loops over them are vectorised.
 std::span<float> floats_of(std::vector<Motion>& states, const Region& region) {
   return {reinterpret_cast<float*>(&states[region.first_state]),
@@ -23,6 +27,10 @@ std::span<float> floats_of(std::vector<Motion>& states, const Region& region) {
 
 }  // namespace
 
+float contact_push_rate(float substep) {
+  return Softness::of(contact_hertz(substep), contact_damping_ratio, substep).bias_rate;
+}
+
 void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const Constraints& constraints) {
   THRONG_ASSERT(parameters.substeps >= 1 && parameters.duration > 0);
   THRONG_ASSERT(constraints.contacts.size() == constraints.links.size());
@@ -30,10 +38,8 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
   resize_arrays();
   contact_groups_.reset(graph_.region_count());
 
-  // Contact springs run at an eighth of the substep rate, and a quarter against static bodies. Stiffer ones would be
-  // too fast for the substeps to follow.
   const float substep = parameters.substep();
-  const float hertz = 0.125F / substep;
+  const float hertz = contact_hertz(substep);
   const ContactSolverContext context{constraints.contacts.data(),
                                      constraints.links.data(),
                                      inertias_.data(),

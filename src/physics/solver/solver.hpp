@@ -60,4 +60,7 @@ class Solver {
   std::vector<Motion> baselines_;
 };
 
+/// Returns the speed at which a contact pushes two dynamic bodies apart, in m/s for each metre of depth.
+[[nodiscard]] float contact_push_rate(float substep);
+
 }  // namespace throng::detail::physics
