@@ -32,6 +32,13 @@ bool is_pressing(const Contact& contact, const Proxy& victim, float approach) {
          std::accumulate(contact.forces.begin(), contact.forces.end(), 0.0F) > max_acceleration * victim.mass;
 }
 
+/// Returns the usable crush of two colliders from a sorted list, or null.
+const Crush* find_crush(std::span<const Crush> crushes, Entity victim, Entity pusher) {
+  const std::pair key(victim, pusher);
+  const auto found = std::ranges::lower_bound(crushes, key, {}, &Crush::key);
+  return found != crushes.end() && found->key() == key && found->is_valid() ? &*found : nullptr;
+}
+
 /// The crushes of one step.
 class CrushSearch {
  public:
@@ -62,7 +69,7 @@ class CrushSearch {
 
     // Once the pusher is past the middle, the shortest way out is on its other side. So the first direction is kept.
     const Vec3 push = -normal_from(end);
-    if (const Crush* known = find_known(victim.entity, pusher.entity)) {
+    if (const Crush* known = find_crush(known_, victim.entity, pusher.entity)) {
       const Vec3 first_push = rotate(frame, glm::normalize(known->normal));
       if (find_wedge(end, first_push) <= max_crushing_wedge) {
         give_way(end, first_push);
@@ -103,8 +110,12 @@ class CrushSearch {
     return body != no_index && context_.bodies[body].inverse_mass != 0;
   }
 
+  [[nodiscard]] Entity entity_at(std::uint32_t end) const {
+    const Contact& contact = contacts_[end / 2];
+    return (end % 2 == 0) == (contact.owner_is_a != 0) ? contact.owner : contact.other;
+  }
   [[nodiscard]] const Proxy& proxy_at(std::uint32_t end) const {
-    return context_.table[context_.bodies[body_at(end)].slot];
+    return context_.table[context_.table.slot_of(entity_at(end))];
   }
 
   /// Returns the speed of a collider along `push`, at the centre of the victim.
@@ -118,18 +129,10 @@ class CrushSearch {
     return speed_at(victim_end, body_at(victim_end ^ 1U), push) - speed_at(victim_end, support_, push);
   }
 
-  [[nodiscard]] const Crush* find_known(Entity victim, Entity pusher) const {
-    const std::pair key(victim, pusher);
-    const auto found = std::ranges::lower_bound(known_, key, {}, &Crush::key);
-    return found != known_.end() && found->key() == key && found->is_valid() ? &*found : nullptr;
-  }
-
-  /// Whether a collider that is not dynamic holds a body against the push of another.
-  [[nodiscard]] bool can_support(std::uint32_t support, std::uint32_t body, std::uint32_t pusher) const {
-    if (support == no_index) return true;
-    const Proxy& proxy = context_.table[context_.bodies[support].slot];
-    return support != pusher && proxy.motion_type == MotionType::kinematic &&
-           find_known(context_.bodies[body].entity, proxy.entity) == nullptr;
+  /// Whether the collider at an end, which is not dynamic, holds the body at the other end against `pusher`.
+  [[nodiscard]] bool can_support(std::uint32_t end, Entity pusher) const {
+    return entity_at(end) != pusher && proxy_at(end).motion_type != MotionType::character &&
+           find_crush(known_, entity_at(end ^ 1U), entity_at(end)) == nullptr;
   }
 
   /// Follows a push from body to body, to the colliders that cannot yield. Returns the length of what is left of the
@@ -150,7 +153,7 @@ class CrushSearch {
         if (is_dynamic(other)) {
           if (chain_.size() < max_chain_length && std::ranges::find(chain_, other) == chain_.end())
             chain_.push_back(other);
-        } else if (can_support(other, chain_[next], body_at(victim_end ^ 1U))) {
+        } else if (can_support(end ^ 1U, entity_at(victim_end ^ 1U))) {
           support_normals_.push_back(normal);
           if (alignment > best_alignment) std::tie(best_alignment, support_) = std::pair(alignment, other);
         } else {
@@ -195,7 +198,9 @@ class CrushSearch {
     const std::uint32_t pusher = body_at(victim_end ^ 1U);
     const std::uint32_t frame = std::abs(closing_speed(victim_end, push)) < 1e-3F ? pusher : support_;
     for (std::uint32_t end = first_ends_[body_at(victim_end)]; end != no_index; end = next_ends_[end]) {
-      if (end != victim_end && (body_at(end ^ 1U) != pusher || dot(normal_from(end), push) <= 0.5F)) continue;
+      if (end != victim_end &&
+          (entity_at(end ^ 1U) != entity_at(victim_end ^ 1U) || dot(normal_from(end), push) <= 0.5F))
+        continue;
       set_push(end, push);
       for (ContactPoint& point : std::span(contacts_[end / 2].points).first(links_[end / 2].count))
         point.gap = std::max(point.gap, room - max_squeeze);
@@ -246,6 +251,11 @@ std::vector<std::uint32_t> relieve_crushed_bodies(Scheduler& scheduler, const Co
         if (least_gap(contacts[contact].used_points()) >= -proxy.min_extent / 8) continue;
         const std::scoped_lock lock(mutex);
         sunken_bodies.push_back(body);
+
+        // The static child of a body is kinematic only while it moves.
+        const Entity pusher =
+            contacts[contact].owner == proxy.entity ? contacts[contact].other : contacts[contact].owner;
+        if (find_crush(crushes, proxy.entity, pusher) != nullptr) pressing_contacts.push_back(contact);
       } else if (context.table[context.bodies[other].slot].motion_type == MotionType::kinematic) {
         const Vec3 centre = context.bodies[body].centre;
         const Vec3 velocity = context.bodies[link.a].velocity_at(centre) - context.bodies[link.b].velocity_at(centre);

@@ -143,6 +143,22 @@ TEST(Crushing, AStackIsLeftStandingAndSleepsUnderTheSlab) {
   }
 }
 
+TEST(Crushing, AStaticChildThatPausesInsideACrateLeavesItBehind) {
+  Simulation sim;
+  sim.add_floor();
+  const Entity piston = sim.world.spawn(Collider{.layers = 0}, RigidBody{.kind = BodyKind::kinematic},
+                                        LocalTransform{.position = {0, 3.2F, 0}}, WorldTransform{});
+  sim.world.set_parent(sim.world.spawn(Collider{Shape::box({8, 0.4F, 8})}, LocalTransform{}, WorldTransform{}), piston);
+  const Entity crate = sim.add_body({}, {0, 0.5F, 0});
+  const Entity victim = spawn_character(sim, {0, 1, 0});
+  for (const float speed : {-3.0F, 0.0F, 3.0F}) {
+    sim.edit_body(piston).velocity.y = speed;
+    sim.run(60);
+    EXPECT_TRUE(is_near(sim.position(crate), {0, 0.5F, 0}, 0.02F)) << speed;
+    EXPECT_TRUE(is_near(feet_of(sim, victim), {0, 1, 0}, 0.02F)) << speed;
+  }
+}
+
 TEST(Crushing, ARagdollEndsUnderTheSlab) {
   const RagdollDefinition doll{{{.from = {0, 1, 0}, .to = {0, 1.5F, 0}, .radius = 0.15F},
                                 {.from = {0, 1.7F, 0}, .to = {0, 1.8F, 0}, .radius = 0.1F, .swing_limit = 0.5F},
