@@ -8,9 +8,9 @@ namespace {
 enum class Anvil : std::uint8_t { mesh, height_field, voxels, thin_box, kinematic_box };
 
 /// A slab that strikes along the -y of a frame, towards a surface at its y = 0.
-class Press {
+class Crusher {
  public:
-  Press(Simulation& sim, Anvil anvil, const Quat& frame, BodyKind kind, float thickness = 0.4F)
+  Crusher(Simulation& sim, Anvil anvil, const Quat& frame, BodyKind kind, float thickness = 0.4F)
       : sim_(sim), frame_(frame), thickness_(thickness) {
     const auto place = [&](Vec3 position) { return LocalTransform{to_world(position), frame}; };
     if (anvil == Anvil::mesh) {
@@ -70,9 +70,9 @@ class Press {
   Entity slab_;
 };
 
-constexpr Quat upright_press{1, Vec3(0)};
-const Quat sideways_press = axis_angle({0, 0, 1}, pi / 2);
-const Quat inverted_press = axis_angle({0, 0, 1}, pi);
+constexpr Quat upright_crusher{1, Vec3(0)};
+const Quat sideways_crusher = axis_angle({0, 0, 1}, pi / 2);
+const Quat inverted_crusher = axis_angle({0, 0, 1}, pi);
 
 TEST(Crushing, ACrateStaysWhereItIsUnderASlab) {
   for (const Anvil anvil : {Anvil::mesh, Anvil::height_field, Anvil::voxels, Anvil::thin_box, Anvil::kinematic_box}) {
@@ -80,10 +80,10 @@ TEST(Crushing, ACrateStaysWhereItIsUnderASlab) {
       if (anvil == Anvil::kinematic_box && speed > 10) continue;
       SCOPED_TRACE(testing::Message() << "anvil " << static_cast<int>(anvil) << " at " << speed);
       Simulation sim;
-      Press press(sim, anvil, upright_press, BodyKind::animated);
+      Crusher crusher(sim, anvil, upright_crusher, BodyKind::animated);
       const Entity crate = sim.add_body({}, {0.3F, 0.5F, 0.2F});
       sim.run(2);
-      press.strike(0.1F, speed, [&] { ASSERT_GT(sim.position(crate).y, speed < 2 ? 0.47F : 0.1F); });
+      crusher.strike(0.1F, speed, [&] { ASSERT_GT(sim.position(crate).y, speed < 2 ? 0.47F : 0.1F); });
       sim.run(30);
       EXPECT_TRUE(is_near(sim.position(crate), {0.3F, 0.5F, 0.2F}, speed < 10 ? 0.05F : 0.5F));
     }
@@ -94,31 +94,31 @@ TEST(Crushing, NoBodyLeavesThroughStaticGeometry) {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    const Quat frame = seed % 3 == 0 ? upright_press : random_rotation(random);
+    const Quat frame = seed % 3 == 0 ? upright_crusher : random_rotation(random);
     Simulation sim({.gravity = rotate(frame, {0, seed % 5 == 0 ? 0 : -g, 0})});
     const BodyKind kind = random.chance(0.5F) ? BodyKind::animated : BodyKind::kinematic;
-    Press press(sim, static_cast<Anvil>(seed % 4), frame, kind, random.uniform(0.1F, 3));
+    Crusher crusher(sim, static_cast<Anvil>(seed % 4), frame, kind, random.uniform(0.1F, 3));
     std::vector<Entity> bodies;
     for (const float height : {0.6F, 1.6F}) {
       Shape shape = random.chance(0.15F) ? Shape::cylinder(0.4F, 0.7F) : random_shape(random);
       shape.size *= random.uniform(0.15F, 0.6F);
       const Collider collider{.shape = shape, .density = random.chance(0.5F) ? 100.0F : 3000.0F};
-      bodies.push_back(sim.add_body(collider, press.to_world({0, height, 0}), {}, random_rotation(random)));
+      bodies.push_back(sim.add_body(collider, crusher.to_world({0, height, 0}), {}, random_rotation(random)));
     }
     sim.run(20);
 
     // A compound's origin may lie outside it, and so the test is by its pieces.
     const auto is_above = [&](Entity body) {
-      const Vec3 position = press.local_position(body);
+      const Vec3 position = crusher.local_position(body);
       const bool is_compound = sim.world.get<const Collider>(body).shape.kind >= ShapeKind::hull;
       return position.y > (is_compound ? -0.25F : 0) || std::max(std::abs(position.x), std::abs(position.z)) > 18;
     };
     const auto check = [&] {
       for (const Entity body : bodies)
-        ASSERT_TRUE(is_above(body)) << body.index() << " " << press.local_position(body).y;
+        ASSERT_TRUE(is_above(body)) << body.index() << " " << crusher.local_position(body).y;
     };
     const float speed = std::array{2.0F, 5.0F, 15.0F, 90.0F}[random.below(4)];
-    press.move_to(random.uniform(-0.5F, 0.05F), speed, check);
+    crusher.move_to(random.uniform(-0.5F, 0.05F), speed, check);
     for (int step = 0; step < 15; ++step) {
       sim.run(1);
       check();
@@ -128,14 +128,14 @@ TEST(Crushing, NoBodyLeavesThroughStaticGeometry) {
 
 TEST(Crushing, AStackIsLeftStandingAndSleepsUnderTheSlab) {
   Simulation sim;
-  Press press(sim, Anvil::mesh, upright_press, BodyKind::kinematic);
+  Crusher crusher(sim, Anvil::mesh, upright_crusher, BodyKind::kinematic);
   std::vector<Entity> crates;
   for (const float height : {0.3F, 0.9F, 1.5F})
     crates.push_back(sim.add_body({Shape::box(Vec3(0.6F))}, {0, height, 0}));
-  press.move_to(1.3F, 1, [] {});
+  crusher.move_to(1.3F, 1, [] {});
   sim.run(90);
   EXPECT_EQ(physics_stats(sim.world).awake_bodies, 0);
-  press.move_to(2.2F, 1, [] {});
+  crusher.move_to(2.2F, 1, [] {});
   sim.run(30);
   for (float height = 0.3F; const Entity crate : crates) {
     EXPECT_TRUE(is_near(sim.position(crate), {0, height, 0}, 0.05F));
@@ -166,9 +166,9 @@ TEST(Crushing, ARagdollEndsUnderTheSlab) {
                                 {.from = {-0.15F, 0.85F, 0}, .to = {-0.2F, 0.1F, 0.1F}, .swing_limit = 1.5F}}};
   for (const float speed : {1.0F, 5.0F}) {
     Simulation sim;
-    Press press(sim, Anvil::mesh, upright_press, BodyKind::kinematic);
+    Crusher crusher(sim, Anvil::mesh, upright_crusher, BodyKind::kinematic);
     ASSERT_TRUE(spawn_ragdoll(sim.world, doll, {}));
-    press.strike(0.02F, speed, [] {});
+    crusher.strike(0.02F, speed, [] {});
     sim.run(30);
     sim.world.query<const LocalTransform, With<Joint>>().each(
         [&](const LocalTransform& bone) { EXPECT_THAT(bone.position.y, testing::FloatNear(0.4F, 0.4F)) << speed; });
@@ -210,7 +210,7 @@ TEST(Crushing, ALiftKeepsWhatItPressesAgainstTheCeiling) {
   for (const float speed : {1.0F, 8.0F}) {
     SCOPED_TRACE(speed);
     Simulation sim;
-    Press lift(sim, Anvil::mesh, inverted_press, BodyKind::animated);
+    Crusher lift(sim, Anvil::mesh, inverted_crusher, BodyKind::animated);
     const Entity crate = sim.add_body({}, {2, -1.7F, 0});
     const Entity rider = spawn_character(sim, {0, -2.2F, 0});
     sim.run(2);
@@ -226,10 +226,10 @@ TEST(Crushing, ACharacterStaysOnTheFloorUnderASlab) {
     for (const auto& [speed, thickness] : {std::pair(1.5F, 0.4F), {10, 0.1F}, {200, 0.4F}, {5, 3}}) {
       SCOPED_TRACE(testing::Message() << "anvil " << static_cast<int>(anvil) << " at " << speed);
       Simulation sim;
-      Press press(sim, anvil, upright_press, speed < 6 ? BodyKind::animated : BodyKind::kinematic, thickness);
+      Crusher crusher(sim, anvil, upright_crusher, speed < 6 ? BodyKind::animated : BodyKind::kinematic, thickness);
       const Entity victim = spawn_character(sim, {0.3F, 0, 0.2F});
       sim.run(2);
-      press.strike(speed < 2 ? 0 : -1, speed, [&] {
+      crusher.strike(speed < 2 ? 0 : -1, speed, [&] {
         ASSERT_TRUE(is_near(feet_of(sim, victim), {0.3F, 0, 0.2F}, 0.01F));
         ASSERT_TRUE(is_grounded(sim, victim));
       });
@@ -241,19 +241,19 @@ TEST(Crushing, ACharacterStaysBetweenAPistonAndAWall) {
   for (const float speed : {1.5F, 30.0F}) {
     Simulation sim;
     sim.add_floor();
-    Press press(sim, Anvil::mesh, sideways_press, BodyKind::animated, 0.2F);
+    Crusher crusher(sim, Anvil::mesh, sideways_crusher, BodyKind::animated, 0.2F);
     const Entity victim = spawn_character(sim, {-1.5F, 0, 0});
     sim.run(2);
-    press.strike(speed < 2 ? 0.05F : -1, speed, [&] { ASSERT_LT(sim.position(victim).x, -0.4F); });
+    crusher.strike(speed < 2 ? 0.05F : -1, speed, [&] { ASSERT_LT(sim.position(victim).x, -0.4F); });
     EXPECT_TRUE(is_near(feet_of(sim, victim), {-0.41F, 0, 0}, 0.01F)) << speed;
   }
 }
 
 TEST(Crushing, ACrushedCharacterCanWalkOut) {
   Simulation sim;
-  Press press(sim, Anvil::mesh, upright_press, BodyKind::animated);
+  Crusher crusher(sim, Anvil::mesh, upright_crusher, BodyKind::animated);
   const Entity victim = spawn_character(sim, Vec3(0));
-  press.move_to(0.2F, 3, [] {});
+  crusher.move_to(0.2F, 3, [] {});
   sim.world.get<Character>(victim).walk = {5, 0, 0};
   EXPECT_TRUE(stays_grounded(sim, victim, 60));
   EXPECT_TRUE(is_near(feet_of(sim, victim), {5, 0, 0}, 0.05F));
@@ -263,10 +263,10 @@ TEST(Crushing, DamagedRecordsThrowNothingAbout) {
   for (const float bad : {std::numeric_limits<float>::quiet_NaN(), unlimited, 1e30F, -1e8F, 0.0F}) {
     for (const auto field : {&detail::physics::Crush::normal, &detail::physics::Crush::clear_position}) {
       Simulation sim;
-      Press press(sim, Anvil::mesh, upright_press, BodyKind::kinematic);
+      Crusher crusher(sim, Anvil::mesh, upright_crusher, BodyKind::kinematic);
       const Entity crate = sim.add_body({}, {2, 0.5F, 0});
       const Entity victim = spawn_character(sim, Vec3(0));
-      press.move_to(0.8F, 10, [] {});
+      crusher.move_to(0.8F, 10, [] {});
       auto& cache = sim.world.resource<detail::physics::ContactCache>();
       for (auto* crushes : {&cache.crushed_bodies, &cache.crushed_characters}) {
         ASSERT_EQ(crushes->size(), 1);
@@ -282,10 +282,10 @@ TEST(Crushing, DamagedRecordsThrowNothingAbout) {
 
 TEST(Crushing, ARestoreRepeatsACrush) {
   Simulation sim;
-  Press press(sim, Anvil::mesh, upright_press, BodyKind::kinematic);
+  Crusher crusher(sim, Anvil::mesh, upright_crusher, BodyKind::kinematic);
   const Entity crate = sim.add_body({}, {2, 0.5F, 0});
   const Entity victim = spawn_character(sim, Vec3(0));
-  press.move_to(0.1F, 3, [] {});
+  crusher.move_to(0.1F, 3, [] {});
   const Snapshot crushed = sim.world.snapshot();
   sim.run(60);
   const std::uint64_t hash = sim.world.hash();
