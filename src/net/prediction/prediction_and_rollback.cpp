@@ -42,6 +42,7 @@ class PredictingClient final : public SyncMode, ClientContext {
   void simulate(std::uint32_t view_lag, const RunOptions& run_options) override {
     const std::optional<std::uint64_t> complete_tick = snapshots_.take_complete_tick();
     if (!complete_tick && (!has_started_ || runner.tick() >= commands.end())) return;
+    view_lag_ = view_lag;
     smoother_.remove_offsets();
     if (complete_tick) reconcile(*complete_tick);
     if (static_cast<double>(commands.end()) > static_cast<double>(runner.tick()) + max_rollback_ticks())
@@ -81,8 +82,17 @@ class PredictingClient final : public SyncMode, ClientContext {
     if (!is_valid) connection.close("the server sent a malformed entity");
   }
 
+  /// Returns the input of the next tick. A tick from before the client's first command has no lag of its own, and gets
+  /// the present one. Otherwise the view would run ahead and then jump back.
+  [[nodiscard]] TickInput next_input() const {
+    TickInput input = commands.at(runner.tick());
+    if (input.view_lag == 0) input.view_lag = view_lag_;
+    return input;
+  }
+
+  /// Returns the tick to show. It waits at the first snapshot, so that predicted entities can refer to all of that.
   [[nodiscard]] std::uint64_t view_of(std::uint32_t lag) const {
-    return runner.tick() - std::min<std::uint64_t>(lag, runner.tick());
+    return std::max(runner.tick() - std::min<std::uint64_t>(lag, runner.tick()), first_tick_);
   }
 
   /// Updates the interpolated entities to `lag` ticks before the world's tick.
@@ -94,7 +104,7 @@ class PredictingClient final : public SyncMode, ClientContext {
   /// Runs one tick, with the interpolated entities as the player saw them when giving that tick's input.
   void predict(const RunOptions& run_options) {
     THRONG_ASSERT(has_started_);
-    TickInput input = commands.at(runner.tick());
+    TickInput input = next_input();
     interpolate(input.view_lag);
     events_.deliver(runner.tick(), view_of(input.view_lag), runner.is_replay(), entity_codec_.id_map(),
                     runner.resource<EventRelay>());
@@ -126,6 +136,7 @@ class PredictingClient final : public SyncMode, ClientContext {
   void reconcile(std::uint64_t tick) {
     const RecordList authoritative = snapshots_.predicted_at(tick, runner.client);
     stats.confirmed_tick = tick;
+    if (!has_started_) first_tick_ = tick;
     while (!checkpoints_.empty() && checkpoints_.front().tick < tick) checkpoints_.pop_front();
     if (!std::exchange(has_started_, true) || checkpoints_.empty() || checkpoints_.front().tick != tick) {
       skip_to(tick);
@@ -161,7 +172,7 @@ class PredictingClient final : public SyncMode, ClientContext {
       world_.remove<Interpolated>(entity ? entity : entity_codec_.spawn_copy(authoritative[i]));
     }
     view_tick_.reset();
-    interpolate(commands.at(runner.tick()).view_lag);
+    interpolate(next_input().view_lag);
     for (std::size_t i = 0; i < authoritative.size(); ++i) {
       if (const Entity entity = id_map.find(record_id(authoritative[i])))
         close_unless(entity_codec_.apply(entity, authoritative[i]));
@@ -178,7 +189,12 @@ class PredictingClient final : public SyncMode, ClientContext {
   /// The states that a rollback can return to, sorted by tick.
   std::deque<Checkpoint> checkpoints_;
 
+  // Whether a complete snapshot has arrived, and the tick of the first.
   bool has_started_ = false;
+  std::uint64_t first_tick_ = 0;
+
+  /// The lag that the last update asked for, in ticks.
+  std::uint32_t view_lag_ = 0;
 
   /// The tick that the interpolated entities show. It is empty if a tick may have modified them since.
   std::optional<std::uint64_t> view_tick_;

@@ -34,7 +34,9 @@ class Triggers::Search {
   void run(Scheduler& scheduler) {
     list_triggers();
     std::vector<std::uint32_t> sleepers(table_.sleeping_surface_slots().begin(), table_.sleeping_surface_slots().end());
-    for (const Entity entity : context_.new_sleepers) sleepers.push_back(table_.slot_of(entity));
+    for (const Entity entity : context_.new_sleepers) {
+      if (table_.group_of(entity) == ProxyGroup::asleep) sleepers.push_back(table_.slot_of(entity));
+    }
     const std::size_t body_count = context_.bodies.size();
     std::mutex mutex;
     scheduler.run_parallel(

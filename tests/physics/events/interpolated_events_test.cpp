@@ -189,6 +189,18 @@ TEST(InterpolatedEvents, ATriggerSeesEachVisitOnce) {
   }
 }
 
+TEST(InterpolatedEvents, ABodyThatIsInATriggerWhenTheClientJoinsEntersItOnce) {
+  for (const LinkConditions& conditions : good_and_bad_link) {
+    EventGame game(conditions);
+    game.name(game.build({.is_trigger = true}, {0, 3, 0}));
+    game.hold({}, {0, 3, 0});
+    game.release();
+    game.run(90);
+    ASSERT_EQ(game.on_server.phases.size(), 1);
+    EXPECT_EQ(game.on_client.phases, game.on_server.phases);
+  }
+}
+
 TEST(InterpolatedEvents, ATriggerThatOnlyTheClientHasSeesThemToo) {
   EventGame game({.round_trip = 0.1});
   game.client_world.spawn(Collider{.is_trigger = true}, LocalTransform{{0, 3, 0}});
