@@ -12,8 +12,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <string>
 
 namespace throng {
@@ -44,14 +42,7 @@ Result<Shape> shape_of_model(const Baker& baker, const Make& make) {
 /// Gives the object's `Collider` this shape, scaled by the size that the scene wrote for the collider.
 void set_collider_shape(Baker& baker, const Result<Shape>& shape) {
   if (!shape) return baker.fail(shape.error().message);
-  const World& world = baker.world();
-  const Entity entity = baker.entity();
-  const std::array has_shape{world.has<HullShape>(entity), world.has<MeshShape>(entity),
-                             world.has<CompoundShape>(entity), world.has<HeightFieldShape>(entity)};
-  if (std::ranges::count(has_shape, true) > 1)
-    return baker.fail(
-        "a collider has one shape, so keep one of its HullShape, MeshShape, CompoundShape and HeightFieldShape");
-  const auto* written = world.try_get<Collider>(entity);
+  const auto* written = baker.world().try_get<Collider>(baker.entity());
   Collider collider = written != nullptr ? *written : Collider();
   collider.shape = {shape->kind, shape->size * collider.shape.size, shape->geometry};
   baker.add(std::move(collider));
@@ -102,6 +93,9 @@ Result<HeightField> height_field_of(const HeightFieldShape& terrain) {
 
 void bake_height_field(const HeightFieldShape& terrain, Baker& baker) {
   const World& world = baker.world();
+  if (world.has<HullShape>(baker.entity()) || world.has<MeshShape>(baker.entity()) ||
+      world.has<CompoundShape>(baker.entity()))
+    return baker.fail("a collider has one shape, so remove the object's HullShape, MeshShape or CompoundShape");
   const Result<HeightField> field = height_field_of(terrain);
   if (!field) return baker.fail(field.error().message);
   baker.add(*field);

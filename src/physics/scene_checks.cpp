@@ -1,7 +1,8 @@
 // The step's own validation decides what is a fault. These checks explain it, and fall back on its general message.
+//
+// A scene that release 1.0 baked must still bake. So what is no fault fails only if it involves a field that 1.0
+// lacked.
 #include "physics/scene_checks.hpp"
-
-#include <throng/physics/ragdoll.hpp>
 
 #include "physics/joints/joint_definition.hpp"
 #include "physics/systems.hpp"
@@ -39,10 +40,7 @@ Result<void> check_joint_ranges(const Joint& joint) {
   if (joint.lower > joint.upper)
     return failure(fmt::format(R"("lower" is {}, which is above "upper", {})", joint.lower, joint.upper));
   if (joint.axis == Vec3(0)) return failure(R"("axis" is [0, 0, 0], and needs a direction)");
-  if (joint.break_force == 0 || joint.break_torque == 0)
-    return failure(R"(a "break_force" or "break_torque" of 0 breaks at once; leave it out for a joint that holds)");
-  return check_not_negative({{"upper", joint.kind == JointKind::distance ? joint.upper : 0},
-                             {"motor_strength", joint.motor_strength},
+  return check_not_negative({{"motor_strength", joint.motor_strength},
                              {"spring_frequency", joint.spring_frequency},
                              {"spring_damping", joint.spring_damping},
                              {"swing_limit", joint.swing_limit},
@@ -53,51 +51,51 @@ Result<void> check_joint_ranges(const Joint& joint) {
                              {"break_torque", joint.break_torque}});
 }
 
-/// Fails for a field that is set, but that the joint's kind or another of its fields keeps from having any effect.
+/// Fails for a field that is set, but that cannot work with the joint's kind or its other fields.
 Result<void> check_joint_uses_its_fields(const Joint& joint) {
   const bool is_ball = joint.kind == JointKind::ball;
   const bool is_free = joint.kind != JointKind::fixed && joint.kind != JointKind::filter;
   const bool has_target_rotation = joint.drive.target_rotation != JointDrive().target_rotation;
-  if (!is_free && (has_position_limit(joint) || joint.motor_speed != 0 || joint.drive.frequency > 0)) {
-    return failure(joint.kind == JointKind::fixed
-                       ? R"(a fixed joint, which is the default "kind", has no limits, motor or drive)"
-                       : "a filter joint has no limits, motor or drive");
-  }
+  if (!is_free && joint.drive.frequency > 0)
+    return failure(R"(a fixed joint, which is the default "kind", has no drive, and neither has a filter joint)");
   if (!is_ball && joint.swing_limit != unlimited)
     return failure(R"(only a ball joint has a "swing_limit"; the other kinds have "lower" and "upper")");
   if (!is_ball && joint.motor_velocity != Vec3(0))
     return failure(R"(only a ball joint has a "motor_velocity"; the other kinds have "motor_speed")");
   if (!is_ball && has_target_rotation)
     return failure(R"(only a ball joint's drive has a "target_rotation"; the other kinds have "target")");
-  if (is_ball && joint.motor_speed != 0)
-    return failure(R"(a ball joint has "motor_velocity" in place of "motor_speed")");
   if (is_ball && joint.drive.target != 0)
     return failure(R"(a ball joint's drive has "target_rotation" in place of "target")");
   if (joint.motor_velocity != Vec3(0) && joint.motor_strength == 0)
     return failure(R"(its motor does nothing without a "motor_strength")");
   if ((joint.drive.target != 0 || has_target_rotation) && joint.drive.frequency == 0)
     return failure(R"(its drive does nothing without a "frequency")");
-  if (is_free && joint.kind != JointKind::distance && joint.spring_frequency > 0 && !has_position_limit(joint) &&
-      joint.swing_limit == unlimited)
-    return failure(R"("spring_frequency" makes limits soft, and it has none; for a spring to a target, use "drive")");
-  if (joint.kind != JointKind::distance && !joint.attached && joint.other_anchor != Vec3(0))
-    return failure(R"("other_anchor" is only for a distance joint; the other kinds attach where "anchor" is)");
+  if (joint.break_force == 0 || joint.break_torque == 0)
+    return failure(R"(a "break_force" or "break_torque" of 0 breaks at once; leave it out for a joint that holds)");
   return {};
 }
 
 /// A scene writes rotations in degrees, so it is easy to write a joint's angles in them too.
-Result<void> check_joint_angles(const Joint& joint) {
-  if (joint.kind != JointKind::ball && joint.kind != JointKind::hinge) return {};
-  if (joint.swing_limit > 2 * pi && joint.swing_limit != unlimited)
-    return failure(written_in_degrees({"swing_limit", joint.swing_limit}));
-
-  // Several turns, as a winch makes, are hardly ever a whole number of radians.
-  for (const NamedNumber angle :
-       {NamedNumber{"lower", joint.lower}, {"upper", joint.upper}, {"drive.target", joint.drive.target}}) {
-    if (in_range(std::abs(angle.value), 2 * pi, 360) && angle.value == std::round(angle.value))
-      return failure(fmt::format("{}, or for that many radians, {}.001", written_in_degrees(angle), angle.value));
+Result<void> check_within_a_turn(std::initializer_list<NamedNumber> angles) {
+  for (const NamedNumber angle : angles) {
+    if (std::abs(angle.value) > 2 * pi && std::abs(angle.value) != unlimited) return failure(written_in_degrees(angle));
   }
   return {};
+}
+
+/// A hinge can count turns, so only the angles of a cone can be known to be wrong.
+Result<void> check_joint_angles(const Joint& joint) {
+  if (joint.swing_limit == unlimited) return {};
+  return check_within_a_turn({{"swing_limit", joint.swing_limit}, {"lower", joint.lower}, {"upper", joint.upper}});
+}
+
+/// Checks a joint's own fields, and not its two ends.
+Result<void> check_authored_joint(const Joint& joint) {
+  if (!is_valid(joint)) {
+    if (Result<void> cause = check_joint_ranges(joint); !cause) return cause;
+    return failure(general_message(FaultKind::joint));
+  }
+  return check_joint_uses_its_fields(joint).and_then([&] { return check_joint_angles(joint); });
 }
 
 Result<void> check_joint_ends(Entity entity, const Joint& joint, const ColliderLookups& lookups) {
@@ -108,10 +106,6 @@ Result<void> check_joint_ends(Entity entity, const Joint& joint, const ColliderL
     return failure(R"(both ends of a joint need a Collider, and its "body", by default this object, has none)");
   if (joint.other && !lookups.colliders.has(joint.other))
     return failure(R"(both ends of a joint need a Collider, and its "other" has none; for the world, leave that out)");
-
-  // An object that can move may get its body from the game.
-  if (!lookups.locals.has(body) && !lookups.locals.has(joint.other))
-    return failure("neither end of its joint can move; give one a throng.RigidBody");
   return {};
 }
 
@@ -196,12 +190,13 @@ void check_physics(const ColliderSources& sources, Query<const Joint> joints, Qu
 
 }  // namespace
 
-Result<void> check_authored_joint(const Joint& joint) {
-  for (const auto check : {check_joint_ranges, check_joint_uses_its_fields, check_joint_angles}) {
-    if (Result<void> checked = check(joint); !checked) return checked;
-  }
-  if (!is_valid(joint)) return failure(general_message(FaultKind::joint));
-  return {};
+Result<void> check_authored_bone(const Bone& bone) {
+  if (bone.joint == JointKind::fixed && (bone.lower != -unlimited || bone.upper != unlimited))
+    return failure("a fixed joint has no limits");
+  if (Result<void> checked = check_within_a_turn({{"lower", bone.lower}, {"upper", bone.upper}}); !checked)
+    return checked;
+  return check_authored_joint(
+      {.kind = bone.joint, .lower = bone.lower, .upper = bone.upper, .swing_limit = bone.swing_limit});
 }
 
 void add_scene_checks(Bakers& bakers) { bakers.systems().add("check physics", system_with_sources<check_physics>); }

@@ -3,13 +3,13 @@
 #pragma once
 
 #include <throng/core/error.hpp>
-#include <throng/physics/joint.hpp>
+#include <throng/physics/ragdoll.hpp>
 #include <throng/scene/bakers.hpp>
 
 namespace throng::detail::physics {
 
-/// Checks a joint's own fields as a scene wrote them. It does not look at the two ends.
-[[nodiscard]] Result<void> check_authored_joint(const Joint& joint);
+/// Checks the joint of a bone that is not the root, as a scene wrote it.
+[[nodiscard]] Result<void> check_authored_bone(const Bone& bone);
 
 /// Adds the baking system that checks every collider, body, character and joint.
 void add_scene_checks(Bakers& bakers);

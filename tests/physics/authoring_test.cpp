@@ -79,8 +79,7 @@ TEST(PhysicsScenes, AMessageNamesTheFieldThatIsWrong) {
     return R"("throng.Collider": {}, "throng.RigidBody": {)" + fields + "}";
   };
   const std::vector<std::pair<std::string, const char*>> mistakes{
-      {hinge(R"("lower": -45, "upper": 45)"), "for that many degrees, write -0.7854"},
-      {hinge(R"("drive": {"frequency": 2, "target": 90})"), R"("drive.target" is 90, but is in radians)"},
+      {ball(R"("swing_limit": 1, "lower": -45, "upper": 45)"), "for that many degrees, write -0.7854"},
       {ball(R"("swing_limit": 22.5)"), "write 0.3927"},
       {hinge(R"("lower": 1, "upper": -1)"), R"("lower" is 1, which is above "upper")"},
       {hinge(R"("axis": [0, 0, 0])"), R"("axis" is [0, 0, 0])"},
@@ -92,16 +91,11 @@ TEST(PhysicsScenes, AMessageNamesTheFieldThatIsWrong) {
       {hinge(R"("motor_velocity": [0, 1, 0], "motor_strength": 9)"), R"(have "motor_speed")"},
       {hinge(R"("drive": {"frequency": 2, "target_rotation": [0, 90, 0]})"), R"(have "target")"},
       {hinge(R"("drive": {"target": 1})"), R"(without a "frequency")"},
-      {hinge(R"("spring_frequency": 2)"), R"(use "drive")"},
-      {ball(R"("motor_speed": 2, "motor_strength": 9)"), R"("motor_velocity" in place of)"},
       {ball(R"("motor_velocity": [0, 1, 0])"), R"(without a "motor_strength")"},
       {ball(R"("drive": {"frequency": 2, "target": 1})"), R"("target_rotation" in place of)"},
-      {ball(R"("other_anchor": [0, 3, 0])"), "only for a distance joint"},
       {ball(R"("other": "it")"), "the same object"},
       {ball(R"("other": "marker")"), R"(its "other" has none)"},
-      {joint(R"("lower": 0, "upper": 1)"), R"(the default "kind")"},
-      {joint(R"("kind": "distance", "upper": -2)"), R"("upper" is -2)"},
-      {R"("throng.Collider": {}, "throng.Joint": {"kind": "hinge"})", "give one a throng.RigidBody"},
+      {joint(R"("drive": {"frequency": 2})"), R"(the default "kind")"},
       {bone(R"("swing_limit": 45)"), R"(bone 1: "swing_limit" is 45, but is in radians)"},
       {bone(R"("joint": "hinge", "axis": [0, 0, 1], "lower": 0, "upper": 135)"), "bone 1: \"upper\" is 135"},
       {bone(R"("mass": 1)") + R"(, "throng.RigidBody": {})", R"(its definition's "body")"},
@@ -113,19 +107,39 @@ TEST(PhysicsScenes, AMessageNamesTheFieldThatIsWrong) {
       {R"("throng.Collider": {"shape": {"kind": "height_field"}})", "needs a throng.HeightFieldShape"},
       {R"("throng.HeightFieldShape": {"heights": [0, 1, 2, 3]})", R"(an element of "heights" must be an array)"},
       {R"("throng.HeightFieldShape": {"heights": [[0, 1], [2, 3]], "holes": [[1, 1]]})", "(0, 0) to (0, 0)"},
-      {R"("throng.HullShape": {"points": [[0,0,0], [1,0,0], [0,0,1], [0,1,0]]}, "throng.CompoundShape": [{}])",
-       "one shape"},
       {R"("throng.Collider": {"shape": {"kind": "capsule"}}, "throng.Character": {"max_slope": 45})", "write 0.7854"}};
   for (const auto& [components, message] : mistakes)
     EXPECT_TRUE(fails_with(with(components), {"level.json:1", message})) << components;
+}
 
-  // These look like some of those mistakes, but are not.
-  for (const std::string& components :
-       {hinge(R"("lower": -3, "upper": 18.85)"), hinge(R"("upper": 45.001)"), hinge(R"("motor_strength": 3)"),
-        joint(R"("kind": "slider", "upper": 45)"), joint(R"("spring_frequency": 2)"),
-        joint(R"("kind": "distance", "other_anchor": [0, 3, 0], "spring_frequency": 2)"),
-        ball(R"("other_anchor": [0, 3, 0], "attached": true)"), body(R"("kind": "kinematic", "velocity": [1, 0, 0])")})
-    EXPECT_TRUE(succeeds(with(components))) << components;
+TEST(PhysicsScenes, WhatTheFirstReleaseAcceptedStillBakes) {
+  Simulation sim(no_gravity);
+  const auto jointed = [](const std::string& name, int x, const std::string& fields) {
+    return '"' + name + R"(": {"position": [)" + std::to_string(x) + R"(, 0, 0], "components": {"throng.Collider": {},
+        "throng.RigidBody": {"angular_velocity": [0, 3, 0], "angular_damping": 0}, "throng.Joint": {)" +
+           fields + "}}},";
+  };
+  const Result<Scene> scene = baked(
+      sim.scheduler, jointed("weld", 3, R"("lower": 0, "upper": 1, "motor_speed": 2, "motor_strength": 9)") +
+                         jointed("ball", 6, R"("kind": "ball", "motor_speed": 2, "other_anchor": [0, 3, 0])") +
+                         jointed("hinge", 9, R"("kind": "hinge", "spring_frequency": 2, "other_anchor": [0, 3, 0])") +
+                         jointed("winch", 12, R"("kind": "hinge", "lower": -10, "upper": 90, "motor_speed": 1)") + R"(
+    "post": {"position": [15, 0, 0], "components": {"throng.Collider": {}, "throng.Joint": {"kind": "hinge"}}},
+    "rope": {"position": [18, 0, 0], "components": {"throng.Collider": {},
+             "throng.Joint": {"kind": "distance", "upper": -2}}},
+    "both": {"components": {"throng.HullShape": {"points": [[0,0,0], [1,0,0], [0,0,1], [0,1,0]]},
+                            "throng.CompoundShape": [{}]}})");
+  ASSERT_TRUE(succeeds(scene));
+  const SceneCopy copy = scene->spawn(sim.world);
+  sim.run(90);
+  EXPECT_TRUE(sim.faults.empty());
+  EXPECT_EQ(sim.world.get<Collider>(copy.find("both")).shape.kind, ShapeKind::compound);
+  EXPECT_TRUE(is_near(sim.body(copy.find("weld")).angular_velocity, Vec3(0), 0.01F));
+  for (float x = 6; const char* name : {"ball", "hinge", "winch"}) {
+    EXPECT_TRUE(is_near(sim.body(copy.find(name)).angular_velocity, {0, 3, 0}, 0.01F)) << name;
+    EXPECT_TRUE(is_near(sim.position(copy.find(name)), {x, 0, 0}, 1e-3F)) << name;
+    x += 3;
+  }
 }
 
 /// Spawns a scene in two worlds, the second time at an offset and a rotation, and expects that every body then takes

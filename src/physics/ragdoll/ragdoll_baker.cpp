@@ -16,9 +16,7 @@ void bake_ragdoll(const RagdollDefinition& definition, Baker& baker) {
   if (!in_range(scale, 0.999F, 1.001F) || frame.determinant() < 0)
     return baker.fail("a ragdoll cannot be scaled or mirrored; give its bones their final sizes");
   for (std::size_t i = 1; i < definition.bones.size(); ++i) {
-    const Bone& bone = definition.bones[i];
-    const Joint joint{.kind = bone.joint, .lower = bone.lower, .upper = bone.upper, .swing_limit = bone.swing_limit};
-    if (const Result<void> checked = check_authored_joint(joint); !checked)
+    if (const Result<void> checked = check_authored_bone(definition.bones[i]); !checked)
       return baker.fail(fmt::format("bone {}: {}", i, checked.error().message));
   }
   const Result<RagdollPlan> plan = RagdollPlan::of(definition, {}, {});
