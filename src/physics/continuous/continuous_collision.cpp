@@ -275,11 +275,17 @@ class ContinuousCollision::Pass {
       return note_crush(impact.moving, impact.obstacle, -impact.normal, impact.time);
     }
 
-    // The common translation is a blend of the two. If there is a choice it is the shortest, which for the most part
-    // only holds the bodies back on their own paths.
     const Path obstacle = path_of(impact.obstacle);
     const Path moving = path_of(impact.moving);
     const Vec3 relative = moving.translation() - obstacle.translation();
+
+    // Two dynamic bodies that overlap from the start, and only turn into each other, are left to their contact. A clamp
+    // would take back the turn and keep the spin, and so repeat in every step.
+    const float safe = std::min(safe_travel(obstacle.proxy()), safe_travel(moving.proxy()));
+    if (impact.time == 0 && obstacle_can_yield && moving_can_yield && -dot(relative, impact.normal) < safe / 2) return;
+
+    // The common translation is a blend of the two. If there is a choice it is the shortest, which for the most part
+    // only holds the bodies back on their own paths.
     float blend = obstacle_can_yield ? 1 : 0;
     if (obstacle_can_yield && moving_can_yield) {
       const float shortest = -dot(obstacle.translation(), relative) / std::max(length_squared(relative), 1e-12F);
