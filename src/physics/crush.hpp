@@ -23,15 +23,21 @@ struct Crush {
   Vec3 normal{0};
   Vec3 clear_position{0};
 
+  /// Where the last step left the victim: in world space for a body, and relative to its parent for a character.
+  Vec3 victim_position{0};
+
   /// The sort key.
   [[nodiscard]] std::pair<Entity, Entity> key() const { return {victim, pusher}; }
 
-  /// Whether the numbers can be used. Those from a loaded file may be anything.
-  [[nodiscard]] bool is_valid() const {
-    return in_range(length_squared(normal), 0.99F, 1.01F) && is_bounded(clear_position);
+  /// Whether it still holds for a victim that begins a step at `position`. It does not after a teleport, or if its
+  /// numbers are out of range, as those from a loaded file may be.
+  [[nodiscard]] bool holds_at(Vec3 position) const {
+    constexpr float max_nudge = 0.1F;
+    return length(position - victim_position) <= max_nudge && in_range(length_squared(normal), 0.99F, 1.01F) &&
+           is_bounded(clear_position);
   }
 };
-THRONG_DESCRIBE(Crush, "throng.Crush", victim, pusher, normal, clear_position);
+THRONG_DESCRIBE(Crush, "throng.Crush", victim, pusher, normal, clear_position, victim_position);
 
 /// Inserts a crush into a sorted list, unless that has one of the same two colliders.
 inline void add_crush(std::vector<Crush>& crushes, const Crush& crush) {

@@ -296,11 +296,6 @@ void Followers::load(const StepContext& step) {
       step, "load followers", followers_, [&](const Follower& follower, Proxy& proxy, std::uint32_t index) {
         THRONG_ASSERT(proxy.motion_type == MotionType::kinematic && index != no_index);
         if (follower.is_driven) proxy.move_to(follower.start);
-        if (proxy.is_animated) {
-          RigidBody& body = step.bodies.get(proxy.entity);
-          body.velocity = follower.velocity;
-          body.angular_velocity = follower.angular_velocity;
-        }
         const RigidBody motion{
             .kind = BodyKind::kinematic, .velocity = follower.velocity, .angular_velocity = follower.angular_velocity};
         SolverBody& body = workspace.bodies[index];
@@ -318,6 +313,16 @@ void Followers::load(const StepContext& step) {
     if (follower.dynamic_slot != no_index)
       links_.push_back({awake.item_of(follower.slot), awake.item_of(follower.dynamic_slot)});
   }
+}
+
+void Followers::write_animated_velocities(const StepContext& step) const {
+  const auto write = [&](const Follower& follower, const Proxy& proxy, std::uint32_t /*index*/) {
+    if (!proxy.is_animated) return;
+    RigidBody& body = step.bodies.get(proxy.entity);
+    body.velocity = follower.velocity;
+    body.angular_velocity = follower.angular_velocity;
+  };
+  for_each_follower(step, "write animated velocities", followers_, write);
 }
 
 void Followers::correct_end_states(const StepContext& step) const {

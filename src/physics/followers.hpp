@@ -47,6 +47,10 @@ class Followers {
   /// The links to their dynamic ancestors, in no order.
   [[nodiscard]] std::span<const CarrierLink> links() const { return links_; }
 
+  /// Gives the components of the animated ones this step's velocities early, for a stage that reads them. It must
+  /// follow the last `find`, which reads those of the step before.
+  void write_animated_velocities(const StepContext& step) const;
+
   /// Makes their end states what their components are to get. An animated body has its mean velocity. A kinematic one
   /// has only its own motion, since its ancestors add the rest.
   void correct_end_states(const StepContext& step) const;

@@ -25,17 +25,20 @@ struct DeferredEffects {
   [[nodiscard]] bool is_empty() const { return !was_stopped && !position && pushes.empty() && crushes.empty(); }
 };
 
-std::vector<FastObstacle> find_fast_obstacles(const Workspace& workspace) {
-  std::vector<FastObstacle> fast;
+FastObstacles find_fast_obstacles(const Workspace& workspace) {
+  FastObstacles fast;
   if (!workspace.has_kinematic_body) return fast;
+  std::vector<Box> boxes;
   for (const SolverBody& body : workspace.bodies) {
-    if (body.inverse_mass != 0) continue;
+    if (body.is_trigger || body.inverse_mass != 0) continue;
     const Proxy& proxy = workspace.table[body.slot];
     if (proxy.motion_type == MotionType::character || proxy.group == ProxyGroup::excluded) continue;
     const Path path(proxy, body, proxy.shape.pose);
-    if (length(path.translation()) + path.angular_travel() > fast_obstacle_travel)
-      fast.push_back({&proxy, path.bounds()});
+    if (length(path.translation()) + path.angular_travel() <= fast_obstacle_travel) continue;
+    fast.proxies.push_back(&proxy);
+    boxes.push_back(path.bounds());
   }
+  if (!boxes.empty()) fast.bvh.build(boxes, DynamicBvh::Builder::linear);
   return fast;
 }
 
@@ -46,7 +49,8 @@ void load_crushes(const StepContext& step, Entity character, std::vector<Charact
   for (auto crush = std::ranges::lower_bound(all, character, {}, &Crush::victim);
        crush != all.end() && crush->victim == character; ++crush) {
     const Proxy* pusher = step.workspace.table.find(crush->pusher);
-    if (pusher == nullptr || !crush->is_valid() || !in_range(crush->clear_position, -max_position, max_position))
+    if (pusher == nullptr || !crush->holds_at(step.colliders.lookups.locals.get(character).position) ||
+        !in_range(crush->clear_position, -max_position, max_position))
       continue;
     const RigidTransform& pose = pusher->shape.pose;
     planes.push_back(
@@ -81,7 +85,7 @@ void apply_push(const StepContext& step, const CharacterPush& push) {
   table.mark_written(slot);
 }
 
-DeferredEffects move_one(const StepContext& step, const Proxy& proxy, std::span<const FastObstacle> fast,
+DeferredEffects move_one(const StepContext& step, const Proxy& proxy, const FastObstacles& fast,
                          CharacterScratch& scratch) {
   const ColliderLookups& lookups = step.colliders.lookups;
   Character& character = step.characters.get(proxy.entity);
@@ -111,6 +115,8 @@ void find_unnamed_grounds(const StepContext& step) {
   const ColliderLookups& lookups = step.colliders.lookups;
   const std::span<const std::uint32_t> slots = table.character_slots();
   if (slots.empty()) return;
+  step.workspace.followers.write_animated_velocities(step);
+  const FastObstacles none;
   step.scheduler.run_parallel({.name = "find unnamed grounds", .count = slots.size(), .batch = 256},
                               [&](IndexRange range) {
                                 CharacterScratch scratch;
@@ -118,7 +124,7 @@ void find_unnamed_grounds(const StepContext& step) {
                                   Proxy& proxy = table[slot];
                                   if (proxy.ground || !lookups.characters.get(proxy.entity).is_grounded()) continue;
                                   Character& character = step.characters.get(proxy.entity);
-                                  const Obstacles obstacles(table, lookups, {}, proxy, step.parameters.duration,
+                                  const Obstacles obstacles(table, lookups, none, proxy, step.parameters.duration,
                                                             scratch.queries, scratch.obstacles);
                                   if (const Proxy* ground = find_ground_by_pose(character, obstacles))
                                     character.ground = proxy.ground = ground->entity;
@@ -131,7 +137,7 @@ void move_characters(const StepContext& step) {
   const std::span<const std::uint32_t> slots = table.character_slots();
   std::vector<DeferredEffects> deferred;
   if (!slots.empty()) {
-    const std::vector<FastObstacle> fast = find_fast_obstacles(step.workspace);
+    const FastObstacles fast = find_fast_obstacles(step.workspace);
     std::mutex mutex;
     step.scheduler.run_parallel({.name = "move characters", .count = slots.size(), .batch = 16}, [&](IndexRange range) {
       CharacterScratch scratch;
@@ -151,7 +157,10 @@ void move_characters(const StepContext& step) {
     if (effects.was_stopped) step.faults.push_back({effects.entity, FaultKind::motion});
     if (effects.position) step.transforms.get(effects.entity).position = *effects.position;
     for (const CharacterPush& push : effects.pushes) apply_push(step, push);
-    for (const Crush& crush : effects.crushes) add_crush(step.cache.crushed_characters, crush);
+    for (Crush crush : effects.crushes) {
+      crush.victim_position = step.colliders.lookups.locals.get(effects.entity).position;
+      add_crush(step.cache.crushed_characters, crush);
+    }
   }
 }
 

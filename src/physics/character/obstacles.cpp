@@ -5,7 +5,7 @@
 
 namespace throng::detail::physics {
 
-Obstacles::Obstacles(const ProxyTable& table, const ColliderLookups& lookups, std::span<const FastObstacle> fast,
+Obstacles::Obstacles(const ProxyTable& table, const ColliderLookups& lookups, const FastObstacles& fast,
                      const Proxy& character, float duration, Scratch& scratch, std::vector<const Proxy*>& storage)
     : table_(table),
       lookups_(lookups),
@@ -31,11 +31,16 @@ void Obstacles::gather(const Box& box) {
   covered_ = merged(covered_, box.expanded(margin));
   gathered_.clear();
   for_each_in(covered_, [&](const Proxy& other) { gathered_.push_back(&other); });
-  for (const FastObstacle& each : fast_) {
-    if (!each.bounds.overlaps(covered_) || each.proxy->bounds.overlaps(covered_) || !collides_with(*each.proxy))
-      continue;
-    gathered_.insert(std::ranges::lower_bound(gathered_, each.proxy->entity, {}, &Proxy::entity), each.proxy);
+  if (fast_.proxies.empty()) return;
+  std::vector<std::uint32_t>& items = scratch_.indices;
+  const std::size_t base = items.size();
+  fast_.bvh.query_box(covered_, items);
+  for (const std::uint32_t item : std::span(items).subspan(base)) {
+    const Proxy* other = fast_.proxies[item];
+    if (!other->bounds.overlaps(covered_) && collides_with(*other))
+      gathered_.insert(std::ranges::lower_bound(gathered_, other->entity, {}, &Proxy::entity), other);
   }
+  items.resize(base);
 }
 
 PointMotion Obstacles::motion_of(const Proxy& other, Vec3 start) const {

@@ -27,18 +27,18 @@ struct PointMotion {
 /// A collider that has moved further than this in a step, in metres, may have passed a character and left it behind.
 inline constexpr float fast_obstacle_travel = 0.25F;
 
-/// Such a collider, and the bounds of its whole path.
-struct FastObstacle {
-  const Proxy* proxy;
-  Box bounds;
+/// Those colliders, and a BVH over the bounds of their whole paths.
+struct FastObstacles {
+  std::vector<const Proxy*> proxies;
+  DynamicBvh bvh;
 };
 
 /// Gathers the colliders near a character from the broad phase, so that its many short casts need not search again.
 class Obstacles {
  public:
   /// `storage` is memory to reuse.
-  Obstacles(const ProxyTable& table, const ColliderLookups& lookups, std::span<const FastObstacle> fast,
-            const Proxy& character, float duration, Scratch& scratch, std::vector<const Proxy*>& storage);
+  Obstacles(const ProxyTable& table, const ColliderLookups& lookups, const FastObstacles& fast, const Proxy& character,
+            float duration, Scratch& scratch, std::vector<const Proxy*>& storage);
 
   [[nodiscard]] const Proxy& character() const { return character_; }
   [[nodiscard]] float duration() const { return duration_; }
@@ -92,7 +92,7 @@ class Obstacles {
 
   const ProxyTable& table_;
   const ColliderLookups& lookups_;
-  std::span<const FastObstacle> fast_;
+  const FastObstacles& fast_;
   const Proxy& character_;
   float duration_;
   Scratch& scratch_;

@@ -388,6 +388,11 @@ void ContinuousCollision::solve(Scheduler& scheduler, const CollisionContext& co
   paths_.resize(end_states.size());
   path_bounds_.resize(end_states.size());
   if (!end_states.empty()) Pass(*this, scheduler, context, motions).run();
+  for (Crush& crush : motions.crushes) {
+    const std::uint32_t slot = context.table.slot_of(crush.victim);
+    const std::uint32_t body = context.table.layer(ProxyGroup::awake).item_of(slot);
+    crush.victim_position = (body != no_index ? end_states[body].pose : context.table[slot].shape.pose).position;
+  }
 }
 
 void find_swept_sleepers(Scheduler& scheduler, const CollisionContext& context, std::vector<std::uint32_t>& slots) {

@@ -34,7 +34,8 @@ class ContinuousCollision {
     std::span<BodyState> end_states;
     std::span<const CarrierLink> carried;
 
-    /// The result of `relieve_crushed_bodies`, and its list, which gains the crushes that begin within this step.
+    /// The result of `relieve_crushed_bodies`, and its list, which gains the crushes that begin within this step, and
+    /// the end positions of the victims.
     std::span<const std::uint32_t> sunken_bodies;
     std::vector<Crush>& crushes;
   };

@@ -33,10 +33,11 @@ bool is_pressing(const Contact& contact, const Proxy& victim, float approach) {
 }
 
 /// Returns the usable crush of two colliders from a sorted list, or null.
-const Crush* find_crush(std::span<const Crush> crushes, Entity victim, Entity pusher) {
-  const std::pair key(victim, pusher);
+const Crush* find_crush(std::span<const Crush> crushes, const Proxy& victim, Entity pusher) {
+  const std::pair key(victim.entity, pusher);
   const auto found = std::ranges::lower_bound(crushes, key, {}, &Crush::key);
-  return found != crushes.end() && found->key() == key && found->is_valid() ? &*found : nullptr;
+  return found != crushes.end() && found->key() == key && found->holds_at(victim.shape.pose.position) ? &*found
+                                                                                                      : nullptr;
 }
 
 /// The crushes of one step.
@@ -69,7 +70,7 @@ class CrushSearch {
 
     // Once the pusher is past the middle, the shortest way out is on its other side. So the first direction is kept.
     const Vec3 push = -normal_from(end);
-    if (const Crush* known = find_crush(known_, victim.entity, pusher.entity)) {
+    if (const Crush* known = find_crush(known_, victim, pusher.entity)) {
       const Vec3 first_push = rotate(frame, glm::normalize(known->normal));
       if (find_wedge(end, first_push) <= max_crushing_wedge) {
         give_way(end, first_push);
@@ -132,7 +133,7 @@ class CrushSearch {
   /// Whether the collider at an end, which is not dynamic, holds the body at the other end against `pusher`.
   [[nodiscard]] bool can_support(std::uint32_t end, Entity pusher) const {
     return entity_at(end) != pusher && proxy_at(end).motion_type != MotionType::character &&
-           find_crush(known_, entity_at(end ^ 1U), entity_at(end)) == nullptr;
+           find_crush(known_, proxy_at(end ^ 1U), entity_at(end)) == nullptr;
   }
 
   /// Follows a push from body to body, to the colliders that cannot yield. Returns the length of what is left of the
@@ -255,7 +256,7 @@ std::vector<std::uint32_t> relieve_crushed_bodies(Scheduler& scheduler, const Co
         // The static child of a body is kinematic only while it moves.
         const Entity pusher =
             contacts[contact].owner == proxy.entity ? contacts[contact].other : contacts[contact].owner;
-        if (find_crush(crushes, proxy.entity, pusher) != nullptr) pressing_contacts.push_back(contact);
+        if (find_crush(crushes, proxy, pusher) != nullptr) pressing_contacts.push_back(contact);
       } else if (context.table[context.bodies[other].slot].motion_type == MotionType::kinematic) {
         const Vec3 centre = context.bodies[body].centre;
         const Vec3 velocity = context.bodies[link.a].velocity_at(centre) - context.bodies[link.b].velocity_at(centre);

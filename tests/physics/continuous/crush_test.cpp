@@ -259,6 +259,19 @@ TEST(Crushing, ACrushedCharacterCanWalkOut) {
   EXPECT_TRUE(is_near(feet_of(sim, victim), {5, 0, 0}, 0.05F));
 }
 
+TEST(Crushing, ATeleportEndsACrush) {
+  Simulation sim;
+  Crusher crusher(sim, Anvil::mesh, upright_crusher, BodyKind::kinematic, 2);
+  const Entity crate = sim.add_body({}, {2, 0.5F, 0});
+  const Entity victim = spawn_character(sim, Vec3(0));
+  crusher.move_to(0.4F, 3, [] {});
+  sim.world.get<LocalTransform>(crate).position.y = 2.85F;
+  sim.world.get<LocalTransform>(victim).position.y = 4;
+  sim.run(60);
+  EXPECT_TRUE(is_near(sim.position(crate), {2, 2.9F, 0}, 0.02F));
+  EXPECT_TRUE(is_near(feet_of(sim, victim), {0, 2.4F, 0}, 0.01F));
+}
+
 TEST(Crushing, DamagedRecordsThrowNothingAbout) {
   for (const float bad : {std::numeric_limits<float>::quiet_NaN(), unlimited, 1e30F, -1e8F, 0.0F}) {
     for (const auto field : {&detail::physics::Crush::normal, &detail::physics::Crush::clear_position}) {
