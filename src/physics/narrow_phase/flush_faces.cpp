@@ -5,6 +5,7 @@
 #include "physics/narrow_phase/contact_pieces.hpp"
 #include "physics/narrow_phase/seam_geometry.hpp"
 #include "physics/narrow_phase/surface_manifolds.hpp"
+#include "physics/shapes/voxel_shape.hpp"
 
 #include <algorithm>
 
@@ -105,7 +106,8 @@ class FlushFaceSearch {
       const PairSide other = side_of(context, candidate);
       if (&other.proxy != &obstacle_.proxy && can_be_flush(pair_, other) &&
           (!(obstacle_.is_movable() || other.is_movable()) || moves_with(other, obstacle_, slider_)) &&
-          (other.proxy.shape.kind == ShapeKind::voxels || other.proxy.bounds.overlaps(reach)) &&
+          (other.proxy.shape.kind == ShapeKind::voxels ? has_blocks_near(other.proxy.shape, reach)
+                                                       : other.proxy.bounds.overlaps(reach)) &&
           should_collide(context, slider_.proxy, other.proxy))
         scratch_.neighbours.push_back(&other.proxy);
     }

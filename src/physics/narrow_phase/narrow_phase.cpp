@@ -7,6 +7,7 @@
 #include "physics/narrow_phase/contact_pair.hpp"
 #include "physics/narrow_phase/near_miss.hpp"
 #include "physics/prefetch.hpp"
+#include "physics/shapes/voxel_shape.hpp"
 
 #include <algorithm>
 #include <array>
@@ -44,6 +45,18 @@ void forget_if_unchanged(IndexRange suspects, NarrowPhase::Batch& batch) {
   }
   batch.suspects.resize(suspects.begin);
   batch.revised.resize(suspects.begin);
+}
+
+/// Whether b is a body on a surface with no other collider near. A surface removes its own internal edges, so there is
+/// then no seam.
+bool is_alone_on_surface(const CollisionContext& context, const ContactPair& pair, const PairFinder& pairs) {
+  if (!pair.a().proxy.shape.is_surface() || pair.b().body == nullptr) return false;
+  const Box& reach = context.table.layer(ProxyGroup::awake).boxes[pair.b().body_index];
+  return std::ranges::all_of(pairs.candidates_of(pair.b().body_index), [&](const PairCandidate& candidate) {
+    if (candidate.entity_index == pair.a().proxy.entity.index()) return true;
+    const TransformedShape& other = context.table[candidate.slot].shape;
+    return other.kind == ShapeKind::voxels && !has_blocks_near(other, reach);
+  });
 }
 
 /// Finds the cached contacts of pairs in one forward scan. The pairs must be asked for in the order of their keys. A
@@ -160,9 +173,7 @@ void NarrowPhase::collide(const CollisionContext& context, std::span<const Conta
     prefetch_spare_capacity(batch.contacts);
     if (pair.add_contacts(previous, batch) == ContactPair::Source::reused) return;
 
-    // A surface removes its own internal edges, so it has a seam only where another collider is near.
-    const bool is_alone = pair.a().proxy.shape.is_surface() && pair.b().body != nullptr &&
-                          pairs_.candidates_of(pair.b().body_index).size() == 1;
+    const bool is_alone = is_alone_on_surface(context, pair, pairs_);
     const std::size_t first_suspect = batch.suspects.size();
     bool may_have_seam = false;
     for (std::uint32_t i = first; i < batch.contacts.size(); ++i) {

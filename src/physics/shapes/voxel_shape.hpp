@@ -17,6 +17,12 @@ void add_voxel_facets(const TransformedShape& shape, const Box& box, std::vector
 
 [[nodiscard]] bool has_blocks_in(const TransformedShape& shape, const Box& box);
 
+/// Does the same for a box in world space. The bounds of voxels depend on past edits, so wherever it matters to a
+/// result whether voxels are near, this must decide.
+[[nodiscard]] inline bool has_blocks_near(const TransformedShape& shape, const Box& box) {
+  return has_blocks_in(shape.at_origin(), transformed_bounds(box, shape.pose.inverse()));
+}
+
 /// Returns a checksum of the shapes and positions of the blocks that overlap `box`, or 0 if there are none.
 [[nodiscard]] std::uint64_t checksum_of_blocks(const TransformedShape& shape, const Box& box);
 

@@ -451,5 +451,39 @@ TEST(Seams, ABallRestsInTheGrooveBetweenTwoTiles) {
   EXPECT_TRUE(is_near(simulation.position(ball), {0, std::sqrt(0.25F - 0.03F * 0.03F), 0}, 2e-3F));
 }
 
+// The bounds of voxels never shrink, and a load builds them anew.
+TEST(Seams, BlocksThatANeighbouringVoxelWorldOnceHadChangeNothing) {
+  VoxelWorld steps;
+  steps.fill({{-20, -1, -20}, {20, -1, 20}}, Block::cube());
+  for (int x = -8; x < 8; ++x) {
+    for (int z = -8; z < 8; ++z) {
+      if ((7 * x + 13 * z) % 5 == 0) steps.set({x, 0, z}, Block::cube());
+    }
+  }
+  const auto hash_after_tumbling = [&](bool was_edited) {
+    VoxelWorld distant;
+    distant.set({500, 0, 0}, Block::cube());
+    if (was_edited) {
+      distant.set({0, 0, 0}, Block::cube());
+      distant.set({0, 0, 0}, Block());
+    }
+    Simulation simulation;
+    const std::array shapes{Shape::sphere(0.4F), Shape::box({1.5F, 0.5F, 0.8F}), Shape::capsule(0.3F, 1.8F)};
+    for (std::uint32_t i = 0; i < 60; ++i) {
+      // Each body has a level of its own, so that nothing else is near it.
+      const auto k = static_cast<float>(i);
+      const Vec3 origin(0, 0, 300 * k);
+      simulation.world.spawn(Voxels{steps}, Collider{Shape::voxels()}, LocalTransform{origin});
+      simulation.world.spawn(Voxels{distant}, Collider{Shape::voxels()}, LocalTransform{origin});
+      simulation.add_body(
+          {shapes[i % 3]}, origin + Vec3(0.037F * k - 5, 1.95F, 0.021F * k - 3),
+          {.velocity = {2 + 0.1F * k, 0, 0.5F * static_cast<float>(i % 7)}, .angular_velocity = {0, i % 4, 0}});
+    }
+    simulation.run(150);
+    return simulation.world.hash();
+  };
+  EXPECT_EQ(hash_after_tumbling(true), hash_after_tumbling(false));
+}
+
 }  // namespace
 }  // namespace throng::test
