@@ -95,7 +95,11 @@ PhysicsStats physics_stats(const World& world) {
   world.query<const RigidBody>().each(
       [&](const RigidBody& body) { ++(body.is_asleep() ? stats.sleeping_bodies : stats.awake_bodies); });
   for (const Contact& contact : contacts_of(world)) {
-    for (const ContactPoint& point : contact.used_points()) stats.penetration = std::max(stats.penetration, -point.gap);
+    for (std::size_t i = 0; i < contact.used_points().size(); ++i) {
+      // The solver is given a lesser depth for a deep contact in a cluster. No other gap is this far from its first.
+      const bool is_limited = contact.points[i].gap > contact.first_gaps[i] + contact_margin;
+      stats.penetration = std::max(stats.penetration, -(is_limited ? contact.first_gaps[i] : contact.points[i].gap));
+    }
   }
   return stats;
 }

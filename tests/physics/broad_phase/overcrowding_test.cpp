@@ -75,6 +75,13 @@ TEST(Overcrowding, AnyNumberOfBodiesOfAnyShapeSpreadGently) {
     expect_gentle_spread(seed++, count, no_gravity);
 }
 
+TEST(Overcrowding, TheStatisticsShowTheWholeDepthOfACluster) {
+  Simulation simulation(no_gravity);
+  for (int i = 0; i < 20; ++i) simulation.add_body({Shape::sphere(1)}, {0.1F * static_cast<float>(i), 0, 0});
+  simulation.run(1);
+  EXPECT_NEAR(physics_stats(simulation.world).penetration, 1.9F, 0.01F);
+}
+
 TEST(Overcrowding, BodiesOnAFloorSpreadGently) {
   for (std::uint32_t seed = 0; const std::size_t count : {30U, 20U, 10U, 5U, 40U, 8U, 6U})
     expect_gentle_spread(seed++, count, {});
