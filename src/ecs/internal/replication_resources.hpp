@@ -14,7 +14,7 @@
 
 namespace throng::detail {
 
-/// An event that a server passes on to each client that interpolates any of its subjects.
+/// An event that a server passes on to each client that interpolates any of its subjects, and predicts none.
 struct RelayedEvent {
   /// Each arrives as the client's copy, or as null if the client has none.
   std::array<Entity, 3> entities = {};
@@ -22,8 +22,14 @@ struct RelayedEvent {
   /// The rest of the event, which the network does not interpret. On a client it may hold anything.
   std::array<std::uint32_t, 10> words = {};
 
-  /// The number of entities, from the first on, that are its subjects. It is not sent.
-  std::size_t subjects = 0;
+  // The rest is not sent.
+
+  std::array<bool, 3> is_subject = {};
+
+  /// An event that `ends` what one with the same entities began is sent to every client that was sent that one, even if
+  /// there is no bandwidth for it.
+  enum class Phase : std::uint8_t { none, begins, ends };
+  Phase phase = Phase::none;
 };
 
 /// A client cannot work out what happens to an interpolated entity, because it has only blends of the server's states.

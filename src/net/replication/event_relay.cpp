@@ -47,22 +47,33 @@ void EventOutbox::send(const World& world, const SnapshotHistory& history,
     const auto is_new = [&](Entity entity) { return history.find(entity) == nullptr && world.has<Replicated>(entity); };
     if (history.tick() <= pending.tick && std::ranges::any_of(entities, is_new)) return false;
 
-    for (auto& [client, channel] : channels) {
-      WireEvent event{pending.tick, {}, pending.event.words};
-      bool is_interpolated = false;
-      for (std::size_t i = 0; i < entities.size(); ++i) {
-        const Words record = channel.record_of(entities[i], history);
-        if (record.empty()) continue;
-        event.ids[i] = record_id(record);
-        if (i < pending.event.subjects && !RecordHeader(record).is_predicted_by(client)) is_interpolated = true;
-      }
-      if (!is_interpolated) continue;
-      BitWriter message = begin_message(MessageType::event);
-      event.write(message);
-      channel.send_event(message.bytes());
-    }
+    for (auto& [client, channel] : channels) send_to(client, channel, pending, history);
     return true;
   });
+}
+
+void EventOutbox::send_to(ClientId client, ReplicationChannel& channel, const Pending& pending,
+                          const SnapshotHistory& history) {
+  const RelayedEvent& relayed = pending.event;
+  const bool is_owed =
+      relayed.phase == RelayedEvent::Phase::ends && channel.begun_events().erase(relayed.entities) != 0;
+  if (!is_owed && !channel.has_room_for_event()) return;
+
+  WireEvent event{pending.tick, {}, relayed.words};
+  bool is_interpolated = false;
+  for (std::size_t i = 0; i < relayed.entities.size(); ++i) {
+    const Words record = channel.record_of(relayed.entities[i], history);
+    if (record.empty()) continue;
+    event.ids[i] = record_id(record);
+    if (!relayed.is_subject[i]) continue;
+    if (RecordHeader(record).is_predicted_by(client)) return;
+    is_interpolated = true;
+  }
+  if (!is_interpolated) return;
+  BitWriter message = begin_message(MessageType::event);
+  event.write(message);
+  channel.send_event(message.bytes());
+  if (relayed.phase == RelayedEvent::Phase::begins) channel.begun_events().insert(relayed.entities);
 }
 
 void EventInbox::receive(BitReader& in) {

@@ -38,6 +38,9 @@ class EventOutbox {
     RelayedEvent event;
   };
 
+  static void send_to(ClientId client, ReplicationChannel& channel, const Pending& pending,
+                      const SnapshotHistory& history);
+
   std::vector<Pending> pending_;
 };
 

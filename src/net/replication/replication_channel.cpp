@@ -156,7 +156,6 @@ Words ReplicationChannel::record_of(Entity entity, const SnapshotHistory& histor
 }
 
 void ReplicationChannel::send_event(Bytes message) {
-  if (event_budget_.is_empty()) return;
   const std::uint64_t backlog = connection_.stream().backlog();
   connection_.stream().push(message);
   const auto bytes = static_cast<double>(connection_.stream().backlog() - backlog);

@@ -4,10 +4,12 @@
 #include "net/replication/snapshot_history.hpp"
 #include "net/transport/connection.hpp"
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace throng::detail::net {
@@ -32,8 +34,14 @@ class ReplicationChannel {
   /// Returns an entity's record in the history's last snapshot. It is empty unless it is relevant to this client.
   [[nodiscard]] Words record_of(Entity entity, const SnapshotHistory& history) const;
 
-  /// Sends an event reliably, or drops it if events have used up their share of the budget.
+  /// Whether events have not used up their share of the budget.
+  [[nodiscard]] bool has_room_for_event() const { return !event_budget_.is_empty(); }
+
+  /// Sends an event reliably.
   void send_event(Bytes message);
+
+  /// The entities of each event whose beginning the client was sent, and whose end it is still owed.
+  [[nodiscard]] std::set<std::array<Entity, 3>>& begun_events() { return begun_events_; }
 
   /// Turns newly acknowledged blocks into baselines. Call it after each packet from the client.
   void process_acks();
@@ -102,6 +110,7 @@ class ReplicationChannel {
 
   /// The bytes of events that have yet to be taken from `budget_`.
   double event_debt_ = 0;
+  std::set<std::array<Entity, 3>> begun_events_;
 
   /// What has been sent and acknowledged of each block, by block index.
   std::vector<BlockStatus> blocks_;

@@ -99,14 +99,14 @@ void EventSender::add_relayed_contact(const RelayedEvent& relayed, std::vector<E
   const std::array entities{entity_of(0), entity_of(1)};
   const EntityPair pair = EntityPair::ordered(entities[0], entities[1]);
 
-  // A late event may name an entity that is dead by now.
+  // The client may have begun to predict an entity since. A late event may also name one that is dead by now.
   const auto is_predicted = [&](Entity entity) {
     const ProxyGroup group = table_.group_of(entity);
     return (group == ProxyGroup::awake || group == ProxyGroup::asleep) && !network_.interpolated.has(entity);
   };
   if (!entities[0] || !entities[1] || std::ranges::any_of(entities, is_predicted)) return;
 
-  // If a pair begins twice, the server had no bandwidth for the end between.
+  // A pair begins twice if the client's own step found it while it predicted one of the two.
   auto position = std::ranges::lower_bound(touching, pair);
   if (position != touching.end() && *position == pair) {
     position = touching.erase(position);
@@ -128,13 +128,15 @@ void EventSender::send_contacts(std::vector<ContactEvent> events, std::vector<En
   for (const ContactEvent& event : events) {
     commands_.send(event);
     if (!network_.is_server()) continue;
-    const Payload payload{
-        event.phase == TouchPhase::began ? Payload::Kind::contact_began : Payload::Kind::contact_ended,
-        {static_key(table_.find(event.first)), static_key(table_.find(event.second))},
-        {event.point, event.normal},
-        event.speed};
-    network_.relay->events.push_back(
-        {.entities = {event.first, event.second}, .words = payload.words(), .subjects = 2});
+    const bool begins = event.phase == TouchPhase::began;
+    const Payload payload{begins ? Payload::Kind::contact_began : Payload::Kind::contact_ended,
+                          {static_key(table_.find(event.first)), static_key(table_.find(event.second))},
+                          {event.point, event.normal},
+                          event.speed};
+    network_.relay->events.push_back({.entities = {event.first, event.second},
+                                      .words = payload.words(),
+                                      .is_subject = {payload.keys[0] == 0, payload.keys[1] == 0},
+                                      .phase = begins ? RelayedEvent::Phase::begins : RelayedEvent::Phase::ends});
   }
 }
 
@@ -154,7 +156,7 @@ void EventSender::send_joint_breaks(std::vector<JointBreakEvent> events) {
     if (!network_.is_server()) continue;
     const Payload payload{Payload::Kind::joint_broke, {}, {event.force, event.torque}, 0};
     network_.relay->events.push_back(
-        {.entities = {event.joint, event.body, event.other}, .words = payload.words(), .subjects = 1});
+        {.entities = {event.joint, event.body, event.other}, .words = payload.words(), .is_subject = {true}});
   }
 }
 

@@ -173,6 +173,39 @@ TEST(InterpolatedEvents, EventsBeyondTheBudgetAreDroppedAndTheRestStillAlternate
   for (const auto& [pair, phases] : game.on_client.phases) EXPECT_THAT(phases, testing::MatchesRegex("(be)*b?"));
 }
 
+TEST(InterpolatedEvents, AContactThatBeganEndsEvenWithNoBudgetLeft) {
+  EventGame game({.round_trip = 0.1}, {.bytes_per_second = 2000});
+  std::vector<Entity> balls;
+  for (int i = 0; i < 90; ++i) {
+    const Collider ball{.shape = Shape::sphere(0.2F), .restitution = 1, .reports_contacts = true};
+    balls.push_back(game.hold(ball, {i - 45, 0.5F, 0}));
+  }
+  game.run(300);
+  for (const Entity ball : balls) game.server_world.get<RigidBody>(ball).velocity = {0, -2, 0};
+  game.run(150);
+  EXPECT_THAT(game.on_client.phases.size(), testing::AllOf(testing::Gt(10), testing::Lt(90)));
+  for (const auto& [pair, phases] : game.on_client.phases) EXPECT_EQ(phases, "be");
+}
+
+TEST(InterpolatedEvents, APredictedBulletThatDiesOnImpactHitsOnce) {
+  EventGame game({.round_trip = 0.1});
+  const Entity bullet =
+      game.server_world.spawn(Collider{.shape = Shape::sphere(0.1F), .reports_contacts = true},
+                              RigidBody{.velocity = {10, 0, 0}, .gravity_scale = 0}, LocalTransform{{0, 9, 0}});
+  game.replicate(bullet, PredictedBy::all);
+  game.hold({Shape::box({1, 4, 4})}, {20, 9, 0});
+  game.schedule.add("explode", [](Events<ContactEvent> contacts, Lookup<const Collider> colliders, Commands& commands) {
+    for (const ContactEvent& event : contacts) {
+      if (event.phase == TouchPhase::began)
+        commands.destroy(colliders.get(event.first).reports_contacts ? event.first : event.second);
+    }
+  });
+  game.run(260);
+  ASSERT_EQ(game.on_server.phases.size(), 1);
+  EXPECT_EQ(game.on_server.phases.begin()->second, "be");
+  EXPECT_EQ(game.on_client.phases, game.on_server.phases);
+}
+
 TEST(InterpolatedEvents, ATriggerSeesEachVisitOnce) {
   for (const LinkConditions& conditions : good_and_bad_link) {
     EventGame game(conditions);
