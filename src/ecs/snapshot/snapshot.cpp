@@ -139,7 +139,7 @@ Snapshot World::snapshot() {
   }
 
   const detail::WorldSnapshot nothing;
-  const std::shared_ptr<const detail::WorldSnapshot> previous = world.snapshots.latest.lock();
+  const std::shared_ptr<const detail::WorldSnapshot> previous = world.snapshots.nearest();
   detail::SnapshotBuilder builder(world, previous != nullptr ? *previous : nothing, *data);
   builder.take_entities();
   builder.take_events();

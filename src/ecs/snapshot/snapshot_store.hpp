@@ -29,6 +29,15 @@ struct SnapshotStore {
     taken.push_back(latest = snapshot);
   }
 
+  /// Returns the snapshot with which a new one is likely to share most, or null. Any would be correct. The one that was
+  /// restored last is often dropped at once, and then the newest that is left is nearly as good.
+  [[nodiscard]] std::shared_ptr<const WorldSnapshot> nearest() const {
+    std::shared_ptr<const WorldSnapshot> found = latest.lock();
+    if (pools.empty()) return found;
+    for (auto each = taken.rbegin(); found == nullptr && each != taken.rend(); ++each) found = each->lock();
+    return found;
+  }
+
   /// A token whose address distinguishes this world's snapshots from others, even after the world is destroyed.
   std::shared_ptr<const char> identity = std::make_shared<const char>();
 

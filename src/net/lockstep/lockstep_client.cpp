@@ -56,7 +56,8 @@ class LockstepClient final : public SyncMode, ClientContext {
     for (; ticks_left > 0 && runner.tick() < commands.end() &&
            predictions_.size() < runner.schema().options.max_predicted_ticks;
          --ticks_left) {
-      PredictedTick& predicted = predictions_.emplace_back(PredictedTick{runner.world().snapshot(), predict_frame()});
+      last_snapshot_ = runner.world().snapshot();
+      PredictedTick& predicted = predictions_.emplace_back(PredictedTick{last_snapshot_, predict_frame()});
       predicted.hash = run(predicted.frame, predicted.frame, run_options);
     }
   }
@@ -148,6 +149,9 @@ class LockstepClient final : public SyncMode, ClientContext {
   std::uint64_t confirmed_tick_ = 0;
   std::deque<ServerFrame> server_frames_;
   std::deque<PredictedTick> predictions_;
+
+  /// This outlives the predictions, so that the next snapshot can share the level with it and need not copy it.
+  Snapshot last_snapshot_;
 };
 
 }  // namespace

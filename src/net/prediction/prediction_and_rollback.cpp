@@ -120,7 +120,8 @@ class PredictingClient final : public SyncMode, ClientContext {
     view_tick_.reset();
 
     if (runner.tick() % runner.schema().options.ticks_per_snapshot != 0) return;
-    checkpoints_.push_back({runner.tick(), world_.snapshot(), predicted_records()});
+    last_snapshot_ = world_.snapshot();
+    checkpoints_.push_back({runner.tick(), last_snapshot_, predicted_records()});
     if (static_cast<double>(runner.tick() - checkpoints_.front().tick) > max_rollback_ticks()) checkpoints_.pop_front();
   }
 
@@ -188,6 +189,9 @@ class PredictingClient final : public SyncMode, ClientContext {
 
   /// The states that a rollback can return to, sorted by tick.
   std::deque<Checkpoint> checkpoints_;
+
+  /// This outlives the checkpoints, so that the next snapshot can share the level with it and need not copy it.
+  Snapshot last_snapshot_;
 
   // Whether a complete snapshot has arrived, and the tick of the first.
   bool has_started_ = false;

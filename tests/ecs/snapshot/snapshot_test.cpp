@@ -41,6 +41,21 @@ TEST_F(SnapshotTest, ATypeFirstSeenInTheUndonePastChangesNothing) {
   EXPECT_EQ(world.hash(), straight.hash());
 }
 
+TEST_F(SnapshotTest, ChunksAreStillSharedAfterTheRestoredSnapshotIsDropped) {
+  const std::vector<Entity> all = to_vector(world.spawn_many(10 * chunk_rows, Number{}));
+  Snapshot older = world.snapshot();
+  world.get<Number>(all[0]).value = 1;
+  const Snapshot newer = world.snapshot();
+  world.restore(older);
+  older = {};
+  const Snapshot again = world.snapshot();
+  EXPECT_EQ(again.copied_bytes(), chunk_rows * sizeof(int));
+  for (const auto& [snapshot, value] : {std::pair(newer, 1), {again, 0}}) {
+    world.restore(snapshot);
+    EXPECT_EQ(world.get<const Number>(all[0]).value, value);
+  }
+}
+
 TEST_F(SnapshotTest, OnlyTheChunksThatChangedAreCopied) {
   const std::vector<Entity> all = to_vector(world.spawn_many(10 * chunk_rows, Number{}, Other{}));
   const Snapshot first = world.snapshot();
