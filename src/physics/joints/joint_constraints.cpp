@@ -136,19 +136,59 @@ HWY_NOINLINE void store_results(const JointSolverContext& context, const JointBl
   }
 }
 
+/// Prefetches the parts of a block that a layout uses. The blocks of a large scene do not fit the CPU's cache, so each
+/// kernel fetches the next block a part at a time while it works.
+template <JointLayout Layout>
+class BlockPrefetcher {
+ public:
+  HWY_INLINE explicit BlockPrefetcher(const JointBlock& block) : block_(block) {}
+
+  /// The state indices and the masses.
+  HWY_INLINE void head() const {
+    fetch(block_.joints, block_.read_b, block_.write_b, block_.features);
+    fetch(block_.a.inverse_mass, block_.a.angular_weight, block_.b.inverse_mass, block_.b.angular_weight);
+  }
+
+  // What the rows are computed from.
+  HWY_INLINE void end_a() const { fetch(block_.a); }
+  HWY_INLINE void end_b() const {
+    fetch(block_.b, block_.initial_separation);
+    if constexpr (Layout != JointLayout::point)
+      fetch(block_.initial_rotation, block_.initial_axis, block_.initial_tangent);
+  }
+
+  /// The first, the second or the last third of the rows, and their factors.
+  HWY_INLINE void rows(std::size_t third) const {
+    HWY_UNROLL(2)
+    for (std::size_t i = third; i < layout.count; i += 3) fetch(block_.rows[i]);
+    for (std::size_t i = 2 * third; i < packed(layout.count, 0); i += 6) fetch(block_.factors[i]);
+    if constexpr (layout.first_in_frame < layout.count) fetch(block_.frame[third]);
+  }
+
+ private:
+  static constexpr RowLayout layout = rows_of(Layout);
+
+  HWY_INLINE static void fetch(const auto&... parts) { (physics::prefetch<Intent::read>(parts), ...); }
+
+  const JointBlock& block_;
+};
+
 /// Solves the joints in one slice of a block.
 template <JointLayout Layout>
 class JointSolver {
  public:
-  HWY_INLINE JointSolver(const JointSolverContext& context, JointBlock& block, Slice at)
-      : context_(context), block_(block), at_(at), rows_(block, at) {}
+  HWY_INLINE JointSolver(const JointSolverContext& context, JointBlock& block, Slice at, const JointBlock& next)
+      : context_(context), block_(block), at_(at), rows_(block, at), next_(next) {}
 
   /// The locked rows start from the components of the last step's reaction along them.
   HWY_INLINE void prepare() const {
     const JointSources sources(context_, block_, at_);
+    next_.end_a();
     load_poses(context_, block_, at_, sources);
+    next_.end_b();
     const Quads identity{splat(Vec3(0)), splat(1.0F)};
     update_rows(block_, at_, {identity, identity, splat(Vec3(0))}, false);
+    for (std::size_t third = 0; third < 3; ++third) next_.rows(third);
 
     const Vectors linear = sources.reaction(offsetof(Joint, force)) * splat(context_.substep);
     const Vectors angular = sources.reaction(offsetof(Joint, torque)) * splat(context_.substep);
@@ -174,10 +214,14 @@ class JointSolver {
 
   /// Runs one iteration. It works on the impulses Lᵀ λ, which do not disturb each other.
   HWY_INLINE void solve(Pass pass) const {
+    next_.head();
     const MotionPair bodies = read_bodies();
+    next_.rows(0);
     Values speeds = rows_.speeds(bodies);
+    next_.rows(1);
     Values changes;
     solve_locked_rows(speeds, changes, pass);
+    next_.rows(2);
     if constexpr (count > locked) solve_free_rows(speeds, changes, pass);
 
     // Back substitution gives the impulses along the rows themselves.
@@ -194,6 +238,7 @@ class JointSolver {
   }
 
   HWY_INLINE void finish() const {
+    for (std::size_t third = 0; third < 3; ++third) next_.rows(third);
     store_results(context_, block_, at_, rows_.linear_part(rows_.impulses()), rows_.angular_part(rows_.impulses()));
   }
 
@@ -209,7 +254,10 @@ class JointSolver {
   }
 
   HWY_INLINE void move_rows() const {
-    update_rows(block_, at_, read_movement(context_, block_, at_), context_.is_last_substep);
+    next_.end_a();
+    const JointMovement movement = read_movement(context_, block_, at_);
+    next_.end_b();
+    update_rows(block_, at_, movement, context_.is_last_substep);
     if constexpr (Layout == JointLayout::ball) sum_ball_impulses();
   }
 
@@ -310,75 +358,78 @@ class JointSolver {
   JointBlock& block_;
   Slice at_;
   JointRows<Layout> rows_;
+  BlockPrefetcher<Layout> next_;
 };
 
 /// The kernels of one layout. Each handles a whole block.
 template <JointLayout Layout>
 struct Kernels {
-  static void prepare(const JointSolverContext& context, JointBlock& block) {
-    for (Slice at{0}; at.first < block_lanes; at.first += lanes) JointSolver<Layout>(context, block, at).prepare();
+  static void prepare(const JointSolverContext& context, JointBlock& block, const JointBlock& next) {
+    for (Slice at{0}; at.first < block_lanes; at.first += lanes)
+      JointSolver<Layout>(context, block, at, next).prepare();
   }
 
-  static void solve(const JointSolverContext& context, JointBlock& block, Pass pass) {
+  static void solve(const JointSolverContext& context, JointBlock& block, const JointBlock& next, Pass pass) {
     for (Slice at{0}; at.first < block_lanes; at.first += lanes) {
-      const JointSolver<Layout> solver(context, block, at);
+      const JointSolver<Layout> solver(context, block, at, next);
       if (pass == Pass::relax) solver.follow_bodies();
       solver.solve(pass);
     }
   }
 
-  static void finish(const JointSolverContext& context, JointBlock& block) {
-    for (Slice at{0}; at.first < block_lanes; at.first += lanes) JointSolver<Layout>(context, block, at).finish();
+  static void finish(const JointSolverContext& context, JointBlock& block, const JointBlock& next) {
+    for (Slice at{0}; at.first < block_lanes; at.first += lanes) JointSolver<Layout>(context, block, at, next).finish();
   }
 };
 
-/// Calls `visit(kernels, block)` for each block, with the `Kernels` of its layout.
+/// Calls `visit(kernels, block, next)` for each block, with the `Kernels` of its layout. The last is its own `next`.
 template <class Visit>
 HWY_INLINE void for_each_block(std::span<JointBlock> blocks, const Visit& visit) {
   for (JointBlock& block : blocks) {
+    const JointBlock& next = &block != &blocks.back() ? *(&block + 1) : block;
     using enum JointLayout;
     switch (block.layout) {
-      case point: visit(Kernels<point>(), block); break;
-      case ball: visit(Kernels<ball>(), block); break;
-      case axle: visit(Kernels<axle>(), block); break;
-      case hinge: visit(Kernels<hinge>(), block); break;
-      case slider: visit(Kernels<slider>(), block); break;
-      case fixed: visit(Kernels<fixed>(), block); break;
-      case distance: visit(Kernels<distance>(), block); break;
+      case point: visit(Kernels<point>(), block, next); break;
+      case ball: visit(Kernels<ball>(), block, next); break;
+      case axle: visit(Kernels<axle>(), block, next); break;
+      case hinge: visit(Kernels<hinge>(), block, next); break;
+      case slider: visit(Kernels<slider>(), block, next); break;
+      case fixed: visit(Kernels<fixed>(), block, next); break;
+      case distance: visit(Kernels<distance>(), block, next); break;
       case none: THRONG_ASSERT(block.layout != none);
     }
   }
 }
 
-/// Calls `visit(joint)` with the component of each joint in the block after this one, if there is any.
+/// Calls `visit(joint)` with the component of each joint in a block.
 template <class Visit>
-HWY_INLINE void for_next_joints(const JointSolverContext& context, std::span<const JointBlock> blocks,
-                                const JointBlock& block, const Visit& visit) {
-  if (&block == &blocks.back()) return;
-  for (const std::uint32_t link : (&block + 1)->joints) {
+HWY_INLINE void for_each_joint(const JointSolverContext& context, const JointBlock& block, const Visit& visit) {
+  for (const std::uint32_t link : block.joints) {
     if (link != physics::no_index) visit(*context.links[link].joint);
   }
 }
 
 void prepare_joint_blocks(const JointSolverContext& context, std::span<JointBlock> blocks) {
-  for_each_block(blocks, [&](auto kernels, JointBlock& block) {
-    for_next_joints(context, blocks, block, [](const Joint& joint) { physics::prefetch<Intent::read>(joint); });
+  for_each_block(blocks, [&](auto kernels, JointBlock& block, const JointBlock& next) {
+    for_each_joint(context, next, [](const Joint& joint) { physics::prefetch<Intent::read>(joint); });
     physics::load_joint_features(context, block);
-    kernels.prepare(context, block);
+    kernels.prepare(context, block, next);
   });
 }
 
 void solve_joint_blocks(const JointSolverContext& context, std::span<JointBlock> blocks, Pass pass) {
-  for_each_block(blocks, [&](auto kernels, JointBlock& block) { kernels.solve(context, block, pass); });
+  for_each_block(blocks, [&](auto kernels, JointBlock& block, const JointBlock& next) {
+    kernels.solve(context, block, next, pass);
+  });
 }
 
 void finish_joint_blocks(const JointSolverContext& context, std::span<JointBlock> blocks) {
-  for_each_block(blocks, [&](auto kernels, JointBlock& block) {
-    for_next_joints(context, blocks, block, [](const Joint& joint) {
+  for_each_block(blocks, [&](auto kernels, JointBlock& block, const JointBlock& next) {
+    for_each_joint(context, next, [](const Joint& joint) {
       physics::prefetch<Intent::write>(joint.position);
       physics::prefetch<Intent::write>(joint.attached);
     });
-    kernels.finish(context, block);
+    kernels.finish(context, block, next);
   });
 }
 
