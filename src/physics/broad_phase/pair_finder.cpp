@@ -14,7 +14,7 @@
 namespace throng::detail::physics {
 namespace {
 
-constexpr std::size_t nodes_per_batch = 32;
+constexpr std::size_t nodes_per_batch = 8;
 
 PairCandidate awake_candidate(const CollisionContext& context, std::uint32_t body) {
   return {context.bodies[body].entity.index(), context.bodies[body].slot, body};
