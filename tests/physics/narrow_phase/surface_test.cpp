@@ -1,6 +1,7 @@
 // Bodies on triangle meshes and voxels, which must not catch on internal edges.
 #include "physics/simulation.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace throng::test {
@@ -124,13 +125,14 @@ TEST(Surfaces, ABodyBuriedInBlocksIsPushedOutOnTop) {
 }
 
 TEST(Surfaces, AHeapOfAllShapesComesToRestAboveRoughGround) {
-  for (const bool is_mesh : {false, true}) {
-    Random random(is_mesh ? 1 : 2);
+  for (std::uint32_t seed = 1; seed <= 6; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
     Simulation sim;
     const auto bowl = [](float x, float z) {
       return 0.08F * (x * x + z * z) + 0.2F * std::sin(3 * x) * std::sin(2 * z);
     };
-    if (is_mesh) {
+    if (seed % 2 == 1) {
       sim.add_static({grid_mesh(16, 0.6F, bowl)}, Vec3(0));
     } else {
       VoxelWorld& blocks = sim.blocks(sim.add_voxel_floor());
@@ -146,13 +148,18 @@ TEST(Surfaces, AHeapOfAllShapesComesToRestAboveRoughGround) {
       sim.add_body({shape}, Vec3(glm::ivec3(i % 4 - 2, i / 16 + 2, i / 4 % 4 - 2)) * 2.5F, {.angular_damping = 2},
                    random_rotation(random));
     }
-    sim.run(420);
-    EXPECT_LT(physics_stats(sim.world).penetration, 0.02F);
+
+    // A heap takes about 7 s to fall asleep, but a body that topples late can double that.
+    float deepest = 0;
+    sim.run(270);
+    for (int step = 0; step < 1500 && physics_stats(sim.world).awake_bodies > 0; ++step) {
+      deepest = std::max(deepest, physics_stats(sim.world).penetration);
+      sim.run(1);
+    }
+    EXPECT_EQ(physics_stats(sim.world).sleeping_bodies, 48);
+    EXPECT_LT(deepest, 0.02F);
     sim.world.query<const LocalTransform, const RigidBody>().each(
-        [](const LocalTransform& transform, const RigidBody& body) {
-          EXPECT_GT(transform.position.y, -0.2F);
-          EXPECT_LT(glm::length(body.velocity), 0.3F);
-        });
+        [](const LocalTransform& transform, const RigidBody&) { EXPECT_GT(transform.position.y, -0.2F); });
   }
 }
 
