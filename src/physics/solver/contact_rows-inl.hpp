@@ -120,6 +120,10 @@ HWY_INLINE void prefetch_contacts(const ContactSolverContext& context, const Con
     physics::prefetch<Purpose>(*floats_in(context.contacts[index != no_index ? index : block.contacts[0]], offset));
 }
 
+HWY_INLINE Vectors world_angular_velocity(const Inertias& body, const Vectors& scaled) {
+  return body.x_and_angular_weight.xyz * scaled.x + body.y * scaled.y + body.z * scaled.z;
+}
+
 /// Returns the greatest inverse moment of inertia about the three axes of the inertia-scaled space.
 HWY_INLINE Floats greatest_inverse_moment(const Inertias& body) {
   return lane_max(lane_max(length_squared(body.x_and_angular_weight.xyz), length_squared(body.y)),

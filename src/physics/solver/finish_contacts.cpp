@@ -38,10 +38,6 @@ struct LaneContacts {
   }
 };
 
-HWY_INLINE Vectors world_angular_velocity(const Inertias& body, const Vectors& scaled) {
-  return body.x_and_angular_weight.xyz * scaled.x + body.y * scaled.y + body.z * scaled.z;
-}
-
 /// Solves rolling resistance: an angular impulse against the relative rotation, which the normal impulse limits.
 ///
 /// It is so weak a constraint that one iteration in each step is enough. The warm start has applied the last step's

@@ -5,6 +5,7 @@
 #include "physics/solver/contact_constraints.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "physics/solver/prepare_contacts.cpp"
@@ -93,6 +94,9 @@ class RowBuilder {
   HWY_INLINE void apply_angular_impulse(const Vectors& impulse, BodyPair& bodies) const {
     bodies.apply_angular_impulse(a_.scaled_by_inertia(impulse), b_.scaled_by_inertia(impulse));
   }
+
+  [[nodiscard]] HWY_INLINE const Inertias& a() const { return a_; }
+  [[nodiscard]] HWY_INLINE const Inertias& b() const { return b_; }
 
  private:
   Slice at_;
@@ -207,6 +211,58 @@ HWY_INLINE void find_impacts(const ContactSolverContext& context, ContactBlock& 
   at.set(block.normal_acceleration, hn::Zero(floats));
 }
 
+/// Returns the inverse of the greatest moment of inertia about the three axes of the inertia-scaled space. It is 0 for
+/// a body that is static or cannot turn.
+HWY_INLINE Floats least_inverse_moment(const Inertias& body) {
+  return lane_min(lane_min(length_squared(body.x_and_angular_weight.xyz), length_squared(body.y)),
+                  length_squared(body.z));
+}
+
+/// Returns the lanes in which a body may be the other's platform: it can turn, and it is kinematic, or the other is far
+/// easier to turn or cannot turn at all.
+HWY_INLINE Flags may_be_platform(const Inertias& body, const Inertias& rider) {
+  constexpr float min_inertia_ratio = 4;
+  const Floats zero = hn::Zero(floats);
+  const Floats own = least_inverse_moment(body);
+  const Floats riders = least_inverse_moment(rider);
+  const Flags dominates = hn::Or(own * body.x_and_angular_weight.w * splat(min_inertia_ratio) < riders, riders == zero);
+  return hn::And(hn::And(own > zero, rider.x_and_angular_weight.w > zero), dominates);
+}
+
+/// Gives the friction rows the centripetal acceleration of a body that rides a turning platform. The rows are fixed for
+/// the step, so without it the rider would move along the tangent of its circle, and spiral outward.
+HWY_INLINE void add_platform_acceleration(const ContactSolverContext& context, ContactBlock& block, Slice at,
+                                          const Inertias& a, const Inertias& b) {
+  // A rider's velocity differs from that of the platform at its centre by less than this share of their turning.
+  constexpr float max_slip = 0.1F;
+
+  // Below this acceleration, in m/s², a rider drifts by about a millimetre in a minute.
+  constexpr float min_acceleration = 2e-3F;
+
+  const Flags is_a_platform = may_be_platform(a, b);
+  const Flags has_platform = hn::Or(is_a_platform, may_be_platform(b, a));
+  if (hn::AllFalse(floats, has_platform)) return;
+  const BodyPair before(context.initial_motions, block, at);
+  const Vectors spin = select(is_a_platform, world_angular_velocity(a, before.a().angular),
+                              world_angular_velocity(b, before.b().angular));
+
+  // The velocity and the acceleration of b relative to a, if the two turn as one body.
+  const Vectors velocity = cross(spin, b.centre_and_inverse_mass.xyz - a.centre_and_inverse_mass.xyz);
+  const Vectors acceleration = cross(spin, velocity);
+  const Vectors slip = before.b().linear - before.a().linear - velocity;
+  const Flags turn_as_one = hn::And(length_squared(slip) < length_squared(velocity) * splat(physics::square(max_slip)),
+                                    length_squared(acceleration) > splat(physics::square(min_acceleration)));
+  const Flags is_riding = hn::And(has_platform, turn_as_one);
+  if (hn::AllFalse(floats, is_riding)) return;
+
+  if (!std::exchange(block.has_turning_platform, true)) block.friction_biases = block.friction_bias_steps = {};
+  for (std::size_t i = 0; i < 2; ++i) {
+    const Floats step = dot(acceleration, at(block.tangents[i])) * splat(-context.substep);
+    at.set(block.friction_bias_steps[i], hn::IfThenElseZero(is_riding, step));
+    at.set(block.friction_biases[i], hn::IfThenElseZero(is_riding, step * splat(-0.5F)));
+  }
+}
+
 /// Applies the impulses that the contacts ended the last step with.
 HWY_INLINE void warm_start(const ContactBlock& block, Slice at, BodyPair& bodies) {
   Floats total = hn::Zero(floats);
@@ -280,43 +336,13 @@ HWY_INLINE void prepare_slice(const ContactSolverContext& context, ContactBlock&
   compare_masses(context, block, at);
   if (block.point_count >= 3) find_flat_impacts(context, block, at, builder);
   if (block.has_restitution) find_impacts(context, block, at);
+  add_platform_acceleration(context, block, at, builder.a(), builder.b());
 
   BodyPair bodies(context.motions, block, at);
   warm_start(block, at, bodies);
   if (block.has_rolling)
     builder.apply_angular_impulse(sources.of_contacts(offsetof(Contact, rolling_torque)).xyz * substep, bodies);
   bodies.write(context.motions);
-}
-
-/// Whether any lane reads a body that it does not write, other than the static one.
-HWY_INLINE bool has_kinematic_body(const ContactBlock& block) {
-  const auto is_kinematic = [](const std::uint32_t* read, const std::uint32_t* write) {
-    return hn::And(load(read) != load(write), load(read) != hn::Zero(ints));
-  };
-  for (std::size_t first = 0; first < block_lanes; first += lanes) {
-    if (!hn::AllFalse(ints, hn::Or(is_kinematic(&block.read_a[first], &block.write_a[first]),
-                                   is_kinematic(&block.read_b[first], &block.write_b[first]))))
-      return true;
-  }
-  return false;
-}
-
-/// Gives the friction rows of a lane the centripetal acceleration of a kinematic body that turns. The rows are fixed
-/// for the step, so without it a rider would move along the tangent of its circle, and spiral outward.
-void add_platform_acceleration(const ContactSolverContext& context, ContactBlock& block, std::size_t lane) {
-  const bool a_is_platform = block.angular_weight_a[lane] == 0;
-  const std::uint32_t platform = (a_is_platform ? block.read_a : block.read_b)[lane];
-  const std::uint32_t rider = (a_is_platform ? block.read_b : block.read_a)[lane];
-  const Vec3 spin = context.initial_motions[platform].angular;
-  if (spin == Vec3(0)) return;
-  if (!std::exchange(block.has_turning_platform, true)) block.friction_biases = block.friction_bias_steps = {};
-
-  const Vec3 offset = context.inertias[rider].centre - context.inertias[platform].centre;
-  const Vec3 change = glm::cross(spin, glm::cross(spin, offset)) * (a_is_platform ? -context.substep : context.substep);
-  for (std::size_t i = 0; i < 2; ++i) {
-    block.friction_bias_steps[i][lane] = glm::dot(change, block.tangents[i][lane]);
-    block.friction_biases[i][lane] = -0.5F * block.friction_bias_steps[i][lane];
-  }
 }
 
 HWY_INLINE void find_optional_work(const ContactSolverContext& context, ContactBlock& block) {
@@ -341,10 +367,6 @@ void prepare_blocks(const ContactSolverContext& context, std::span<ContactBlock>
     block.impact_lanes = block.high_mass_ratio_lanes = block.flat_impact_lanes = 0;
     for (Slice at{0}; at.first < block_lanes; at.first += lanes)
       prepare_slice(context, block, at, following(block, blocks, 1));
-    if (!has_kinematic_body(block)) continue;
-    for (std::size_t lane = 0; lane < block_lanes; ++lane) {
-      if (block.angular_weight_a[lane] != block.angular_weight_b[lane]) add_platform_acceleration(context, block, lane);
-    }
   }
 }
 

@@ -215,6 +215,44 @@ TEST(Mechanics, ACrateKeepsItsPlaceOnACarousel) {
   }
 }
 
+TEST(Mechanics, ACrateKeepsItsPlaceOnADynamicTurntable) {
+  struct Table {
+    Vec3 size;
+    float mass;
+    float motor_strength;
+  };
+  const Vec3 spin(0, 1, 0);
+  const Vec3 place(2, 0.4F, 0);
+  for (const Table& table :
+       {Table{{8, 0.2F, 8}, 500, 1e6F}, Table{{8, 0.2F, 8}, 50000, 0}, Table{{6, 0.2F, 1}, 20, 1e6F}}) {
+    for (const std::uint32_t substeps : {4U, 8U}) {
+      for (const bool is_crate_first : {false, true}) {
+        Simulation sim({.substeps = substeps});
+        const auto add_crate = [&] {
+          return sim.add_body({Shape::box(Vec3(0.6F))}, place,
+                              {.velocity = glm::cross(spin, place), .angular_velocity = spin, .mass = 20});
+        };
+        Entity crate = is_crate_first ? add_crate() : Entity();
+        const Entity platform =
+            sim.add_body({Shape::box(table.size)}, Vec3(0), {.angular_velocity = spin, .mass = table.mass});
+        sim.world.add(platform,
+                      Joint{.kind = JointKind::hinge, .motor_speed = spin.y, .motor_strength = table.motor_strength});
+        if (!is_crate_first) crate = add_crate();
+        const auto place_on_table = [&] {
+          const LocalTransform& pose = sim.transform(platform);
+          return RigidTransform{pose.position, pose.rotation}.inverse().transform_point(sim.position(crate));
+        };
+        sim.run(60);
+        const Vec3 settled = place_on_table();
+        sim.run(300);
+        EXPECT_TRUE(is_near(settled, place, 0.05F)) << table.mass << " kg, " << substeps;
+        EXPECT_TRUE(is_near(place_on_table(), settled, 3e-3F)) << table.mass << " kg, " << substeps;
+        EXPECT_GT(sim.body(platform).angular_velocity.y, 0.5F);
+      }
+    }
+  }
+}
+
 TEST(Mechanics, ABodyWithAHundredContactsHoldsThemAll) {
   Simulation sim;
   sim.add_floor();
