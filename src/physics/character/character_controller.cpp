@@ -28,9 +28,8 @@ void push_bodies(std::span<const ProxyHit> walls, const Character& character, co
   }
 }
 
-/// Records the character's ground, and puts its weight on that if it is dynamic.
-void stand_on(const GroundHit& ground, Character& character, const Obstacles& obstacles, Vec3 gravity,
-              std::vector<CharacterPush>& pushes) {
+/// Records the character's ground.
+void stand_on(const GroundHit& ground, Character& character, const Obstacles& obstacles) {
   const Proxy& proxy = *ground.proxy;
   character.velocity = Vec3(0);
   character.ground = proxy.entity;
@@ -38,11 +37,28 @@ void stand_on(const GroundHit& ground, Character& character, const Obstacles& ob
   character.foothold = ground.point;
   solver_state_of(character).ground_pose = obstacles.shape_of(proxy).pose;
   solver_state_of(character).has_footing = true;
-  if (proxy.motion_type != MotionType::dynamic) return;
+}
 
-  // The weight is capped, because far more than a body's own weight would squeeze it out from underneath.
-  const Vec3 weight = gravity * character.gravity_scale * std::min(character.mass, 10 * proxy.mass);
-  pushes.push_back({proxy.entity, Vec3(0), weight, ground.point - proxy.shape.pose.position});
+/// Puts the load of a character that moves at `velocity` on its dynamic ground.
+void load_ground(const Proxy& ground, Character& character, Vec3 velocity, const GroundLoads& loads,
+                 std::vector<CharacterPush>& pushes) {
+  const GroundLoad load = loads.load_on(ground, character.foothold, character, velocity);
+  character.ground_velocity = load.velocity.value_or(character.ground_velocity);
+  pushes.push_back({ground.entity, Vec3(0), load.force, character.foothold - ground.shape.pose.position});
+}
+
+/// Limits how a light dynamic platform carries a character that began the step at `velocity`. It has to get the
+/// character up to speed, and slips from under it if it gets too far ahead.
+void limit_carry(Platform& platform, const Character& character, Vec3 velocity, const GroundLoads& loads,
+                 float duration) {
+  constexpr float max_lead_speed = 1;
+  if (platform.proxy->motion_type != MotionType::dynamic) return;
+  const Vec3 foothold = character.foothold + platform.displacement;
+  const std::optional<Vec3> carried = loads.load_on(*platform.proxy, foothold, character, velocity).velocity;
+  if (!carried) return;
+  const Vec3 lead = horizontal(platform.displacement - *carried * duration);
+  platform.displacement -= lead - clamp_length(lead, max_lead_speed * duration);
+  platform.velocity = *carried;
 }
 
 /// Returns the upward speed that walking uphill gives the character, which a jump adds to.
@@ -62,8 +78,8 @@ struct Locomotion {
   Vec3 frame;
 
   [[nodiscard]] std::optional<GroundHit> walk(const Platform& platform, Vec3 carry) const {
-    mover.advance(carry, Vec3(0), frame, platform.entity);
-    mover.resolve_penetration(character.walk, platform.entity);
+    mover.advance(carry, Vec3(0), frame, platform.proxy->entity);
+    mover.resolve_penetration(character.walk, platform.proxy->entity);
     const Vec3 move = walk_move + horizontal(character.velocity - frame) * duration;
     return mover.walk_on_ground(move, character.foothold.y + platform.displacement.y);
   }
@@ -87,8 +103,8 @@ struct Locomotion {
 
 }  // namespace
 
-Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies, Vec3 gravity, Character& character,
-                    CharacterMover::Storage& storage, std::vector<CharacterPush>& pushes) {
+Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies, const GroundLoads& loads, Vec3 gravity,
+                    Character& character, CharacterMover::Storage& storage, std::vector<CharacterPush>& pushes) {
   const Proxy& proxy = obstacles.character();
   THRONG_ASSERT(proxy.motion_type == MotionType::character && proxy.shape.piece_count() == 1);
   THRONG_ASSERT(is_bounded(character.walk) && is_bounded(character.velocity));
@@ -97,8 +113,9 @@ Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies,
   const Vec3 walk_move = clamp_length(horizontal(character.walk), max_body_speed) * duration;
   obstacles.gather(proxy.bounds.expanded(length(walk_move)));
 
-  const std::optional<Platform> platform = find_platform(character, obstacles);
+  std::optional<Platform> platform = find_platform(character, obstacles);
   if (platform) {
+    limit_carry(*platform, character, proxy.ground_velocity, loads, duration);
     character.ground_velocity = platform->velocity;
   } else {
     // A character that has just lost its ground, as by a teleport, leaves that ground's motion behind.
@@ -110,7 +127,7 @@ Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies,
 
   if (platform && character.jump > 0)
     character.velocity.y += std::min(character.jump + climb_speed(character), max_body_speed);
-  const bool walks = platform && character.velocity.y <= 0;
+  const bool walks = platform && character.velocity.y <= 0 && gravity.y * character.gravity_scale <= 0;
   if (platform) character.velocity += frame;
   CharacterMover mover(character, obstacles, storage);
   const Locomotion locomotion{character, mover, walk_move, duration, frame};
@@ -120,9 +137,17 @@ Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies,
   character.ground = {};
   solver_state_of(character).foothold_in_ground = Vec3(0);
   solver_state_of(character).has_footing = false;
-  if (ground) stand_on(*ground, character, obstacles, gravity, pushes);
-  if (ground && !(platform && platform->entity == character.ground))
-    character.ground_velocity = obstacles.motion_of(*ground->proxy, mover.position()).velocity;
+  if (ground) {
+    // A landing ends its fall, and so does not strike the ground.
+    const Vec3 velocity = walks || proxy.has_parent
+                              ? proxy.ground_velocity
+                              : horizontal(character.velocity) + world_up * proxy.ground_velocity.y;
+    stand_on(*ground, character, obstacles);
+    if (!platform || platform->proxy != ground->proxy)
+      character.ground_velocity = obstacles.motion_of(*ground->proxy, mover.position()).velocity;
+    if (ground->proxy->motion_type == MotionType::dynamic)
+      load_ground(*ground->proxy, character, velocity, loads, pushes);
+  }
   push_bodies(mover.walls(), character, bodies, duration, pushes);
 
   // The casts' tolerance must not move a character that stands still, or nothing could sleep against it.

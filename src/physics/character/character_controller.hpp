@@ -8,6 +8,7 @@
 #include <throng/physics/character.hpp>
 
 #include "physics/character/character_mover.hpp"
+#include "physics/character/ground_load.hpp"
 #include "physics/narrow_phase/scratch.hpp"
 
 #include <vector>
@@ -35,8 +36,8 @@ struct CharacterScratch {
 
 /// Moves a character through one step, and returns its new position. It updates `character` and appends to `pushes`,
 /// but changes no proxy, so characters can move in parallel.
-[[nodiscard]] Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies, Vec3 gravity,
-                                  Character& character, CharacterMover::Storage& storage,
+[[nodiscard]] Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies, const GroundLoads& loads,
+                                  Vec3 gravity, Character& character, CharacterMover::Storage& storage,
                                   std::vector<CharacterPush>& pushes);
 
 }  // namespace throng::detail::physics

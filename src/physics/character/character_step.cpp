@@ -86,15 +86,15 @@ void apply_push(const StepContext& step, const CharacterPush& push) {
 }
 
 DeferredEffects move_one(const StepContext& step, const Proxy& proxy, const FastObstacles& fast,
-                         CharacterScratch& scratch) {
+                         const GroundLoads& loads, CharacterScratch& scratch) {
   const ColliderLookups& lookups = step.colliders.lookups;
   Character& character = step.characters.get(proxy.entity);
   DeferredEffects effects{proxy.entity, stop_if_unbounded(character)};
   Obstacles obstacles(step.workspace.table, lookups, fast, proxy, step.parameters.duration, scratch.queries,
                       scratch.obstacles);
   load_crushes(step, proxy.entity, scratch.mover.crushes);
-  const Vec3 position =
-      move_character(obstacles, lookups.bodies, step.parameters.gravity, character, scratch.mover, effects.pushes);
+  const Vec3 position = move_character(obstacles, lookups.bodies, loads, step.parameters.gravity, character,
+                                       scratch.mover, effects.pushes);
   for (const CharacterMover::CrushPlane& plane : scratch.mover.crushes)
     effects.crushes.push_back(crush_of(proxy.entity, plane));
   if (position == proxy.shape.pose.position) return effects;
@@ -138,11 +138,12 @@ void move_characters(const StepContext& step) {
   std::vector<DeferredEffects> deferred;
   if (!slots.empty()) {
     const FastObstacles fast = find_fast_obstacles(step.workspace);
+    const GroundLoads loads(table, step.colliders.lookups.bodies, step.parameters);
     std::mutex mutex;
     step.scheduler.run_parallel({.name = "move characters", .count = slots.size(), .batch = 16}, [&](IndexRange range) {
       CharacterScratch scratch;
       for (const std::uint32_t slot : slots.subspan(range.begin, range.size())) {
-        DeferredEffects effects = move_one(step, table[slot], fast, scratch);
+        DeferredEffects effects = move_one(step, table[slot], fast, loads, scratch);
         if (effects.is_empty()) continue;
         const std::scoped_lock lock(mutex);
         deferred.push_back(std::move(effects));

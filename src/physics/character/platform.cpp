@@ -1,6 +1,7 @@
 // A platform's movement is measured from its poses, so that it also counts if a system wrote its transform.
 #include "physics/character/platform.hpp"
 
+#include "physics/character/ground_load.hpp"
 #include "physics/solver_state.hpp"
 
 #include <algorithm>
@@ -64,8 +65,11 @@ std::optional<Platform> find_platform(const Character& character, const Obstacle
   const Proxy* ground = obstacles.find(character.ground);
   if (ground == nullptr) return std::nullopt;
 
-  // The centre of the lower sphere keeps its distance from the ground, however that tilts or turns.
-  const Vec3 anchor(position.x, self.bounds.min.y + self.min_extent, position.z);
+  // The centre of the lower sphere keeps its distance from the ground, however that tilts or turns. But a small
+  // body that rolls would swing that point around like the end of a lever.
+  const Vec3 anchor = is_light_for(*ground, character) && !self.has_parent
+                          ? character.foothold
+                          : Vec3(position.x, self.bounds.min.y + self.min_extent, position.z);
   const Vec3 displacement = displacement_with(obstacles.shape_of(*ground).pose, character, anchor);
   const Vec3 velocity = obstacles.motion_of(*ground, anchor).velocity;
   const float stray = length(displacement - velocity * obstacles.duration());
@@ -73,7 +77,7 @@ std::optional<Platform> find_platform(const Character& character, const Obstacle
 
   // Far from the origin, a difference of positions is a poor measure of a velocity.
   const bool is_rounding = stray <= 4e-7F * length(position);
-  return Platform{ground->entity, displacement, is_rounding ? velocity : displacement / obstacles.duration()};
+  return Platform{ground, displacement, is_rounding ? velocity : displacement / obstacles.duration()};
 }
 
 void follow_ground_below(Character& character, const Obstacles& obstacles) {
@@ -84,7 +88,7 @@ void follow_ground_below(Character& character, const Obstacles& obstacles) {
   const Vec3 move = self.has_parent ? Vec3(0) : clamp_length(character.velocity, max_body_speed) * duration;
   const Vec3 last_velocity = character.ground_velocity;
   const Proxy* below = obstacles.find_below(position + move, self.max_extent + max_height);
-  if (below == nullptr) return;
+  if (below == nullptr || is_light_for(*below, character)) return;
   const PointMotion motion = obstacles.motion_of(*below, position);
   character.ground_velocity = motion.velocity;
 

@@ -11,7 +11,7 @@ namespace throng::detail::physics {
 
 /// The collider that a character began the step on, which may stand still.
 struct Platform {
-  Entity entity;
+  const Proxy* proxy;
 
   /// How far it has carried the character, in metres, and at what velocity.
   Vec3 displacement;
