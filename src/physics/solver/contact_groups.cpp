@@ -338,7 +338,7 @@ void ContactGroups::converge(const Group& group, float tolerance, const Iterate&
 
 void ContactGroups::solve(Scheduler& scheduler, const ContactSolverContext& context, Pass pass) {
   if (groups_.empty()) return;
-  scheduler.run_parallel({.name = "solve contact groups", .count = groups_.size(), .batch = 32}, [&](IndexRange range) {
+  scheduler.run_parallel({.name = "solve contact groups", .count = groups_.size(), .batch = 8}, [&](IndexRange range) {
     for (const Group& group : std::span(groups_).subspan(range.begin, range.size())) {
       if (group.is_in_passes)
         converge(group, pass_tolerance,
@@ -349,12 +349,11 @@ void ContactGroups::solve(Scheduler& scheduler, const ContactSolverContext& cont
 
 void ContactGroups::bounce(Scheduler& scheduler, const ContactSolverContext& context) {
   if (groups_.empty()) return;
-  scheduler.run_parallel({.name = "bounce contact groups", .count = groups_.size(), .batch = 32},
-                         [&](IndexRange range) {
-                           for (const Group& group : std::span(groups_).subspan(range.begin, range.size())) {
-                             if (has_impact(group.members)) finish_bounce(context, group);
-                           }
-                         });
+  scheduler.run_parallel({.name = "bounce contact groups", .count = groups_.size(), .batch = 8}, [&](IndexRange range) {
+    for (const Group& group : std::span(groups_).subspan(range.begin, range.size())) {
+      if (has_impact(group.members)) finish_bounce(context, group);
+    }
+  });
 }
 
 void ContactGroups::finish_bounce(const ContactSolverContext& context, const Group& group) {
