@@ -12,6 +12,11 @@
 namespace bench {
 namespace {
 
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
 double time_one_turn(const Contender& contender, std::chrono::milliseconds shortest_turn) {
   using Clock = std::chrono::steady_clock;
   contender();
@@ -43,11 +48,6 @@ Race Race::of_trials(const std::vector<Trial>& trials, std::size_t rounds) {
     }
   }
   return race;
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
 }
 
 double milliseconds_of(const std::function<void()>& work) {

@@ -21,9 +21,6 @@ using Trial = std::function<double()>;
 /// Calls `work` once, and returns the wall-clock time that it took.
 [[nodiscard]] double milliseconds_of(const std::function<void()>& work);
 
-/// Returns the median of one or more values.
-[[nodiscard]] double median(std::vector<double> values);
-
 struct RaceOptions {
   std::size_t rounds = 11;
 

@@ -18,6 +18,7 @@
 #include <cmath>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <thread>
 
@@ -134,7 +135,7 @@ class Comparison {
   [[nodiscard]] Row step_row() const {
     Row row = times();
     row.push_back(figure(ours().milliseconds / on_two_.milliseconds));
-    row.push_back(figure(median(latencies_)));
+    row.push_back(figure(std::reduce(latencies_.begin(), latencies_.end()) / static_cast<double>(latencies_.size())));
     row.push_back(fmt::format("{:.1f}%", 100 * (1 - loop_clock_.milliseconds() / ours().milliseconds)));
     if (plain_.engine != nullptr) row.push_back(figure(ours().milliseconds / plain_.milliseconds));
     return row;
