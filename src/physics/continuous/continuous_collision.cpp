@@ -254,8 +254,23 @@ class ContinuousCollision::Pass {
     const std::optional<Impact> impact =
         is_obstacle ? find_impact(path, other_path, true, scratch) : find_impact(other_path, path, true, scratch);
     if (!impact) return;
+    const PairImpact found{*impact, is_obstacle ? party_of(body) : other, is_obstacle ? other : party_of(body)};
+    if (is_on_way_back(found.moving, found.obstacle, found.normal) ||
+        is_on_way_back(found.obstacle, found.moving, -found.normal))
+      return;
     const std::scoped_lock lock(mutex_);
-    memory_.impacts_.push_back({*impact, is_obstacle ? party_of(body) : other, is_obstacle ? other : party_of(body)});
+    memory_.impacts_.push_back(found);
+  }
+
+  /// Whether a crushed body meets its pusher from the far side, as its contact brings it back to its own. A clamp would
+  /// undo that in every step. `normal` points out of the pusher. Only a convex pusher has a far side: in any other,
+  /// such a face may be the opposite wall of a room.
+  [[nodiscard]] bool is_on_way_back(Party victim, Party pusher, Vec3 normal) const {
+    if (context_.table[pusher.slot].shape.piece_count() != 1) return false;
+    const std::pair key(context_.table[victim.slot].entity, context_.table[pusher.slot].entity);
+    const auto crush = std::ranges::lower_bound(motions_.crushes, key, {}, &Crush::key);
+    return crush != motions_.crushes.end() && crush->key() == key &&
+           dot(rotate(path_of(pusher).start_rotation(), crush->normal), normal) < -0.5F;
   }
 
   /// Whether a collider can be pushed in a direction, without going back into what has clamped it before.

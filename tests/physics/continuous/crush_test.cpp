@@ -126,6 +126,19 @@ TEST(Crushing, NoBodyLeavesThroughStaticGeometry) {
   }
 }
 
+TEST(Crushing, AThinSlabThatHasPassedTheMiddleOfABodyLeavesItBehind) {
+  for (const Shape& shape : {Shape::sphere(0.3F), Shape::box(Vec3(0.6F))}) {
+    for (const float speed : {4.0F, 15.0F, 30.0F}) {
+      Simulation sim;
+      Crusher crusher(sim, Anvil::thin_box, upright_crusher, BodyKind::kinematic, 0.05F);
+      const Entity body = sim.add_body({shape}, {0, 0.3F, 0});
+      const auto check = [&] { ASSERT_NEAR(sim.position(body).y, 0.3F, 0.02F) << speed; };
+      crusher.move_to(0.1F, 2, check);
+      crusher.move_to(2, speed, check);
+    }
+  }
+}
+
 TEST(Crushing, AStackIsLeftStandingAndSleepsUnderTheSlab) {
   Simulation sim;
   Crusher crusher(sim, Anvil::mesh, upright_crusher, BodyKind::kinematic);
