@@ -37,7 +37,7 @@ class Stepper {
     const Constraints constraints{workspace_.bodies, cache.contacts, workspace_.narrow_phase.links(), workspace_.joints,
                                   workspace_.followers.links()};
     std::vector<std::uint32_t> sunken_bodies;
-    if (workspace_.has_kinematic_body || !cache.crushed_bodies.empty())
+    if (workspace_.has_kinematic_body || !table_.character_slots().empty() || !cache.crushed_bodies.empty())
       sunken_bodies = relieve_crushed_bodies(step_.scheduler, collision_context(), constraints.contacts,
                                              constraints.links, cache.crushed_bodies);
     workspace_.solver.solve(step_.scheduler, step_.parameters, constraints);
