@@ -306,6 +306,20 @@ TEST(Crushing, DamagedRecordsThrowNothingAbout) {
   }
 }
 
+TEST(Crushing, ACharacterDoesNotShoveABallThroughAThinWall) {
+  for (const float radius : {0.1F, 0.25F}) {
+    for (const float speed : {2.0F, 5.0F, 11.0F}) {
+      Simulation sim(no_gravity);
+      sim.add_static({Shape::box({0.1F, 10, 10})}, {0.05F, 0, 0});
+      const Entity ball = sim.add_body({Shape::sphere(radius)}, {-radius, 0, 0}, {.mass = 1});
+      spawn_character(sim, {-2 * radius - 0.5F, -0.91F, 0},
+                      {.velocity = {speed, 0, 0}, .ground_velocity = {speed, 0, 0}});
+      sim.run(60);
+      EXPECT_LT(sim.position(ball).x, 0) << radius << " m, " << speed << " m/s";
+    }
+  }
+}
+
 TEST(Crushing, ARestoreRepeatsACrush) {
   Simulation sim;
   Crusher crusher(sim, Anvil::mesh, upright_crusher, BodyKind::kinematic);
