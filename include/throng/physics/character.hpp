@@ -26,7 +26,7 @@ struct Character {
   /// The factor on the gravity of `PhysicsSettings` for this character.
   float gravity_scale = 1;
 
-  /// The mass, in kilograms, with which it weighs on a dynamic body that it stands on.
+  /// The mass, in kilograms, that a dynamic body under it feels. It counts as at most ten times that body's mass.
   float mass = 80;
 
   /// The greatest force, in newtons, with which it pushes dynamic bodies.
@@ -50,6 +50,7 @@ struct Character {
   Vec3 foothold{0};
 
   /// The velocity of the ground under it, in m/s. Bodies and other characters see it as moving at this velocity.
+  /// On a dynamic body of less than twice its `mass`, it follows that body's velocity with a lag.
   Vec3 ground_velocity{0};
 
   /// What the physics keeps from one step to the next. It is opaque, so leave it out of initialisers.

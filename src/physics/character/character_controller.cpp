@@ -23,8 +23,7 @@ void push_bodies(std::span<const ProxyHit> walls, const Character& character, co
     const float speed_deficit =
         dot(character.walk + character.ground_velocity - bodies.get(body.entity).velocity, direction);
     if (speed_deficit > 0)
-      pushes.push_back({body.entity, direction * std::min(speed_deficit * body.mass, character.strength * duration),
-                        Vec3(0), Vec3(0)});
+      pushes.push_back({body.entity, direction * std::min(speed_deficit * body.mass, character.strength * duration)});
   }
 }
 
@@ -44,20 +43,19 @@ void load_ground(const Proxy& ground, Character& character, Vec3 velocity, const
                  std::vector<CharacterPush>& pushes) {
   const GroundLoad load = loads.load_on(ground, character.foothold, character, velocity);
   character.ground_velocity = load.velocity.value_or(character.ground_velocity);
-  pushes.push_back({ground.entity, Vec3(0), load.force, character.foothold - ground.shape.pose.position});
+  pushes.push_back({ground.entity, load.impulse, load.force, character.foothold - ground.shape.pose.position});
 }
 
 /// Limits how a light dynamic platform carries a character that began the step at `velocity`. It has to get the
 /// character up to speed, and slips from under it if it gets too far ahead.
 void limit_carry(Platform& platform, const Character& character, Vec3 velocity, const GroundLoads& loads,
                  float duration) {
-  constexpr float max_lead_speed = 1;
   if (platform.proxy->motion_type != MotionType::dynamic) return;
   const Vec3 foothold = character.foothold + platform.displacement;
   const std::optional<Vec3> carried = loads.load_on(*platform.proxy, foothold, character, velocity).velocity;
   if (!carried) return;
   const Vec3 lead = horizontal(platform.displacement - *carried * duration);
-  platform.displacement -= lead - clamp_length(lead, max_lead_speed * duration);
+  platform.displacement -= lead - clamp_length(lead, max_slip_speed * duration);
   platform.velocity = *carried;
 }
 

@@ -11,6 +11,7 @@
 #include "physics/character/ground_load.hpp"
 #include "physics/narrow_phase/scratch.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace throng::detail::physics {
@@ -19,12 +20,12 @@ namespace throng::detail::physics {
 struct CharacterPush {
   Entity body;
 
-  /// An impulse through the body's centre of mass, in kg m/s.
+  /// An impulse in kg m/s, and a force in newtons.
   Vec3 impulse;
+  Vec3 force{0};
 
-  /// A force in newtons, and where it acts, relative to the body's position.
-  Vec3 force;
-  Vec3 offset;
+  /// Where they act, relative to the body's position. Without it, the impulse goes through the centre of mass.
+  std::optional<Vec3> offset = {};
 };
 
 /// Temporary lists that one thread reuses from character to character.

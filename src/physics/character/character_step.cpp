@@ -80,8 +80,12 @@ void apply_push(const StepContext& step, const CharacterPush& push) {
   // A sleeping body has come to rest under the character's weight, and wakes by itself when the character moves.
   if (table[slot].group == ProxyGroup::asleep && push.impulse == Vec3(0)) return;
   RigidBody& body = step.bodies.get(push.body);
-  body.add_impulse(push.impulse);
-  body.add_force_at(push.force, push.offset);
+  if (push.offset) {
+    body.add_impulse_at(push.impulse, *push.offset);
+    body.add_force_at(push.force, *push.offset);
+  } else {
+    body.add_impulse(push.impulse);
+  }
   table.mark_written(slot);
 }
 

@@ -50,9 +50,14 @@ GroundLoad GroundLoads::load_on(const Proxy& ground, Vec3 foothold, const Charac
   const Vec3 impulse = response.inverse() * slip * share;
   if (!is_bounded(impulse)) return {weight};
 
+  // A foothold that spins away under the feet no longer lowers the character, so the weight must not go on driving it.
+  const Vec3 force = weight * (square(max_slip_speed) / std::max(length_squared(slip), square(max_slip_speed)));
+
   // Feet cannot pull, and their grip is limited.
-  return {weight + clamp_length(impulse / parameters_.duration, length(weight)),
-          velocity - clamp_length(impulse / inertia, length(slip))};
+  const Vec3 grip = clamp_length(impulse, length(weight) * parameters_.duration);
+  const Vec3 down = normalize_or(weight, Vec3(0));
+  const float pull = std::max(-dot(grip + force * parameters_.duration, down), 0.0F);
+  return {force, grip + down * pull, velocity - clamp_length(impulse / inertia, length(slip))};
 }
 
 }  // namespace throng::detail::physics

@@ -16,14 +16,19 @@
 
 namespace throng::detail::physics {
 
+/// A light body that gets ahead of a character by more than this speed, in m/s, slips from under it.
+inline constexpr float max_slip_speed = 1;
+
 /// Whether a collider is a dynamic body that is too light to carry a character without being slowed by it.
 [[nodiscard]] inline bool is_light_for(const Proxy& ground, const Character& character) {
   return ground.motion_type == MotionType::dynamic && ground.mass < 2 * character.mass;
 }
 
 struct GroundLoad {
-  /// The force on the foothold in the next step, in newtons.
+  /// The weight on the foothold in the next step, in newtons, and the impulse of the collision there, in kg m/s. Spread
+  /// over the step as a force, that would come too late for a plank that rocks quickly, and keep it rocking.
   Vec3 force;
+  Vec3 impulse{0};
 
   /// The velocity that the ground has given the character. It is empty if the ground is asleep, or so heavy that the
   /// character simply moves with it.

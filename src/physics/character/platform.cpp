@@ -67,9 +67,10 @@ std::optional<Platform> find_platform(const Character& character, const Obstacle
 
   // The centre of the lower sphere keeps its distance from the ground, however that tilts or turns. But a small
   // body that rolls would swing that point around like the end of a lever.
-  const Vec3 anchor = is_light_for(*ground, character) && !self.has_parent
-                          ? character.foothold
-                          : Vec3(position.x, self.bounds.min.y + self.min_extent, position.z);
+  const bool may_roll =
+      is_light_for(*ground, character) || (ground->motion_type == MotionType::dynamic && ground->has_round_piece);
+  const Vec3 anchor = may_roll && !self.has_parent ? character.foothold
+                                                   : Vec3(position.x, self.bounds.min.y + self.min_extent, position.z);
   const Vec3 displacement = displacement_with(obstacles.shape_of(*ground).pose, character, anchor);
   const Vec3 velocity = obstacles.motion_of(*ground, anchor).velocity;
   const float stray = length(displacement - velocity * obstacles.duration());

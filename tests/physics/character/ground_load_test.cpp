@@ -41,6 +41,18 @@ TEST(GroundLoad, WalkingOverLitterThrowsNeitherItNorTheCharacter) {
   }
 }
 
+TEST(GroundLoad, WalkingOnAPipeDoesNotSpinItUp) {
+  Random random(2);
+  for (int trial = 0; trial < 12; ++trial) {
+    Simulation sim;
+    sim.add_floor();
+    const Quat lying = axis_angle({0, 1, 0}, random.uniform(0, pi)) * axis_angle({1, 0, 0}, pi / 2);
+    const Entity pipe = sim.add_body({Shape::cylinder(0.08F, 1.5F)}, {0, 0.08F, 0}, {.mass = 8}, lying);
+    const Entity character = spawn_character(sim, {-1.2F, 0, 0}, {.walk = {1.5F, 0, 0}});
+    EXPECT_LT(top_speeds_of(sim, character, {pipe}, 150).bodies, 2 * 1.5F) << trial;
+  }
+}
+
 TEST(GroundLoad, RollingOffABallGivesNoMoreSpeedThanTheFall) {
   for (const float mass : {0.1F, 5.0F, 60.0F}) {
     Simulation sim;
@@ -56,12 +68,12 @@ TEST(GroundLoad, RollingOffABallGivesNoMoreSpeedThanTheFall) {
   }
 }
 
-TEST(GroundLoad, ARopeBridgeOfLightPlanksCarriesAWalker) {
-  Simulation sim;
+/// Hangs planks of 3 kg along x, from 0 to 3.5, and lets them sag.
+std::vector<Entity> add_rope_bridge(Simulation& sim) {
   std::vector<Entity> planks;
   for (int i = 0; i < 8; ++i)
-    planks.push_back(
-        sim.add_body({Shape::box({0.44F, 0.1F, 1.5F})}, {0.5F * static_cast<float>(i), 0, 0}, {.mass = 3}));
+    planks.push_back(sim.add_body({Shape::box({0.44F, 0.1F, 1.5F})}, {0.5F * static_cast<float>(i), 0, 0},
+                                  {.mass = 3, .linear_damping = 0.5F, .angular_damping = 0.5F}));
   for (const float z : {-0.7F, 0.7F}) {
     const auto tie = [&](Entity body, float x, Entity other, float other_x) {
       sim.world.spawn(Joint{.kind = JointKind::distance,
@@ -76,6 +88,21 @@ TEST(GroundLoad, ARopeBridgeOfLightPlanksCarriesAWalker) {
     tie(planks.back(), 0.2F, {}, 3.8F);
   }
   sim.run(60);
+  return planks;
+}
+
+TEST(GroundLoad, ARopeBridgeOfLightPlanksComesToRestUnderACharacter) {
+  Simulation sim;
+  const std::vector<Entity> planks = add_rope_bridge(sim);
+  const Entity character = spawn_character(sim, {2, 0, 0.1F});
+  sim.run(900);
+  EXPECT_TRUE(sim.body(planks[4]).is_asleep());
+  EXPECT_EQ(sim.world.get<Character>(character).ground, planks[4]);
+}
+
+TEST(GroundLoad, ARopeBridgeOfLightPlanksCarriesAWalker) {
+  Simulation sim;
+  const std::vector<Entity> planks = add_rope_bridge(sim);
   const Entity character = spawn_character(sim, {0, 0.1F, 0}, {.walk = {1.5F, 0, 0}});
   const TopSpeeds top = top_speeds_of(sim, character, planks, 130);
   EXPECT_LT(top.character, 3);
@@ -126,6 +153,22 @@ TEST(GroundLoad, ALandingSharesItsMomentumWithALightSledge) {
   sim.run(120);
   EXPECT_EQ(sim.world.get<Character>(character).ground, sledge);
   EXPECT_NEAR(sim.body(sledge).velocity.x, 0.5F * 80 / (80 + 20), 0.02F);
+}
+
+TEST(GroundLoad, ALightMotorisedLiftCarriesACharacterUpAndDown) {
+  for (const float mass : {5.0F, 80.0F}) {
+    Simulation sim;
+    const Entity lift = sim.add_body({Shape::box({2, 0.2F, 2})}, {0, -0.1F, 0}, {.mass = mass});
+    sim.world.add(lift, Joint{.kind = JointKind::slider, .axis = {0, 1, 0}, .motor_strength = 1e4F});
+    const Entity character = spawn_character(sim, {0.5F, 0, 0});
+    sim.run(10);
+    for (const float speed : {3.0F, 0.0F, -3.0F}) {
+      sim.world.get<Joint>(lift).motor_speed = speed;
+      EXPECT_TRUE(stays_grounded(sim, character, 120)) << mass;
+      EXPECT_TRUE(is_near(feet_of(sim, character), sim.position(lift) + Vec3(0.5F, 0.1F, 0), 0.02F)) << mass;
+      EXPECT_NEAR(sim.world.get<Character>(character).ground_velocity.y, speed, 0.05F) << mass;
+    }
+  }
 }
 
 TEST(Characters, LeaveTheFloorWhenGravityTurnsUp) {
