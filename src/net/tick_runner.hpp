@@ -28,7 +28,7 @@ class TickRunner {
   /// Returns one of the resources that replication keeps in the world. It creates it again if a load has removed it.
   template <class Resource>
   [[nodiscard]] Resource& resource() const {
-    Resource* found = world().try_resource<Resource>();
+    auto* found = world().try_resource<Resource>();
     return found != nullptr ? *found : world().set_resource(Resource());
   }
 

@@ -136,6 +136,12 @@ class CrushSearch {
            find_crush(known_, proxy_at(end ^ 1U), entity_at(end)) == nullptr;
   }
 
+  /// Whether the contact at an end passes on a push, given the cosine of the angle between that and its normal.
+  [[nodiscard]] bool bears_push(std::uint32_t end, float alignment) const {
+    return alignment >= (is_dynamic(body_at(end ^ 1U)) ? 0.5F : 0.05F) &&
+           least_gap(contacts_[end / 2].used_points()) <= contact_margin;
+  }
+
   /// Follows a push from body to body, to the colliders that cannot yield. Returns the length of what is left of the
   /// unit vector `push` once it slides along all of those.
   float find_wedge(std::uint32_t victim_end, Vec3 push) {
@@ -148,9 +154,7 @@ class CrushSearch {
         const std::uint32_t other = body_at(end ^ 1U);
         const Vec3 normal = normal_from(end);
         const float alignment = dot(normal, push);
-        if (end == victim_end || alignment < (is_dynamic(other) ? 0.5F : 0.05F) ||
-            least_gap(contacts_[end / 2].used_points()) > contact_margin)
-          continue;
+        if (end == victim_end || !bears_push(end, alignment)) continue;
         if (is_dynamic(other)) {
           if (chain_.size() < max_chain_length && std::ranges::find(chain_, other) == chain_.end())
             chain_.push_back(other);
@@ -231,6 +235,37 @@ class CrushSearch {
   std::uint32_t support_ = no_index;
 };
 
+/// How a contact bears on a dynamic body.
+struct Pressure {
+  std::uint32_t body = no_index;
+
+  /// Whether the body has sunk into a static collider, and whether the other collider may be crushing it.
+  bool has_sunk = false;
+  bool is_pressed = false;
+};
+
+Pressure pressure_of(const CollisionContext& context, const Contact& contact, const ContactLink& link,
+                     std::span<const Crush> crushes) {
+  const auto is_dynamic = [&](std::uint32_t body) {
+    return body != no_index && context.bodies[body].inverse_mass != 0;
+  };
+  if (is_dynamic(link.a) == is_dynamic(link.b)) return {};
+  const auto [body, other] = is_dynamic(link.a) ? std::pair(link.a, link.b) : std::pair(link.b, link.a);
+  const Proxy& proxy = context.table[context.bodies[body].slot];
+  if (other == no_index) {
+    if (least_gap(contact.used_points()) >= -proxy.min_extent / 8) return {};
+
+    // The static child of a body is kinematic only while it moves.
+    const Entity pusher = contact.owner == proxy.entity ? contact.other : contact.owner;
+    return {.body = body, .has_sunk = true, .is_pressed = find_crush(crushes, proxy, pusher) != nullptr};
+  }
+  if (context.table[context.bodies[other].slot].motion_type != MotionType::kinematic) return {};
+  const Vec3 centre = context.bodies[body].centre;
+  const Vec3 velocity = context.bodies[link.a].velocity_at(centre) - context.bodies[link.b].velocity_at(centre);
+  const float approach = std::max(dot(velocity, link.pose->transform_direction(contact.normal)), 0.0F);
+  return {.body = body, .is_pressed = is_pressing(contact, proxy, approach * context.duration)};
+}
+
 }  // namespace
 
 std::vector<std::uint32_t> relieve_crushed_bodies(Scheduler& scheduler, const CollisionContext& context,
@@ -239,32 +274,13 @@ std::vector<std::uint32_t> relieve_crushed_bodies(Scheduler& scheduler, const Co
   std::vector<std::uint32_t> pressing_contacts;
   std::vector<std::uint32_t> sunken_bodies;
   std::mutex mutex;
-  const auto is_dynamic = [&](std::uint32_t body) {
-    return body != no_index && context.bodies[body].inverse_mass != 0;
-  };
   scheduler.run_parallel({.name = "find crushes", .count = links.size(), .batch = 1024}, [&](IndexRange range) {
     for (auto contact = static_cast<std::uint32_t>(range.begin); contact < range.end; ++contact) {
-      const ContactLink& link = links[contact];
-      if (is_dynamic(link.a) == is_dynamic(link.b)) continue;
-      const auto [body, other] = is_dynamic(link.a) ? std::pair(link.a, link.b) : std::pair(link.b, link.a);
-      const Proxy& proxy = context.table[context.bodies[body].slot];
-      if (other == no_index) {
-        if (least_gap(contacts[contact].used_points()) >= -proxy.min_extent / 8) continue;
-        const std::scoped_lock lock(mutex);
-        sunken_bodies.push_back(body);
-
-        // The static child of a body is kinematic only while it moves.
-        const Entity pusher =
-            contacts[contact].owner == proxy.entity ? contacts[contact].other : contacts[contact].owner;
-        if (find_crush(crushes, proxy, pusher) != nullptr) pressing_contacts.push_back(contact);
-      } else if (context.table[context.bodies[other].slot].motion_type == MotionType::kinematic) {
-        const Vec3 centre = context.bodies[body].centre;
-        const Vec3 velocity = context.bodies[link.a].velocity_at(centre) - context.bodies[link.b].velocity_at(centre);
-        const float approach = std::max(dot(velocity, link.pose->transform_direction(contacts[contact].normal)), 0.0F);
-        if (!is_pressing(contacts[contact], proxy, approach * context.duration)) continue;
-        const std::scoped_lock lock(mutex);
-        pressing_contacts.push_back(contact);
-      }
+      const Pressure pressure = pressure_of(context, contacts[contact], links[contact], crushes);
+      if (!pressure.has_sunk && !pressure.is_pressed) continue;
+      const std::scoped_lock lock(mutex);
+      if (pressure.has_sunk) sunken_bodies.push_back(pressure.body);
+      if (pressure.is_pressed) pressing_contacts.push_back(contact);
     }
   });
 

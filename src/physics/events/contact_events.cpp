@@ -44,6 +44,15 @@ bool are_near(const Proxy& one, const Proxy& other) {
   return !manifolds.empty();
 }
 
+/// Whether a pair that was touching sleeps, and so still touches. One that was put to sleep from outside may have been
+/// moved too.
+bool sleeps_in_contact(const CollisionContext& context, const EntityPair& pair) {
+  const auto is_new = [&](Entity entity) { return std::ranges::binary_search(context.new_sleepers, entity); };
+  return is_sleeping(context.table, pair) &&
+         (!(is_new(pair.first) || is_new(pair.second)) ||
+          are_near(*context.table.find(pair.first), *context.table.find(pair.second)));
+}
+
 EntityPair pair_of(const ContactEvent& event) { return {event.first, event.second}; }
 
 }  // namespace
@@ -81,11 +90,7 @@ void send_contact_events(const CollisionContext& context, const Constraints& con
 
   std::vector<PairChange> changes;
   const auto is_kept = [&](const EntityPair& pair) {
-    if (sender.is_left_to_server(pair)) return true;
-    const auto is_new = [&](Entity entity) { return std::ranges::binary_search(context.new_sleepers, entity); };
-    return is_sleeping(context.table, pair) &&
-           (!(is_new(pair.first) || is_new(pair.second)) ||
-            are_near(*context.table.find(pair.first), *context.table.find(pair.second)));
+    return sender.is_left_to_server(pair) || sleeps_in_contact(context, pair);
   };
   update_pairs(touching, now, is_kept, changes);
   std::vector<ContactEvent> events;

@@ -12,6 +12,7 @@ namespace {
 
 /// The words of a `RelayedEvent`.
 struct Payload {
+  // NOLINTNEXTLINE(performance-enum-size): it fills a word of the message.
   enum class Kind : std::uint32_t { contact_ended, contact_began, joint_broke };
   Kind kind;
 
