@@ -22,6 +22,7 @@ struct SnapshotStore {
   }
 
   void note_taken(const std::shared_ptr<const WorldSnapshot>& snapshot) {
+    while (!taken.empty() && taken.back().expired()) taken.pop_back();
     if (taken.size() == taken.capacity()) {
       std::erase_if(taken, [](const auto& old) { return old.expired(); });
       taken.reserve(2 * taken.size());
