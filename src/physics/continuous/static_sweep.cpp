@@ -4,11 +4,18 @@
 #include "core/internal/assert.hpp"
 #include "physics/continuous/path.hpp"
 #include "physics/query/world_queries.hpp"
+#include "physics/shapes/height_field_shape.hpp"
 
 #include <algorithm>
 
 namespace throng::detail::physics {
 namespace {
+
+/// Whether a piece is in the solid layer of a height field. It is then on its way out, so the surface must let it pass.
+bool is_buried_in(const TransformedShape& ground, const ConvexShape& piece) {
+  return ground.kind == ShapeKind::height_field &&
+         find_ground_exit(ground.at_origin(), to_local(ground.pose, piece.pose.position)).has_value();
+}
 
 /// The path of one body through one step.
 class BodySweep {
@@ -100,7 +107,7 @@ class BodySweep {
   [[nodiscard]] std::optional<ProxyHit> cast_against_static(const ShapeCast& cast, float limit) const {
     const auto is_obstacle = [&](const Proxy& other) {
       return !other.is_trigger && proxy_.layers_match(other) && !other.is_attached_to(proxy_, context_.lookups) &&
-             !context_.joints.disables_collision(proxy_, other);
+             !context_.joints.disables_collision(proxy_, other) && !is_buried_in(other.shape, cast.piece);
     };
     ClosestHitCollector collector(limit);
     cast_shape_in_layers(context_.table, {&context_.table.layer(ProxyGroup::fixed), 1}, cast, is_obstacle, scratch_,

@@ -219,11 +219,13 @@ TEST(HeightFields, OnlyTheSolidLayerPushesThingsUp) {
   sim.add_static({Shape::box({30, 1, 30})}, {0, -5.5F, 0});
   const Entity in_cave = sim.add_body({}, {0, -4, 0});
   const Entity in_ground = sim.add_body({}, {3, -1.5F, 0});
+  const Entity pebble = sim.add_body({Shape::sphere(0.03F)}, {-3, -1.5F, 0});
   const Entity hero =
       sim.world.spawn(Collider{Shape::capsule(0.4F, 1.8F)}, Character{}, LocalTransform{.position = {6, -1, 0}});
   sim.run(180);
   EXPECT_NEAR(sim.position(in_cave).y, -4.5F, 5e-3);
   EXPECT_NEAR(sim.position(in_ground).y, 0.5F, 5e-3);
+  EXPECT_NEAR(sim.position(pebble).y, 0.03F, 5e-3);
   EXPECT_NEAR(sim.position(hero).y, 0.91F, 0.01);
 }
 
