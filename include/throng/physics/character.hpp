@@ -50,7 +50,7 @@ struct Character {
   Vec3 foothold{0};
 
   /// The velocity of the ground under it, in m/s. Bodies and other characters see it as moving at this velocity.
-  /// On a dynamic body of less than twice its `mass`, it follows that body's velocity with a lag.
+  /// On a dynamic body of less than twice its `mass` for each rider, it follows that body's velocity with a lag.
   Vec3 ground_velocity{0};
 
   /// What the physics keeps from one step to the next. It is opaque, so leave it out of initialisers.

@@ -107,7 +107,9 @@ std::optional<FaultKind> read_character(Proxy& proxy, const Character& character
   proxy.motion_type = MotionType::character;
   proxy.group = ProxyGroup::awake;
   proxy.ground = character.ground;
-  if (is_bounded(character.ground_velocity))
+
+  // A character that has been teleported off its ground must not push bodies at that ground's velocity.
+  if (is_bounded(character.ground_velocity) && (!character.is_grounded() || proxy.is_at(character.foothold)))
     proxy.ground_velocity = clamp_length(character.ground_velocity, max_body_speed);
 
   // Turning a capsule disturbs nothing, and games turn their characters all the time.

@@ -150,6 +150,11 @@ struct Proxy {
     bounds = shape.bounds();
   }
 
+  /// Whether a character is still where it last found this foothold. One with a parent may have been moved by that.
+  [[nodiscard]] bool is_at(Vec3 foothold) const {
+    return has_parent || length(foothold - shape.pose.position) <= max_extent + 10 * skin_width;
+  }
+
   [[nodiscard]] bool layers_match(const Proxy& other) const {
     return (layers & other.collides_with) != 0 && (other.layers & collides_with) != 0;
   }

@@ -136,13 +136,14 @@ Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies,
   solver_state_of(character).foothold_in_ground = Vec3(0);
   solver_state_of(character).has_footing = false;
   if (ground) {
-    // A landing ends its fall, and so does not strike the ground.
-    const Vec3 velocity = walks || proxy.has_parent
-                              ? proxy.ground_velocity
-                              : horizontal(character.velocity) + world_up * proxy.ground_velocity.y;
+    const Vec3 flight = horizontal(character.velocity);
     stand_on(*ground, character, obstacles);
-    if (!platform || platform->proxy != ground->proxy)
-      character.ground_velocity = obstacles.motion_of(*ground->proxy, mover.position()).velocity;
+    const bool is_new_ground = !platform || platform->proxy != ground->proxy;
+    if (is_new_ground) character.ground_velocity = obstacles.motion_of(*ground->proxy, mover.position()).velocity;
+
+    // A landing ends its fall, and so does not strike the ground.
+    const float rise = is_new_ground ? character.ground_velocity.y : proxy.ground_velocity.y;
+    const Vec3 velocity = walks || proxy.has_parent ? proxy.ground_velocity : flight + world_up * rise;
     if (ground->proxy->motion_type == MotionType::dynamic)
       load_ground(*ground->proxy, character, velocity, loads, pushes);
   }

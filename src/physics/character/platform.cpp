@@ -60,8 +60,7 @@ const Proxy* find_ground_by_pose(const Character& character, const Obstacles& ob
 std::optional<Platform> find_platform(const Character& character, const Obstacles& obstacles) {
   const Proxy& self = obstacles.character();
   const Vec3 position = self.shape.pose.position;
-  const bool is_at_foothold = length(character.foothold - position) <= self.max_extent + 10 * skin_width;
-  if (!character.ground || !(is_at_foothold || self.has_parent)) return std::nullopt;
+  if (!character.ground || !self.is_at(character.foothold)) return std::nullopt;
   const Proxy* ground = obstacles.find(character.ground);
   if (ground == nullptr) return std::nullopt;
 

@@ -285,8 +285,10 @@ std::vector<std::uint32_t> relieve_crushed_bodies(Scheduler& scheduler, const Co
   });
 
   std::vector<Crush> now;
-  std::ranges::copy_if(crushes, std::back_inserter(now),
-                       [&](const Crush& crush) { return context.table.group_of(crush.victim) == ProxyGroup::asleep; });
+  std::ranges::copy_if(crushes, std::back_inserter(now), [&](const Crush& crush) {
+    return context.table.group_of(crush.victim) == ProxyGroup::asleep &&
+           crush.holds_at(context.table.find(crush.victim)->shape.pose.position);
+  });
   if (!pressing_contacts.empty()) {
     std::ranges::sort(pressing_contacts);
     CrushSearch search(context, contacts, links, crushes);

@@ -4,6 +4,7 @@
 #include "core/internal/assert.hpp"
 #include "physics/checksum.hpp"
 #include "physics/narrow_phase/collide_shapes.hpp"
+#include "physics/shapes/voxel_shape.hpp"
 #include "physics/solver_state.hpp"
 
 #include <algorithm>
@@ -15,15 +16,6 @@ namespace {
 /// Turns the sum of an island's terms into its key, which is never 0. The settings that affect sleep are mixed in.
 std::uint64_t island_key(std::uint64_t sum, const StepParameters& parameters) {
   return Checksum::of(sum, parameters.gravity, parameters.can_sleep) | 1U;
-}
-
-/// The bounds of voxels are loose, by an amount that depends on past edits. If the voxels are rotated, a box can have
-/// blocks in its bounds along their axes although it lies outside their exact bounds, and those blocks must not count.
-bool is_only_near_loose_bounds(const TransformedShape& shape, const Box& box) {
-  if (shape.kind != ShapeKind::voxels || vector_part(shape.pose.rotation) == Vec3(0)) return false;
-  const CellBox cells = shape.voxels->world.bounds();
-  return !transformed_bounds(shape.from_cells({Vec3(cells.min) - 1.0F, Vec3(cells.max) + 2.0F}), shape.pose)
-              .overlaps(box);
 }
 
 /// Computes what sleeping bodies add to the sums of their islands. Each thread needs one of its own.

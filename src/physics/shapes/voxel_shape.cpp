@@ -140,6 +140,13 @@ bool has_blocks_in(const TransformedShape& shape, const Box& box) {
   return shape.voxels->world.overlaps(cells_touching(shape, box));
 }
 
+bool is_only_near_loose_bounds(const TransformedShape& shape, const Box& box) {
+  if (shape.kind != ShapeKind::voxels || vector_part(shape.pose.rotation) == Vec3(0)) return false;
+  const CellBox cells = shape.voxels->world.bounds();
+  return !transformed_bounds(shape.from_cells({Vec3(cells.min) - 1.0F, Vec3(cells.max) + 2.0F}), shape.pose)
+              .overlaps(box);
+}
+
 std::uint64_t checksum_of_blocks(const TransformedShape& shape, const Box& box) {
   std::uint64_t checksum = 0;
   for_each_block(shape.voxels->world, cells_touching(shape, box),

@@ -17,10 +17,14 @@ void add_voxel_facets(const TransformedShape& shape, const Box& box, std::vector
 
 [[nodiscard]] bool has_blocks_in(const TransformedShape& shape, const Box& box);
 
-/// Does the same for a box in world space. The bounds of voxels depend on past edits, so wherever it matters to a
-/// result whether voxels are near, this must decide.
+/// The bounds of voxels are loose, by an amount that depends on past edits. If the voxels are rotated, a box can have
+/// blocks in its bounds along their axes although it lies outside their exact bounds, and those blocks must not count.
+[[nodiscard]] bool is_only_near_loose_bounds(const TransformedShape& shape, const Box& box);
+
+/// Whether any block may overlap a box in world space. Unlike a test of the bounds, it does not depend on past edits.
 [[nodiscard]] inline bool has_blocks_near(const TransformedShape& shape, const Box& box) {
-  return has_blocks_in(shape.at_origin(), transformed_bounds(box, shape.pose.inverse()));
+  return has_blocks_in(shape.at_origin(), transformed_bounds(box, shape.pose.inverse())) &&
+         !is_only_near_loose_bounds(shape, box);
 }
 
 /// Returns a checksum of the shapes and positions of the blocks that overlap `box`, or 0 if there are none.

@@ -71,6 +71,7 @@ TEST(GroundLoad, RollingOffABallGivesNoMoreSpeedThanTheFall) {
 /// Hangs planks of 3 kg along x, from 0 to 3.5, and lets them sag.
 std::vector<Entity> add_rope_bridge(Simulation& sim) {
   std::vector<Entity> planks;
+  planks.reserve(8);
   for (int i = 0; i < 8; ++i)
     planks.push_back(sim.add_body({Shape::box({0.44F, 0.1F, 1.5F})}, {0.5F * static_cast<float>(i), 0, 0},
                                   {.mass = 3, .linear_damping = 0.5F, .angular_damping = 0.5F}));
@@ -168,6 +169,23 @@ TEST(GroundLoad, ALightMotorisedLiftCarriesACharacterUpAndDown) {
       EXPECT_TRUE(is_near(feet_of(sim, character), sim.position(lift) + Vec3(0.5F, 0.1F, 0), 0.02F)) << mass;
       EXPECT_NEAR(sim.world.get<Character>(character).ground_velocity.y, speed, 0.05F) << mass;
     }
+  }
+}
+
+TEST(GroundLoad, ALiftsVelocityDoesNotSurviveATeleportOntoALightCrate) {
+  for (const float speed : {-5.0F, 5.0F}) {
+    Simulation sim;
+    sim.add_floor();
+    sim.add_body({}, {0, 0.5F, 0}, {.mass = 10});
+    sim.add_body({Shape::box({4, 1, 4})}, {20, 19.5F, 0}, {.kind = BodyKind::kinematic, .velocity = {0, speed, 0}});
+    const Entity character =
+        spawn_character(sim, {20, 20, 0}, {.velocity = {0, speed, 0}, .ground_velocity = {0, speed, 0}});
+    sim.run(30);
+    ASSERT_NEAR(sim.world.get<Character>(character).ground_velocity.y, speed, 0.01F);
+    sim.world.get<LocalTransform>(character).position += Vec3(0, 1, 0) - feet_of(sim, character);
+    sim.run(3);
+    EXPECT_TRUE(is_grounded(sim, character));
+    EXPECT_NEAR(sim.world.get<Character>(character).ground_velocity.y, 0, 0.3F);
   }
 }
 

@@ -2,6 +2,8 @@
 #include "physics/character/characters.hpp"
 #include "physics/narrow_phase/contact_cache.hpp"
 
+#include <numbers>
+
 namespace throng::test {
 namespace {
 
@@ -71,8 +73,8 @@ class Crusher {
 };
 
 constexpr Quat upright_crusher{1, Vec3(0)};
-const Quat sideways_crusher = axis_angle({0, 0, 1}, pi / 2);
-const Quat inverted_crusher = axis_angle({0, 0, 1}, pi);
+constexpr Quat sideways_crusher{std::numbers::sqrt2_v<float> / 2, Vec3(0, 0, std::numbers::sqrt2_v<float> / 2)};
+constexpr Quat inverted_crusher{0, Vec3(0, 0, 1)};
 
 TEST(Crushing, ACrateStaysWhereItIsUnderASlab) {
   for (const Anvil anvil : {Anvil::mesh, Anvil::height_field, Anvil::voxels, Anvil::thin_box, Anvil::kinematic_box}) {
