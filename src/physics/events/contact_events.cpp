@@ -55,6 +55,17 @@ bool sleeps_in_contact(const CollisionContext& context, const EntityPair& pair) 
 
 EntityPair pair_of(const ContactEvent& event) { return {event.first, event.second}; }
 
+/// Returns an event for each change. `begin_events` are sorted by pair, and have the details of those that begin.
+std::vector<ContactEvent> events_of(std::span<const PairChange> changes, std::span<const ContactEvent> begin_events) {
+  std::vector<ContactEvent> events;
+  for (const auto& [pair, phase] : changes) {
+    const auto begun = std::ranges::lower_bound(begin_events, pair, {}, pair_of);
+    const bool is_known = phase == TouchPhase::began && begun != begin_events.end() && pair_of(*begun) == pair;
+    events.push_back(is_known ? *begun : ContactEvent{phase, pair.first, pair.second});
+  }
+  return events;
+}
+
 }  // namespace
 
 void send_contact_events(const CollisionContext& context, const Constraints& constraints,
@@ -93,13 +104,7 @@ void send_contact_events(const CollisionContext& context, const Constraints& con
     return sender.is_left_to_server(pair) || sleeps_in_contact(context, pair);
   };
   update_pairs(touching, now, is_kept, changes);
-  std::vector<ContactEvent> events;
-  for (const auto& [pair, phase] : changes) {
-    const auto begun = std::ranges::lower_bound(begin_events, pair, {}, pair_of);
-    const bool is_known = phase == TouchPhase::began && begun != begin_events.end() && pair_of(*begun) == pair;
-    events.push_back(is_known ? *begun : ContactEvent{phase, pair.first, pair.second});
-  }
-  sender.send_contacts(std::move(events), touching);
+  sender.send_contacts(events_of(changes, begin_events), touching);
 }
 
 }  // namespace throng::detail::physics
