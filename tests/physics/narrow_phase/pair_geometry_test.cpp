@@ -45,8 +45,8 @@ TEST(PairGeometry, ShortcutsLoseNoContactAndChangeNoSeparation) {
   const std::vector<detail::physics::Contact>& contacts = sim.world.resource<detail::physics::ContactCache>().contacts;
   EXPECT_THAT(contacts.size(), testing::AllOf(testing::Gt(50U), testing::Lt(250U)));
   for (const auto& [body, separation] : expected) {
-    const auto contact = std::ranges::find_if(contacts, [body = body](const detail::physics::Contact& each) {
-      return each.owner == body || each.other == body;
+    const auto contact = std::ranges::find_if(contacts, [wanted = body](const detail::physics::Contact& each) {
+      return each.owner == wanted || each.other == wanted;
     });
     ASSERT_EQ(contact != contacts.end(), separation <= detail::physics::contact_margin) << body.index();
     if (contact == contacts.end()) continue;
