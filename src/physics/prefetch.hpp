@@ -17,12 +17,20 @@ enum class Intent : std::uint8_t { read, write };
 /// for each item.
 inline constexpr std::size_t prefetch_distance = 8;
 
+inline constexpr std::size_t cache_line = 64;
+
+/// Starts to load the `Bytes` bytes that begin at `first`.
+template <Intent Purpose, std::size_t Bytes>
+[[gnu::always_inline]] inline void prefetch_bytes(const void* first) {
+#pragma GCC unroll 32
+  for (std::size_t offset = 0; offset < Bytes; offset += cache_line)
+    __builtin_prefetch(static_cast<const std::byte*>(first) + offset, static_cast<int>(Purpose));
+}
+
 /// Starts to load an object.
 template <Intent Purpose, class T>
 [[gnu::always_inline]] inline void prefetch(const T& object) {
-  constexpr std::size_t line_size = 64;
-  for (std::size_t offset = 0; offset < sizeof(T); offset += line_size)
-    __builtin_prefetch(reinterpret_cast<const std::byte*>(&object) + offset, static_cast<int>(Purpose));
+  prefetch_bytes<Purpose, sizeof(T)>(&object);
 }
 
 /// Returns the element that a loop at `index` is to prefetch.

@@ -1,6 +1,7 @@
 // The BVH's queries. Each tests the eight children of a node together, and Highway compiles them for each SIMD target.
 #include "core/internal/highway.hpp"
 #include "physics/broad_phase/bvh.hpp"
+#include "physics/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "physics/broad_phase/bvh_traversal.cpp"
@@ -18,6 +19,8 @@ namespace throng::detail::HWY_NAMESPACE {
 namespace {
 
 using physics::Bvh;
+using physics::Intent;
+using physics::prefetch;
 using Node = Bvh::Node;
 
 constexpr std::size_t stack_capacity = Bvh::max_depth * Bvh::width;
@@ -28,12 +31,6 @@ HWY_INLINE Vectors corners(const std::array<Node::Lanes<float>, 3>& axes, std::s
 
 HWY_INLINE Flags all_at_most(const Vectors& a, const Vectors& b) {
   return hn::And(hn::And(hn::Le(a.x, b.x), hn::Le(a.y, b.y)), hn::Le(a.z, b.z));
-}
-
-/// Starts to load a node that is about to be visited, so that the cache misses of siblings overlap.
-HWY_INLINE void prefetch(const Node& node) {
-  for (const float* line : {node.min[0].data(), node.min[2].data(), node.max[1].data()}) __builtin_prefetch(line);
-  __builtin_prefetch(node.child.data());
 }
 
 HWY_INLINE std::size_t lowest_lane(std::uint64_t bits) { return static_cast<std::size_t>(std::countr_zero(bits)); }
@@ -57,7 +54,7 @@ void find_overlapping(const Node* nodes, const Box& box, std::vector<std::uint32
     }
     for (std::uint64_t bits = overlapping_lanes & ~leaf_lanes; bits != 0; bits &= bits - 1) {
       stack[count] = node.child[lowest_lane(bits)];
-      prefetch(nodes[stack[count++]]);
+      prefetch<Intent::read>(nodes[stack[count++]]);
     }
     for (std::uint64_t bits = overlapping_lanes & leaf_lanes; bits != 0; bits &= bits - 1)
       found.push_back(static_cast<std::uint32_t>(~node.child[lowest_lane(bits)]));
@@ -164,7 +161,7 @@ HWY_INLINE void traverse_with(const Node* nodes, const Bvh::Traversal& traversal
       // An insertion sort leaves the nearest child on top of the stack.
       for (const std::size_t first = count; reached != 0; reached &= reached - 1) {
         const Entry entry{distances[lowest_lane(reached)], node.child[lowest_lane(reached)]};
-        prefetch(nodes[std::max(entry.child, 0)]);
+        prefetch<Intent::read>(nodes[std::max(entry.child, 0)]);
         std::size_t position = count++;
         for (; position > first && stack[position - 1].distance < entry.distance; --position)
           stack[position] = stack[position - 1];

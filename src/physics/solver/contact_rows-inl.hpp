@@ -11,12 +11,11 @@
 #include "physics/solver/body_lanes-inl.hpp"
 #include "physics/solver/contact_constraints.hpp"
 
-#include <hwy/cache_control.h>
-
 HWY_BEFORE_NAMESPACE();
 namespace throng::detail::HWY_NAMESPACE {
 
 using physics::block_lanes;
+using physics::cache_line;
 using physics::Contact;
 using physics::ContactBlock;
 using physics::ContactRow;
@@ -28,6 +27,7 @@ using physics::Motion;
 using physics::no_index;
 using physics::Pass;
 using physics::PointRow;
+using physics::prefetch_bytes;
 
 /// The velocities of the two bodies of each contact in a slice, held in registers while impulses are applied.
 class BodyPair {
@@ -81,35 +81,27 @@ class BodyPair {
   Motions b_;
 };
 
-constexpr std::size_t cache_line = 64;
-
 /// Returns the block that comes `count` after one of a list, or else the last.
 HWY_INLINE const ContactBlock& following(const ContactBlock& block, std::span<const ContactBlock> blocks,
                                          std::ptrdiff_t count) {
   return *(&block + std::min(&blocks.back() - &block, count));
 }
 
-/// Starts to fetch `Bytes` bytes that begin with a cache line.
-template <std::size_t Bytes>
-HWY_INLINE void prefetch_bytes(const void* first) {
-  HWY_UNROLL(32)
-  for (std::size_t at = 0; at < Bytes; at += cache_line) hwy::Prefetch(static_cast<const char*>(first) + at);
-}
-
 // These start to fetch the parts of a block: all up to the end of its first point, its friction rows, and what only a
 // block with `Count` points has.
 HWY_INLINE void prefetch_head(const ContactBlock& block) {
-  prefetch_bytes<physics::block_header_size + sizeof(PointRow)>(&block);
+  prefetch_bytes<Intent::read, physics::block_header_size + sizeof(PointRow)>(&block);
 }
 HWY_INLINE void prefetch_friction(const ContactBlock& block) {
-  prefetch_bytes<sizeof(block.tangents) + sizeof(block.friction_rows) + sizeof(block.friction_coupling)>(
+  prefetch_bytes<Intent::read, sizeof(block.tangents) + sizeof(block.friction_rows) + sizeof(block.friction_coupling)>(
       &block.tangents);
 }
 template <std::size_t Count>
 HWY_INLINE void prefetch_further_points(const ContactBlock& block) {
   if constexpr (Count > 1) {
-    prefetch_bytes<(Count - 1) * sizeof(PointRow)>(&block.points[1]);
-    prefetch_bytes<sizeof(block.twist) + physics::coupling_index(0, Count) * sizeof(Lanes<float>)>(&block.twist);
+    prefetch_bytes<Intent::read, (Count - 1) * sizeof(PointRow)>(&block.points[1]);
+    prefetch_bytes<Intent::read, sizeof(block.twist) + physics::coupling_index(0, Count) * sizeof(Lanes<float>)>(
+        &block.twist);
   }
 }
 

@@ -182,17 +182,17 @@ HWY_INLINE void store_forces(const ContactSolverContext& context, const ContactB
 
 /// Starts to fetch what `store_forces` and `solve_rolling` read of any block.
 HWY_INLINE void prefetch_results(const ContactBlock& block) {
-  prefetch_bytes<physics::block_header_size>(&block);
-  prefetch_bytes<sizeof(block.tangents)>(&block.tangents);
-  hwy::Prefetch(&block.points[0].impulse);
-  for (const ContactRow& row : block.friction_rows) hwy::Prefetch(&row.impulse);
+  prefetch_bytes<Intent::read, physics::block_header_size>(&block);
+  prefetch_bytes<Intent::read, sizeof(block.tangents)>(&block.tangents);
+  physics::prefetch<Intent::read>(block.points[0].impulse);
+  for (const ContactRow& row : block.friction_rows) physics::prefetch<Intent::read>(row.impulse);
 }
 
 HWY_INLINE void prefetch_for_rolling(const ContactSolverContext& context, const ContactBlock& block) {
   prefetch_contacts<Intent::write>(context, block, offsetof(Contact, rolling_limit));
   for (std::size_t lane = 0; lane < block_lanes; ++lane) {
-    hwy::Prefetch(&context.inertias[block.read_a[lane]]);
-    hwy::Prefetch(&context.inertias[block.read_b[lane]]);
+    physics::prefetch<Intent::read>(context.inertias[block.read_a[lane]]);
+    physics::prefetch<Intent::read>(context.inertias[block.read_b[lane]]);
   }
 }
 

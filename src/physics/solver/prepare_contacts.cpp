@@ -218,9 +218,9 @@ HWY_INLINE Floats least_inverse_moment(const Inertias& body) {
                   length_squared(body.z));
 }
 
-/// Returns the lanes in which a body may be the other's platform: it can turn, and it is kinematic, or the other is far
-/// easier to turn or cannot turn at all.
-HWY_INLINE Flags may_be_platform(const Inertias& body, const Inertias& rider) {
+/// Returns the lanes in which a body carries the other round even if that does not turn with it: it can turn, and it is
+/// kinematic, or the other is far easier to turn or cannot turn at all.
+HWY_INLINE Flags dominates_turning(const Inertias& body, const Inertias& rider) {
   constexpr float min_inertia_ratio = 4;
   const Floats zero = hn::Zero(floats);
   const Floats own = least_inverse_moment(body);
@@ -230,7 +230,8 @@ HWY_INLINE Flags may_be_platform(const Inertias& body, const Inertias& rider) {
 }
 
 /// Gives the friction rows the centripetal acceleration of a body that rides a turning platform. The rows are fixed for
-/// the step, so without it the rider would move along the tangent of its circle, and spiral outward.
+/// the step, so without it the rider would move along the tangent of its circle, and spiral outward. If both bodies
+/// have the same spin, it does not matter which is the platform.
 HWY_INLINE void add_platform_acceleration(const ContactSolverContext& context, ContactBlock& block, Slice at,
                                           const Inertias& a, const Inertias& b) {
   // A rider's velocity differs from that of the platform at its centre by less than this share of their turning.
@@ -239,12 +240,15 @@ HWY_INLINE void add_platform_acceleration(const ContactSolverContext& context, C
   // Below this acceleration, in m/s², a rider drifts by about a millimetre in a minute.
   constexpr float min_acceleration = 2e-3F;
 
-  const Flags is_a_platform = may_be_platform(a, b);
-  const Flags has_platform = hn::Or(is_a_platform, may_be_platform(b, a));
-  if (hn::AllFalse(floats, has_platform)) return;
   const BodyPair before(context.initial_motions, block, at);
-  const Vectors spin = select(is_a_platform, world_angular_velocity(a, before.a().angular),
-                              world_angular_velocity(b, before.b().angular));
+  const Vectors spin_of_a = world_angular_velocity(a, before.a().angular);
+  const Vectors spin_of_b = world_angular_velocity(b, before.b().angular);
+  const Flags have_same_spin =
+      length_squared(spin_of_b - spin_of_a) < length_squared(spin_of_a) * splat(physics::square(max_slip));
+  const Flags is_a_platform = dominates_turning(a, b);
+  const Flags has_platform = hn::Or(hn::Or(is_a_platform, dominates_turning(b, a)), have_same_spin);
+  if (hn::AllFalse(floats, has_platform)) return;
+  const Vectors spin = select(is_a_platform, spin_of_a, spin_of_b);
 
   // The velocity and the acceleration of b relative to a, if the two turn as one body.
   const Vectors velocity = cross(spin, b.centre_and_inverse_mass.xyz - a.centre_and_inverse_mass.xyz);
@@ -279,8 +283,8 @@ HWY_INLINE void warm_start(const ContactBlock& block, Slice at, BodyPair& bodies
 HWY_INLINE void prefetch_poses(const ContactSolverContext& context, const ContactBlock& block) {
   for (const std::uint32_t index : block.contacts) {
     const RigidTransform* pose = context.links[index != no_index ? index : block.contacts[0]].pose;
-    hwy::Prefetch(&pose->position);
-    hwy::Prefetch(&pose->rotation.w);
+    physics::prefetch<Intent::read>(pose->position);
+    physics::prefetch<Intent::read>(pose->rotation.w);
   }
 }
 

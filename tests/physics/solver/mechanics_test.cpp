@@ -215,6 +215,31 @@ TEST(Mechanics, ACrateKeepsItsPlaceOnACarousel) {
   }
 }
 
+TEST(Mechanics, CargoKeepsItsPlaceOnATurntableOfAboutItsOwnInertia) {
+  for (std::uint32_t seed = 0; seed < 8; ++seed) {
+    Random random(seed);
+    Simulation sim;
+    const Vec3 spin(0, random.uniform(1, 2), 0);
+    const Vec3 place(random.uniform(0.4F, 0.7F), 0.3F, 0);
+
+    // The cargo has a quarter of the table's moment of inertia for each kilogram.
+    const float inertia_ratio = random.uniform(0.7F, 3.5F);
+    const Entity table =
+        sim.add_body({Shape::box({3, 0.2F, 3})}, Vec3(0), {.angular_velocity = spin, .mass = 25 * inertia_ratio});
+    sim.world.add(table, Joint{.kind = JointKind::hinge, .motor_speed = spin.y, .motor_strength = 1e5F});
+    const Entity cargo = sim.add_body({Shape::box({1.5F, 0.4F, 1.5F})}, place,
+                                      {.velocity = glm::cross(spin, place), .angular_velocity = spin, .mass = 100});
+    const auto place_on_table = [&] {
+      const LocalTransform& pose = sim.transform(table);
+      return RigidTransform{pose.position, pose.rotation}.inverse().transform_point(sim.position(cargo));
+    };
+    sim.run(60);
+    const Vec3 settled = place_on_table();
+    sim.run(300);
+    EXPECT_TRUE(is_near(place_on_table(), settled, 3e-3F)) << seed;
+  }
+}
+
 TEST(Mechanics, ACrateKeepsItsPlaceOnADynamicTurntable) {
   struct Table {
     Vec3 size;
