@@ -5,6 +5,7 @@
 #include "physics/prefetch.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace throng::detail::physics {
 namespace {
@@ -37,6 +38,7 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
   graph_.build(scheduler, constraints);
   resize_arrays();
   contact_groups_.reset(graph_.region_count());
+  rider_contacts_.reset();
 
   const float substep = parameters.substep();
   const float hertz = contact_hertz(substep);
@@ -79,14 +81,15 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
   for (std::uint32_t done = 0; done < parameters.substeps; ++done) {
     joint_context.is_last_substep = done + 1 == parameters.substeps;
     if (done != 0) integrate_velocities(graph_.region(0));
-    follow_carriers(constraints, done != 0 ? substep : 0);
+    for (const CarrierLink& link : constraints.carried)
+      motions_[graph_.state_of(link.body)] = carried_motion(constraints, link, done != 0 ? substep : 0);
     in_each_region("push", [&](Region& region) {
       if (done != 0) integrate_velocities(region);
       solve_joints(joint_context, region.joint_blocks(), Pass::solve);
       solve_contacts(context, region.blocks(), Pass::solve);
     });
     contact_groups_.solve(scheduler, context, Pass::solve);
-    follow_carriers(constraints, 0);
+    follow_carriers(context, constraints, Pass::solve);
     integrate_positions(graph_.region(0), substep);
     in_each_region("relax", [&](Region& region) {
       integrate_positions(region, substep);
@@ -94,6 +97,7 @@ void Solver::solve(Scheduler& scheduler, const StepParameters& parameters, const
       solve_contacts(context, region.blocks(), Pass::relax);
     });
     contact_groups_.solve(scheduler, context, Pass::relax);
+    follow_carriers(context, constraints, Pass::relax);
   }
   in_each_region("finish constraints", [&](Region& region) {
     finish_joints(joint_context, region.joint_blocks());
@@ -147,28 +151,42 @@ void Solver::integrate_velocities(const Region& region) {
   }
 }
 
-/// Gives each carried body the velocity that its carrier has gained since the start of the step. If `look_ahead` is the
-/// substep, that includes what `integrate_velocities` is about to add, so that riders keep up with an acceleration.
-void Solver::follow_carriers(const Constraints& constraints, float look_ahead) {
+/// Returns a carried body's first velocities, plus what its carrier has gained since. If `look_ahead` is the substep,
+/// that includes what `integrate_velocities` is about to add, so that riders keep up with an acceleration.
+Motion Solver::carried_motion(const Constraints& constraints, const CarrierLink& link, float look_ahead) const {
   // Any more than this, in m/s², is the warm start of an impact, which the solver will take back.
   constexpr float max_steady_acceleration = 30;
+  const std::uint32_t from = graph_.state_of(link.carrier);
+  const auto coming_change = [&](Vec3 Motion::* part) {
+    return (motions_[from].*part + velocity_gains_[from].*part) * damping_factors_[from].*part - baselines_[from].*part;
+  };
+  const bool looks_ahead = length(coming_change(&Motion::linear)) < max_steady_acceleration * look_ahead;
+  const auto gain_in = [&](Vec3 Motion::* part) {
+    return motions_[from].*part - initial_motions_[from].*part + (looks_ahead ? coming_change(part) : Vec3(0));
+  };
+  const SolverBody& body = constraints.bodies[link.body];
+  const SolverBody& carrier = constraints.bodies[link.carrier];
+  const Vec3 spin = carrier.sqrt_inverse_inertia * gain_in(&Motion::angular);
+  return {.linear = body.velocity + gain_in(&Motion::linear) + cross(spin, body.centre - carrier.centre),
+          .angular = body.angular_velocity + spin};
+}
+
+/// Ends a pass: gives each carried body what its carrier has gained in it, and passes any jolt on to the riders.
+void Solver::follow_carriers(const ContactSolverContext& context, const Constraints& constraints, Pass pass) {
+  // A change of speed above this, in m/s, is a jolt.
+  constexpr float max_gentle_change = 0.02F;
+
+  // This stands in for the radius of a surface, in metres, which is unbounded.
+  constexpr float max_radius = 10;
   for (const CarrierLink& link : constraints.carried) {
-    const std::uint32_t from = graph_.state_of(link.carrier);
-    const auto coming_change = [&](Vec3 Motion::* part) {
-      return (motions_[from].*part + velocity_gains_[from].*part) * damping_factors_[from].*part -
-             baselines_[from].*part;
-    };
-    const bool looks_ahead = length(coming_change(&Motion::linear)) < max_steady_acceleration * look_ahead;
-    const auto gain_in = [&](Vec3 Motion::* part) {
-      return motions_[from].*part - initial_motions_[from].*part + (looks_ahead ? coming_change(part) : Vec3(0));
-    };
-    const SolverBody& body = constraints.bodies[link.body];
-    const SolverBody& carrier = constraints.bodies[link.carrier];
-    const Vec3 spin = carrier.sqrt_inverse_inertia * gain_in(&Motion::angular);
-    motions_[graph_.state_of(link.body)] = {
-        .linear = body.velocity + gain_in(&Motion::linear) + cross(spin, body.centre - carrier.centre),
-        .angular = body.angular_velocity + spin};
+    const std::uint32_t state = graph_.state_of(link.body);
+    const Motion now = carried_motion(constraints, link, 0);
+    const Motion before = std::exchange(motions_[state], now);
+    const float radius = std::min(constraints.bodies[link.body].radius, max_radius);
+    if (length(now.linear - before.linear) + length(now.angular - before.angular) * radius > max_gentle_change)
+      rider_contacts_.add_jolt(state);
   }
+  rider_contacts_.solve(context, graph_, pass);
 }
 
 void Solver::integrate_positions(const Region& region, float substep) {

@@ -15,6 +15,7 @@
 #include "physics/solver/constraint_graph.hpp"
 #include "physics/solver/contact_constraints.hpp"
 #include "physics/solver/contact_groups.hpp"
+#include "physics/solver/rider_contacts.hpp"
 
 #include <cstdint>
 #include <span>
@@ -40,11 +41,13 @@ class Solver {
   void resize_arrays();
   void load_bodies(const Region& region, std::span<const SolverBody> bodies, float substep);
   void integrate_velocities(const Region& region);
-  void follow_carriers(const Constraints& constraints, float look_ahead);
+  [[nodiscard]] Motion carried_motion(const Constraints& constraints, const CarrierLink& link, float look_ahead) const;
+  void follow_carriers(const ContactSolverContext& context, const Constraints& constraints, Pass pass);
   void integrate_positions(const Region& region, float substep);
 
   ConstraintGraph graph_;
   ContactGroups contact_groups_;
+  RiderContacts rider_contacts_;
 
   // These are all indexed by state index.
   std::vector<Inertia> inertias_;
