@@ -4,7 +4,7 @@
 #include <throng/core/trig.hpp>
 
 #include "core/internal/assert.hpp"
-#include "physics/character/obstacles.hpp"
+#include "physics/character/character_controller.hpp"
 #include "physics/solver_state.hpp"
 #include "physics/step.hpp"
 
@@ -22,6 +22,10 @@ constexpr float following_margin = 0.5F;
 /// friction would take a while to catch up, and riders would creep. A harder change is a jolt, which must not
 /// overshoot.
 constexpr float max_gentle_acceleration = 15;
+
+/// A character that is turned faster than this, in radians a second, snaps round, and its static descendants sweep
+/// nothing aside.
+constexpr float max_character_spin = 20;
 
 Vec3 centre_of_mass_of(const Proxy& proxy) { return proxy.shape.pose.transform_point(proxy.local_centre_of_mass); }
 
@@ -78,6 +82,7 @@ struct SubtreeMotion {
   RigidMotion to_end = {};
 
   std::uint32_t dynamic_slot = no_index;
+  Entity character = {};
   bool is_driven = false;
 
   /// Whether an animated body among their ancestors is teleported.
@@ -102,6 +107,18 @@ std::optional<RigidMotion> motion_to_last_pose(const Proxy& proxy, const RigidBo
   return motion;
 }
 
+/// Returns the rotation that takes a character back to how the last step left it.
+Quat turn_to_last_rotation(const Proxy& character, std::span<const CharacterRotation> rotations, float duration) {
+  const Quat none{1, Vec3(0)};
+  const Quat& now = character.shape.pose.rotation;
+  const auto last = std::ranges::lower_bound(rotations, character.entity, {}, &CharacterRotation::character);
+  if (last == rotations.end() || last->character != character.entity || last->rotation == now ||
+      !is_rotation(last->rotation))
+    return none;
+  const Quat turn = normalized(last->rotation) * conjugate(now);
+  return length(rotation_vector_of(turn)) <= max_character_spin * duration ? turn : none;
+}
+
 /// Finds the followers in whole subtrees. Each thread needs one of its own.
 class FollowerSearch {
  public:
@@ -109,8 +126,9 @@ class FollowerSearch {
       : step_(step), table_(step.workspace.table), lookups_(step.colliders.lookups) {}
 
   [[nodiscard]] std::span<const Follower> found() const { return found_; }
+  [[nodiscard]] std::span<const Entity> characters() const { return characters_; }
 
-  /// Searches an awake body and its descendants, unless the search from one of its ancestors does.
+  /// Searches an awake body or a character and its descendants, unless the search from one of its ancestors does.
   void search_from(const Proxy& body) {
     if (body.motion_type == MotionType::dynamic ? !may_have_followers(body) : is_reached_from_above(body)) return;
     for (visit(body.entity, &body, {}); !pending_.empty();) {
@@ -125,9 +143,7 @@ class FollowerSearch {
   }
 
  private:
-  static bool follows_its_parent(const Proxy& proxy) {
-    return proxy.motion_type == MotionType::fixed || proxy.motion_type == MotionType::kinematic;
-  }
+  static bool follows_its_parent(const Proxy& proxy) { return proxy.motion_type != MotionType::dynamic; }
 
   /// A quick test, which spares the many bodies whose children are only drawn.
   [[nodiscard]] bool may_have_followers(const Proxy& body) const {
@@ -136,11 +152,26 @@ class FollowerSearch {
     });
   }
 
+  /// Whether any descendant is a body or a solid collider. This spares most characters the prediction of their move.
+  [[nodiscard]] bool has_collider_below(Entity entity) {
+    if (!lookups_.children.has(entity)) return false;
+    for (unvisited_.assign(1, entity); !unvisited_.empty();) {
+      const Entity parent = unvisited_.back();
+      unvisited_.pop_back();
+      for (const Entity child : lookups_.children.get(parent).entities) {
+        const Proxy* proxy = table_.find(child);
+        if (proxy != nullptr && (!proxy->is_trigger || proxy->motion_type != MotionType::fixed)) return true;
+        if (lookups_.children.has(child) && lookups_.parent_of(child) == parent) unvisited_.push_back(child);
+      }
+    }
+    return false;
+  }
+
   [[nodiscard]] bool is_reached_from_above(const Proxy& body) const {
     for (Entity ancestor = lookups_.parent_of(body.entity); ancestor; ancestor = lookups_.parent_of(ancestor)) {
       const Proxy* proxy = table_.find(ancestor);
       if (proxy == nullptr) continue;
-      if (proxy->group == ProxyGroup::awake) return proxy->motion_type != MotionType::character;
+      if (proxy->group == ProxyGroup::awake) return true;
       if (!follows_its_parent(*proxy)) return false;
     }
     return false;
@@ -148,6 +179,12 @@ class FollowerSearch {
 
   /// `proxy` is null if the entity has none.
   void visit(Entity entity, const Proxy* proxy, const SubtreeMotion& parent) {
+    if (proxy != nullptr && proxy->motion_type == MotionType::character) {
+      if (!has_collider_below(entity)) return;
+      characters_.push_back(entity);
+      pending_.emplace_back(entity, with_motion_of_character(*proxy, parent));
+      return;
+    }
     const bool is_awake = proxy != nullptr && proxy->group == ProxyGroup::awake;
     const SubtreeMotion motion = is_awake ? with_motion_of(*proxy, parent) : parent;
     if (lookups_.children.has(entity)) pending_.emplace_back(entity, motion);
@@ -164,7 +201,8 @@ class FollowerSearch {
     const Vec3 velocity = (motion.to_end.displacement_of(centre) - start) / duration;
     const Vec3 last_velocity = (start - motion.to_last_start.displacement_of(centre)) / duration;
     const Vec3 acceleration = (velocity - last_velocity) / duration;
-    const bool is_gentle = motion.dynamic_slot == no_index && length(acceleration) <= max_gentle_acceleration;
+    const bool is_gentle =
+        motion.dynamic_slot == no_index && !motion.character && length(acceleration) <= max_gentle_acceleration;
     return {
         .slot = table_.slot_of(proxy.entity),
         .start = motion.to_start.applied_to(proxy.shape.pose),
@@ -172,6 +210,7 @@ class FollowerSearch {
         .angular_velocity = rotation_vector_of(motion.to_end.rotation * conjugate(motion.to_start.rotation)) / duration,
         .acceleration = is_gentle ? acceleration : Vec3(0),
         .dynamic_slot = motion.dynamic_slot,
+        .character = motion.character,
         .is_carried = is_carried,
         .is_driven = motion.is_driven};
   }
@@ -199,6 +238,23 @@ class FollowerSearch {
     motion.to_last_start = motion.to_last_start.after(RigidMotion::of(loaded, -duration));
     motion.to_end = motion.to_end.after(own);
     motion.is_driven = motion.is_driven || !own.is_identity();
+    return motion;
+  }
+
+  /// Adds the motion of a character to that of its parent: the turn that the game has given it, and the coming move.
+  [[nodiscard]] SubtreeMotion with_motion_of_character(const Proxy& proxy, SubtreeMotion motion) {
+    const float duration = step_.parameters.duration;
+    const Vec3 position = proxy.shape.pose.position;
+    const Quat turn = turn_to_last_rotation(proxy, step_.cache.character_rotations, duration);
+    if (!motion.is_teleported) motion.to_start = {position, motion.to_start.displacement_of(position), turn};
+
+    const FastObstacles none;
+    Obstacles obstacles(table_, lookups_, none, proxy, duration, scratch_.queries, scratch_.obstacles);
+    const Vec3 move =
+        predict_move(obstacles, step_.parameters.gravity, lookups_.characters.get(proxy.entity), scratch_.mover);
+    motion.to_end = RigidMotion{position, move}.after(motion.to_end);
+    motion.character = proxy.entity;
+    motion.is_driven = motion.is_driven || move != Vec3(0) || !motion.to_start.is_identity();
     return motion;
   }
 
@@ -235,10 +291,13 @@ class FollowerSearch {
   const ProxyTable& table_;
   const ColliderLookups& lookups_;
   std::vector<Follower> found_;
+  std::vector<Entity> characters_;
 
   /// The entities whose children have yet to be visited.
   std::vector<std::pair<Entity, SubtreeMotion>> pending_;
   std::vector<std::uint32_t> items_;
+  std::vector<Entity> unvisited_;
+  CharacterScratch scratch_;
 };
 
 /// Calls `visit(follower, proxy, body_index)` in parallel.
@@ -267,15 +326,16 @@ std::vector<std::uint32_t> Followers::find(const StepContext& step) {
 
   const std::span<const std::uint32_t> carriers = table.carrier_slots();
   carrier_count_ = carriers.size();
+  characters_.clear();
   std::mutex mutex;
-  step.scheduler.run_parallel({.name = "find followers", .count = carriers.size(), .batch = 128},
-                              [&](IndexRange range) {
-                                FollowerSearch search(step);
-                                for (const std::uint32_t slot : carriers.subspan(range.begin, range.size()))
-                                  search.search_from(table[slot]);
-                                const std::scoped_lock lock(mutex);
-                                followers_.insert(followers_.end(), search.found().begin(), search.found().end());
-                              });
+  step.scheduler.run_parallel(
+      {.name = "find followers", .count = carriers.size(), .batch = 128}, [&](IndexRange range) {
+        FollowerSearch search(step);
+        for (const std::uint32_t slot : carriers.subspan(range.begin, range.size())) search.search_from(table[slot]);
+        const std::scoped_lock lock(mutex);
+        followers_.insert(followers_.end(), search.found().begin(), search.found().end());
+        characters_.insert(characters_.end(), search.characters().begin(), search.characters().end());
+      });
 
   std::vector<std::uint32_t> sleepers;
   bool has_static = false;
@@ -296,6 +356,7 @@ void Followers::load(const StepContext& step) {
       step, "load followers", followers_, [&](const Follower& follower, Proxy& proxy, std::uint32_t index) {
         THRONG_ASSERT(proxy.motion_type == MotionType::kinematic && index != no_index);
         if (follower.is_driven) proxy.move_to(follower.start);
+        if (follower.character) proxy.ground = workspace.table.find(follower.character)->ground;
         const RigidBody motion{
             .kind = BodyKind::kinematic, .velocity = follower.velocity, .angular_velocity = follower.angular_velocity};
         SolverBody& body = workspace.bodies[index];
@@ -359,6 +420,7 @@ void Followers::finish(const StepContext& step, RestingIslands& resting) {
     const Proxy& proxy = table[follower.slot];
     table.mark_written(follower.slot);
     if (proxy.is_animated && follower.is_carried) record_last_pose(step, proxy.entity);
+    if (proxy.is_animated && follower.character) animated_on_characters_.push_back(proxy.entity);
   }
   if (!links_.empty()) {
     RestingIslands bodies;
@@ -371,6 +433,16 @@ void Followers::finish(const StepContext& step, RestingIslands& resting) {
   }
   followers_.clear();
   carrier_count_ = 0;
+}
+
+void Followers::finish_characters(const StepContext& step) {
+  for (const Entity entity : animated_on_characters_) record_last_pose(step, entity);
+  std::ranges::sort(characters_);
+  step.cache.character_rotations.clear();
+  for (const Entity character : characters_)
+    step.cache.character_rotations.push_back({character, step.workspace.table.find(character)->shape.pose.rotation});
+  animated_on_characters_.clear();
+  characters_.clear();
 }
 
 void record_last_pose(const StepContext& step, Entity entity) {

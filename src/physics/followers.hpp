@@ -1,7 +1,9 @@
 // A *follower* is a collider that moves with its transform and not by velocities of its own: an animated body, or a
-// static or kinematic descendant of a body. To carry and push things it needs velocities. So for one step it is a
-// kinematic solver body, which goes from where the last step left it to where the hierarchy will put it. The end of the
-// step reads its proxy again.
+// static or kinematic descendant of a body or a character. To carry and push things it needs velocities. So for one
+// step it is a kinematic solver body, which goes from where the last step left it to where the hierarchy will put it.
+// The end of the step reads its proxy again.
+//
+// Characters move after the bodies, so their followers take the path that the controller predicts.
 #pragma once
 
 #include "physics/broad_phase/layer.hpp"
@@ -28,6 +30,9 @@ struct Follower {
 
   /// The slot of the dynamic ancestor that it moves with, or `no_index`. The velocities are then only a prediction.
   std::uint32_t dynamic_slot;
+
+  /// The character that it moves with, or null.
+  Entity character;
 
   /// Whether an ancestor moves it in this step, and whether anything but a dynamic ancestor does.
   bool is_carried;
@@ -62,10 +67,17 @@ class Followers {
   /// have been written.
   void finish(const StepContext& step, RestingIslands& resting);
 
+  /// Records the poses from which the next step moves the followers of characters. Call it after those have moved.
+  void finish_characters(const StepContext& step);
+
  private:
   /// They are in no order.
   std::vector<Follower> followers_;
   std::vector<CarrierLink> links_;
+
+  /// The characters that may have followers, and the animated bodies among those. Both are in no order.
+  std::vector<Entity> characters_;
+  std::vector<Entity> animated_on_characters_;
 
   /// The size of `ProxyTable::carrier_slots` when they were listed.
   std::size_t carrier_count_ = 0;

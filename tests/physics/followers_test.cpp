@@ -159,6 +159,25 @@ TEST(Followers, ACrateFallsWithACartAndDoesNotPassThroughItsDeck) {
   }
 }
 
+TEST(Followers, ACrateStaysOnTheDeckOfACartThatLands) {
+  for (std::uint32_t seed = 0; seed < 24; ++seed) {
+    Random random(seed);
+    Simulation sim;
+    sim.add_floor();
+    const Vec3 start(0, random.uniform(0.6F, 1.5F), 0);
+    const Vec3 fall(0, seed % 4 == 0 ? 0 : -random.uniform(0, 30), 0);
+    const Entity cart = sim.add_body({Shape::box({3, 1, 3})}, start, {.velocity = fall});
+    add_child(sim, cart, {0, 0.5F, 0}, Shape::box({3, 0.1F, 3}), deck_kinds[seed % 3]);
+    const float size = random.uniform(0.2F, 0.8F);
+    const Vec3 place = Vec3(0, 0.55F + size / 2, 0) + random.in_sphere() * Vec3(1, 0, 1);
+    const Entity crate = sim.add_body({Shape::box(Vec3(size))}, start + place, {.velocity = fall});
+    for (int step = 0; step < 45; ++step) {
+      sim.run(1);
+      ASSERT_TRUE(is_near(sim.position(crate) - sim.position(cart), place, 0.01F)) << seed << " " << step;
+    }
+  }
+}
+
 TEST(Followers, ACrateDoesNotCreepOnAGondola) {
   for (const DeckKind kind : deck_kinds) {
     Simulation sim;
@@ -201,6 +220,131 @@ TEST(Followers, ChildrenAreTeleportedWithAnAnimatedParent) {
     sim.run(2);
     EXPECT_EQ(sim.position(crate), Vec3(1.01F, 0, 0));
   }
+}
+
+/// A character with a plough, which is 1 m ahead of it along x, and a crate that sleeps 5 mm beyond that.
+struct Ploughman {
+  Ploughman(Simulation& simulation, DeckKind kind, float side = 0)
+      : sim(simulation),
+        character(spawn_character(sim, Vec3(0))),
+        plough(add_child(sim, character, {1, -0.4F, 0}, Shape::box({0.1F, 0.9F, 4}), kind)),
+        crate(sim.add_body({Shape::box(Vec3(0.6F))}, {1.355F, 0.3F, side})) {
+    sim.run(45);
+  }
+
+  /// Returns how far the crate's centre is ahead of the plough's.
+  [[nodiscard]] float lead() const {
+    return sim.world.get<const WorldTransform>(plough).inverse().transform_point(sim.position(crate)).x;
+  }
+
+  Simulation& sim;
+  Entity character;
+  Entity plough;
+  Entity crate;
+};
+
+TEST(Followers, EveryKindOfChildOfACharacterPushesInTheSameStep) {
+  for (std::uint32_t seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    Simulation sim;
+    sim.add_floor();
+    const Ploughman man(sim, deck_kinds[seed % 3], random.uniform(-1, 1));
+    ASSERT_TRUE(sim.body(man.crate).is_asleep());
+    const float speed = random.uniform(1, 8);
+    sim.world.get<Character>(man.character).walk = {speed, 0, 0};
+    for (int step = 0; step < 40; ++step) {
+      if (step == 20 && seed % 2 == 0) sim.world.get<Character>(man.character).jump = 1.5F;
+      sim.run(1);
+      ASSERT_GT(man.lead(), 0.34F) << step;
+    }
+    EXPECT_NEAR(sim.body(man.crate).velocity.x, speed, 0.1F * speed);
+    EXPECT_NEAR(sim.position(man.character).x, speed * 40 * tick, 0.01F);
+  }
+}
+
+TEST(Followers, TheChildOfACharacterThatAWallStopsPushesNothing) {
+  for (const DeckKind kind : deck_kinds) {
+    Simulation sim;
+    sim.add_floor();
+    sim.add_static({Shape::box({0.1F, 4, 4})}, {0.46F, 0, 0});
+    const Ploughman man(sim, kind);
+    const Vec3 start = sim.position(man.crate);
+    sim.world.get<Character>(man.character).walk = {5, 0, 0};
+    sim.run(20);
+    EXPECT_EQ(sim.position(man.crate), start);
+  }
+}
+
+TEST(Followers, TheChildOfACharacterThatIsTurnedPushesAndARestoreRepeatsIt) {
+  for (const DeckKind kind : deck_kinds) {
+    Simulation sim;
+    sim.add_floor();
+    const Ploughman man(sim, kind, 1);
+    const auto turn = [&](int first_step) {
+      for (int step = first_step; step < first_step + 8; ++step) {
+        sim.world.get<LocalTransform>(man.character).rotation = axis_angle({0, 1, 0}, 0.04F * static_cast<float>(step));
+        sim.run(1);
+        EXPECT_GT(man.lead(), 0.34F) << step;
+      }
+      return sim.world.hash();
+    };
+    turn(1);
+    EXPECT_GT(glm::length(sim.body(man.crate).velocity), 2);
+    const Snapshot start = sim.world.snapshot();
+    const std::uint64_t first = turn(9);
+    sim.world.restore(start);
+    sim.world.set_resource(ColliderIndex());
+    EXPECT_EQ(turn(9), first);
+  }
+}
+
+TEST(Followers, ACharacterThatIsTeleportedOrSnapsRoundSweepsNothingAside) {
+  for (const LocalTransform& pose :
+       {LocalTransform{{4, 0.91F, 0}}, LocalTransform{{0, 0.91F, 0}, axis_angle({0, 1, 0}, 3)}}) {
+    Simulation sim;
+    sim.add_floor();
+    const Ploughman man(sim, std::nullopt, 1);
+    const Vec3 start = sim.position(man.crate);
+    sim.world.get<LocalTransform>(man.character) = pose;
+    sim.run(5);
+    EXPECT_TRUE(is_near(sim.position(man.crate), start, 1e-3F));
+  }
+}
+
+TEST(Followers, TheChildOfACharacterOnAPlatformPushesAtItsWalkingSpeed) {
+  for (const BodyKind platform_kind : {BodyKind::kinematic, BodyKind::animated}) {
+    for (const bool is_child : {false, true}) {
+      SCOPED_TRACE(testing::Message() << static_cast<int>(platform_kind) << " " << is_child);
+      Simulation sim;
+      const Entity platform = sim.add_body({Shape::box({20, 1, 20})}, {0, -0.5F, 0}, {.kind = platform_kind});
+      const Ploughman man(sim, std::nullopt);
+      if (is_child) {
+        sim.world.add(platform, WorldTransform{});
+        sim.world.set_parent(man.character, platform);
+        sim.world.get<LocalTransform>(man.character).position = {0, 1.41F, 0};
+      }
+      sim.world.get<Character>(man.character).walk = {2, 0, 0};
+      for (int step = 1; step <= 90; ++step) {
+        drive_body(sim, platform, Vec3(2, 1, 0) * (static_cast<float>(step) * tick), 0);
+        sim.run(1);
+        ASSERT_NEAR(man.lead(), 0.35F, 0.015F) << step;
+      }
+      EXPECT_NEAR(sim.body(man.crate).velocity.x, 5, 0.1F);
+    }
+  }
+}
+
+TEST(Followers, TheChildOfACharacterDoesNotDriveTheRaftThatItStandsOn) {
+  Simulation sim;
+  sim.add_floor(0);
+  const Entity raft = sim.add_body({Shape::box({8, 0.4F, 8})}, {0, 0.2F, 0}, {.mass = 500});
+  const Entity character = spawn_character(sim, {0, 0.4F, 0});
+  sim.run(10);
+  add_child(sim, character, {1, -0.42F, 0}, Shape::box(Vec3(1)), std::nullopt);
+  sim.world.get<Character>(character).walk = {2, 0, 0};
+  sim.run(40);
+  EXPECT_TRUE(is_near(sim.position(raft), {0, 0.2F, 0}, 5e-3F));
 }
 
 TEST(Followers, ARestoreRepeatsTheRide) {

@@ -222,8 +222,7 @@ Proxy Proxy::of(Entity entity, const ColliderLookups& lookups) {
   proxy.shape_checksum = proxy.shape.checksum(proxy.geometry.hash());
 
   proxy.fault = read_motion_type(proxy, collider.density, lookups);
-  const bool is_body = proxy.motion_type == MotionType::dynamic || proxy.motion_type == MotionType::kinematic;
-  proxy.is_carrier = proxy.is_animated || (is_body && lookups.children.has(entity));
+  proxy.is_carrier = proxy.is_animated || (proxy.motion_type != MotionType::fixed && lookups.children.has(entity));
   if (proxy.group != ProxyGroup::awake) proxy.checksum = checksum_of(proxy, lookups.bodies.try_get(entity));
   return proxy;
 }

@@ -89,7 +89,8 @@ struct Proxy {
   /// Whether it is a kinematic body that follows its transform.
   bool is_animated = false;
 
-  /// Whether it is an animated body, or any body with children. The search for followers (followers.hpp) starts there.
+  /// Whether it is an animated body, or a body or a character with children. The search for followers
+  /// (followers.hpp) starts there.
   bool is_carrier = false;
 
   /// Whether it is a static collider that counts as kinematic, because it is a follower. This is true only within a
@@ -128,7 +129,8 @@ struct Proxy {
   /// Whether it has a key, but not the flag that a server sends in its place.
   bool lacks_sleep_flag = false;
 
-  /// For a character, the entity that it stands on, and the velocity of the ground under it.
+  /// For a character, the entity that it stands on, and the velocity of the ground under it. A character's followers
+  /// have its `ground` within a step.
   Entity ground = {};
   Vec3 ground_velocity{0};
 

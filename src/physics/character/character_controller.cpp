@@ -65,6 +65,26 @@ float climb_speed(const Character& character) {
   return is_bounded(normal) ? std::max(-dot(horizontal(character.walk), normal), 0.0F) / std::max(normal.y, 0.25F) : 0;
 }
 
+/// Returns the velocity at which a character starts a step on the ground, relative to that ground.
+Vec3 takeoff_velocity(const Character& character) {
+  if (character.jump <= 0) return character.velocity;
+  return character.velocity + world_up * std::min(character.jump + climb_speed(character), max_body_speed);
+}
+
+/// Whether a character that starts a step on the ground at this velocity stays there.
+bool keeps_to_ground(const Character& character, Vec3 velocity, Vec3 gravity) {
+  return velocity.y <= 0 && gravity.y * character.gravity_scale <= 0;
+}
+
+Vec3 walk_move_of(const Character& character, float duration) {
+  return clamp_length(horizontal(character.walk), max_body_speed) * duration;
+}
+
+/// Whether the difference between two positions may be due to the tolerance of the casts alone.
+bool is_within_tolerance(Vec3 start, Vec3 end) {
+  return length(end - start) < 0.1F * skin_width + 4e-7F * length(start);
+}
+
 /// The two ways to spend a step. Each returns the ground that the character ends on.
 struct Locomotion {
   Character& character;
@@ -108,7 +128,7 @@ Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies,
   THRONG_ASSERT(is_bounded(character.walk) && is_bounded(character.velocity));
   const float duration = obstacles.duration();
   const Vec3 start = proxy.shape.pose.position;
-  const Vec3 walk_move = clamp_length(horizontal(character.walk), max_body_speed) * duration;
+  const Vec3 walk_move = walk_move_of(character, duration);
   obstacles.gather(proxy.bounds.expanded(length(walk_move)));
 
   std::optional<Platform> platform = find_platform(character, obstacles);
@@ -123,9 +143,8 @@ Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies,
   const Vec3 frame = proxy.has_parent ? Vec3(0) : character.ground_velocity;
   const Vec3 carry = platform && !proxy.has_parent ? platform->displacement : Vec3(0);
 
-  if (platform && character.jump > 0)
-    character.velocity.y += std::min(character.jump + climb_speed(character), max_body_speed);
-  const bool walks = platform && character.velocity.y <= 0 && gravity.y * character.gravity_scale <= 0;
+  if (platform) character.velocity = takeoff_velocity(character);
+  const bool walks = platform && keeps_to_ground(character, character.velocity, gravity);
   if (platform) character.velocity += frame;
   CharacterMover mover(character, obstacles, storage);
   const Locomotion locomotion{character, mover, walk_move, duration, frame};
@@ -150,9 +169,37 @@ Vec3 move_character(Obstacles& obstacles, const Lookup<const RigidBody>& bodies,
   push_bodies(mover.walls(), character, bodies, duration, pushes);
 
   // The casts' tolerance must not move a character that stands still, or nothing could sleep against it.
-  const bool stands_still = walks && ground && walk_move == Vec3(0) && carry == Vec3(0) &&
-                            length(mover.position() - start) < 0.1F * skin_width + 4e-7F * length(start);
+  const bool stands_still =
+      walks && ground && walk_move == Vec3(0) && carry == Vec3(0) && is_within_tolerance(start, mover.position());
   return stands_still ? start : mover.position();
+}
+
+// It works in the frame of the ground, in which it takes every obstacle to stand still.
+Vec3 predict_move(Obstacles& obstacles, Vec3 gravity, const Character& character, CharacterMover::Storage& storage) {
+  if (!is_bounded(character.walk) || !is_bounded(character.velocity) || std::isnan(character.jump)) return Vec3(0);
+  const Proxy& proxy = obstacles.character();
+  const float duration = obstacles.duration();
+  const Vec3 frame = proxy.has_parent ? Vec3(0) : proxy.ground_velocity;
+  const std::optional<Platform> platform = find_platform(character, obstacles);
+
+  // Ground that a system moves is at its final pose already.
+  const Vec3 lead = platform && !proxy.has_parent ? platform->displacement : Vec3(0);
+  storage.crushes.clear();
+  CharacterMover mover(character, obstacles, storage);
+  mover.shift(lead);
+  const Vec3 start = mover.position();
+  const Vec3 walk_move = walk_move_of(character, duration);
+  const Vec3 velocity =
+      clamp_length(platform ? takeoff_velocity(character) : character.velocity - frame, max_body_speed);
+  if (platform && keeps_to_ground(character, velocity, gravity)) {
+    const Vec3 move = walk_move + horizontal(velocity) * duration;
+    if (move != Vec3(0)) mover.walk_on_ground(move, character.foothold.y + lead.y);
+  } else {
+    mover.slide((velocity + gravity * (character.gravity_scale * duration / 2)) * duration);
+    mover.walk_along_ground(walk_move);
+  }
+  const Vec3 carry = lead != Vec3(0) ? lead : frame * duration;
+  return is_within_tolerance(start, mover.position()) ? carry : carry + (mover.position() - start);
 }
 
 }  // namespace throng::detail::physics

@@ -41,4 +41,9 @@ struct CharacterScratch {
                                   Vec3 gravity, Character& character, CharacterMover::Storage& storage,
                                   std::vector<CharacterPush>& pushes);
 
+/// Estimates how far `move_character` will move a character in this step, before the bodies have moved. The estimate
+/// leaves out the motion of its parent, and whatever will push it. It is exactly 0 for one that stays where it is.
+[[nodiscard]] Vec3 predict_move(Obstacles& obstacles, Vec3 gravity, const Character& character,
+                                CharacterMover::Storage& storage);
+
 }  // namespace throng::detail::physics

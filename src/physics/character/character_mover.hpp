@@ -71,6 +71,12 @@ class CharacterMover {
   /// Dynamic bodies and characters must not push it, so they count as moving with the ground too.
   Slide advance(Vec3 move, Vec3 velocity, Vec3 ground_velocity, Entity ground = {});
 
+  /// Moves among obstacles that stand still, and slides along whatever it hits.
+  void slide(Vec3 move) { collide_and_slide(move, Vec3(0)); }
+
+  /// Moves without regard to any obstacle.
+  void shift(Vec3 move) { capsule_.pose.position += move; }
+
   /// Moves out of every collider that is closer than the skin width. Those that it cannot leave crush it.
   void resolve_penetration(Vec3 walk, Entity ground);
 

@@ -167,6 +167,7 @@ void move_characters(const StepContext& step) {
       add_crush(step.cache.crushed_characters, crush);
     }
   }
+  step.workspace.followers.finish_characters(step);
 }
 
 }  // namespace throng::detail::physics

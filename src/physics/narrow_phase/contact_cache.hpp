@@ -109,6 +109,13 @@ struct ContactPage {
 };
 THRONG_DESCRIBE(ContactPage, "throng.ContactPage", owners, contacts);
 
+/// The rotation in world space with which a character ended a step.
+struct CharacterRotation {
+  Entity character = {};
+  Quat rotation{1, Vec3(0)};
+};
+THRONG_DESCRIBE(CharacterRotation, "throng.CharacterRotation", character, rotation);
+
 struct ContactCache {
   /// The contacts of awake owners, sorted by `Contact::key`.
   std::vector<Contact> contacts = {};
@@ -128,8 +135,11 @@ struct ContactCache {
   // These are sorted by `Crush::key`.
   std::vector<Crush> crushed_bodies = {};
   std::vector<Crush> crushed_characters = {};
+
+  /// Those of the characters that may have followers, sorted by entity.
+  std::vector<CharacterRotation> character_rotations = {};
 };
 THRONG_DESCRIBE(ContactCache, "throng.PhysicsMemory", contacts, sleeping_contacts, pages, sleepers, touching,
-                overlapping, crushed_bodies, crushed_characters);
+                overlapping, crushed_bodies, crushed_characters, character_rotations);
 
 }  // namespace throng::detail::physics
