@@ -46,6 +46,30 @@ TEST(ContinuousCollision, FastBodiesBounceAndIgnoreNearMisses) {
   EXPECT_TRUE(is_near(sim.position(passing), {46, 2.25F, 0}, 1e-3F));
 }
 
+TEST(ContinuousCollision, OverlappingBodiesThatSpinAreNotHeldStill) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Random random(seed);
+    Simulation sim(no_gravity);
+    const Shape shape = seed % 2 == 0 ? Shape::capsule(0.05F, 0.8F) : Shape::box({0.1F, 0.8F, 0.1F});
+    std::array<Entity, 2> rods;
+    for (Entity& rod : rods) {
+      const Vec3 position = 0.1F * random.in_sphere();
+      const RigidBody spinning{.angular_velocity = 40.0F * random.on_sphere()};
+      rod = sim.add_body({shape}, position, spinning, random_rotation(random));
+    }
+
+    // One clamp may take a step's turn away, but the contact must then act.
+    int steps_held = 0;
+    for (int step = 0; step < 20; ++step) {
+      const Quat before = sim.transform(rods[1]).rotation;
+      sim.run(1);
+      const bool has_turned = std::abs(glm::dot(before, sim.transform(rods[1]).rotation)) < 0.99999F;
+      steps_held = has_turned || glm::length(sim.body(rods[1]).angular_velocity) < 5 ? 0 : steps_held + 1;
+      ASSERT_LT(steps_held, 4) << seed;
+    }
+  }
+}
+
 TEST(ContinuousCollision, SpinningBodiesDoNotTunnelThroughAThinFloor) {
   for (std::uint64_t seed = 0; seed < 120; ++seed) {
     Random random(seed);
