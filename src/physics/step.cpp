@@ -36,15 +36,15 @@ class Stepper {
 
     const Constraints constraints{workspace_.bodies, cache.contacts, workspace_.narrow_phase.links(), workspace_.joints,
                                   workspace_.followers.links()};
-    std::vector<std::uint32_t> sunken_bodies;
+    std::vector<PressedBody> pressed_bodies;
     if (workspace_.has_kinematic_body || !table_.character_slots().empty() || !cache.crushed_bodies.empty())
-      sunken_bodies = relieve_crushed_bodies(step_.scheduler, collision_context(), constraints.contacts,
-                                             constraints.links, cache.crushed_bodies);
+      pressed_bodies = relieve_crushed_bodies(step_.scheduler, collision_context(), constraints, cache.crushed_bodies);
     workspace_.solver.solve(step_.scheduler, step_.parameters, constraints);
     step_.events.send_joint_breaks(find_broken_joints(step_.scheduler, workspace_.joints));
     integrate_bodies(step_);
     workspace_.continuous.solve(step_.scheduler, collision_context(),
-                                {workspace_.end_states, constraints.carried, sunken_bodies, cache.crushed_bodies});
+                                {workspace_.end_states, constraints.carried, pressed_bodies, cache.crushed_bodies,
+                                 workspace_.has_kinematic_body});
     send_contact_events(collision_context(), constraints, workspace_.continuous.character_impacts(), cache.touching,
                         step_.events);
     store_velocities(step_);

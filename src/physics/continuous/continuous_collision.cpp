@@ -4,7 +4,6 @@
 
 #include "core/internal/assert.hpp"
 #include "physics/broad_phase/packet_query.hpp"
-#include "physics/continuous/static_sweep.hpp"
 
 #include <algorithm>
 #include <array>
@@ -71,8 +70,7 @@ class ContinuousCollision::Pass {
 
   void run() {
     for (const CarrierLink& link : motions_.carried) carrier_ends_.push_back(end_states_[link.carrier].pose);
-    sunken_.assign(motions_.sunken_bodies.empty() ? 0 : end_states_.size(), 0);
-    for (const std::uint32_t body : motions_.sunken_bodies) sunken_[body] = 1;
+    for (const auto [body, reason] : motions_.pressed_bodies) always_sweep(body, reason);
     find_fast_bodies();
     follow_carriers();
     for (int round = 0; round < max_rounds && !memory_.pending_.empty(); ++round) {
@@ -86,6 +84,11 @@ class ContinuousCollision::Pass {
       });
       follow_carriers();
     }
+
+    // A kinematic body may still be passing into those that the last round has changed.
+    if (memory_.pending_.empty() || !motions_.has_kinematic_body) return;
+    find_impacts();
+    for (const PairImpact& impact : memory_.impacts_) note_crush(impact);
   }
 
  private:
@@ -110,13 +113,24 @@ class ContinuousCollision::Pass {
     });
   }
 
+  [[nodiscard]] SweepReason reason_of(std::uint32_t body) const {
+    return reasons_.empty() || body == no_index ? SweepReason::fast : reasons_[body];
+  }
+
+  void always_sweep(std::uint32_t body, SweepReason reason) {
+    reasons_.resize(end_states_.size(), SweepReason::fast);
+    reasons_[body] = std::max(reasons_[body], reason);
+  }
+
   void sweep_static(std::uint32_t body, Scratch& scratch) const {
     const Proxy& proxy = proxy_of(body);
     BodyState& end_state = end_states_[body];
-    const bool is_sunken = !sunken_.empty() && sunken_[body] != 0;
-    if (proxy.motion_type != MotionType::dynamic || (end_state.travel <= proxy.min_extent / 2 && !is_sunken)) return;
+    const SweepReason reason = reason_of(body);
+    if (proxy.motion_type != MotionType::dynamic ||
+        (reason == SweepReason::fast && end_state.travel <= proxy.min_extent / 2))
+      return;
     const RigidTransform before = end_state.pose;
-    const Vec3 normal = clamp_to_static_colliders(context_, proxy, is_sunken, end_state, scratch);
+    const Vec3 normal = clamp_to_static_colliders(context_, proxy, reason, end_state, scratch);
     if (normal == Vec3(0)) return;
     statuses_[body].blocking_normal = normal;
     correct_velocity(body, before);
@@ -255,22 +269,24 @@ class ContinuousCollision::Pass {
         is_obstacle ? find_impact(path, other_path, true, scratch) : find_impact(other_path, path, true, scratch);
     if (!impact) return;
     const PairImpact found{*impact, is_obstacle ? party_of(body) : other, is_obstacle ? other : party_of(body)};
-    if (is_on_way_back(found.moving, found.obstacle, found.normal) ||
-        is_on_way_back(found.obstacle, found.moving, -found.normal))
+    if (is_in_crush(found.moving, found.obstacle, found.normal) ||
+        is_in_crush(found.obstacle, found.moving, -found.normal))
       return;
     const std::scoped_lock lock(mutex_);
     memory_.impacts_.push_back(found);
   }
 
-  /// Whether a crushed body meets its pusher from the far side, as its contact brings it back to its own. A clamp would
-  /// undo that in every step. `normal` points out of the pusher. Only a convex pusher has a far side: in any other,
-  /// such a face may be the opposite wall of a room.
-  [[nodiscard]] bool is_on_way_back(Party victim, Party pusher, Vec3 normal) const {
-    if (context_.table[pusher.slot].shape.piece_count() != 1) return false;
+  /// Whether an impact is part of a crush, in which the contact decides how far the pusher passes into the victim, and
+  /// brings that back from the far side. A clamp would undo either. `normal` points out of the pusher. If that is not
+  /// convex, a face that points another way may be a different wall of a room.
+  [[nodiscard]] bool is_in_crush(Party victim, Party pusher, Vec3 normal) const {
     const std::pair key(context_.table[victim.slot].entity, context_.table[pusher.slot].entity);
     const auto crush = std::ranges::lower_bound(motions_.crushes, key, {}, &Crush::key);
-    return crush != motions_.crushes.end() && crush->key() == key &&
-           dot(rotate(path_of(pusher).start_rotation(), crush->normal), normal) < -0.5F;
+    if (crush == motions_.crushes.end() || crush->key() != key) return false;
+    const bool is_convex = context_.table[pusher.slot].shape.piece_count() == 1;
+    const float alignment = dot(rotate(path_of(pusher).start_rotation(), crush->normal), normal);
+    return reason_of(victim.body) == SweepReason::crushed ? is_convex || alignment > 0.5F
+                                                          : is_convex && alignment < -0.5F;
   }
 
   /// Whether a collider can be pushed in a direction, without going back into what has clamped it before.
@@ -285,10 +301,10 @@ class ContinuousCollision::Pass {
     const bool obstacle_can_yield = can_yield(impact.obstacle, -impact.normal);
     const bool moving_can_yield = can_yield(impact.moving, impact.normal);
     if (is_changed(impact.obstacle) || is_changed(impact.moving)) return;
-    if (!obstacle_can_yield && !moving_can_yield) {
-      note_crush(impact.obstacle, impact.moving, impact.normal, impact.time);
-      return note_crush(impact.moving, impact.obstacle, -impact.normal, impact.time);
-    }
+    if (!obstacle_can_yield && !moving_can_yield) return note_crush(impact);
+
+    if (obstacle_can_yield != moving_can_yield)
+      always_sweep((obstacle_can_yield ? impact.obstacle : impact.moving).body, SweepReason::pushed);
 
     const Path obstacle = path_of(impact.obstacle);
     const Path moving = path_of(impact.moving);
@@ -326,6 +342,11 @@ class ContinuousCollision::Pass {
     if (moving.proxy().motion_type == MotionType::character)
       bounce_off_character(impact.obstacle.body, obstacle.centre_at(impact.time), impact.moving.body, impact.point,
                            -impact.normal);
+  }
+
+  void note_crush(const PairImpact& impact) const {
+    note_crush(impact.obstacle, impact.moving, impact.normal, impact.time);
+    note_crush(impact.moving, impact.obstacle, -impact.normal, impact.time);
   }
 
   /// Records a crush, if `pusher` is kinematic and `victim` is dynamic. `normal` points out of the pusher at `time`.
@@ -382,8 +403,8 @@ class ContinuousCollision::Pass {
   std::span<BodyState> end_states_;
   std::span<Status> statuses_;
 
-  /// Whether each body is sunken. It is empty if none is.
-  std::vector<std::uint8_t> sunken_;
+  /// Why each body is swept against the static colliders. It is empty if speed is the only reason.
+  std::vector<SweepReason> reasons_;
 
   /// The end pose of the carrier of each link, which its carried body has followed so far.
   std::vector<RigidTransform> carrier_ends_;

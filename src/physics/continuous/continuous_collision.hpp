@@ -13,6 +13,7 @@
 
 #include "physics/broad_phase/broad_phase.hpp"
 #include "physics/continuous/path.hpp"
+#include "physics/continuous/static_sweep.hpp"
 #include "physics/solver/carrier_link.hpp"
 
 #include <cstdint>
@@ -36,8 +37,9 @@ class ContinuousCollision {
 
     /// The result of `relieve_crushed_bodies`, and its list, which gains the crushes that begin within this step, and
     /// the end positions of the victims.
-    std::span<const std::uint32_t> sunken_bodies;
+    std::span<const PressedBody> pressed_bodies;
     std::vector<Crush>& crushes;
+    bool has_kinematic_body;
   };
 
   /// Clamps the motion of the fast bodies. The proxies still have their poses at the start of the step.

@@ -2,6 +2,7 @@
 // from there, in the direction of the push, finds what the body is pressed against.
 #include "physics/continuous/crush_relief.hpp"
 
+#include "physics/continuous/passed_bodies.hpp"
 #include "physics/narrow_phase/contact_pair.hpp"
 
 #include <algorithm>
@@ -22,6 +23,17 @@ constexpr float max_locking_wedge = 0.85F;
 /// A crushed body is left squeezed by this much, in metres, so that friction still holds it between two jaws.
 constexpr float max_squeeze = 0.002F;
 
+/// A joint is *strained* if its force would part its bodies at more than this, in m/s². A chain with such a joint is
+/// *snagged* if its supports bear so many newtons for each of its kilograms.
+constexpr float min_snag_acceleration = 30;
+
+/// Below this speed, in m/s, a pusher counts as standing still.
+constexpr float max_still_speed = 1e-3F;
+
+float normal_force(const Contact& contact) {
+  return std::accumulate(contact.forces.begin(), contact.forces.end(), 0.0F);
+}
+
 /// Whether a contact with a kinematic body may be crushing a dynamic one. `approach` is the distance by which they
 /// close in this step. The solver may leave the whole penetration to the other side of the body, so a great force
 /// counts too.
@@ -29,7 +41,7 @@ bool is_pressing(const Contact& contact, const Proxy& victim, float approach) {
   constexpr float max_depth = 0.01F;
   constexpr float max_acceleration = 100;
   return approach - least_gap(contact.used_points()) > std::min(max_depth, victim.min_extent / 8) ||
-         std::accumulate(contact.forces.begin(), contact.forces.end(), 0.0F) > max_acceleration * victim.mass;
+         normal_force(contact) > max_acceleration * victim.mass;
 }
 
 /// Returns the usable crush of two colliders from a sorted list, or null.
@@ -43,24 +55,38 @@ const Crush* find_crush(std::span<const Crush> crushes, const Proxy& victim, Ent
 /// The crushes of one step.
 class CrushSearch {
  public:
-  CrushSearch(const CollisionContext& context, std::span<Contact> contacts, std::span<ContactLink> links,
-              std::span<const Crush> known)
+  CrushSearch(const CollisionContext& context, const Constraints& constraints, std::span<const Crush> known)
       : context_(context),
-        contacts_(contacts),
-        links_(links),
+        contacts_(constraints.contacts),
+        links_(constraints.links),
         known_(known),
         first_ends_(context.bodies.size(), no_index),
-        next_ends_(2 * links.size()),
-        is_support_(links.size()) {
+        next_ends_(2 * links_.size()),
+        is_support_(links_.size()) {
     for (std::uint32_t end = 0; end < next_ends_.size(); ++end) {
       if (body_at(end) != no_index) next_ends_[end] = std::exchange(first_ends_[body_at(end)], end);
     }
+    for (const JointLink& link : constraints.joints) {
+      // A joint that can break is left to do so.
+      const Joint& joint = *link.joint;
+      if (!is_dynamic(link.body) || !is_dynamic(link.other) ||
+          std::min(joint.break_force, joint.break_torque) < unlimited)
+        continue;
+      const float inverse_mass = context.bodies[link.body].inverse_mass + context.bodies[link.other].inverse_mass;
+      const bool can_buckle =
+          joint.kind != JointKind::fixed &&
+          dot(joint.force, context.bodies[link.other].centre - context.bodies[link.body].centre) < 0;
+      const bool is_strained = !can_buckle && length(joint.force) * inverse_mass > min_snag_acceleration;
+      joint_ends_.push_back({link.body, link.other, is_strained});
+      joint_ends_.push_back({link.other, link.body, is_strained});
+    }
+    std::ranges::sort(joint_ends_, {}, [](const JointEnd& end) { return std::pair(end.body, end.other); });
   }
 
   /// Revises one contact that `is_pressing`. Returns its crush, if the next step will need to know of it.
   std::optional<Crush> relieve(std::uint32_t contact) {
     if (is_support_[contact]) return std::nullopt;
-    const std::uint32_t end = 2 * contact + (is_dynamic(links_[contact].a) ? 0 : 1);
+    const std::uint32_t end = victim_end_of(contact);
     const Proxy& victim = proxy_at(end);
     const Proxy& pusher = proxy_at(end ^ 1U);
     const Quat& frame = pusher.shape.pose.rotation;
@@ -72,7 +98,7 @@ class CrushSearch {
     const Vec3 push = -normal_from(end);
     if (const Crush* known = find_crush(known_, victim, pusher.entity)) {
       const Vec3 first_push = rotate(frame, glm::normalize(known->normal));
-      if (find_wedge(end, first_push) <= max_crushing_wedge) {
+      if (find_wedge(end, first_push) <= (is_stalled(end) ? max_locking_wedge : max_crushing_wedge)) {
         give_way(end, first_push);
         return *known;
       }
@@ -97,10 +123,42 @@ class CrushSearch {
     return is_deep ? std::optional(crush_along(push)) : std::nullopt;
   }
 
+  /// A pusher that stands still in its victim bears the bodies that are jointed to that, but does not push them out,
+  /// as their joints would pull them back in for ever. This comes after all calls of `relieve`.
+  void ease_jointed_bodies(std::uint32_t contact) {
+    const std::uint32_t victim_end = victim_end_of(contact);
+    if (!is_support_[contact] || !is_stalled(victim_end)) return;
+    const Entity pusher = entity_at(victim_end ^ 1U);
+    chain_.assign(1, body_at(victim_end));
+    // NOLINTNEXTLINE(modernize-loop-convert): the chain grows.
+    for (std::size_t next = 0; next < chain_.size(); ++next) {
+      for (const JointEnd& end : joints_of(chain_[next])) add_to_chain(end.other);
+      crushed_bodies_.push_back(chain_[next]);
+      const float min_gap = is_held_against(chain_[next], pusher) ? -max_squeeze : 0;
+      for (std::uint32_t end = first_ends_[chain_[next]]; end != no_index; end = next_ends_[end]) {
+        if (entity_at(end ^ 1U) != pusher) continue;
+        for (ContactPoint& point : contacts_[end / 2].points) point.gap = std::max(point.gap, min_gap);
+      }
+    }
+  }
+
+  /// The body indices of those that a pusher has been let into, with repeats.
+  [[nodiscard]] std::span<const std::uint32_t> crushed_bodies() const { return crushed_bodies_; }
+
  private:
+  /// A joint between two dynamic bodies, as seen from the first.
+  struct JointEnd {
+    std::uint32_t body;
+    std::uint32_t other;
+    bool is_strained;
+  };
+
   // Contact c has the end 2c at its collider a, and the end 2c + 1 at b.
   [[nodiscard]] std::uint32_t& body_at(std::uint32_t end) const {
     return end % 2 == 0 ? links_[end / 2].a : links_[end / 2].b;
+  }
+  [[nodiscard]] std::uint32_t victim_end_of(std::uint32_t contact) const {
+    return 2 * contact + (is_dynamic(links_[contact].a) ? 0 : 1);
   }
   [[nodiscard]] Vec3 normal_from(std::uint32_t end) const {
     const Vec3 normal = links_[end / 2].pose->transform_direction(contacts_[end / 2].normal);
@@ -136,19 +194,50 @@ class CrushSearch {
            find_crush(known_, proxy_at(end ^ 1U), entity_at(end)) == nullptr;
   }
 
+  /// Whether a body touches a collider that could hold it against `pusher`.
+  [[nodiscard]] bool is_held_against(std::uint32_t body, Entity pusher) const {
+    for (std::uint32_t end = first_ends_[body]; end != no_index; end = next_ends_[end]) {
+      if (!is_dynamic(body_at(end ^ 1U)) && can_support(end ^ 1U, pusher) && normal_force(contacts_[end / 2]) > 0)
+        return true;
+    }
+    return false;
+  }
+
   /// Whether the contact at an end passes on a push, given the cosine of the angle between that and its normal.
   [[nodiscard]] bool bears_push(std::uint32_t end, float alignment) const {
     return alignment >= (is_dynamic(body_at(end ^ 1U)) ? 0.5F : 0.05F) &&
            least_gap(contacts_[end / 2].used_points()) <= contact_margin;
   }
 
-  /// Follows a push from body to body, to the colliders that cannot yield. Returns the length of what is left of the
-  /// unit vector `push` once it slides along all of those.
+  [[nodiscard]] std::span<const JointEnd> joints_of(std::uint32_t body) const {
+    return std::ranges::equal_range(joint_ends_, body, {}, &JointEnd::body);
+  }
+
+  /// Whether a jointed body lies against a pusher that stands still.
+  [[nodiscard]] bool is_stalled(std::uint32_t victim_end) const {
+    const std::uint32_t victim = body_at(victim_end);
+    const std::uint32_t pusher =
+        context_.table.layer(ProxyGroup::awake).item_of(context_.table.slot_of(entity_at(victim_end ^ 1U)));
+    return !joints_of(victim).empty() &&
+           (pusher == no_index ||
+            length(context_.bodies[pusher].velocity_at(context_.bodies[victim].centre)) < max_still_speed);
+  }
+
+  void add_to_chain(std::uint32_t body) {
+    if (chain_.size() < max_chain_length && std::ranges::find(chain_, body) == chain_.end()) chain_.push_back(body);
+  }
+
+  /// Follows a push through contacts and joints, to the colliders that cannot yield. Returns the length of what is left
+  /// of the unit vector `push` once it slides along all of those, or 0 if the chain is snagged, as a hooked limb cannot
+  /// slide.
   float find_wedge(std::uint32_t victim_end, Vec3 push) {
     chain_.assign(1, body_at(victim_end));
     loaded_.clear();
     support_normals_.clear();
     float best_alignment = 0;
+    float reaction = 0;
+    float mass = 0;
+    bool has_strained_joint = false;
     for (std::size_t next = 0; next < chain_.size(); ++next) {
       for (std::uint32_t end = first_ends_[chain_[next]]; end != no_index; end = next_ends_[end]) {
         const std::uint32_t other = body_at(end ^ 1U);
@@ -156,17 +245,23 @@ class CrushSearch {
         const float alignment = dot(normal, push);
         if (end == victim_end || !bears_push(end, alignment)) continue;
         if (is_dynamic(other)) {
-          if (chain_.size() < max_chain_length && std::ranges::find(chain_, other) == chain_.end())
-            chain_.push_back(other);
+          add_to_chain(other);
         } else if (can_support(end ^ 1U, entity_at(victim_end ^ 1U))) {
           support_normals_.push_back(normal);
+          reaction += alignment * normal_force(contacts_[end / 2]);
           if (alignment > best_alignment) std::tie(best_alignment, support_) = std::pair(alignment, other);
         } else {
           continue;
         }
         loaded_.push_back(end / 2);
       }
+      for (const JointEnd& end : joints_of(chain_[next])) {
+        if (end.is_strained) add_to_chain(end.other);
+        has_strained_joint = has_strained_joint || end.is_strained;
+      }
+      mass += context_.table[context_.bodies[chain_[next]].slot].mass;
     }
+    if (has_strained_joint && reaction > min_snag_acceleration * mass) return 0;
     for (int iteration = 0; iteration < 4; ++iteration) {
       for (const Vec3 normal : support_normals_) push -= normal * std::max(dot(push, normal), 0.0F);
     }
@@ -196,12 +291,13 @@ class CrushSearch {
   /// leaves the victim room to rise out of that. So do their contacts that push the other way, as with the pieces of a
   /// compound that the pusher has passed.
   void give_way(std::uint32_t victim_end, Vec3 push) {
+    crushed_bodies_.push_back(body_at(victim_end));
     float room = 0;
     for (const std::uint32_t each : loaded_) room = std::max(room, -least_gap(contacts_[each].used_points()));
 
     // A pusher that keeps its distance stays in the link, so that it falls asleep with the victim.
     const std::uint32_t pusher = body_at(victim_end ^ 1U);
-    const std::uint32_t frame = std::abs(closing_speed(victim_end, push)) < 1e-3F ? pusher : support_;
+    const std::uint32_t frame = std::abs(closing_speed(victim_end, push)) < max_still_speed ? pusher : support_;
     for (std::uint32_t end = first_ends_[body_at(victim_end)]; end != no_index; end = next_ends_[end]) {
       if (end != victim_end &&
           (entity_at(end ^ 1U) != entity_at(victim_end ^ 1U) || dot(normal_from(end), push) <= 0.5F))
@@ -224,8 +320,12 @@ class CrushSearch {
   std::vector<std::uint32_t> first_ends_;
   std::vector<std::uint32_t> next_ends_;
 
+  /// These are sorted by their bodies.
+  std::vector<JointEnd> joint_ends_;
+
   /// Whether each contact has been through `give_way`.
   std::vector<bool> is_support_;
+  std::vector<std::uint32_t> crushed_bodies_;
 
   // What `find_wedge` has found: the bodies and the contacts that pass the push on, the normals into the colliders that
   // stop it, and the body index of the one that faces it most squarely.
@@ -245,59 +345,70 @@ struct Pressure {
 };
 
 Pressure pressure_of(const CollisionContext& context, const Contact& contact, const ContactLink& link,
-                     std::span<const Crush> crushes) {
+                     std::span<const Crush> crushes, std::span<const Crush> passed) {
   const auto is_dynamic = [&](std::uint32_t body) {
     return body != no_index && context.bodies[body].inverse_mass != 0;
   };
   if (is_dynamic(link.a) == is_dynamic(link.b)) return {};
   const auto [body, other] = is_dynamic(link.a) ? std::pair(link.a, link.b) : std::pair(link.b, link.a);
   const Proxy& proxy = context.table[context.bodies[body].slot];
+  const Entity pusher = contact.owner == proxy.entity ? contact.other : contact.owner;
+  if (find_crush(passed, proxy, pusher) != nullptr) return {.body = body, .is_pressed = true};
   if (other == no_index) {
     if (least_gap(contact.used_points()) >= -proxy.min_extent / 8) return {};
 
     // The static child of a body is kinematic only while it moves.
-    const Entity pusher = contact.owner == proxy.entity ? contact.other : contact.owner;
     return {.body = body, .has_sunk = true, .is_pressed = find_crush(crushes, proxy, pusher) != nullptr};
   }
   if (context.table[context.bodies[other].slot].motion_type != MotionType::kinematic) return {};
   const Vec3 centre = context.bodies[body].centre;
-  const Vec3 velocity = context.bodies[link.a].velocity_at(centre) - context.bodies[link.b].velocity_at(centre);
-  const float approach = std::max(dot(velocity, link.pose->transform_direction(contact.normal)), 0.0F);
-  return {.body = body, .is_pressed = is_pressing(contact, proxy, approach * context.duration)};
+  const Vec3 push = link.pose->transform_direction(body == link.b ? contact.normal : -contact.normal);
+  const float advance = dot(context.bodies[other].velocity_at(centre), push) * context.duration;
+  const float retreat = dot(context.bodies[body].velocity_at(centre), push) * context.duration;
+
+  // A body that keeps ahead of a fast pusher may be stopped within this step.
+  const float approach = advance > proxy.min_extent / 4 ? advance - std::min(retreat, 0.0F) : advance - retreat;
+  return {.body = body, .is_pressed = is_pressing(contact, proxy, std::max(approach, 0.0F))};
 }
 
 }  // namespace
 
-std::vector<std::uint32_t> relieve_crushed_bodies(Scheduler& scheduler, const CollisionContext& context,
-                                                  std::span<Contact> contacts, std::span<ContactLink> links,
-                                                  std::vector<Crush>& crushes) {
+std::vector<PressedBody> relieve_crushed_bodies(Scheduler& scheduler, const CollisionContext& context,
+                                                const Constraints& constraints, std::vector<Crush>& crushes) {
+  const std::span<const Contact> contacts = constraints.contacts;
+  const std::span<const ContactLink> links = constraints.links;
+  const std::vector<Crush> passed = find_passed_bodies(context, crushes);
+  for (const Crush& crush : std::exchange(crushes, passed)) add_crush(crushes, crush);
   std::vector<std::uint32_t> pressing_contacts;
-  std::vector<std::uint32_t> sunken_bodies;
+  std::vector<PressedBody> pressed_bodies;
   std::mutex mutex;
   scheduler.run_parallel({.name = "find crushes", .count = links.size(), .batch = 1024}, [&](IndexRange range) {
     for (auto contact = static_cast<std::uint32_t>(range.begin); contact < range.end; ++contact) {
-      const Pressure pressure = pressure_of(context, contacts[contact], links[contact], crushes);
+      const Pressure pressure = pressure_of(context, contacts[contact], links[contact], crushes, passed);
       if (!pressure.has_sunk && !pressure.is_pressed) continue;
       const std::scoped_lock lock(mutex);
-      if (pressure.has_sunk) sunken_bodies.push_back(pressure.body);
+      pressed_bodies.push_back({pressure.body, pressure.is_pressed ? SweepReason::pushed : SweepReason::sunken});
       if (pressure.is_pressed) pressing_contacts.push_back(contact);
     }
   });
 
-  std::vector<Crush> now;
-  std::ranges::copy_if(crushes, std::back_inserter(now), [&](const Crush& crush) {
-    return context.table.group_of(crush.victim) == ProxyGroup::asleep &&
-           crush.holds_at(context.table.find(crush.victim)->shape.pose.position);
-  });
+  std::vector<Crush> now = passed;
+  for (const Crush& crush : crushes) {
+    if (context.table.group_of(crush.victim) == ProxyGroup::asleep &&
+        crush.holds_at(context.table.find(crush.victim)->shape.pose.position))
+      add_crush(now, crush);
+  }
   if (!pressing_contacts.empty()) {
     std::ranges::sort(pressing_contacts);
-    CrushSearch search(context, contacts, links, crushes);
+    CrushSearch search(context, constraints, crushes);
     for (const std::uint32_t contact : pressing_contacts) {
       if (const std::optional<Crush> crush = search.relieve(contact)) add_crush(now, *crush);
     }
+    for (const std::uint32_t contact : pressing_contacts) search.ease_jointed_bodies(contact);
+    for (const std::uint32_t body : search.crushed_bodies()) pressed_bodies.push_back({body, SweepReason::crushed});
   }
   crushes = std::move(now);
-  return sunken_bodies;
+  return pressed_bodies;
 }
 
 }  // namespace throng::detail::physics

@@ -5,7 +5,9 @@
 #pragma once
 
 #include "physics/broad_phase/broad_phase.hpp"
+#include "physics/continuous/static_sweep.hpp"
 #include "physics/narrow_phase/narrow_phase.hpp"
+#include "physics/solver/constraint_graph.hpp"
 
 #include <cstdint>
 #include <span>
@@ -17,11 +19,10 @@ namespace throng::detail::physics {
 /// angle loses its friction instead, and is squeezed out. `crushes` holds the crushes of the last step, and is
 /// replaced.
 ///
-/// Returns the body indices, in no order, of the bodies that are deep in a static collider. Continuous collision must
-/// sweep those however little they move.
-[[nodiscard]] std::vector<std::uint32_t> relieve_crushed_bodies(Scheduler& scheduler, const CollisionContext& context,
-                                                                std::span<Contact> contacts,
-                                                                std::span<ContactLink> links,
-                                                                std::vector<Crush>& crushes);
+/// Returns the bodies that a kinematic body presses or that are deep in a static collider, in no order and with
+/// repeats.
+[[nodiscard]] std::vector<PressedBody> relieve_crushed_bodies(Scheduler& scheduler, const CollisionContext& context,
+                                                              const Constraints& constraints,
+                                                              std::vector<Crush>& crushes);
 
 }  // namespace throng::detail::physics

@@ -53,7 +53,7 @@ class BodySweep {
 
   /// Casts each piece along its path, with its final rotation. A cast ignores what the core overlaps from the start, so
   /// a small sphere at the piece's centre is cast too, as a last defence. Returns the normal of the impact, or 0.
-  Vec3 clamp_to_first_impact(BodyState& end_state, bool is_sunken) const {
+  Vec3 clamp_to_first_impact(BodyState& end_state, SweepReason reason) const {
     const TransformedShape at_end = shape_at(end_state.pose);
     float earliest = 1;
     float stop = 1;
@@ -63,15 +63,18 @@ class BodySweep {
       ConvexShape piece = at_end.piece(index);
       const Vec3 start = proxy_.shape.piece(index).pose.position;
       const Vec3 translation = std::exchange(piece.pose.position, start) - start;
-      const bool is_fast = length_squared(translation) > square(piece.inner_radius() / 2);
-      if (!is_fast && (!is_sunken || translation == Vec3(0))) continue;
+      const bool casts_core =
+          reason >= SweepReason::pushed || length_squared(translation) > square(piece.inner_radius() / 2);
+      if (translation == Vec3(0) || (!casts_core && reason != SweepReason::sunken)) continue;
 
-      if (const auto hit = is_fast
+      if (const auto hit = casts_core
                                ? cast_against_static({piece.shrunk(core_margin(piece)), translation, true}, earliest)
                                : std::nullopt) {
-        // The body keeps its velocity, so that the next step's contact stops or bounces it as usual.
+        // The body keeps its velocity, so that the next step's contact stops or bounces it as usual. It makes some
+        // headway, unless it is pushed, which would drive it further in with each step.
         earliest = hit->time;
-        stop = std::max(earliest - time_within_margin(piece, translation, hit->normal), earliest / 2);
+        stop = std::max(earliest - time_within_margin(piece, translation, hit->normal),
+                        reason >= SweepReason::pushed ? 0 : earliest / 2);
         normal = hit->normal;
         removes_velocity = false;
       }
@@ -124,7 +127,7 @@ class BodySweep {
 
 // The motion is treated as a rotation and then a translation. If the rotation alone would cause an overlap, the
 // translation comes first.
-Vec3 clamp_to_static_colliders(const CollisionContext& context, const Proxy& proxy, bool is_sunken,
+Vec3 clamp_to_static_colliders(const CollisionContext& context, const Proxy& proxy, SweepReason reason,
                                BodyState& end_state, Scratch& scratch) {
   THRONG_ASSERT(proxy.motion_type == MotionType::dynamic && !proxy.shape.is_surface());
 
@@ -141,7 +144,7 @@ Vec3 clamp_to_static_colliders(const CollisionContext& context, const Proxy& pro
       end_state.angular_travel > proxy.min_extent / 2 && proxy.shape.kind != ShapeKind::sphere &&
       !body_sweep.is_clear(body_sweep.with_rotation(rotation, before)) && body_sweep.is_clear(before);
   if (translates_first) end_state.pose = body_sweep.with_rotation(before.rotation, end_state.pose);
-  const Vec3 normal = body_sweep.clamp_to_first_impact(end_state, is_sunken);
+  const Vec3 normal = body_sweep.clamp_to_first_impact(end_state, reason);
   if (translates_first) end_state.pose = body_sweep.rotate_until_blocked(rotation, end_state.pose);
   return normal;
 }

@@ -85,7 +85,7 @@ TEST(Crushing, ACrateStaysWhereItIsUnderASlab) {
       Crusher crusher(sim, anvil, upright_crusher, BodyKind::animated);
       const Entity crate = sim.add_body({}, {0.3F, 0.5F, 0.2F});
       sim.run(2);
-      crusher.strike(0.1F, speed, [&] { ASSERT_GT(sim.position(crate).y, speed < 2 ? 0.47F : 0.1F); });
+      crusher.strike(0.1F, speed, [&] { ASSERT_GT(sim.position(crate).y, 0.47F); });
       sim.run(30);
       EXPECT_TRUE(is_near(sim.position(crate), {0.3F, 0.5F, 0.2F}, speed < 10 ? 0.05F : 0.5F));
     }
@@ -187,6 +187,117 @@ TEST(Crushing, ARagdollEndsUnderTheSlab) {
     sim.run(30);
     sim.world.query<const LocalTransform, With<Joint>>().each(
         [&](const LocalTransform& bone) { EXPECT_THAT(bone.position.y, testing::FloatNear(0.4F, 0.4F)) << speed; });
+  }
+}
+
+TEST(Crushing, AFastSlabDoesNotPressAFallingBodyIntoTheFloor) {
+  const std::array shapes{Shape::sphere(0.25F), Shape::box(Vec3(0.5F)), Shape::cylinder(0.3F, 0.5F)};
+  for (std::uint64_t seed = 0; seed < 36; ++seed) {
+    Random random(seed);
+    Simulation sim;
+    Crusher crusher(sim, seed % 2 == 0 ? Anvil::mesh : Anvil::thin_box, upright_crusher, BodyKind::animated);
+    const Entity body = sim.add_body({shapes[seed % 3]}, {0.3F, seed < 12 ? 0.25F : random.uniform(0.25F, 1), 0.2F});
+    sim.run(2);
+    crusher.strike(0.03F, random.uniform(10, 60), [&] { ASSERT_GT(sim.position(body).y, 0.21F) << seed; });
+    sim.run(20);
+    EXPECT_NEAR(sim.position(body).y, 0.25F, 0.02F) << seed;
+  }
+}
+
+/// Spawns a ragdoll of ten bones, whose hips are at `place`, and returns the bones.
+std::vector<Entity> spawn_crush_dummy(Simulation& sim, const LocalTransform& place) {
+  RagdollDefinition doll{{{.from = Vec3(0), .to = {0, 0.45F, 0}, .radius = 0.15F},
+                          {.from = {0, 0.62F, 0}, .to = {0, 0.72F, 0}, .radius = 0.1F, .swing_limit = 0.6F}}};
+  doll.bones[1].parent = 0;
+  const auto add_limb = [&](Vec3 root, Vec3 length, float radius, Vec3 axis) {
+    doll.bones.push_back({.parent = 0, .from = root, .to = root + length, .radius = radius, .swing_limit = 1.2F});
+    Bone lower{.from = root + length,
+               .to = root + 2.0F * length,
+               .radius = radius,
+               .joint = JointKind::hinge,
+               .axis = axis,
+               .lower = 0,
+               .upper = 2.3F};
+    lower.parent = static_cast<decltype(lower.parent)>(doll.bones.size() - 1);
+    doll.bones.push_back(lower);
+  };
+  for (const float side : {-1.0F, 1.0F}) {
+    add_limb({side * 0.2F, 0.45F, 0}, {side * 0.3F, 0, 0}, 0.05F, {0, side, 0});
+    add_limb({side * 0.1F, -0.1F, 0}, {0, -0.4F, 0}, 0.07F, {1, 0, 0});
+  }
+  const Entity ragdoll = spawn_ragdoll(sim.world, doll, {place.position, place.rotation}).value();
+  std::vector<Entity> bones;
+  for (const auto& part : sim.world.get<const Ragdoll>(ragdoll).parts) bones.push_back(part.entity);
+  return bones;
+}
+
+/// Returns the greatest distance between the two anchors of any joint.
+float widest_joint_gap(const Simulation& sim) {
+  const auto to_world = [&](Entity body, Vec3 anchor) {
+    return sim.position(body) + rotate(sim.transform(body).rotation, anchor);
+  };
+  float widest = 0;
+  sim.world.query<const Joint>().each([&](Entity bone, const Joint& joint) {
+    widest = std::max(widest, glm::distance(to_world(bone, joint.anchor), to_world(joint.other, joint.other_anchor)));
+  });
+  return widest;
+}
+
+TEST(Crushing, AFastSlabLeavesNoBoneOnItsFarSide) {
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    Random random(seed);
+    Simulation sim;
+    Crusher crusher(sim, Anvil::mesh, upright_crusher, BodyKind::animated, seed % 2 == 0 ? 0.15F : 0.4F);
+    const std::vector<Entity> bones = spawn_crush_dummy(sim, {{0, 1, 0}, axis_angle({1, 0, 0}, random.uniform(0, 1))});
+    sim.run(2);
+    crusher.strike(0.03F, random.uniform(25, 60), [] {});
+    sim.run(30);
+    for (const Entity bone : bones) EXPECT_THAT(sim.position(bone).y, testing::FloatNear(1.1F, 1.1F)) << seed;
+    EXPECT_LT(widest_joint_gap(sim), 0.02F) << seed;
+  }
+}
+
+/// Lifts a lying ragdoll to `height`, past a ledge from 2.4 to 2.6 m that overhangs the lift, and waits for it to
+/// sleep.
+void lift_past_ledge(Simulation& sim, std::uint64_t seed, float height) {
+  Random random(seed);
+  sim.add_floor();
+  sim.add_static({Shape::box({3, 0.2F, 12})}, {1.5F, 2.5F, 0});
+  const float thickness = seed % 4 == 3 ? 0.05F : 0.2F;
+  const Entity lift =
+      sim.add_body({Shape::box({10, thickness, 10})}, {-4.5F, 1.5F - thickness / 2, 0}, {.kind = BodyKind::animated});
+  const Quat lying = axis_angle({0, 1, 0}, random.uniform(0, 2 * pi)) * axis_angle({1, 0, 0}, pi / 2);
+  spawn_crush_dummy(sim, {{random.uniform(-0.7F, 0.2F), 1.66F, 0}, lying});
+  sim.run(10);
+  for (const float speed = seed % 3 == 2 ? 3 : 1; sim.position(lift).y + thickness / 2 < height; sim.run(1))
+    sim.world.get<LocalTransform>(lift).position.y += speed * tick;
+  for (int second = 0; second < 30 && physics_stats(sim.world).awake_bodies != 0; ++second) sim.run(60);
+}
+
+TEST(Crushing, ARagdollThatIsDraggedPastALedgeEndsOnOneSideOfTheLift) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    Simulation sim;
+    lift_past_ledge(sim, seed, 5);
+    EXPECT_EQ(physics_stats(sim.world).awake_bodies, 0);
+    EXPECT_LT(widest_joint_gap(sim), 0.01F);
+
+    // A limb may hang over the edge.
+    int above = 0;
+    int below = 0;
+    sim.world.query<const LocalTransform, With<Joint>>().each([&](const LocalTransform& bone) {
+      if (std::abs(bone.position.x + 4.5F) < 4.7F) ++(bone.position.y > 5 ? above : below);
+    });
+    EXPECT_EQ(std::min(above, below), 0);
+  }
+}
+
+TEST(Crushing, ARagdollThatIsPinchedUnderALedgeComesToRest) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    Simulation sim;
+    lift_past_ledge(sim, seed, 2.3F);
+    EXPECT_EQ(physics_stats(sim.world).awake_bodies, 0) << seed;
+    EXPECT_LT(widest_joint_gap(sim), 0.02F) << seed;
   }
 }
 
