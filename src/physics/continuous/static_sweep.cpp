@@ -11,6 +11,9 @@
 namespace throng::detail::physics {
 namespace {
 
+/// A piece that hardly turns is also cast with this margin, in metres. It is just above the height of a seam.
+constexpr float kerb_margin = 0.007F;
+
 /// Whether a piece is in the solid layer of a height field. It is then on its way out, so the surface must let it pass.
 bool is_buried_in(const TransformedShape& ground, const ConvexShape& piece) {
   return ground.kind == ShapeKind::height_field &&
@@ -55,6 +58,9 @@ class BodySweep {
   /// a small sphere at the piece's centre is cast too, as a last defence. Returns the normal of the impact, or 0.
   Vec3 clamp_to_first_impact(BodyState& end_state, SweepReason reason) const {
     const TransformedShape at_end = shape_at(end_state.pose);
+
+    // A body makes some headway towards what it hits, unless it is pushed, which would drive it further in each step.
+    const float headway = reason >= SweepReason::pushed ? 0 : 0.5F;
     float earliest = 1;
     float stop = 1;
     Vec3 normal(0);
@@ -70,11 +76,16 @@ class BodySweep {
       if (const auto hit = casts_core
                                ? cast_against_static({piece.shrunk(core_margin(piece)), translation, true}, earliest)
                                : std::nullopt) {
-        // The body keeps its velocity, so that the next step's contact stops or bounces it as usual. It makes some
-        // headway, unless it is pushed, which would drive it further in with each step.
+        // The body keeps its velocity, so that the next step's contact stops or bounces it as usual.
         earliest = hit->time;
-        stop = std::max(earliest - time_within_margin(piece, translation, hit->normal),
-                        reason >= SweepReason::pushed ? 0 : earliest / 2);
+        stop = std::max(earliest - time_within_margin(piece, translation, hit->normal), earliest * headway);
+        normal = hit->normal;
+        removes_velocity = false;
+      }
+      if (const auto hit =
+              end_state.angular_travel < kerb_margin ? find_low_kerb(piece, translation, earliest) : std::nullopt) {
+        earliest = hit->time;
+        stop = std::max(earliest + 0.9F * kerb_margin / dot(translation, hit->normal), earliest * headway);
         normal = hit->normal;
         removes_velocity = false;
       }
@@ -105,6 +116,18 @@ class BodySweep {
     TransformedShape shape = proxy_.shape;
     shape.pose = pose;
     return shape;
+  }
+
+  /// A core passes over what is lower than its margin. This finds such an obstacle for a piece that slides clear of
+  /// everything, and that approaches too fast for a speculative contact.
+  [[nodiscard]] std::optional<ProxyHit> find_low_kerb(const ConvexShape& piece, Vec3 translation, float limit) const {
+    if (core_margin(piece) <= kerb_margin || length(translation) <= piece.inner_radius()) return std::nullopt;
+    const ConvexShape outline = piece.shrunk(kerb_margin);
+    const std::optional<ProxyHit> hit = cast_against_static({outline, translation, true}, limit);
+    if (!hit || -dot(translation, hit->normal) <= contact_margin ||
+        cast_against_static({outline, Vec3(0, 1, 0), false}, 0))
+      return std::nullopt;
+    return hit;
   }
 
   [[nodiscard]] std::optional<ProxyHit> cast_against_static(const ShapeCast& cast, float limit) const {

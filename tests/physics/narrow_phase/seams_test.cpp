@@ -263,9 +263,7 @@ TEST(Seams, ATiledKerbStopsABodyAndLetsItSlideAlong) {
     const Quat turn = axis_angle({0, 1, 0}, random.uniform(-1.3F, 1.3F));
     const float speed = std::array{1.0F, 3.0F, 8.0F}[random.below(3)];
     const float height = std::array{0.012F, 0.04F, 0.1F, 1.0F}[random.below(4)];
-
-    // A thin, fast body would jump the lowest kerb, even if that were one piece.
-    const Vec3 velocity = rotate(turn, {height < 0.02F ? std::min(speed, 3.0F) : speed, 0, 0});
+    const Vec3 velocity = rotate(turn, {speed, 0, 0});
     const SlidingShape slider = sliding_shape(std::array{0U, 3U, 5U, 6U}[random.below(4)], random);
     const Tiling tiling = std::array{Tiling::boxes, Tiling::hulls, Tiling::voxels}[seed % 3];
     Simulation simulation(no_sleep);
@@ -281,6 +279,25 @@ TEST(Seams, ATiledKerbStopsABodyAndLetsItSlideAlong) {
     simulation.run(static_cast<int>(1 / (velocity.x * tick)) + 3);
     EXPECT_TRUE(is_near(simulation.body(body).velocity, {0, 0, velocity.z}, 0.05F + 0.01F * glm::length(velocity)))
         << seed;
+  }
+}
+
+TEST(Seams, ALowKerbStopsAThinBodyAtAnySpeed) {
+  for (const std::uint32_t seed : seam_seeds(60)) {
+    Random random(seed);
+    const float speed = random.uniform(4, 40);
+    const float height = random.uniform(0.01F, 0.04F);
+    const float width = random.uniform(0.06F, 0.4F);
+    Simulation simulation(no_sleep);
+    simulation.add_floor(0);
+    simulation.add_static({.shape = Shape::box({4, 1, 4}), .friction = 0}, {4, height - 0.5F, 0});
+    RigidBody motion{.velocity = {speed, 0, 0}};
+    motion.can_turn = false;
+    const Entity runner = simulation.add_body({.shape = Shape::box({0.6F, 0.3F, width}), .friction = 0},
+                                              {random.uniform(0, 1), 0.15F, 0}, motion);
+    simulation.run(static_cast<int>(2 / (speed * tick)) + 4);
+    EXPECT_TRUE(is_near(simulation.position(runner), {1.7F, 0.15F, 0}, 0.01F)) << seed;
+    EXPECT_TRUE(is_near(simulation.body(runner).velocity, Vec3(0), 0.05F)) << seed;
   }
 }
 
