@@ -49,11 +49,6 @@ void restore_energy(const SolverBody& body, Vec3 old_translation, Vec3 shift, fl
   end_state.velocity += down * std::clamp(std::copysign(std::sqrt(squared), speed) - speed, -gain, 0.0F);
 }
 
-/// Whether two colliders have to be swept against each other.
-bool may_collide(const CollisionContext& context, const Path& one, const Path& other) {
-  return may_tunnel(one, other) && should_collide(context, one.proxy(), other.proxy());
-}
-
 }  // namespace
 
 /// The work of one step.
@@ -263,7 +258,9 @@ class ContinuousCollision::Pass {
 
   void sweep_pair(std::uint32_t body, Party other, const Path& other_path, Scratch& scratch) {
     const Path& path = memory_.paths_[body];
-    if (!may_collide(context_, path, other_path)) return;
+    const bool needs_sweep =
+        may_tunnel(path, other_path) || is_driven_at(party_of(body), other) || is_driven_at(other, party_of(body));
+    if (!needs_sweep || !should_collide(context_, path.proxy(), other_path.proxy())) return;
     const bool is_obstacle = is_obstacle_for(path.proxy(), other_path.proxy());
     const std::optional<Impact> impact =
         is_obstacle ? find_impact(path, other_path, true, scratch) : find_impact(other_path, path, true, scratch);
@@ -274,6 +271,20 @@ class ContinuousCollision::Pass {
       return;
     const std::scoped_lock lock(mutex_);
     memory_.impacts_.push_back(found);
+  }
+
+  /// Whether a body has been taken along by something that cannot yield, and another collider is kinematic. Their
+  /// contact has had no say in that motion.
+  [[nodiscard]] bool is_driven_at(Party victim, Party other) const {
+    return reason_of(victim.body) >= SweepReason::pushed && statuses_[victim.body].is_redirected &&
+           context_.table[other.slot].motion_type == MotionType::kinematic;
+  }
+
+  /// Whether a body gives way to the collider that it meets, out of which `normal` points. Between two kinematic jaws,
+  /// it stops at the slower.
+  [[nodiscard]] bool yields_to(Party party, Party other, Vec3 normal) const {
+    return can_yield(party, normal) ||
+           (is_driven_at(party, other) && dot(path_of(party).translation() + path_of(other).translation(), normal) < 0);
   }
 
   /// Whether an impact is part of a crush, in which the contact decides how far the pusher passes into the victim, and
@@ -298,8 +309,8 @@ class ContinuousCollision::Pass {
   /// Makes the two colliders of an impact move together from its time on, unless an earlier impact has changed either.
   void clamp(const PairImpact& impact) {
     const auto is_changed = [&](Party party) { return party.body != no_index && statuses_[party.body].is_pending; };
-    const bool obstacle_can_yield = can_yield(impact.obstacle, -impact.normal);
-    const bool moving_can_yield = can_yield(impact.moving, impact.normal);
+    const bool obstacle_can_yield = yields_to(impact.obstacle, impact.moving, -impact.normal);
+    const bool moving_can_yield = yields_to(impact.moving, impact.obstacle, impact.normal);
     if (is_changed(impact.obstacle) || is_changed(impact.moving)) return;
     if (!obstacle_can_yield && !moving_can_yield) return note_crush(impact);
 
@@ -369,7 +380,7 @@ class ContinuousCollision::Pass {
 
     if (!statuses_[body].is_fast) memory_.fast_bodies_.push_back(body);
     if (!statuses_[body].is_pending) memory_.pending_.push_back(body);
-    statuses_[body] = {.blocking_normal = normal, .is_fast = true, .is_pending = true};
+    statuses_[body] = {.blocking_normal = normal, .is_fast = true, .is_pending = true, .is_redirected = true};
   }
 
   /// Applies the impulse of an impact on a character, which does not give way. `centre` is the body's centre of mass at
@@ -447,7 +458,7 @@ void find_swept_sleepers(Scheduler& scheduler, const CollisionContext& context, 
       const bool would_carry = proxy.motion_type == MotionType::kinematic || (is_obstacle && carries(proxy, sleeper));
       if (!would_carry || sleeper.motion_type != MotionType::dynamic) continue;
       const Path at_rest(sleeper);
-      if (!may_collide(context, path, at_rest) ||
+      if (!may_tunnel(path, at_rest) || !should_collide(context, proxy, sleeper) ||
           !(is_obstacle ? find_impact(path, at_rest, true, scratch) : find_impact(at_rest, path, true, scratch)))
         continue;
       const std::scoped_lock lock(mutex);

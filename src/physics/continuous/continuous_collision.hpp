@@ -62,6 +62,9 @@ class ContinuousCollision {
 
     /// Whether it has yet to be swept against the other bodies along its present path.
     bool is_pending = false;
+
+    /// Whether another body has changed its end pose.
+    bool is_redirected = false;
   };
 
   /// One of the two colliders of an impact: its slot, and its body index or `no_index` if it sleeps.

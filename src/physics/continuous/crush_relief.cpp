@@ -73,6 +73,8 @@ class CrushSearch {
           std::min(joint.break_force, joint.break_torque) < unlimited)
         continue;
       const float inverse_mass = context.bodies[link.body].inverse_mass + context.bodies[link.other].inverse_mass;
+
+      // A limb that is pressed end on folds up, which is no snag.
       const bool can_buckle =
           joint.kind != JointKind::fixed &&
           dot(joint.force, context.bodies[link.other].centre - context.bodies[link.body].centre) < 0;

@@ -79,7 +79,6 @@ constexpr Quat inverted_crusher{0, Vec3(0, 0, 1)};
 TEST(Crushing, ACrateStaysWhereItIsUnderASlab) {
   for (const Anvil anvil : {Anvil::mesh, Anvil::height_field, Anvil::voxels, Anvil::thin_box, Anvil::kinematic_box}) {
     for (const float speed : {1.0F, 6.0F, 40.0F}) {
-      if (anvil == Anvil::kinematic_box && speed > 10) continue;
       SCOPED_TRACE(testing::Message() << "anvil " << static_cast<int>(anvil) << " at " << speed);
       Simulation sim;
       Crusher crusher(sim, anvil, upright_crusher, BodyKind::animated);
@@ -195,7 +194,8 @@ TEST(Crushing, AFastSlabDoesNotPressAFallingBodyIntoTheFloor) {
   for (std::uint64_t seed = 0; seed < 36; ++seed) {
     Random random(seed);
     Simulation sim;
-    Crusher crusher(sim, seed % 2 == 0 ? Anvil::mesh : Anvil::thin_box, upright_crusher, BodyKind::animated);
+    const Anvil anvil = std::array{Anvil::mesh, Anvil::thin_box, Anvil::kinematic_box}[seed / 3 % 3];
+    Crusher crusher(sim, anvil, upright_crusher, BodyKind::animated);
     const Entity body = sim.add_body({shapes[seed % 3]}, {0.3F, seed < 12 ? 0.25F : random.uniform(0.25F, 1), 0.2F});
     sim.run(2);
     crusher.strike(0.03F, random.uniform(10, 60), [&] { ASSERT_GT(sim.position(body).y, 0.21F) << seed; });
