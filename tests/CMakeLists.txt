@@ -94,6 +94,7 @@ target_compile_definitions(physics_tests PRIVATE PHYSICS_TEST_FILES="${CMAKE_CUR
 set_target_properties(physics_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 throng_tests(net LIBRARIES throng::net fmt::fmt)
+target_compile_definitions(net_tests PRIVATE NET_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/net/files")
 set_target_properties(net_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 throng_fuzzer(net "net/fuzz_target.cpp;net/game.cpp;net/rig.cpp" throng::net)
 

@@ -1,4 +1,4 @@
-// Delivers inputs and join and leave events to a world, and runs its schedule.
+// Delivers inputs, orders, and join and leave events to a world, and runs its schedule.
 #include "net/tick_runner.hpp"
 
 #include <throng/ecs/time.hpp>
@@ -30,32 +30,60 @@ TickRunner::TickRunner(const Schema& schema, World& world, const Schedule& sched
 
 std::uint64_t TickRunner::tick() const { return world().resource<Time>().tick; }
 
+std::set<ClientId> TickRunner::owners() const {
+  std::set<ClientId> clients;
+  ClientId previous = 0;
+  world().query<const Owner, Including<Disabled>>().each([&](const Owner& owner) {
+    const bool is_client = owner.client != 0 && owner.client <= max_client_id;
+    if (std::exchange(previous, owner.client) != owner.client && is_client) clients.insert(owner.client);
+  });
+  return clients;
+}
+
 void TickRunner::send_joins_and_leaves(const InputFrame& before, const InputFrame& now) {
-  if (have_same_clients(before, now)) return;
-  InputFrame gone;
-  for (const auto& [each, words] : before) {
-    if (now.contains(each)) continue;
+  if (have_same_players(before.inputs, now.inputs)) return;
+  PlayerInputs gone;
+  for (const auto& [each, words] : before.inputs) {
+    if (now.inputs.contains(each)) continue;
     world().send(ClientLeft{each});
     gone[each] = default_input_words(schema());
   }
-  for (const auto& [each, words] : now) {
-    if (!before.contains(each)) world().send(ClientJoined{each});
+  const std::set<ClientId> with_entities = now.returning.empty() ? std::set<ClientId>() : owners();
+  for (const auto& [each, words] : now.inputs) {
+    if (before.inputs.contains(each)) continue;
+    if (now.returning.contains(each) && with_entities.contains(each)) {
+      world().send(ClientReturned{each});
+    } else {
+      world().send(ClientJoined{each});
+    }
   }
   apply_inputs(gone);
 }
 
-void TickRunner::apply_inputs(const InputFrame& frame) {
-  if (!schema().input || frame.empty()) return;
+void TickRunner::send_orders(const InputFrame& frame) const {
+  for (const auto& [player, encoded] : frame.orders) {
+    const NetType& net_type = schema().orders[encoded.type];
+    const BoxedValue order = net_type.default_value();
+
+    // The server has refused malformed orders, so only a forged frame can have one. Every peer skips it alike.
+    if (!net_type.codec.decode(encoded.words, wire_ids(), order.get())) continue;
+    net_type.codec.sanitise(order.get());
+    net_type.send_order(world(), player, order.get());
+  }
+}
+
+void TickRunner::apply_inputs(const PlayerInputs& player_inputs) {
+  if (!schema().input || player_inputs.empty()) return;
   const NetType& input = *schema().input;
   const WorldAccess access(world());
   for_each_input_column(access, *input.type, [&](const Archetype& archetype, const Column& inputs) {
     const Column* owners = archetype.find(type_of<Owner>());
     for (std::size_t row = 0; owners != nullptr && row < archetype.size(); ++row) {
-      const auto found = frame.find(reinterpret_cast<const Owner*>(owners->at(row))->client);
-      if (found == frame.end()) continue;
+      const auto found = player_inputs.find(reinterpret_cast<const Owner*>(owners->at(row))->client);
+      if (found == player_inputs.end()) continue;
       // A malformed input still decodes to a valid value, and to the same one on every peer.
       std::ignore = input.codec.decode(found->second, entity_codec_.wire_ids(), inputs.at(row));
-      input.codec.replace_non_finite(inputs.at(row));
+      input.codec.sanitise(inputs.at(row));
       inputs.note_write(row, access.now());
     }
   });
@@ -72,12 +100,14 @@ void TickRunner::clear_presses() const {
   });
 }
 
-std::span<const Entity> TickRunner::run(const InputFrame& frame, const RunOptions& options,
+std::span<const Entity> TickRunner::run(const InputFrame& before, const InputFrame& frame, const RunOptions& options,
                                         const Hindsight& hindsight) {
   const auto set_relay_side = [&](EventRelay::Side side) {
     if (schema().replicates()) resource<EventRelay>().side = side;
   };
-  apply_inputs(frame);
+  send_joins_and_leaves(before, frame);
+  send_orders(frame);
+  apply_inputs(frame.inputs);
   world().set_resource(NetRole{client, is_replay(), client == 0 || !schema().replicates()});
   world().set_resource(hindsight);
   set_relay_side(client == 0 ? EventRelay::Side::server : EventRelay::Side::client);

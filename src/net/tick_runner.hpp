@@ -8,6 +8,7 @@
 #include "net/replication/entity_codec.hpp"
 
 #include <cstdint>
+#include <set>
 #include <span>
 
 namespace throng::detail::net {
@@ -32,23 +33,35 @@ class TickRunner {
     return found != nullptr ? *found : world().set_resource(Resource());
   }
 
+  /// The map with which to encode the entities in inputs, orders, messages and events. It is null in lockstep.
+  [[nodiscard]] const NetIdMap* wire_ids() const { return entity_codec_.wire_ids(); }
+
   /// Whether the next tick has run before.
   [[nodiscard]] bool is_replay() const { return tick() < first_new_tick_; }
 
-  /// Sends `ClientJoined` and `ClientLeft` for the difference between two frames, and resets the inputs of the clients
-  /// that left.
-  void send_joins_and_leaves(const InputFrame& before, const InputFrame& now);
+  /// The clients that own an entity.
+  [[nodiscard]] std::set<ClientId> owners() const;
 
-  /// Applies the frame's inputs and runs one tick. `options` is ignored when the tick is a replay. With replication, it
-  /// then quantises the state, and returns the replicated entities that have just been given their ids.
-  std::span<const Entity> run(const InputFrame& frame, const RunOptions& options, const Hindsight& hindsight = {});
+  /// Copies each client's input to the entities that it owns.
+  void apply_inputs(const PlayerInputs& player_inputs);
+
+  /// Runs one tick with a frame's inputs and orders. Its systems hear of the players who have joined, left or returned
+  /// since the frame `before`. `options` is ignored when the tick is a replay. With replication, it then quantises the
+  /// state, and returns the replicated entities that have just been given their ids.
+  std::span<const Entity> run(const InputFrame& before, const InputFrame& frame, const RunOptions& options,
+                              const Hindsight& hindsight = {});
+
+  /// Makes the world's next tick count as new, although it may have run before. This is for seeking in a replay.
+  void forget_replays() { first_new_tick_ = 0; }
 
   /// The client that this world belongs to, or 0 on the server.
   ClientId client = 0;
 
  private:
-  /// Copies each client's input to the entities that it owns.
-  void apply_inputs(const InputFrame& frame);
+  /// Sends the events for the difference between two frames' players, and resets the inputs of those who left.
+  void send_joins_and_leaves(const InputFrame& before, const InputFrame& now);
+
+  void send_orders(const InputFrame& frame) const;
 
   /// Resets every `Press` in the world after a tick, so that it counts once even if no new input replaces it.
   void clear_presses() const;

@@ -56,7 +56,7 @@ std::size_t run_decoders(ByteReader& in) {
   World world(scheduler);
   net::EntityCodec entity_codec(schema, world);
   net::SnapshotBuffer snapshots(entity_codec);
-  net::UserMessages user_messages(entity_codec);
+  net::UserMessages user_messages(schema);
   net::CommandQueue commands(schema);
   net::InputFrame frame;
   for (std::uint64_t now = 0; in.left() > 0; ++now) {
@@ -68,7 +68,7 @@ std::size_t run_decoders(ByteReader& in) {
       std::ignore = snapshots.predicted_at(tick, 1);
       std::ignore = snapshots.interpolate(tick - std::min(tick, now % 2), 1);
     }
-    user_messages.read(readers[1], 1);
+    user_messages.read(readers[1], 1, entity_codec.wire_ids());
     commands.read(readers[2], now);
     commands.take(now);
     frame = net::read_frame(readers[3], schema, frame);

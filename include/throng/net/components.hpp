@@ -85,13 +85,21 @@ struct ClientLeft {
 };
 THRONG_DESCRIBE(ClientLeft, "throng.ClientLeft", client);
 
+/// An event for a player who has reconnected after `ClientLeft`, and still owns an entity. One who owns none any more
+/// gets `ClientJoined` instead, with the same id as before.
+struct ClientReturned {
+  /// The client that returned.
+  ClientId client = 0;
+};
+THRONG_DESCRIBE(ClientReturned, "throng.ClientReturned", client);
+
 /// A resource that says on which peer a tick runs. In lockstep, the simulation must not depend on `client` or
 /// `is_replay`, because they differ between peers.
 struct NetRole {
   /// This client's id, or 0 on the server.
   ClientId client = 0;
 
-  /// Whether the tick is being run again after a rollback. Check it to avoid repeating sounds and other effects.
+  /// Whether the tick is being run again after a rollback. For sounds and effects, read `Client::events`.
   bool is_replay = false;
 
   /// False on a replication client, which only predicts part of the world. True on the server and in lockstep.

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <throng/ecs/detail/type_info.hpp>
+#include <throng/ecs/world.hpp>
+#include <throng/net/orders.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -13,13 +15,15 @@
 
 namespace throng {
 
-class World;
-
-/// The most bytes that one message may take on the wire.
+/// The most bytes that one message or order may take on the wire.
 inline constexpr std::size_t max_message_bytes = 65'536;
 
 /// The most numbers in an input. A 64-bit number counts as two.
 inline constexpr std::size_t max_input_numbers = 64;
+
+/// The default `ProtocolOptions::max_predicted_ticks`: as many ticks as this machine can replay in half a frame, by
+/// their measured cost, and at most half a second.
+inline constexpr std::uint32_t fit_to_frame = std::numeric_limits<std::uint32_t>::max();
 
 /// How clients are kept in sync with the server.
 enum class NetMode : std::uint8_t {
@@ -44,12 +48,13 @@ struct ProtocolOptions {
   /// With replication, the interval between snapshots, from 1 to `ticks_per_second`.
   std::uint32_t ticks_per_snapshot = 3;
 
-  /// In lockstep, the interval at which every peer computes `World::hash` to detect a desync. It is at least 1.
-  std::uint32_t ticks_per_hash = 1;
+  /// In lockstep, the interval at which every peer computes `World::hash` to detect a desync. With 0, it grows with the
+  /// world, from every tick for up to 512 entities to twice a second, so that hashing costs little.
+  std::uint32_t ticks_per_hash = 0;
 
   /// In lockstep, how far a client may run ahead of the last confirmed tick, and so the most ticks that a rollback
   /// replays. The rest of the round trip becomes input delay. Peers may use different values.
-  std::uint32_t max_predicted_ticks = 30;
+  std::uint32_t max_predicted_ticks = fit_to_frame;
 };
 
 /// Quantisation and interpolation of all the 32-bit floats in one field. Options for a nested field replace all of the
@@ -69,22 +74,26 @@ struct FieldOptions {
 
 namespace detail::net {
 
-enum class Use : std::uint8_t { component, input, message };
+enum class Use : std::uint8_t { component, input, message, order, event, smoothed };
+
+/// Sends an order to a world as a `PlayerOrder`. It moves from the order.
+using SendOrder = void (*)(World& world, ClientId player, void* order);
 
 /// One type that a `Protocol` names.
 struct Declaration {
   const TypeInfo* type;
   Use use;
   std::vector<FieldOptions> fields;
+  SendOrder send_order = nullptr;
 };
 
 struct Schema;
 
 }  // namespace detail::net
 
-/// The components, the input and the messages that a server and its clients exchange. Both sides must name the same
-/// types with the same options, in any order. Each type must be described, have a default constructor, and hold no
-/// `Asset`.
+/// The components, the input, and the orders, messages and events that a server and its clients exchange. Both sides
+/// must name the same types with the same options, in any order. Each type must be described, have a default
+/// constructor, and hold no `Asset`.
 class Protocol {
  public:
   /// Makes a protocol that names none of your types yet.
@@ -108,6 +117,28 @@ class Protocol {
   template <class Message>
   Protocol& message() {
     return declare<Message>(detail::net::Use::message, {});
+  }
+
+  /// Names a type that a player may give to `Client::order`. Systems receive it as a `PlayerOrder<Order>`.
+  template <class Order>
+  Protocol& order() {
+    declare<Order>(detail::net::Use::order, {});
+    declarations_.back().send_order = [](World& world, ClientId player, void* value) {
+      world.send(PlayerOrder<Order>{player, std::move(*static_cast<Order*>(value))});
+    };
+    return *this;
+  }
+
+  /// Names an event that systems send, and that sounds and effects read from `Client::events`.
+  template <class Event>
+  Protocol& event() {
+    return declare<Event>(detail::net::Use::event, {});
+  }
+
+  /// In lockstep, names a component whose corrections are smoothed. Peers may name different ones.
+  template <class Component>
+  Protocol& smooth(std::vector<FieldOptions> fields = {}) {
+    return declare<Component>(detail::net::Use::smoothed, std::move(fields));
   }
 
   /// The options that the protocol was made with.

@@ -4,13 +4,17 @@
 #include <throng/core/error.hpp>
 #include <throng/ecs/detail/erased_callable.hpp>
 #include <throng/ecs/schedule.hpp>
+#include <throng/net/client.hpp>
 #include <throng/net/components.hpp>
 #include <throng/net/key.hpp>
+#include <throng/net/pace.hpp>
 #include <throng/net/protocol.hpp>
+#include <throng/net/replay.hpp>
 #include <throng/net/transport.hpp>
 #include <throng/save/save.hpp>
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -35,7 +39,7 @@ struct ServerOptions {
   /// Text that a client can read before it joins, such as which level to load. It may take up to 16 KiB.
   SaveNotes notes = {};
 
-  /// The most clients at one time, up to `max_client_id`.
+  /// The most players at one time, local ones included, up to `max_client_id`.
   std::uint32_t max_clients = 64;
 
   /// Each client's bandwidth budget for snapshots, including all headers. It is at least 1,000. The entities that a
@@ -51,11 +55,29 @@ struct ServerOptions {
 
   /// A client is dropped if it is silent for this many seconds.
   double timeout = 10;
+
+  /// The most spectators at one time. By default it is 16 in lockstep, and 0 with replication, where a game may hide
+  /// information from its players.
+  std::optional<std::uint32_t> max_spectators = {};
+
+  /// For how many seconds a player's place is kept after their connection is lost, provided that they still own an
+  /// entity. After that they can still return, unless the server is full.
+  double reconnect_window = 120;
+
+  /// An earlier server's `Server::reconnect_tokens`, so that the players of a saved game can return to it.
+  std::map<ClientId, NetKey> reconnect_tokens = {};
+
+  /// In lockstep, whether every player may pause the game and set its speed. A local player always may.
+  bool players_set_pace = false;
+
+  /// In lockstep, whether the game stops for a player who is more than a second behind. Otherwise it goes on, and that
+  /// player catches up alone.
+  bool waits_for_slow_players = false;
 };
 
 /// Where `Server::listen` listens.
 struct ListenOptions {
-  /// An IPv4 address or a host name. `0.0.0.0` means every address of this machine.
+  /// An IP address or a host name. `0.0.0.0` means every IPv4 address of this machine, and `::` every address.
   std::string address = "127.0.0.1";
 
   /// The UDP port. With 0, the system picks a free one, which `Server::port` returns.
@@ -79,8 +101,15 @@ struct ServerEvent {
   /// For a desync, the tick after which the hashes first differed. Otherwise, the server's next tick.
   std::uint64_t tick = 0;
 
-  /// An explanation for people to read. It is empty for `joined`.
+  /// An explanation for people to read. It is empty for `joined`. For a desync, it names the first entity, component
+  /// and field that differ.
   std::string reason = {};
+
+  /// For `joined`, whether the client is a player who was here before.
+  bool is_returning = false;
+
+  /// For `joined`, whether the client only watches.
+  bool is_spectator = false;
 };
 
 /// A message that a server has received.
@@ -96,24 +125,34 @@ struct Received {
 /// Runs a world at a fixed tick rate, and keeps its clients in sync with it. The world and the schedule must outlive
 /// the server, and must not be moved.
 ///
-/// You may change the world between updates, but running or restoring it is misuse. In lockstep, such a change causes a
-/// desync on every client, which the server repairs with a new save.
+/// You may change the world between updates, but running or restoring it is misuse. In lockstep, call `resync` after
+/// such a change. Otherwise it causes a desync on every client, which the server repairs with a new save.
 class Server {
  public:
   /// Serves through your own transport, or through the server end of a `SimulatedLink`.
   Server(World& world, const Schedule& schedule, const Protocol& protocol, std::unique_ptr<Transport> transport,
          const ServerOptions& options = {});
 
-  /// Serves over UDP, with ENet. Fails if the address cannot be bound, or if it is not loopback and the server neither
-  /// has a key nor is public.
+  /// Serves only local players, with no socket. This is a single-player game.
+  Server(World& world, const Schedule& schedule, const Protocol& protocol, const ServerOptions& options = {});
+
+  /// Serves over UDP. Fails if the address cannot be bound, or if it is not loopback and the server neither has a key
+  /// nor is public.
   [[nodiscard]] static Result<Server> listen(World& world, const Schedule& schedule, const Protocol& protocol,
                                              const ListenOptions& where = {}, const ServerOptions& options = {});
 
-  /// Notifies the clients that the server has shut down.
+  /// Notifies the clients that the server has shut down, and finishes any recording.
   ~Server();
 
   Server(Server&& other) noexcept;
   Server& operator=(Server&& other) noexcept;
+
+  /// Adds a player on this machine, who shares the server's world, and whose input acts in the next tick. The client
+  /// has already joined. Update it after the server in each frame.
+  ///
+  /// An `id` other than 0 makes it that player, who gets back the entities that they own in a loaded world. Fails if
+  /// the server is full, or if that player is connected.
+  [[nodiscard]] Result<Client> add_local_player(ClientId id = 0);
 
   /// Advances by `seconds` of real time, but by at most a quarter of a second: receives, runs the ticks that are due,
   /// and sends. Call it about once a tick. Returns the number of ticks, each of which is run with `options`.
@@ -154,11 +193,38 @@ class Server {
   /// Makes every entity relevant to the client again, which is the default.
   void set_all_relevant(ClientId client);
 
+  /// In lockstep, pauses or resumes the game. The server runs on to the furthest tick that a client has predicted, so
+  /// that every peer comes to rest in the same tick.
+  void set_paused(bool is_paused);
+
+  /// In lockstep, sets the game speed. One outside `min_game_speed` to `max_game_speed` is misuse.
+  void set_speed(float speed);
+
+  /// Changes `ServerOptions::waits_for_slow_players`, for example to go on without a player.
+  void set_waits_for_slow_players(bool waits);
+
+  /// The pause and the speed.
+  [[nodiscard]] const GamePace& pace() const;
+
+  /// In lockstep, sends the world again to every client and to the recording. Call it after you have changed the world
+  /// between updates.
+  void resync();
+
+  /// In lockstep, starts to write a replay from the present state, and replaces any file at `path`. Fails if the world
+  /// cannot be saved. Calling this while recording is misuse.
+  [[nodiscard]] Result<void> record(const std::string& path, const RecordOptions& options = {});
+
+  /// Finishes the replay, if one is being recorded, and fails if any of it could not be written.
+  [[nodiscard]] Result<void> stop_recording();
+
+  /// The secret of each remote player who may return. Store them privately beside a save, and not in its notes.
+  [[nodiscard]] std::map<ClientId, NetKey> reconnect_tokens() const;
+
   /// Drops a client, and sends it the reason. Queued messages are sent first, but are not retransmitted if they are
-  /// lost.
+  /// lost. It can join again, but not as the same player.
   void disconnect(ClientId client, const std::string& reason);
 
-  /// The ids of the connected clients, in ascending order.
+  /// The ids of the connected clients, spectators and local players included, in ascending order.
   [[nodiscard]] std::vector<ClientId> clients() const;
 
   /// A client's traffic and latency. All values are 0 for a client that has left.

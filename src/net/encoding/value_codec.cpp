@@ -347,7 +347,7 @@ bool ValueCodec::clear_presses(void* value) const {
   return was_pressed;
 }
 
-void ValueCodec::replace_non_finite(void* value) const {
+void ValueCodec::sanitise(void* value) const {
   for_each_number(leaves_, static_cast<std::byte*>(value), [](const Leaf& leaf, std::byte* address) {
     if (leaf.encoding == Encoding::real && !std::isfinite(load_unaligned<float>(address)))
       store_unaligned(address, 0.0F);

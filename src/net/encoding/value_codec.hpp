@@ -43,8 +43,8 @@ class ValueCodec {
   /// Like `decode`, and also reports whether the value changed.
   [[nodiscard]] Update update(Words words, const NetIdMap* id_map, void* value) const;
 
-  /// Replaces every NaN and infinity in the value with 0.
-  void replace_non_finite(void* value) const;
+  /// Makes a value from an untrusted peer safe for systems. It replaces every NaN and infinity with 0.
+  void sanitise(void* value) const;
 
   /// Rounds the floats that have a step, in place. Returns whether any changed.
   bool quantise(void* value) const;
@@ -52,6 +52,9 @@ class ValueCodec {
   /// Extracts the interpolated floats from an encoded value. They are the 32-bit floats outside lists, sets, maps,
   /// optionals and variants, unless their `FieldOptions::leap` is 0. `floats` has `float_count` elements.
   void read_floats(Words words, std::span<float> floats) const;
+
+  /// Sets the words of the interpolated floats to 0, so that values which differ only in those become equal.
+  void clear_floats(std::span<Word> words) const;
 
   /// Replaces `from` with `to - from`, taking the shorter arc for quaternions. Returns false if any difference is large
   /// enough to be a teleport.

@@ -18,6 +18,11 @@ void ValueCodec::read_floats(Words words, std::span<float> floats) const {
     floats[i] = dequantise_float(words[floats_[i].word], floats_[i].step);
 }
 
+void ValueCodec::clear_floats(std::span<Word> words) const {
+  THRONG_ASSERT(words.size() >= min_words_);
+  for (const InterpolatedFloat& each : floats_) words[each.word] = 0;
+}
+
 bool ValueCodec::subtract_floats(std::span<float> from, std::span<const float> to) const {
   THRONG_ASSERT(from.size() == floats_.size() && to.size() == floats_.size());
   bool is_continuous = true;

@@ -31,6 +31,8 @@ class CommandHistory {
   /// The tick of the next command.
   [[nodiscard]] std::uint64_t end() const { return end_; }
 
+  [[nodiscard]] bool is_empty() const { return commands_.empty(); }
+
   /// Jumps ahead to a later tick, as if the last command had been repeated until then.
   void skip_to(std::uint64_t tick);
 
@@ -65,6 +67,9 @@ class CommandQueue {
   /// Reads what `CommandHistory::write` wrote. `now` is the server's next tick. A packet that has nothing new, or is
   /// several seconds ahead of `now`, is ignored.
   void read(BitReader& in, std::uint64_t now);
+
+  /// The tick after the newest command that has arrived.
+  [[nodiscard]] std::uint64_t end() const { return end_; }
 
   /// Returns the input for a tick. If that tick's command has not arrived, the last one is repeated, without its
   /// presses. The result is valid until the next call.

@@ -6,33 +6,49 @@
 #include <algorithm>
 
 namespace throng::detail::net {
+namespace {
 
-bool have_same_clients(const InputFrame& a, const InputFrame& b) {
-  return std::ranges::equal(a, b, {}, &InputFrame::value_type::first, &InputFrame::value_type::first);
+WordVector baseline_of(ClientId player, const Schema& schema, const InputFrame& before) {
+  const auto earlier = before.inputs.find(player);
+  return earlier != before.inputs.end() ? earlier->second : default_input_words(schema);
+}
+
+}  // namespace
+
+bool have_same_players(const PlayerInputs& a, const PlayerInputs& b) {
+  return std::ranges::equal(a, b, {}, &PlayerInputs::value_type::first, &PlayerInputs::value_type::first);
 }
 
 void write_frame(BitWriter& out, const Schema& schema, const InputFrame& before, const InputFrame& now) {
-  const bool has_other_clients = !have_same_clients(before, now);
-  out.write_bool(has_other_clients);
-  if (has_other_clients) {
-    out.write_varint(now.size());
-    for (const auto& [client, words] : now) out.write_varint(client, 6);
+  const bool has_other_players = !have_same_players(before.inputs, now.inputs);
+  out.write_bool(has_other_players);
+  if (has_other_players) {
+    out.write_varint(now.inputs.size());
+    for (const auto& [player, words] : now.inputs) {
+      out.write_varint(player, 6);
+      out.write_bool(now.returning.contains(player));
+    }
   }
-  for (const auto& [client, words] : now) {
-    const auto earlier = before.find(client);
-    write_delta(out, earlier != before.end() ? earlier->second : default_input_words(schema), words);
+  for (const auto& [player, words] : now.inputs) write_delta(out, baseline_of(player, schema, before), words);
+  for (const auto& [player, order] : now.orders) {
+    out.write_bool(true);
+    out.write_varint(player, 6);
+    write_value(out, order);
   }
+  out.write_bool(false);
 }
 
 InputFrame read_frame(BitReader& in, const Schema& schema, const InputFrame& before) {
-  const bool has_other_clients = in.read_bool();
-  InputFrame frame = has_other_clients ? InputFrame() : before;
-  for (ClientId left = has_other_clients ? in.read_bounded(max_client_id) : 0; left > 0; --left) {
-    const ClientId client = in.read_bounded(max_client_id, 6);
-    const auto earlier = before.find(client);
-    frame[client] = earlier != before.end() ? earlier->second : default_input_words(schema);
+  const bool has_other_players = in.read_bool();
+  InputFrame frame{has_other_players ? PlayerInputs() : before.inputs};
+  for (ClientId left = has_other_players ? in.read_bounded(max_client_id) : 0; left > 0 && !in.has_failed(); --left) {
+    const ClientId player = in.read_bounded(max_client_id, 6);
+    frame.inputs[player] = baseline_of(player, schema, before);
+    if (in.read_bool()) frame.returning.insert(player);
   }
-  for (auto& [client, words] : frame) apply_delta(in, words);
+  for (auto& [player, words] : frame.inputs) apply_delta(in, words);
+  while (in.read_bool() && !in.has_failed())
+    frame.orders.push_back({in.read_bounded(max_client_id, 6), read_value(in, schema.orders)});
   return frame;
 }
 

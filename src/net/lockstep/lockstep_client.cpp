@@ -1,163 +1,159 @@
-// The client's side of lockstep. It predicts the other clients' inputs, rolls back when a frame from the server differs
-// from the prediction, and compares hashes to detect a desync.
-#include <throng/save/load.hpp>
-
-#include "core/internal/assert.hpp"
-#include "net/lockstep/lockstep_server.hpp"
-#include "net/sync_mode.hpp"
+// The client's side of lockstep: in each update, it decides which moment to show, and runs the world up to it.
+//
+// The client would like to show the tick of its newest input, so that the input acts at once. It may be ahead of the
+// frames that have arrived only by as many ticks as it can predict. Whatever remains of the round trip and of the
+// jitter buffer becomes input delay.
+#include "net/client/sync_mode.hpp"
+#include "net/lockstep/lockstep_timeline.hpp"
+#include "net/lockstep/prediction_budget.hpp"
+#include "net/lockstep/presentation_clock.hpp"
 #include "net/transport/limits.hpp"
 
-#include <deque>
+#include <algorithm>
+#include <cmath>
 
 namespace throng::detail::net {
 namespace {
 
+/// The most game time that a client predicts by default, and the most that it buffers, in seconds.
+constexpr double max_predicted_seconds = 0.5;
+constexpr double max_buffered_seconds = 0.5;
+
+/// For this many seconds after a save or a change of pace, the lateness of frames says nothing about the network's
+/// jitter.
+constexpr double settling_seconds = 0.5;
+
 class LockstepClient final : public SyncMode, ClientContext {
  public:
-  explicit LockstepClient(const ClientContext& context) : ClientContext(context) {}
+  LockstepClient(const ClientContext& context, double shown_time)
+      : ClientContext(context), timeline_(context, budget_), time_before_joining_(shown_time) {}
 
   /// A payload holds only the server's tick, which the caller has read.
   bool handle_payload(BitReader& /*in*/, std::uint64_t /*tick*/) override { return true; }
 
   void handle_message(MessageType type, BitReader& in) override {
     if (type == MessageType::save) return handle_save(in);
-    if (!in.require(type == MessageType::frame && has_started_)) return;
-    const InputFrame& before = server_frames_.empty() ? confirmed_frame_ : server_frames_.back().frame;
-    ServerFrame next{read_frame(in, runner.schema(), before)};
-    if (is_hashed_tick(runner.schema(), confirmed_tick_ + server_frames_.size() + 1)) next.hash = in.read_bits(32);
-    server_frames_.push_back(std::move(next));
-    if (static_cast<double>(server_frames_.size()) > runner.schema().ticks_in(600))
-      connection.close("the client fell ten minutes behind");
+    if (type == MessageType::desync_state) return timeline_.read_desync_state(in);
+    if (!in.require(type == MessageType::frame)) return;
+    timeline_.read_frame(in);
+
+    // The frame was still missing at the last update, and that is what the buffer must cover.
+    const double lateness = clock.server_tick() - clock.elapsed() - static_cast<double>(timeline_.received_tick());
+    if (std::min(seconds_since_save_, clock.seconds_at_pace()) >= settling_seconds && clock.is_running())
+      jitter_buffer_.add(lateness);
   }
 
-  void simulate(std::uint32_t /*view_lag*/, const RunOptions& run_options) override {
-    if (!has_started_) return;
-
-    // A tick whose inputs were predicted correctly is confirmed without being run again.
-    for (;
-         !server_frames_.empty() && !predictions_.empty() && predictions_.front().frame == server_frames_.front().frame;
-         predictions_.pop_front())
-      confirm_tick(predictions_.front().hash);
-
-    // Limit the ticks in one update, so that a client that is far behind still services its connection.
-    auto ticks_left = static_cast<std::size_t>(runner.schema().ticks_in(2 * max_update_seconds)) + 1;
-    if (!server_frames_.empty() && !predictions_.empty()) {
-      ++stats.rollbacks;
-      stats.replayed_ticks += predictions_.size();
-      ticks_left += predictions_.size();
-      runner.world().restore(predictions_.front().before);
-      predictions_.clear();
-    }
-    THRONG_ASSERT(server_frames_.empty() || predictions_.empty());
-    for (; !server_frames_.empty() && ticks_left > 0; --ticks_left)
-      confirm_tick(run(confirmed_frame_, server_frames_.front().frame, run_options));
-
-    // Predict from the last confirmed tick toward the newest command.
-    for (; ticks_left > 0 && runner.tick() < commands.end() &&
-           predictions_.size() < runner.schema().options.max_predicted_ticks;
-         --ticks_left) {
-      last_snapshot_ = runner.world().snapshot();
-      PredictedTick& predicted = predictions_.emplace_back(PredictedTick{last_snapshot_, predict_frame()});
-      predicted.hash = run(predicted.frame, predicted.frame, run_options);
-    }
+  void write_progress(BitWriter& out) const override {
+    out.write_bool(timeline_.has_started());
+    if (timeline_.has_started()) write_tick(out, timeline_.confirmed_tick());
   }
 
-  [[nodiscard]] bool has_started() const override { return has_started_; }
+  SimulationStep simulate(std::uint32_t /*view_lag*/, const RunOptions& run_options) override {
+    if (!timeline_.has_started()) return {};
+    const double seconds = clock.elapsed() / clock.ticks_in(1);
+    seconds_since_save_ += seconds;
+    const Depths depths = choose_depths(seconds);
+    const std::uint64_t tick_before = shown_tick();
+    shown_.skip_to(time_to_show(depths));
+
+    // If the ticks have become too dear to replay, wait for their frames, and replay them only once.
+    const bool is_too_deep = shown_tick() > timeline_.received_tick() + depths.most;
+    if (!timeline_.confirm_predictions() || !is_too_deep || runner.tick() < shown_tick())
+      timeline_.run_to(shown_tick(), run_options);
+
+    feed.end_update(timeline_.confirmed_tick(), nullptr);
+    return {static_cast<std::uint32_t>(shown_tick() - tick_before),
+            static_cast<float>(std::min(shown_.now() - std::floor(shown_.now()), max_tick_progress))};
+  }
+
+  void record_hash() override { timeline_.record_hash(); }
+
+  void stop() override {
+    timeline_.record_hash();
+    feed.roll_back(timeline_.confirmed_tick());
+  }
+
+  [[nodiscard]] bool has_started() const override { return timeline_.has_started(); }
 
  private:
-  /// A tick's inputs, as the server decided them.
-  struct ServerFrame {
-    InputFrame frame;
+  /// Limits on the ticks of one update.
+  struct Depths {
+    // How far to predict as a rule, and how far while frames are late.
+    std::uint32_t usual;
+    std::uint32_t most;
 
-    /// The low 32 bits of the server's hash after the tick, if it is a hashed tick.
-    std::optional<std::uint64_t> hash = {};
+    /// The most ticks by which the world may advance.
+    std::uint64_t new_ticks;
   };
 
-  /// A tick that was run with predicted inputs: the world before it, those inputs, and the hash after it.
-  struct PredictedTick {
-    Snapshot before;
-    InputFrame frame;
-    std::uint64_t hash = 0;
-  };
+  [[nodiscard]] std::uint64_t shown_tick() const { return static_cast<std::uint64_t>(shown_.now()); }
 
-  /// Replaces the world with the server's save, on joining or after a desync.
   void handle_save(BitReader& in) {
-    InputFrame last = read_frame(in, runner.schema(), {});
-    const Bytes bytes = in.read_remaining();
-    if (in.has_failed()) return;
-    const auto loaded =
-        SavedWorld::read({bytes.begin(), bytes.end()}, "the server's world").and_then([&](const SavedWorld& saved) {
-          return load_world(runner.world(), saved,
-                            {.schedules = {&runner.schedule()}, .max_memory = options.max_world_bytes});
-        });
-    if (!loaded || !loaded->losses.empty())
-      return connection.close(loaded ? "the server's world: " + loaded->losses.front() : loaded.error().message);
-    has_started_ = in.require(runner.tick() < max_tick);
-    is_desynced_ = false;
-    confirmed_frame_ = std::move(last);
-    confirmed_tick_ = runner.tick();
-    server_frames_.clear();
-    predictions_.clear();
-  }
+    const bool is_first = !timeline_.has_started();
+    timeline_.read_save(in);
+    if (!timeline_.has_started()) return;
+    const auto tick = static_cast<double>(runner.tick());
+    shown_.skip_to(tick);
+    seconds_since_save_ = 0;
+    if (is_first) {
+      is_joining_ = true;
 
-  /// Runs one tick. Returns the world's hash after it, or 0 if it is not a hashed tick.
-  std::uint64_t run(const InputFrame& before, const InputFrame& frame, const RunOptions& run_options) {
-    runner.send_joins_and_leaves(before, frame);
-    runner.run(frame, run_options);
-    return is_hashed_tick(runner.schema(), runner.tick()) ? runner.world().hash() : 0;
-  }
-
-  /// Retires the first of the server's frames, whose tick has been run and gave this hash. It reports a desync if the
-  /// server's hash differs.
-  void confirm_tick(std::uint64_t hash) {
-    THRONG_ASSERT(has_started_ && !server_frames_.empty());
-    const std::optional<std::uint64_t> expected = server_frames_.front().hash;
-    confirmed_frame_ = std::move(server_frames_.front().frame);
-    server_frames_.pop_front();
-    ++confirmed_tick_;
-    if (!expected || is_desynced_) return;
-    if (expected == (hash & 0xFFFF'FFFFU)) {
-      stats.confirmed_tick = confirmed_tick_;
-      stats.confirmed_hash = hash;
-      return;
+      // A player who returns at once may have predicted beyond this save. Only a restarted server is further back.
+      if (time_before_joining_ < tick + clock.ticks_in(2)) shown_.skip_to(time_before_joining_);
     }
-    is_desynced_ = true;
-    ++stats.desyncs;
-    stats.desync_tick = confirmed_tick_ - 1;
-    BitWriter report = begin_message(MessageType::desync);
-    write_tick(report, stats.desync_tick);
-    connection.stream().push(report.bytes());
+    in.require(shown_.now() < tick + runner.schema().ticks_in(60));
   }
 
-  /// Predicts that the other clients hold their last inputs, and press nothing.
-  [[nodiscard]] InputFrame predict_frame() const {
-    InputFrame frame = confirmed_frame_;
-    for (auto& [client, words] : frame) {
-      for (const std::uint32_t press : runner.schema().presses()) words[press] = 0;
-      if (client == runner.client) words = commands.at(runner.tick()).words;
+  [[nodiscard]] Depths choose_depths(double seconds) {
+    const auto most_new_ticks = static_cast<std::uint64_t>(clock.ticks_in(2 * max_update_seconds)) + 1;
+    const std::uint32_t chosen = runner.schema().options.max_predicted_ticks;
+    Depths depths{chosen, chosen, most_new_ticks};
+    if (chosen == fit_to_frame) {
+      budget_.begin_frame(seconds, static_cast<std::uint32_t>(std::ceil(clock.ticks_in(max_predicted_seconds))));
+      depths = {budget_.depth(), budget_.max_depth(), std::min(budget_.max_new_ticks(), most_new_ticks)};
     }
-    return frame;
+
+    // A spectator has no input that prediction could hasten.
+    if (options.is_spectator) depths.usual = depths.most = 0;
+    stats.max_predicted_ticks = depths.usual;
+    return depths;
   }
 
-  bool has_started_ = false;
+  [[nodiscard]] double time_to_show(const Depths& depths) {
+    const double buffer = std::min(jitter_buffer_.depth(), clock.ticks_in(max_buffered_seconds));
+    stats.jitter_buffer = buffer / clock.ticks_in(1);
 
-  /// True from a desync until the next save arrives. Hashes are not compared meanwhile.
-  bool is_desynced_ = false;
+    // The clock never passes the player's own input, except on frames that have already arrived.
+    const double received = static_cast<double>(timeline_.received_tick()) + max_tick_progress;
+    const double limit = std::max(received, std::min(clock.now(), received + depths.most));
+    const double target =
+        clock.is_running() ? std::min(clock.now(), clock.server_tick() - buffer + depths.usual) : limit;
 
-  // The frame of the last tick that has been both run and confirmed, and the tick after it. Both queues start there.
-  InputFrame confirmed_frame_;
-  std::uint64_t confirmed_tick_ = 0;
-  std::deque<ServerFrame> server_frames_;
-  std::deque<PredictedTick> predictions_;
+    // While the first frames arrive, nothing has been shown that a jump would disturb.
+    is_joining_ = is_joining_ && seconds_since_save_ < settling_seconds / 2 && clock.is_running();
+    const double next = shown_.next(clock.elapsed(), clock.ticks_in(1), target);
+    const double affordable = static_cast<double>(shown_tick() + depths.new_ticks) + max_tick_progress;
+    return std::min({is_joining_ ? std::max(next, target) : next, limit, affordable});
+  }
 
-  /// This outlives the predictions, so that the next snapshot can share the level with it and need not copy it.
-  Snapshot last_snapshot_;
+  PredictionBudget budget_;
+  LockstepTimeline timeline_;
+  JitterBuffer jitter_buffer_;
+  PresentationClock shown_;
+
+  /// The time that an earlier connection of this client showed last, in ticks.
+  double time_before_joining_;
+
+  double seconds_since_save_ = 0;
+
+  /// Whether the clock still jumps to its target.
+  bool is_joining_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<SyncMode> make_lockstep_client(const ClientContext& context) {
-  return std::make_unique<LockstepClient>(context);
+std::unique_ptr<SyncMode> make_lockstep_client(const ClientContext& context, double shown_time) {
+  return std::make_unique<LockstepClient>(context, shown_time);
 }
 
 }  // namespace throng::detail::net

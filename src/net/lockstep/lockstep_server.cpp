@@ -1,62 +1,188 @@
-// Sends saves and input frames to lockstep clients.
+// Sends saves and input frames to lockstep clients and to the recording.
 #include "net/lockstep/lockstep_server.hpp"
 
 #include <throng/save/save.hpp>
 
+#include "core/internal/assert.hpp"
+#include "core/internal/misuse.hpp"
+#include "ecs/internal/world_access.hpp"
+#include "net/lockstep/confirmed_frame.hpp"
+#include "net/lockstep/desync.hpp"
+#include "net/lockstep/hash_schedule.hpp"
+#include "net/transport/limits.hpp"
+
+#include <algorithm>
+
 namespace throng::detail::net {
 namespace {
 
-/// The message with which a client starts: the last frame, as the base for the next delta, and a save of the world.
-Result<BitWriter> make_save_message(const TickRunner& runner, const InputFrame& last) {
+/// A client that is this many seconds of game time behind skips them, by loading a new save.
+constexpr double max_seconds_behind = 30;
+
+/// The server keeps at most this many seconds of game time for desync reports.
+constexpr double max_history_seconds = 5;
+
+Result<ByteVector> save_for_clients(const World& world) {
   // Clients run the same program, so they load the save without migrations.
-  const SaveOptions options{.compress = true, .version = 0};
-  return save_to_bytes(runner.world(), options).and_then([&](const SavedBytes& saved) -> Result<BitWriter> {
+  return save_to_bytes(world, {.compress = true, .version = 0}).and_then([](SavedBytes saved) -> Result<ByteVector> {
     if (saved.bytes.size() >= std::size_t{1} << 31U) return failure("it takes more than 2 GiB");
-    BitWriter message = begin_message(MessageType::save);
-    write_frame(message, runner.schema(), {}, last);
-    message.write_bytes(saved.bytes);
-    return message;
+    return std::move(saved.bytes);
   });
 }
 
 }  // namespace
 
+void LockstepServer::add_client(ClientId client, Connection& connection, const OrderQueue& orders) {
+  THRONG_ASSERT(client != 0 && !clients_.contains(client));
+  clients_.try_emplace(client, ClientStream{connection, orders});
+}
+
+void LockstepServer::remove_client(ClientId client) {
+  if (const std::optional<ServerEvent>& desync = clients_.at(client).desync) events_.push_back(*desync);
+  clients_.erase(client);
+  if (clients_.empty()) history_.clear();
+}
+
+void LockstepServer::read_progress(ClientId client, BitReader& in) {
+  if (!in.read_bool()) return;
+  ClientStream& remote = clients_.at(client);
+  const std::uint64_t tick = std::max(std::min(read_tick(in), runner_.tick()), remote.confirmed_tick.value_or(0));
+  remote.confirmed_tick = tick;
+  if (tick >= remote.save_tick &&
+      static_cast<double>(runner_.tick() - tick) > runner_.schema().ticks_in(max_seconds_behind))
+    remote.needs_save = true;
+}
+
+void LockstepServer::handle_message(ClientId client, MessageType type, BitReader& in) {
+  ClientStream& remote = clients_.at(client);
+  if (type == MessageType::desync) return on_desync(client, remote, in);
+  if (!in.require(type == MessageType::desync_summary) || !remote.desync) return;
+  remote.desync->reason = printable(in.read_string());
+  events_.push_back(*std::exchange(remote.desync, std::nullopt));
+}
+
+void LockstepServer::on_desync(ClientId client, ClientStream& remote, BitReader& in) {
+  const DesyncNotice notice = DesyncNotice::read(in);
+
+  // There is one search for each save, so the back-off of saves also limits what a client can make the server run.
+  if (!in.require(notice.failed_tick <= runner_.tick()) || notice.failed_tick <= remote.save_tick ||
+      std::exchange(remote.needs_save, true))
+    return;
+  const DesyncState state = DesyncState::find(history_, notice);
+  remote.connection.stream().push(state.write().bytes());
+  remote.desync_state_bytes = state.save.size();
+  if (remote.desync) events_.push_back(*remote.desync);
+  remote.desync = {ServerEvent::Kind::desync, client, state.tick - 1, "its world differs from the server's"};
+}
+
+std::uint64_t LockstepServer::ticks_behind(ClientId client) const {
+  return runner_.tick() - clients_.at(client).confirmed_tick.value_or(runner_.tick());
+}
+
+std::size_t LockstepServer::save_bytes(ClientId client) const {
+  return clients_.at(client).save_bytes + clients_.at(client).desync_state_bytes;
+}
+
+void LockstepServer::resync() {
+  for (auto& [client, remote] : clients_) {
+    remote.needs_save = true;
+    remote.save_end = 0;
+    remote.next_save_at = remote.save_interval = 0;
+  }
+  recording_needs_resync_ = true;
+}
+
 void LockstepServer::send_saves(const InputFrame& last) {
-  std::optional<Result<BitWriter>> message;
+  if (std::exchange(recording_needs_resync_, false) && recording_) recording_->add_new_state(runner_.world(), last);
+  std::optional<Result<ByteVector>> save;
   for (auto& [client, remote] : clients_) {
     // A client cannot make the server save more than once a second, or while its last save is in flight.
-    ReliableSender& stream = remote.connection.stream();
-    if (!remote.needs_save || runner_.tick() < remote.next_save_tick || stream.acked_end() < remote.save_end) continue;
-    if (!message) message = make_save_message(runner_, last);
-    if (!*message) {
-      remote.connection.close("the server cannot save its world: " + message->error().message);
+    if (!remote.needs_save || now_ < remote.next_save_at || remote.connection.stream().acked_end() < remote.save_end)
       continue;
+    if (!save) save = save_for_clients(runner_.world());
+    if (*save) {
+      send_save(remote, last, **save);
+    } else {
+      remote.connection.close("the server cannot save its world: " + save->error().message);
     }
-    remote.needs_save = false;
-    remote.save_bytes = (*message)->size();
-    remote.save_end = stream.push((*message)->bytes());
-
-    // Exponential back-off: a desync that returns at once is a bug in the game, which no save will fix.
-    const std::uint64_t second = runner_.schema().options.ticks_per_second;
-    const bool is_recurring = remote.save_interval != 0 && runner_.tick() < remote.next_save_tick + 5 * second;
-    remote.save_interval = is_recurring ? std::min(2 * remote.save_interval, 32 * second) : second;
-    remote.next_save_tick = runner_.tick() + remote.save_interval;
   }
+  if (save && *save) add_checkpoint(last);
+}
+
+void LockstepServer::send_save(ClientStream& remote, const InputFrame& last, Bytes save) {
+  BitWriter message = begin_message(MessageType::save);
+  message.write_varint(remote.orders.run_count());
+  write_frame(message, runner_.schema(), {}, {last.inputs});
+  message.write_bytes(save);
+  remote.needs_save = false;
+  remote.save_tick = runner_.tick();
+  remote.save_bytes = message.size();
+  remote.save_end = remote.connection.stream().push(message.bytes());
+
+  // Exponential back-off: a desync that returns at once is a bug in the game, which no save will fix.
+  const bool is_recurring = remote.save_interval != 0 && now_ < remote.next_save_at + 5;
+  remote.save_interval = is_recurring ? std::min(2 * remote.save_interval, 32.0) : 1;
+  remote.next_save_at = now_ + remote.save_interval;
+}
+
+void LockstepServer::add_checkpoint(const InputFrame& last) {
+  // A server never rolls back, so it may hold a resource that no snapshot can copy. Its reports then name no field.
+  const auto can_copy = [](const BoxedValue& value) { return value.get() == nullptr || value.type().copyable; };
+  if (!std::ranges::all_of(WorldAccess(runner_.world()).resources(), can_copy)) return history_.clear();
+  history_.add_checkpoint(runner_.tick(), runner_.world().snapshot(), last);
+
+  // A client's notice is about states after its last hashed one, which may be a while before its confirmed tick.
+  std::uint64_t behind = 0;
+  for (const auto& [client, remote] : clients_)
+    behind = std::max(behind, runner_.tick() - remote.confirmed_tick.value_or(remote.save_tick));
+  const Schema& schema = runner_.schema();
+  const std::uint64_t kept = std::min(behind, static_cast<std::uint64_t>(schema.ticks_in(max_history_seconds))) +
+                             std::max(schema.options.ticks_per_second, schema.options.ticks_per_hash);
+  history_.discard_before(runner_.tick() - std::min(kept, runner_.tick()));
 }
 
 void LockstepServer::send_frame(const InputFrame& before, const InputFrame& now) {
-  if (clients_.empty()) return;
-  BitWriter message = begin_message(MessageType::frame);
-  write_frame(message, runner_.schema(), before, now);
-  if (is_hashed_tick(runner_.schema(), runner_.tick())) message.write_low_bits(runner_.world().hash(), 32);
-
-  // The unreliable payload is only the tick, for clock synchronisation.
-  BitWriter clock;
-  write_tick(clock, runner_.tick());
-  for (auto& [client, remote] : clients_) {
-    remote.connection.stream().push(message.bytes());
-    remote.connection.send(clock.bytes());
+  if (clients_.empty() && !recording_) return;
+  const World& world = runner_.world();
+  ConfirmedFrame confirmed{now};
+  if (is_hash_due(runner_.schema(), world)) confirmed.hash = short_hash(world.hash());
+  if (recording_) {
+    recording_->add_tick(confirmed);
+    if (recording_->is_keyframe_due()) recording_->add_keyframe(world, now);
   }
+  if (clients_.empty()) return;
+
+  BitWriter message = begin_message(MessageType::frame);
+  confirmed.write(message, runner_.schema(), before);
+  for (auto& [client, remote] : clients_) remote.connection.stream().push(message.bytes());
+  history_.add_frame(now);
+  if (confirmed.hash && history_.is_checkpoint_due(runner_.tick())) add_checkpoint(now);
+}
+
+void LockstepServer::end_update(double seconds) {
+  now_ += seconds;
+  if (recording_) recording_->advance(seconds);
+  if (clock_tick_ == runner_.tick() && now_ < clock_sent_at_ + idle_payload_interval) return;
+  clock_tick_ = runner_.tick();
+  clock_sent_at_ = now_;
+
+  // The unreliable payload is only the tick, for clock synchronisation. The packet also carries the new frames.
+  BitWriter clock;
+  write_tick(clock, clock_tick_);
+  for (auto& [client, remote] : clients_) remote.connection.send(clock.bytes());
+}
+
+Result<void> LockstepServer::record(const std::string& path, const RecordOptions& options, const InputFrame& last) {
+  if (recording_) misuse("the server is already recording. Call stop_recording first.");
+  ReplayWriter writer(runner_.schema(), path, options);
+  writer.add_new_state(runner_.world(), last);
+  return writer.open().map([&] { recording_.emplace(std::move(writer)); });
+}
+
+Result<void> LockstepServer::stop_recording() {
+  if (!recording_) return {};
+  if (!recording_needs_resync_) recording_->add_hash(runner_.world());
+  return std::exchange(recording_, std::nullopt)->finish();
 }
 
 }  // namespace throng::detail::net

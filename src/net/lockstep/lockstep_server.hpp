@@ -1,71 +1,104 @@
-// Deterministic lockstep with rollback, which the API calls `NetMode::inputs_only`. Only inputs are sent, and every
-// peer simulates the whole world. See Glenn Fiedler, "Deterministic Lockstep".
+// Deterministic lockstep with rollback, which the API calls `NetMode::inputs_only`. Only inputs and orders are sent,
+// and every peer simulates the whole world. See Glenn Fiedler, "Deterministic Lockstep".
 //
-// The server never waits for a client. It decides each tick's inputs, and sends that frame reliably, together with a
-// hash of the resulting world. A client starts from a save, predicts beyond the last frame, and reports a desync if its
-// hash differs. The server then sends it a new save.
+// The server does not wait for inputs. It decides each tick's frame, and sends that reliably, at times with a hash of
+// the resulting world. A client starts from a save, predicts beyond the last frame, and reports a desync if its hash
+// differs. The server then sends it a new save.
 #pragma once
 
-#include "core/internal/assert.hpp"
+#include <throng/net/server.hpp>
+
+#include "net/input/orders.hpp"
+#include "net/lockstep/state_history.hpp"
+#include "net/replay/replay_writer.hpp"
 #include "net/tick_runner.hpp"
 #include "net/transport/connection.hpp"
 
 #include <map>
 #include <optional>
+#include <vector>
 
 namespace throng::detail::net {
 
-/// The server's side of lockstep. Each client's reliable stream carries a save, and then the frame of every tick.
+/// The server's side of lockstep. Each client's reliable stream carries a save, and then the frame of every tick. In
+/// each update, call `send_saves`, then `send_frame` after each tick, and then `end_update`.
 class LockstepServer {
  public:
-  explicit LockstepServer(TickRunner& runner) : runner_(runner) {}
+  /// Desyncs are appended to `events`.
+  LockstepServer(TickRunner& runner, std::vector<ServerEvent>& events) : runner_(runner), events_(events) {}
 
-  /// The connection must stay valid until `remove_client`.
-  void add_client(ClientId client, Connection& connection) {
-    THRONG_ASSERT(client != 0 && !clients_.contains(client));
-    clients_.try_emplace(client, RemoteClient{connection});
-  }
+  /// The connection and the queue must stay valid until `remove_client`.
+  void add_client(ClientId client, Connection& connection, const OrderQueue& orders);
+  void remove_client(ClientId client);
 
-  void remove_client(ClientId client) {
-    THRONG_ASSERT(clients_.contains(client));
-    clients_.erase(client);
-  }
+  /// Reads the start of a client's payload, which says how far it has come.
+  void read_progress(ClientId client, BitReader& in);
 
-  /// Schedules a new save for the client. Returns false if one was already scheduled.
-  bool on_desync(ClientId client) { return !std::exchange(clients_.at(client).needs_save, true); }
+  /// Reads a message about a desync. The reader fails if it has another type.
+  void handle_message(ClientId client, MessageType type, BitReader& in);
 
-  /// Sends a save to each client that is due for one. Call it before a tick, with the previous tick's frame.
+  /// The ticks that a client has yet to confirm. It is 0 until the client has loaded a save.
+  [[nodiscard]] std::uint64_t ticks_behind(ClientId client) const;
+
+  /// The size of the saves last sent to the client, which do not count toward its backlog limit.
+  [[nodiscard]] std::size_t save_bytes(ClientId client) const;
+
+  /// Schedules a save for every client and for the recording, whatever their limits say.
+  void resync();
+
+  /// Sends a save to each client that is due for one. `last` is the previous tick's frame.
   void send_saves(const InputFrame& last);
 
-  /// Sends a tick's frame to all clients. Call it after that tick.
   void send_frame(const InputFrame& before, const InputFrame& now);
+  void end_update(double seconds);
 
-  /// The size of the last save sent to the client, which does not count toward its backlog limit.
-  [[nodiscard]] std::size_t save_bytes(ClientId client) const { return clients_.at(client).save_bytes; }
+  [[nodiscard]] Result<void> record(const std::string& path, const RecordOptions& options, const InputFrame& last);
+  [[nodiscard]] Result<void> stop_recording();
 
  private:
-  struct RemoteClient {
+  struct ClientStream {
     Connection& connection;
-    bool needs_save = true;
-    std::size_t save_bytes = 0;
+    const OrderQueue& orders;
 
-    /// The stream offset at which the last save ends.
+    /// The tick of the newest state that the client has confirmed, or nothing before it has a world.
+    std::optional<std::uint64_t> confirmed_tick = {};
+
+    bool needs_save = true;
+
+    // The tick, the size and the end offset in the stream of the last save.
+    std::uint64_t save_tick = 0;
+    std::size_t save_bytes = 0;
     std::uint64_t save_end = 0;
 
-    /// No save is sent before this tick.
-    std::uint64_t next_save_tick = 0;
+    /// No save is sent before this time.
+    double next_save_at = 0;
 
-    /// The current minimum interval between saves, in ticks, or 0 before the first save.
-    std::uint64_t save_interval = 0;
+    /// The current minimum interval between saves, in seconds, or 0 before the first save.
+    double save_interval = 0;
+
+    /// A desync whose event waits for the client's summary.
+    std::optional<ServerEvent> desync = {};
+    std::size_t desync_state_bytes = 0;
   };
 
-  TickRunner& runner_;
-  std::map<ClientId, RemoteClient> clients_;
-};
+  void on_desync(ClientId client, ClientStream& remote, BitReader& in);
+  void send_save(ClientStream& remote, const InputFrame& last, Bytes save);
+  void add_checkpoint(const InputFrame& last);
 
-/// Whether peers hash the world after the tick that precedes `next_tick`.
-[[nodiscard]] inline bool is_hashed_tick(const Schema& schema, std::uint64_t next_tick) {
-  return next_tick % schema.options.ticks_per_hash == 0;
-}
+  TickRunner& runner_;
+  std::vector<ServerEvent>& events_;
+  std::map<ClientId, ClientStream> clients_;
+  StateHistory history_{runner_};
+
+  std::optional<ReplayWriter> recording_;
+  bool recording_needs_resync_ = false;
+
+  /// The seconds since the server started.
+  double now_ = 0;
+
+  // The last tick that was sent for clock synchronisation, and when.
+  std::uint64_t clock_tick_ = 0;
+  double clock_sent_at_ = 0;
+};
 
 }  // namespace throng::detail::net

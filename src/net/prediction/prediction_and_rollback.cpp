@@ -8,11 +8,11 @@
 #include <throng/ecs/time.hpp>
 
 #include "core/internal/assert.hpp"
+#include "net/client/sync_mode.hpp"
 #include "net/prediction/error_smoothing.hpp"
 #include "net/prediction/prediction_check.hpp"
 #include "net/replication/event_relay.hpp"
 #include "net/replication/snapshot_buffer.hpp"
-#include "net/sync_mode.hpp"
 
 #include <deque>
 
@@ -39,7 +39,18 @@ class PredictingClient final : public SyncMode, ClientContext {
     if (in.require(type == MessageType::block)) snapshots_.handle_message(in);
   }
 
-  void simulate(std::uint32_t view_lag, const RunOptions& run_options) override {
+  SimulationStep simulate(std::uint32_t view_lag, const RunOptions& run_options) override {
+    advance(view_lag, run_options);
+    const std::uint64_t before = std::exchange(last_commands_end_, commands.end());
+    return {before != 0 ? static_cast<std::uint32_t>(commands.end() - before) : 0, clock.progress()};
+  }
+
+  void stop() override { smoother_.remove_offsets(); }
+
+  [[nodiscard]] bool has_started() const override { return has_started_; }
+
+ private:
+  void advance(std::uint32_t view_lag, const RunOptions& run_options) {
     const std::optional<std::uint64_t> complete_tick = snapshots_.take_complete_tick();
     if (!complete_tick && (!has_started_ || runner.tick() >= commands.end())) return;
     view_lag_ = view_lag;
@@ -52,9 +63,6 @@ class PredictingClient final : public SyncMode, ClientContext {
     smoother_.apply_offsets();
   }
 
-  [[nodiscard]] bool has_started() const override { return has_started_; }
-
- private:
   /// The predicted world at a tick for which the server sends a snapshot.
   struct Checkpoint {
     std::uint64_t tick;
@@ -111,7 +119,8 @@ class PredictingClient final : public SyncMode, ClientContext {
 
     // Destroy the entities that the tick spawned but this client does not predict. They will come from the server.
     std::vector<Entity> unpredicted;
-    for (const Entity entity : runner.run({{runner.client, std::move(input.words)}}, run_options)) {
+    const InputFrame frame{{{runner.client, std::move(input.words)}}};
+    for (const Entity entity : runner.run(frame, frame, run_options)) {
       const Owner* owner = world_.try_get<const Owner>(entity);
       if (!is_predicted_by(world_.get<const Replicated>(entity), owner != nullptr ? owner->client : 0, runner.client))
         unpredicted.push_back(entity);
@@ -196,6 +205,9 @@ class PredictingClient final : public SyncMode, ClientContext {
   // Whether a complete snapshot has arrived, and the tick of the first.
   bool has_started_ = false;
   std::uint64_t first_tick_ = 0;
+
+  /// The tick after the newest command, as of the last update.
+  std::uint64_t last_commands_end_ = 0;
 
   /// The lag that the last update asked for, in ticks.
   std::uint32_t view_lag_ = 0;

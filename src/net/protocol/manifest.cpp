@@ -36,16 +36,17 @@ std::uint64_t Manifest::hash() const {
   return checksum_of(out.bytes());
 }
 
-std::optional<std::string> Manifest::differences(const Manifest& server, const Manifest& client) {
-  if (server.lines == client.lines) return std::nullopt;
-  std::map<std::string, std::uint64_t> unmatched(client.lines.begin(), client.lines.end());
+std::optional<std::string> Manifest::differences(const Manifest& theirs, const Manifest& own,
+                                                 std::string_view their_name, std::string_view own_name) {
+  if (theirs.lines == own.lines) return std::nullopt;
+  std::map<std::string, std::uint64_t> unmatched(own.lines.begin(), own.lines.end());
   std::vector<std::string> found;
-  for (const auto& [line, digest] : server.lines) {
-    const auto own = unmatched.extract(line);
-    if (own.empty()) found.push_back("only the server has " + printable(line));
-    if (!own.empty() && own.mapped() != digest) found.push_back(line + " has other fields or steps");
+  for (const auto& [line, digest] : theirs.lines) {
+    const auto match = unmatched.extract(line);
+    if (match.empty()) found.push_back(fmt::format("only {} has {}", their_name, printable(line)));
+    if (!match.empty() && match.mapped() != digest) found.push_back(line + " has other fields or steps");
   }
-  for (const auto& [line, digest] : unmatched) found.push_back("only the client has " + line);
+  for (const auto& [line, digest] : unmatched) found.push_back(fmt::format("only {} has {}", own_name, line));
   return fmt::format("the protocols differ: {}", fmt::join(found, "; "));
 }
 

@@ -21,8 +21,11 @@ struct Manifest {
   [[nodiscard]] static Manifest read(BitReader& in);
   [[nodiscard]] std::uint64_t hash() const;
 
-  /// A message for the user that lists the differences, or nothing if the manifests are equal.
-  [[nodiscard]] static std::optional<std::string> differences(const Manifest& server, const Manifest& client);
+  /// A message for the user that lists the differences, or nothing if the manifests are equal. The names say
+  /// whose each is. The first is not trusted.
+  [[nodiscard]] static std::optional<std::string> differences(const Manifest& theirs, const Manifest& own,
+                                                              std::string_view their_name = "the server",
+                                                              std::string_view own_name = "the client");
 };
 
 }  // namespace throng::detail::net

@@ -15,25 +15,31 @@
 namespace throng::detail::net {
 namespace {
 
-NetType make_net_type(const TypeInfo& type, ValueCodec codec) {
+NetType make_net_type(const TypeInfo& type, ValueCodec codec, SendOrder send_order = nullptr) {
   const Term term{&type};
-  return {&type, std::move(codec), &register_signature({&term, 1})};
+  return {&type, std::move(codec), &register_signature({&term, 1}), send_order};
+}
+
+/// `function` is the member of Protocol that names such types.
+std::size_t index_in(const std::vector<NetType>& types, const TypeInfo& type, const char* noun, const char* function) {
+  const auto found = std::ranges::find(types, &type, &NetType::type);
+  if (found == types.end()) misuse("{} is not {}. Name it with Protocol::{}.", type.name, noun, function);
+  return static_cast<std::size_t>(found - types.begin());
 }
 
 void check_options(const ProtocolOptions& options) {
   if (options.ticks_per_second == 0 || options.ticks_per_second > 1000 || options.ticks_per_snapshot == 0 ||
-      options.ticks_per_snapshot > options.ticks_per_second || options.ticks_per_hash == 0 ||
-      options.version.size() > 200)
+      options.ticks_per_snapshot > options.ticks_per_second || options.version.size() > 200)
     misuse(
-        "a protocol needs 1 to 1000 ticks a second, a snapshot at least once a second, a ticks_per_hash of at least 1, "
-        "and a version of at most 200 bytes");
+        "a protocol needs 1 to 1000 ticks a second, a snapshot at least once a second, and a version of at most 200 "
+        "bytes");
 }
 
 void check_input(const NetType& input) {
   if (!input.codec.has_fixed_size() || input.codec.min_words() > max_input_numbers || input.type->is_shared)
     misuse(
-        "the input {} must hold no list, set or map, at most {} numbers, and not be Shared. Send the rest as a "
-        "message.",
+        "the input {} must hold no list, set or map, at most {} numbers, and not be Shared. Give the rest as an "
+        "order.",
         input.type->name, max_input_numbers);
   if (input.codec.has_nested_press())
     misuse("the input {} has a Press inside an optional or a variant, where it could be lost. Make it a field.",
@@ -51,11 +57,15 @@ Schema::Schema(const Protocol& protocol) : options(protocol.options_) {
 
   manifest.lines = {{fmt::format("version \"{}\"", options.version), 0},
                     {replicates() ? fmt::format("a snapshot every {} ticks", options.ticks_per_snapshot)
-                                  : fmt::format("inputs only, with a hash every {} ticks", options.ticks_per_hash),
+                                  : fmt::format("inputs only, with a ticks_per_hash of {}", options.ticks_per_hash),
                      0},
                     {fmt::format("{} ticks a second", options.ticks_per_second), 0}};
-  for (const auto& [type, use, fields] : all) {
-    constexpr std::array uses{"the component", "the input", "the message"};
+  for (const auto& [type, use, fields, send_order] : all) {
+    if (use == Use::smoothed) {
+      smoothed.push_back(make_net_type(*type, ValueCodec(*type, fields)));
+      continue;
+    }
+    constexpr std::array uses{"the component", "the input", "the message", "the order", "the event"};
     const std::string line = fmt::format("{} {}", uses[static_cast<std::size_t>(use)], type->name);
     if (std::ranges::count(manifest.lines, line, [](const auto& each) { return each.first; }) != 0 ||
         (use == Use::input && input))
@@ -63,21 +73,31 @@ Schema::Schema(const Protocol& protocol) : options(protocol.options_) {
     if (type == &type_of<Children>() || type == &type_of<Prefab>() || type == &type_of<Interpolated>())
       misuse("{} cannot be replicated. For a hierarchy, replicate Parent.", type->name);
 
-    const NetType net_type = make_net_type(*type, ValueCodec(*type, fields));
+    const NetType net_type = make_net_type(*type, ValueCodec(*type, fields), send_order);
     manifest.lines.emplace_back(
         line, checksum_of(std::as_bytes(std::span(net_type.codec.layout()))) + (type->switchable ? 1 : 0));
-    if (use == Use::component) components.push_back(net_type);
-    if (use == Use::message) messages.push_back(net_type);
-    if (use == Use::input) check_input(input.emplace(net_type));
+    switch (use) {
+      case Use::component: components.push_back(net_type); break;
+      case Use::message: messages.push_back(net_type); break;
+      case Use::order: orders.push_back(net_type); break;
+      case Use::event: events.push_back(net_type); break;
+      default: check_input(input.emplace(net_type));
+    }
   }
   if (input && std::ranges::count(components, input->type, &NetType::type) == 0)
     components.push_back(make_net_type(*input->type, {}));
 }
 
 std::size_t Schema::index_of_message(const TypeInfo& type) const {
-  const auto found = std::ranges::find(messages, &type, &NetType::type);
-  if (found == messages.end()) misuse("{} is not a message. Name it with Protocol::message.", type.name);
-  return static_cast<std::size_t>(found - messages.begin());
+  return index_in(messages, type, "a message", "message");
+}
+std::size_t Schema::index_of_order(const TypeInfo& type) const { return index_in(orders, type, "an order", "order"); }
+std::size_t Schema::index_of_event(const TypeInfo& type) const {
+  return index_in(events, type, "a presentation event", "event");
+}
+
+void Schema::require_lockstep(const char* feature) const {
+  if (replicates()) misuse("{} needs lockstep. Make the protocol with NetMode::inputs_only.", feature);
 }
 
 }  // namespace throng::detail::net

@@ -18,13 +18,16 @@
 
 namespace throng::detail::net {
 
-/// A component, input or message type of the protocol.
+/// A type that the protocol names.
 struct NetType {
   const TypeInfo* type;
   ValueCodec codec;
 
   /// A signature of this type alone, for adding it to an entity and removing it.
   const Signature* signature;
+
+  /// Null unless the type is an order.
+  SendOrder send_order = nullptr;
 
   [[nodiscard]] BoxedValue default_value() const {
     BoxedValue value(*type);
@@ -53,8 +56,13 @@ struct Schema {
     return input ? input->codec.presses() : std::span<const std::uint32_t>();
   }
 
-  /// The index in `messages`. A type that is not a message is misuse.
+  // These return the index in `messages`, `orders` and `events`. A type that is not there is misuse.
   [[nodiscard]] std::size_t index_of_message(const TypeInfo& type) const;
+  [[nodiscard]] std::size_t index_of_order(const TypeInfo& type) const;
+  [[nodiscard]] std::size_t index_of_event(const TypeInfo& type) const;
+
+  /// Reports misuse unless the mode is lockstep. `feature` is the subject of the message.
+  void require_lockstep(const char* feature) const;
 
   ProtocolOptions options;
 
@@ -63,6 +71,12 @@ struct Schema {
   std::vector<NetType> components;
 
   std::vector<NetType> messages;
+  std::vector<NetType> orders;
+  std::vector<NetType> events;
+
+  /// The components that `Protocol::smooth` names.
+  std::vector<NetType> smoothed;
+
   std::optional<NetType> input;
   Manifest manifest;
 };

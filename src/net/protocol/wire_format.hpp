@@ -33,7 +33,14 @@ enum class MessageType : std::uint8_t {
   desync,
 
   // Sent by the server.
-  event
+  event,
+  pace,
+  desync_state,
+
+  // Sent by a client.
+  order,
+  pace_request,
+  desync_summary
 };
 
 /// Starts a reliable message. The caller appends its body.
@@ -46,6 +53,9 @@ inline MessageType read_message_type(BitReader& in) { return static_cast<Message
 
 /// Ticks never exceed this, so sums of ticks do not overflow, and a double holds any tick exactly.
 inline constexpr std::uint64_t max_tick = std::uint64_t{1} << 48U;
+
+/// The greatest fraction of a tick that a clock shows before it runs that tick.
+inline constexpr double max_tick_progress = 0.999;
 
 inline void write_tick(BitWriter& out, std::uint64_t tick) { out.write_varint(tick, 16); }
 inline std::uint64_t read_tick(BitReader& in) { return in.read_bounded(max_tick, 16); }

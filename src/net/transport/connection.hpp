@@ -84,6 +84,14 @@ class Connection {
   /// Why either side closed the connection, or nothing while it is open.
   [[nodiscard]] const std::optional<std::string>& close_reason() const { return close_reason_; }
 
+  /// Closes a connection that has fallen silent or that the transport has lost, as opposed to one that either side
+  /// chose to end.
+  void close_as_lost(std::string reason) {
+    was_lost_ = was_lost_ || !close_reason_;
+    close(std::move(reason));
+  }
+  [[nodiscard]] bool was_lost() const { return was_lost_; }
+
   /// The seconds since the last authentic packet.
   [[nodiscard]] double seconds_silent() const { return now_ - last_received_at_; }
 
@@ -142,6 +150,7 @@ class Connection {
 
   TrafficStats traffic_;
   std::optional<std::string> close_reason_;
+  bool was_lost_ = false;
 
   // Scratch buffers, reused for each packet.
   BitWriter packet_;

@@ -26,6 +26,9 @@ inline constexpr std::size_t max_datagrams_per_update = 16'384;
 /// An update advances time by at most this many seconds, so a pause of this process does not time its peers out.
 inline constexpr double max_update_seconds = 0.25;
 
+/// While a lockstep game is stopped, each side still sends a payload once in this many seconds.
+inline constexpr double idle_payload_interval = 0.05;
+
 /// Clamps the caller's time step. A negative step or NaN becomes 0.
 inline double clamp_update_seconds(double seconds) { return seconds > 0 ? std::min(seconds, max_update_seconds) : 0; }
 

@@ -31,7 +31,7 @@ void Listener::advance(double seconds) {
 RemotePeer* Listener::sender_of(const Transport::Datagram& datagram) {
   if (!peers_.contains(datagram.peer)) {
     if (datagram.gone) return nullptr;
-    if (peers_.size() >= options_.max_clients + max_pending_peers) {
+    if (peers_.size() >= options_.max_clients + options_.max_spectators.value_or(0) + max_pending_peers) {
       transport_->send(datagram.peer, make_refusal(RefusalReason::busy));
       transport_->close(datagram.peer);
       return nullptr;
@@ -43,11 +43,11 @@ RemotePeer* Listener::sender_of(const Transport::Datagram& datagram) {
   const bool is_flooding = remote.packets.is_empty() || remote.bytes.is_empty();
   if (remote.is_closed || (!is_flooding && !datagram.gone)) return remote.is_closed ? nullptr : &remote;
 
-  if (remote.connection) {
-    remote.connection->close(is_flooding ? fmt::format("the client sent more than {} packets or {} bytes a second",
-                                                       max_packets_per_second, max_bytes_per_second)
-                                         : "the connection was lost");
+  if (remote.connection && is_flooding) {
+    remote.connection->close(fmt::format("the client sent more than {} packets or {} bytes a second",
+                                         max_packets_per_second, max_bytes_per_second));
   }
+  if (remote.connection) remote.connection->close_as_lost("the connection was lost");
   remote.is_closed = true;
   transport_->close(datagram.peer);
   return nullptr;
@@ -96,26 +96,26 @@ bool Listener::check_disconnected(RemotePeer& remote) const {
   if (remote.id == 0 && remote.age > join_timeout)
     connection.close(fmt::format("the client did not join within {} seconds", join_timeout));
   if (remote.id != 0 && connection.seconds_silent() > options_.timeout)
-    connection.close(fmt::format("the client was silent for {} seconds", options_.timeout));
+    connection.close_as_lost(fmt::format("the client was silent for {} seconds", options_.timeout));
   return connection.close_reason().has_value();
 }
 
-void Listener::remove_disconnected(std::uint64_t tick, std::vector<ServerEvent>& events) {
-  using Kind = ServerEvent::Kind;
+std::vector<Listener::Departure> Listener::remove_disconnected() {
+  std::vector<Departure> departures;
   for (auto each = peers_.begin(); each != peers_.end();) {
     RemotePeer& remote = each->second;
-    if (remote.refusal) events.push_back({Kind::refused, 0, tick, *std::exchange(remote.refusal, std::nullopt)});
+    if (remote.refusal) departures.push_back({0, *std::exchange(remote.refusal, std::nullopt)});
     if (!check_disconnected(remote)) {
       ++each;
       continue;
     }
     THRONG_ASSERT(!remote.is_authenticated || (remote.connection && remote.connection->close_reason()));
-    if (remote.is_authenticated)
-      events.push_back(
-          {remote.id != 0 ? Kind::left : Kind::refused, remote.id, tick, *remote.connection->close_reason()});
+    if (remote.is_authenticated && !remote.is_replaced)
+      departures.push_back({remote.id, *remote.connection->close_reason(), remote.connection->was_lost()});
     transport_->close(each->first);
     each = peers_.erase(each);
   }
+  return departures;
 }
 
 void Listener::flush() {

@@ -25,6 +25,9 @@ struct RemotePeer {
   /// The peer's client id, or 0 until it has joined.
   ClientId id = 0;
 
+  /// Whether the same player has connected again. This connection is then closed, and its end is not reported.
+  bool is_replaced = false;
+
   // The first hello and the response to it, which is sent again whenever the same hello is repeated.
   ByteVector hello;
   ByteVector response;
@@ -64,9 +67,16 @@ class Listener {
   /// more have arrived, or when this update has received its limit.
   [[nodiscard]] std::optional<ReceivedPacket> receive();
 
-  /// Removes the peers that have disconnected or timed out, and appends a `left` or `refused` event for each that was
-  /// authenticated. It also reports refused hellos. References to removed peers become invalid.
-  void remove_disconnected(std::uint64_t tick, std::vector<ServerEvent>& events);
+  /// A client that has left or, if `client` is 0, a peer that was refused.
+  struct Departure {
+    ClientId client;
+    std::string reason;
+    bool was_lost = false;
+  };
+
+  /// Removes the peers that have disconnected or timed out, and returns those that were authenticated, and the refused
+  /// hellos. References to removed peers become invalid.
+  [[nodiscard]] std::vector<Departure> remove_disconnected();
 
   /// Sends what is due on every connection.
   void flush();

@@ -85,7 +85,7 @@ TEST(ContainerEncoding, CorruptWordsLeaveAValidValue) {
     words[random.below(static_cast<std::uint32_t>(words.size()))] = damage[random.below(6)];
     if (random.chance(0.1F)) words.pop_back();
     refused += codec.decode(words, nullptr, &received) ? 0 : 1;
-    codec.replace_non_finite(&received);
+    codec.sanitise(&received);
     Cargo copy;
     ASSERT_TRUE(codec.decode(words_of(codec, received), nullptr, &copy));
     ASSERT_TRUE(copy == received);

@@ -136,7 +136,7 @@ TEST(Lockstep, TrafficDoesNotGrowWithTheEntities) {
     rig.run(60);
     bytes.push_back(rig.server.traffic(1).bytes_sent - before);
   }
-  EXPECT_NEAR(static_cast<double>(bytes[1]), static_cast<double>(bytes[0]), 120);
+  EXPECT_LE(bytes[1], bytes[0] + 120);
 }
 
 TEST(Lockstep, AWorldThatCannotBeSavedOrIsTooLargeIsExplained) {

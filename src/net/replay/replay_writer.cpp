@@ -1,0 +1,144 @@
+// Encodes the records of a replay, and appends them to its file.
+#include "net/replay/replay_writer.hpp"
+
+#include <throng/core/version.hpp>
+#include <throng/ecs/time.hpp>
+
+#include "core/internal/descriptor.hpp"
+#include "core/internal/files.hpp"
+#include "core/internal/misuse.hpp"
+#include "net/protocol/session_messages.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+namespace throng::detail::net {
+namespace {
+
+/// Ticks are written after this much real time or game time, whichever passes first.
+constexpr double write_interval = 0.25;
+
+}  // namespace
+
+ReplayWriter::ReplayWriter(const Schema& schema, std::string path, RecordOptions options)
+    : schema_(&schema), path_(std::move(path)), options_(std::move(options)) {
+  if (!(options_.seconds_per_keyframe >= 1 && options_.seconds_per_keyframe <= 86'400))
+    misuse("a recording needs a seconds_per_keyframe of 1 to 86400");
+  append_bytes(unwritten_, std::as_bytes(std::span(replay_magic)));
+  append_value(unwritten_, replay_format_version);
+  BitWriter info;
+  info.write_varint(simulation_rules);
+  info.write_string(version());
+  write_notes(info, options_.notes);
+  schema.manifest.write(info);
+  add_record(RecordType::info, info.bytes());
+}
+
+Result<void> ReplayWriter::open() {
+  if (error_) return failure(error_->message);
+  const auto write_start = [&](std::ostream& out) {
+    out << as_text(unwritten_);
+    return Result<void>();
+  };
+  return save_file(path_, Durability::export_only, write_start).and_then([&]() -> Result<void> {
+    unwritten_.clear();
+    file_.open(std::filesystem::path(std::u8string(path_.begin(), path_.end())), std::ios::binary | std::ios::app);
+    if (!file_) return in_file(path_, {std::generic_category().message(errno)});
+    return {};
+  });
+}
+
+void ReplayWriter::add_tick(const ConfirmedFrame& confirmed) {
+  if (!tick_ || error_) return;
+  confirmed.write(ticks_, *schema_, last_frame_);
+  last_frame_.inputs = confirmed.frame.inputs;
+  ++*tick_;
+  if (++tick_count_ >= schema_->ticks_in(write_interval)) end_ticks();
+}
+
+bool ReplayWriter::is_keyframe_due() const {
+  return !error_ &&
+         (!tick_ || static_cast<double>(*tick_ - keyframe_tick_) >= schema_->ticks_in(options_.seconds_per_keyframe));
+}
+
+void ReplayWriter::add_keyframe(const World& world, const InputFrame& last) {
+  add_state(tick_ ? RecordType::keyframe : RecordType::new_state, world, last);
+}
+
+void ReplayWriter::add_state(RecordType type, const World& world, const InputFrame& last) {
+  end_ticks();
+  const std::uint64_t tick = world.resource<Time>().tick;
+  if (tick < tick_) return fail(fmt::format("the game went back from tick {} to tick {}", *tick_, tick));
+  const Result<SavedBytes> saved = save_to_bytes(world, {.notes = options_.notes, .compress = true});
+  if (!saved) return fail("the world cannot be saved: " + saved.error().message);
+  tick_ = keyframe_tick_ = tick;
+
+  BitWriter frame;
+  write_frame(frame, *schema_, {}, {last.inputs});
+  BitWriter contents;
+  write_tick(contents, tick);
+  contents.write_low_bits(world.hash(), 64);
+  contents.write_string(as_text(frame.bytes()));
+  contents.write_bytes(saved->bytes);
+  add_record(type, contents.bytes());
+}
+
+void ReplayWriter::add_hash(const World& world) {
+  if (tick_ != world.resource<Time>().tick) return;
+  end_ticks();
+  BitWriter contents;
+  write_tick(contents, *tick_);
+  contents.write_low_bits(world.hash(), 64);
+  add_record(RecordType::hash, contents.bytes());
+}
+
+void ReplayWriter::end_ticks() {
+  if (tick_count_ == 0) return;
+  BitWriter contents;
+  write_tick(contents, *tick_ - tick_count_);
+  contents.write_varint(tick_count_, 4);
+  contents.write_bytes(ticks_.bytes());
+  add_record(RecordType::ticks, contents.bytes());
+  ticks_.clear();
+  tick_count_ = 0;
+  last_frame_ = {};
+  seconds_waited_ = 0;
+}
+
+void ReplayWriter::add_record(RecordType type, Bytes contents) {
+  if (contents.size() > max_replay_record_bytes) fail("a record takes more than 2 GiB");
+  if (error_) return;
+  ReplayRecordHeader header{type, static_cast<std::uint32_t>(contents.size()), checksum_of(contents)};
+  header.header_checksum = header.expected_header_checksum();
+  append_value(unwritten_, header);
+  append_bytes(unwritten_, contents);
+  if (file_.is_open()) write_to_file();
+}
+
+void ReplayWriter::write_to_file() {
+  if (!(file_ << as_text(unwritten_)).flush()) fail(std::generic_category().message(errno));
+  unwritten_ = {};
+}
+
+void ReplayWriter::advance(double seconds) {
+  seconds_waited_ += seconds;
+  if (seconds_waited_ >= write_interval) end_ticks();
+}
+
+Result<void> ReplayWriter::finish() {
+  if (!tick_) fail("nothing was recorded, because the client never had the game's state");
+  end_ticks();
+  add_record(RecordType::end, {});
+  file_.close();
+  if (!file_ || !flush_to_disk(path_)) fail(std::generic_category().message(errno));
+  return error_ ? failure(error_->message) : Result<void>();
+}
+
+void ReplayWriter::fail(const std::string& cause) {
+  if (!error_) error_ = in_file(path_, {cause}).value();
+}
+
+}  // namespace throng::detail::net

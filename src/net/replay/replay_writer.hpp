@@ -1,0 +1,73 @@
+// Writes a replay as the game goes.
+#pragma once
+
+#include <throng/net/replay.hpp>
+
+#include "net/lockstep/confirmed_frame.hpp"
+#include "net/replay/replay_format.hpp"
+
+#include <cstdint>
+#include <fstream>
+#include <optional>
+#include <string>
+
+namespace throng::detail::net {
+
+/// Appends records to a file, and hands them to the system several times a second. After its first failure it writes
+/// nothing more, so the file plays up to there, and `finish` reports the cause.
+class ReplayWriter {
+ public:
+  /// It does not touch the file until `open`. The schema must outlive it.
+  ReplayWriter(const Schema& schema, std::string path, RecordOptions options);
+
+  /// Replaces the file with what has been added so far. If that has failed, the old file stays.
+  [[nodiscard]] Result<void> open();
+
+  /// Adds a state that does not follow from the ticks before it, such as the first. `last` is the frame that led to it.
+  void add_new_state(const World& world, const InputFrame& last) { add_state(RecordType::new_state, world, last); }
+
+  /// Adds the next tick. It is ignored until there is a state.
+  void add_tick(const ConfirmedFrame& confirmed);
+
+  [[nodiscard]] bool is_keyframe_due() const;
+
+  // These add the state that the ticks have led to, or only its hash.
+  void add_keyframe(const World& world, const InputFrame& last);
+  void add_hash(const World& world);
+
+  /// Accounts for real time, and writes the ticks that have waited long enough.
+  void advance(double seconds);
+
+  /// Ends the file, and waits for the disk.
+  [[nodiscard]] Result<void> finish();
+
+ private:
+  void add_state(RecordType type, const World& world, const InputFrame& last);
+  void add_record(RecordType type, Bytes contents);
+
+  /// Adds the record of the ticks that are waiting, if there are any.
+  void end_ticks();
+  void write_to_file();
+  void fail(const std::string& cause);
+
+  const Schema* schema_;
+  std::string path_;
+  RecordOptions options_;
+  std::ofstream file_;
+  std::optional<Error> error_;
+
+  /// Whole records that have not been written to the file.
+  ByteVector unwritten_;
+
+  /// The tick that the recording has reached. It is empty before the first state.
+  std::optional<std::uint64_t> tick_;
+  std::uint64_t keyframe_tick_ = 0;
+
+  // The ticks that are not in a record yet, their number, the last of their frames, and how long they have waited.
+  BitWriter ticks_;
+  std::uint32_t tick_count_ = 0;
+  InputFrame last_frame_;
+  double seconds_waited_ = 0;
+};
+
+}  // namespace throng::detail::net
