@@ -8,6 +8,7 @@
 #include "net/prediction/clock_sync.hpp"
 #include "net/presentation/event_feed.hpp"
 #include "net/replay/replay_writer.hpp"
+#include "net/replication/client_view.hpp"
 #include "net/tick_runner.hpp"
 #include "net/transport/connection.hpp"
 
@@ -43,6 +44,9 @@ class SyncMode {
  public:
   virtual ~SyncMode() = default;
 
+  /// Takes the sequence number of the packet whose payload is about to be handled.
+  virtual void begin_payload(std::uint32_t /*sequence*/) {}
+
   /// Reads an unreliable payload, whose leading tick has been read. Returns whether to ack the packet.
   virtual bool handle_payload(BitReader& in, std::uint64_t tick) = 0;
 
@@ -51,6 +55,9 @@ class SyncMode {
 
   /// Writes what precedes the commands in a payload to the server.
   virtual void write_progress(BitWriter& /*out*/) const {}
+
+  /// Returns what the player sees while giving the command of `tick`, if the last update asked for `view_lag`.
+  [[nodiscard]] virtual ClientView view_for(std::uint64_t /*tick*/, std::uint32_t view_lag) const { return {view_lag}; }
 
   /// Rolls back if necessary, and then simulates toward the newest command. `view_lag` is how many ticks behind to show
   /// interpolated entities afterwards, which the next command will report.
