@@ -65,7 +65,7 @@ ServerCore::ServerCore(World& world, const Schedule& schedule, const Protocol& p
     : schema(protocol),
       options(completed(server_options, schema)),
       runner(schema, world, schedule),
-      frame_(frame_before_start(runner)),
+      last_frame(frame_before_start(runner)),
       next_tick_(runner.tick()) {
   if (transport != nullptr)
     listener_.emplace(std::move(transport), options, make_greeting(schema, options.notes).bytes());
@@ -101,7 +101,7 @@ std::uint32_t ServerCore::update(double seconds, const RunOptions& run_options) 
   }
   if (lockstep) {
     update_pace();
-    lockstep->send_saves(frame_);
+    lockstep->send_saves(last_frame);
   }
 
   std::uint64_t furthest_tick = 0;
@@ -262,19 +262,19 @@ void ServerCore::update_pace() {
 
 void ServerCore::run_tick(const RunOptions& run_options) {
   THRONG_ASSERT(replication.has_value() != lockstep.has_value());
-  const InputFrame before = std::exchange(frame_, {});
+  const InputFrame before = std::exchange(last_frame, {});
   for (auto& [client, member] : remote_clients_) {
     if (member.is_spectator) continue;
     const TickInput& input = member.commands.take(runner.tick());
-    frame_.inputs[client] = input.words;
+    last_frame.inputs[client] = input.words;
     if (replication) replication->lag_compensator().set_view_lag(client, runner.tick(), input.view_lag);
   }
-  for (const auto& [player, local] : local_players_) frame_.inputs[player] = local->take_input();
-  roster.complete(frame_, before);
+  for (const auto& [player, local] : local_players_) last_frame.inputs[player] = local->take_input();
+  roster.complete(last_frame, before);
 
-  runner.run(before, frame_, run_options, replication ? replication->lag_compensator().hindsight() : Hindsight());
+  runner.run(before, last_frame, run_options, replication ? replication->lag_compensator().hindsight() : Hindsight());
   for (const auto& [player, local] : local_players_) local->on_tick();
-  replication ? replication->send(runner.tick()) : lockstep->send_frame(before, frame_);
+  replication ? replication->send(runner.tick()) : lockstep->send_frame(before, last_frame);
 }
 
 void ServerCore::send(ClientId client, Bytes message) {
@@ -311,7 +311,7 @@ TrafficStats ServerCore::traffic(ClientId client) const {
 
 Result<void> ServerCore::record(const std::string& path, const RecordOptions& record_options) {
   schema.require_lockstep("a replay");
-  return lockstep->record(path, record_options, frame_);
+  return lockstep->record(path, record_options, last_frame);
 }
 
 }  // namespace throng::detail::net

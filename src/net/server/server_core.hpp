@@ -53,15 +53,9 @@ class ServerCore {
   UserMessages user_messages{schema};
   Pacer pacer{schema};
 
- private:
-  /// The frame of the last tick. The roster refers to it, and so comes after it.
-  InputFrame frame_;
-
-  /// The events that the next update, or the present one, will report.
-  std::vector<ServerEvent> new_events_;
-
- public:
-  Roster roster{options, runner, frame_};
+  /// The frame of the last tick.
+  InputFrame last_frame;
+  Roster roster{options, runner, last_frame};
   std::optional<ReplicationServer> replication;
   std::optional<LockstepServer> lockstep;
 
@@ -95,6 +89,9 @@ class ServerCore {
   std::map<ClientId, LocalClient*> local_players_;
   std::vector<std::pair<ClientId, ByteVector>> local_messages_;
   std::vector<ServerEvent> events_;
+
+  /// The events that the present update, or the next one, will report.
+  std::vector<ServerEvent> new_events_;
 
   /// The world's tick at the end of the last update, to detect that the user has run or restored it since.
   std::uint64_t next_tick_;
