@@ -225,6 +225,10 @@ class Client {
   /// Why the client is closed. It is empty in any other state.
   [[nodiscard]] const std::string& reason() const;
 
+  /// Whether the client is closed because either side fell silent, so that `reconnect` is worth trying. It is false if
+  /// the server has refused or dropped the client, or has shut down.
+  [[nodiscard]] bool was_lost() const;
+
   /// The server's `ServerOptions::notes`. They are empty until the state is `greeted`.
   [[nodiscard]] const SaveNotes& server_notes() const;
 

@@ -41,6 +41,12 @@ class ReplayFile {
   /// Like `open`, for a file in memory. `name` stands for the file in error messages.
   [[nodiscard]] static Result<ReplayFile> read(std::vector<std::byte> bytes, const std::string& name = "replay");
 
+  /// Whether a file starts like a replay, damaged or not.
+  [[nodiscard]] static bool is_replay(const std::string& path);
+
+  /// The version of Throng that recorded it.
+  [[nodiscard]] const std::string& release() const;
+
   /// The `RecordOptions::notes` that it was recorded with.
   [[nodiscard]] const SaveNotes& notes() const;
 
@@ -92,6 +98,9 @@ class ReplayPlayer {
 
   /// The world's `Time::tick`.
   [[nodiscard]] std::uint64_t tick() const;
+
+  /// The notes of the keyframe that was loaded last. See `Server::set_recording_notes`.
+  [[nodiscard]] const SaveNotes& notes() const;
 
   /// Whether the last tick has been run.
   [[nodiscard]] bool is_at_end() const;

@@ -214,6 +214,10 @@ class Server {
   /// cannot be saved. Calling this while recording is misuse.
   [[nodiscard]] Result<void> record(const std::string& path, const RecordOptions& options = {});
 
+  /// Gives the recording's later keyframes other notes, if there is a recording. Call `resync` too if playback must
+  /// learn of them in this tick.
+  void set_recording_notes(SaveNotes notes);
+
   /// Finishes the replay, if one is being recorded, and fails if any of it could not be written.
   [[nodiscard]] Result<void> stop_recording();
 

@@ -121,6 +121,7 @@ const GamePace& Client::pace() const { return core_->pace; }
 const std::optional<NetKey>& Client::reconnect_token() const { return core_->reconnect_token; }
 ClientState Client::state() const { return core_->state; }
 const std::string& Client::reason() const { return core_->reason; }
+bool Client::was_lost() const { return core_->was_lost; }
 const SaveNotes& Client::server_notes() const { return core_->notes; }
 ClientId Client::id() const { return core_->id; }
 Entity Client::find(std::uint64_t id) const {

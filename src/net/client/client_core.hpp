@@ -51,6 +51,7 @@ class ClientCore {
   std::optional<ClientGame> game;
   ClientState state = ClientState::connecting;
   std::string reason;
+  bool was_lost = false;
   SaveNotes notes;
   ClientId id = 0;
   bool is_spectator = false;

@@ -52,10 +52,12 @@ void RemoteClient::reconnect(std::unique_ptr<Transport> transport) {
   connector_.emplace(std::move(transport), options_.key, options_.timeout);
   state = ClientState::connecting;
   reason.clear();
+  was_lost = false;
 }
 
 void RemoteClient::close(const std::string& why) {
   if (std::exchange(state, ClientState::closed) == ClientState::closed) return;
+  was_lost = connector_->connection() != nullptr && connection().was_lost();
   reason = connector_->close(why);
   if (session_) session_->sync_mode->stop();
   session_.reset();

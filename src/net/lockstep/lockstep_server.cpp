@@ -174,14 +174,19 @@ void LockstepServer::end_update(double seconds) {
 
 Result<void> LockstepServer::record(const std::string& path, const RecordOptions& options, const InputFrame& last) {
   if (recording_) misuse("the server is already recording. Call stop_recording first.");
+  recording_needs_resync_ = false;
   ReplayWriter writer(runner_.schema(), path, options);
   writer.add_new_state(runner_.world(), last);
   return writer.open().map([&] { recording_.emplace(std::move(writer)); });
 }
 
-Result<void> LockstepServer::stop_recording() {
+void LockstepServer::set_recording_notes(SaveNotes notes) {
+  if (recording_) recording_->set_keyframe_notes(std::move(notes));
+}
+
+Result<void> LockstepServer::stop_recording(const InputFrame& last) {
   if (!recording_) return {};
-  if (!recording_needs_resync_) recording_->add_hash(runner_.world());
+  recording_needs_resync_ ? recording_->add_new_state(runner_.world(), last) : recording_->add_hash(runner_.world());
   return std::exchange(recording_, std::nullopt)->finish();
 }
 

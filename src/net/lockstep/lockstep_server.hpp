@@ -53,7 +53,8 @@ class LockstepServer {
   void end_update(double seconds);
 
   [[nodiscard]] Result<void> record(const std::string& path, const RecordOptions& options, const InputFrame& last);
-  [[nodiscard]] Result<void> stop_recording();
+  void set_recording_notes(SaveNotes notes);
+  [[nodiscard]] Result<void> stop_recording(const InputFrame& last);
 
  private:
   struct ClientStream {

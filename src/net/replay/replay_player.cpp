@@ -62,6 +62,7 @@ class Playback {
   TickRunner runner;
   EventFeed feed{schema};
   std::uint64_t hashes_checked = 0;
+  SaveNotes notes;
 
  private:
   Result<void> remembered(Result<void> result) {
@@ -115,9 +116,11 @@ class Playback {
     if (!state) return failure(state.error().message);
     BitReader in(std::as_bytes(std::span(state->last_frame)));
     frame_ = read_frame(in, schema, {});
-    const Result<LoadReport> loaded = SavedWorld::read(std::move(state->save), replay_->name).and_then([&](auto saved) {
-      return load_world(runner.world(), saved, {.schedules = {&runner.schedule()}});
-    });
+    const Result<LoadReport> loaded =
+        SavedWorld::read(std::move(state->save), replay_->name).and_then([&](const SavedWorld& saved) {
+          notes = saved.notes();
+          return load_world(runner.world(), saved, {.schedules = {&runner.schedule()}});
+        });
     if (!loaded) return failure(loaded.error().message);
     runner.forget_replays();
     if (in.has_failed() || runner.tick() != record.tick)
@@ -176,6 +179,7 @@ Result<void> ReplayPlayer::seek(std::uint64_t tick) {
 }
 
 std::uint64_t ReplayPlayer::tick() const { return playback_->runner.tick(); }
+const SaveNotes& ReplayPlayer::notes() const { return playback_->notes; }
 bool ReplayPlayer::is_at_end() const { return playback_->is_at_end(); }
 std::uint64_t ReplayPlayer::hashes_checked() const { return playback_->hashes_checked; }
 

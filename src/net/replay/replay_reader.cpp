@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace throng {
 namespace detail::net {
@@ -171,6 +172,13 @@ Result<ReplayFile> ReplayFile::read(std::vector<std::byte> bytes, const std::str
   return ReplayReader::open(std::move(bytes), name).map([](auto reader) { return ReplayFile(std::move(reader)); });
 }
 
+bool ReplayFile::is_replay(const std::string& path) {
+  std::array<std::byte, detail::net::replay_magic.size()> start{};
+  const Result<detail::InputFile> file = detail::InputFile::open(path);
+  return file && file->read(0, start) && detail::as_text(start) == detail::net::replay_magic;
+}
+
+const std::string& ReplayFile::release() const { return reader_->release; }
 const SaveNotes& ReplayFile::notes() const { return reader_->notes; }
 std::uint64_t ReplayFile::first_tick() const { return reader_->records.front().tick; }
 std::uint64_t ReplayFile::last_tick() const { return reader_->last_tick; }

@@ -26,6 +26,8 @@ class ReplayWriter {
   /// Adds a state that does not follow from the ticks before it, such as the first. `last` is the frame that led to it.
   void add_new_state(const World& world, const InputFrame& last) { add_state(RecordType::new_state, world, last); }
 
+  void set_keyframe_notes(SaveNotes notes) { options_.notes = std::move(notes); }
+
   /// Adds the next tick. It is ignored until there is a state.
   void add_tick(const ConfirmedFrame& confirmed);
 

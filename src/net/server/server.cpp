@@ -94,6 +94,10 @@ Result<void> Server::record(const std::string& path, const RecordOptions& option
   return core_->record(path, options);
 }
 
+void Server::set_recording_notes(SaveNotes notes) {
+  if (core_->lockstep) core_->lockstep->set_recording_notes(std::move(notes));
+}
+
 Result<void> Server::stop_recording() { return core_->stop_recording(); }
 std::map<ClientId, NetKey> Server::reconnect_tokens() const { return core_->roster.tokens(); }
 void Server::disconnect(ClientId client, const std::string& reason) { core_->disconnect(client, reason); }

@@ -50,11 +50,10 @@ BitWriter make_greeting(const Schema& schema, const SaveNotes& notes) {
 
 /// A world that has run before, such as a loaded one, may have entities that an earlier server's clients own. Those
 /// count as the players of its last tick, so the first new tick sends `ClientLeft` for each who is not back by then.
-InputFrame frame_before_start(TickRunner& runner) {
+InputFrame frame_before_start(const TickRunner& runner) {
   InputFrame frame;
   if (runner.tick() == 0) return frame;
   for (const ClientId player : runner.owners()) frame.inputs[player] = default_input_words(runner.schema());
-  runner.apply_inputs(frame.inputs);
   return frame;
 }
 

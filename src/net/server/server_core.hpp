@@ -42,7 +42,9 @@ class ServerCore {
   [[nodiscard]] TrafficStats traffic(ClientId client) const;
 
   [[nodiscard]] Result<void> record(const std::string& path, const RecordOptions& record_options);
-  [[nodiscard]] Result<void> stop_recording() { return lockstep ? lockstep->stop_recording() : Result<void>(); }
+  [[nodiscard]] Result<void> stop_recording() {
+    return lockstep ? lockstep->stop_recording(last_frame) : Result<void>();
+  }
 
   /// The events of the last update.
   [[nodiscard]] std::span<const ServerEvent> events() const { return events_; }

@@ -90,7 +90,7 @@ TEST(Lockstep, AServerOnALoadedWorldSendsClientLeftForItsEarlierOwners) {
 
   SimulatedLink link;
   Server server(world, earlier.schedule, earlier.protocol, link.server_end());
-  EXPECT_EQ(world.get<Pad>(hero_of(world, 1)).walk, Vec3(0));
+  EXPECT_EQ(world.hash(), earlier.world.hash());
   World other(scheduler);
   Client client(link.client_end());
   client.join(other, earlier.schedule, earlier.protocol);

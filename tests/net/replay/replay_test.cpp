@@ -88,6 +88,24 @@ TEST_F(Replay, SeeksToAnyTickInEitherDirection) {
   }
 }
 
+TEST_F(Replay, FollowsEditsAndTheirNotesToTheLastOne) {
+  for (const char* map : {"hills", "swamp"}) {
+    play(10);
+    party.world.spawn(Unit{});
+    party.server.set_recording_notes({{"map", map}});
+    party.server.resync();
+  }
+  ASSERT_TRUE(succeeds(party.server.stop_recording()));
+  EXPECT_TRUE(ReplayFile::is_replay(path));
+  EXPECT_FALSE(ReplayFile::is_replay(folder.write("other.treplay", "THRONG")));
+  ReplayPlayer player = start(ReplayFile::open(path).value()).value();
+  for (const auto& [tick, map] : {std::pair(15U, "hills"), std::pair(9U, "dunes"), std::pair(20U, "swamp")}) {
+    ASSERT_TRUE(succeeds(player.seek(tick)));
+    EXPECT_EQ(player.notes().at("map"), map);
+  }
+  EXPECT_EQ(world.hash(), party.world.hash());
+}
+
 TEST_F(Replay, LosesLessThanASecondInACrash) {
   for (const int ticks : {1, 50, 77}) {
     play(ticks);

@@ -73,7 +73,7 @@ TEST(ReturningPlayer, KeepsTheirPlaceAndGetsTheirEntitiesBack) {
   party.link.set_conditions(dead_link);
   ASSERT_TRUE(succeeds(player.client.order(Build{1})));
   party.run(2);
-  ASSERT_EQ(player.client.state(), ClientState::closed);
+  ASSERT_TRUE(player.client.was_lost());
   EXPECT_THAT(party.join().client.reason(), testing::HasSubstr("full"));
   party.peers.pop_back();
 
@@ -114,6 +114,7 @@ TEST(ReturningPlayer, NeedsTheTokenWhichAKickRevokes) {
 
   party.server.disconnect(1, "cheating");
   party.run(0.1);
+  EXPECT_FALSE(second.client.was_lost());
   party.reconnect(second);
   party.run(1);
   EXPECT_THAT(second.client.reason(), testing::HasSubstr("token"));
