@@ -28,10 +28,6 @@ Result<void> request_pace(ClientCore& client, const PaceRequest& request) {
   return {};
 }
 
-Result<std::unique_ptr<Transport>> open_socket_to(const std::string& address) {
-  return UdpAddress::parse(address, default_port).and_then(connect_by_udp);
-}
-
 }  // namespace
 
 Client::Client(std::unique_ptr<Transport> transport, const ClientOptions& options)

@@ -5,9 +5,6 @@
 #include "core/internal/misuse.hpp"
 #include "net/client/local_client.hpp"
 #include "net/server/server_core.hpp"
-#include "net/transport/udp.hpp"
-
-#include <fmt/format.h>
 
 namespace throng {
 
@@ -20,22 +17,6 @@ Server::Server(World& world, const Schedule& schedule, const Protocol& protocol,
 
 Server::Server(World& world, const Schedule& schedule, const Protocol& protocol, const ServerOptions& options)
     : core_(std::make_unique<ServerCore>(world, schedule, protocol, nullptr, options)) {}
-
-Result<Server> Server::listen(World& world, const Schedule& schedule, const Protocol& protocol,
-                              const ListenOptions& where, const ServerOptions& options) {
-  Result<UdpAddress> address = UdpAddress::find(where.address, where.port);
-  if (!address) return failure(address.error().message);
-  if (!address->may_listen(options.key.has_value(), where.is_public))
-    return failure(fmt::format("to listen on {}, where others can reach it, a server needs a key or must be public",
-                               where.address));
-
-  auto transport = listen_on_udp(*address, 2 * max_client_id + max_pending_peers + 1);
-  if (!transport)
-    return failure(fmt::format("cannot listen on {}:{}: {}", where.address, where.port, transport.error().message));
-  Server server(world, schedule, protocol, std::move(*transport), options);
-  server.port_ = address->port;
-  return server;
-}
 
 Server::~Server() = default;
 Server::Server(Server&& other) noexcept = default;

@@ -3,6 +3,7 @@
 
 #include "core/internal/assert.hpp"
 #include "core/internal/misuse.hpp"
+#include "net/transport/limits.hpp"
 
 #include <fmt/format.h>
 
@@ -23,8 +24,14 @@ constexpr std::size_t max_reason_bytes = 400;
 /// A packet is sent at least once in this many seconds, even if it is empty.
 constexpr double keep_alive_interval = 0.1;
 
+/// The ack for a small range waits this many seconds for a packet that is sent anyway.
+constexpr double max_ack_delay = 0.06;
+
 /// An unacknowledged packet is declared lost and forgotten after this many seconds.
 constexpr double max_round_trip = 3;
+
+/// The sequence numbers after this one are kept for closing the connection.
+constexpr std::uint32_t last_usable_sequence = max_sequence - 16;
 
 }  // namespace
 
@@ -46,6 +53,8 @@ Connection::Connection(Transport& transport, Transport::Peer peer, const PacketC
       peer_(peer),
       cipher_(cipher),
       side_(side),
+      max_datagram_(std::min(transport.max_datagram(), max_packet_bytes)),
+      transport_overhead_(transport.overhead()),
       sender_(side == Side::server ? downstream_window : upstream_window),
       receiver_(side == Side::server ? upstream_window : downstream_window),
       reliable_budget_(reliable_rate, 0.05) {}
@@ -55,19 +64,15 @@ void Connection::advance(double seconds) {
   reliable_budget_.refill(seconds);
 }
 
-std::size_t Connection::max_payload() const {
-  return transport_.max_datagram() - PacketCipher::overhead - max_header_bytes;
-}
-std::size_t Connection::overhead() const {
-  return transport_.overhead() + PacketCipher::overhead + typical_header_bytes;
-}
+std::size_t Connection::max_payload() const { return max_datagram_ - PacketCipher::overhead - max_header_bytes; }
+std::size_t Connection::overhead() const { return transport_overhead_ + PacketCipher::overhead + typical_header_bytes; }
 
 std::optional<Connection::Packet> Connection::receive(Bytes datagram) {
   newly_acked_.clear();
   const std::optional<std::uint32_t> sequence = close_reason_ ? std::nullopt : cipher_.open(datagram, plaintext_);
   if (!sequence) return std::nullopt;
   last_received_at_ = now_;
-  traffic_.bytes_received += datagram.size() + transport_.overhead();
+  traffic_.bytes_received += datagram.size() + transport_overhead_;
 
   BitReader in(plaintext_);
   if (in.read_bool()) {
@@ -78,7 +83,7 @@ std::optional<Connection::Packet> Connection::receive(Bytes datagram) {
   if (const std::uint64_t size = in.read_varint(); size > 0) {
     const std::uint64_t offset = in.read_varint(16);
     in.require(receiver_.add(offset, in.read_bytes(size)));
-    must_send_ack_ = true;
+    ack_due_at_ = size > max_repeated_bytes ? now_ : ack_due_at_.value_or(now_ + max_ack_delay);
   }
   const Bytes payload = in.read_remaining();
   if (!in.has_failed()) return Packet{*sequence, payload};
@@ -102,6 +107,10 @@ void Connection::read_acks(BitReader& in) {
     if (sequence == acks.newest) add_round_trip_sample(std::max(now_ - packet.time - ack_delay, 0.0));
     if (packet.range.size() > 0) sender_.on_acked(packet.range);
     newly_acked_.push_back(sequence);
+  }
+  if (acks.newest > forgotten && acks.newest >= newest_acked_) {
+    newest_acked_ = acks.newest;
+    delivered_until_ = std::max(delivered_until_, sent_[acks.newest - forgotten - 1].time + ack_delay);
   }
 }
 
@@ -132,9 +141,9 @@ std::optional<Bytes> Connection::next_message(std::size_t max_bytes, std::string
 
 std::uint32_t Connection::send(Bytes payload) {
   THRONG_ASSERT(payload.size() <= max_payload());
-  if (last_sent_ > max_sequence - 16) close("the connection has used up its packet numbers; join again");
-  if (close_reason_) return 0;
-  const ByteRange range = reliable_budget_.is_empty() ? ByteRange() : sender_.take(max_payload() - payload.size());
+  if (close_reason_ || last_sent_ > last_usable_sequence) return 0;
+  const ByteRange range =
+      sender_.take(reliable_budget_.is_empty() ? 0 : max_payload() - payload.size(), copies_needed());
   THRONG_ASSERT(range.size() + payload.size() <= max_payload());
   reliable_budget_.consume(static_cast<double>(range.size() + (payload.empty() && range.size() > 0 ? overhead() : 0)));
 
@@ -149,31 +158,50 @@ std::uint32_t Connection::send(Bytes payload) {
     packet_.write_bytes(sender_.at(range));
   }
   packet_.write_bytes(payload);
-  transmit();
+  seal();
   sent_.push_back({now_, range});
   last_sent_at_ = now_;
   unsent_ack_count_ = 0;
-  must_send_ack_ = false;
+  ack_due_at_.reset();
   return last_sent_;
 }
 
-void Connection::transmit() {
+unsigned Connection::copies_needed() const {
+  unsigned copies = 3;
+  for (double all_lost = loss_rate_ * loss_rate_ * loss_rate_; all_lost > 1e-5 && copies < 8; all_lost *= loss_rate_)
+    ++copies;
+  return copies;
+}
+
+void Connection::seal() {
   cipher_.seal(++last_sent_, packet_.bytes(), datagram_);
+  THRONG_ASSERT(datagram_.size() <= max_datagram_);
   packet_.clear();
-  transport_.send(peer_, datagram_);
-  traffic_.bytes_sent += datagram_.size() + transport_.overhead();
+  append_bytes(outbox_, datagram_);
+  outbox_sizes_.push_back(datagram_.size());
+  traffic_.bytes_sent += datagram_.size() + transport_overhead_;
   ++traffic_.packets_sent;
 }
 
-/// Declares packets lost after a retransmission timeout: the round trip, four times the jitter, and the time that the
-/// peer may wait before it acks.
+void Connection::transmit() {
+  ByteReader datagrams(outbox_);
+  for (const std::size_t size : outbox_sizes_) transport_.send(peer_, datagrams.take(size));
+  outbox_.clear();
+  outbox_sizes_.clear();
+}
+
+/// Declares a packet lost once a later one has been acked and reordering cannot explain the gap, or after a
+/// retransmission timeout: the round trip, four times the jitter, and the time that the peer may wait before it acks.
 void Connection::detect_losses() {
   THRONG_ASSERT(last_resolved_ <= last_sent_ && last_sent_ - last_resolved_ <= sent_.size());
   const double timeout = has_round_trip_ ? traffic_.round_trip + 4 * traffic_.jitter + 1.2 * keep_alive_interval : 0.3;
+  const double reordering_window = 0.005 + 3 * traffic_.jitter;
   for (; last_resolved_ < last_sent_; ++last_resolved_) {
     const SentPacket& packet = sent_[sent_.size() - (last_sent_ - last_resolved_)];
+    const bool is_skipped = last_resolved_ < newest_acked_ && delivered_until_ - packet.time > reordering_window;
+    if (!packet.is_acked && !is_skipped && now_ - packet.time < std::min(timeout, max_round_trip)) break;
+    loss_rate_ += ((packet.is_acked ? 0 : 1) - loss_rate_) / 128;
     if (packet.is_acked) continue;
-    if (now_ - packet.time < std::min(timeout, max_round_trip)) break;
     sender_.on_lost(packet.range);
     ++traffic_.packets_lost;
   }
@@ -183,10 +211,13 @@ void Connection::detect_losses() {
 }
 
 void Connection::flush() {
+  if (last_sent_ > last_usable_sequence) close("the connection has used up its packet numbers; join again");
   if (close_reason_) return;
   detect_losses();
-  while (sender_.has_data_to_send() && !reliable_budget_.is_empty() && !close_reason_) send({});
-  if (must_send_ack_ || now_ - last_sent_at_ >= keep_alive_interval) send({});
+  while (sender_.has_data_to_send() && !reliable_budget_.is_empty() && send({}) != 0) {
+  }
+  if (now_ >= std::min(ack_due_at_.value_or(now_ + 1), last_sent_at_ + keep_alive_interval)) send({});
+  transmit();
 }
 
 void Connection::close(std::string reason) {
@@ -196,8 +227,9 @@ void Connection::close(std::string reason) {
   for (int copy = 0; copy < 4; ++copy) {
     packet_.write_bool(true);
     packet_.write_string(std::string_view(reason).substr(0, max_reason_bytes));
-    transmit();
+    seal();
   }
+  transmit();
   close_reason_ = std::move(reason);
 }
 

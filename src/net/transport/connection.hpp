@@ -26,6 +26,9 @@ namespace throng::detail::net {
 enum class Side : std::uint8_t { server, client };
 
 /// One end of a connection. In each update, call `advance` first and `flush` last.
+///
+/// `send`, `stream` and the const functions touch nothing but this connection, so parallel jobs may each use their own.
+/// The other functions may call the transport, which belongs to one thread.
 class Connection {
  public:
   /// The transport must outlive the connection. `reliable_rate` limits the reliable stream, in bytes a second.
@@ -65,11 +68,14 @@ class Connection {
   /// The typical number of bytes that a packet takes on the wire besides its payload.
   [[nodiscard]] std::size_t overhead() const;
 
-  /// Sends a packet, and fills its spare room from the reliable stream. Returns its sequence number, or 0 if the
-  /// connection is closed.
+  /// Seals a packet, whose spare room it fills from the reliable stream, and queues it for `transmit`. Returns its
+  /// sequence number, or 0 if the connection is closed.
   std::uint32_t send(Bytes payload);
 
-  /// Sends the stream data, acks and keep-alive packets that are due.
+  /// Hands the queued packets to the transport.
+  void transmit();
+
+  /// Queues the stream data, acks and keep-alive packets that are due, and then transmits.
   void flush();
 
   /// Closes the connection and sends the reason to the peer. It does nothing if the connection is already closed.
@@ -108,12 +114,22 @@ class Connection {
   void read_acks(BitReader& in);
   void add_round_trip_sample(double seconds);
   void detect_losses();
-  void transmit();
+
+  /// Moves `packet_` to the outbox, encrypted.
+  void seal();
+
+  /// How many times to send a small range, so that the measured loss very rarely takes every copy.
+  [[nodiscard]] unsigned copies_needed() const;
 
   Transport& transport_;
   Transport::Peer peer_;
   PacketCipher cipher_;
   Side side_;
+
+  // The transport's largest datagram and its headers, in bytes.
+  std::size_t max_datagram_;
+  std::size_t transport_overhead_;
+
   ReliableSender sender_;
   ReliableReceiver receiver_;
   TokenBucket reliable_budget_;
@@ -129,9 +145,16 @@ class Connection {
   /// Every packet up to this one has been acknowledged or declared lost.
   std::uint32_t last_resolved_ = 0;
 
+  std::uint32_t newest_acked_ = 0;
   double last_sent_at_ = 0;
   std::vector<std::uint32_t> newly_acked_;
   bool has_round_trip_ = false;
+
+  /// A packet that was sent at this time had reached the peer by its latest ack, unless it was lost or overtaken.
+  double delivered_until_ = 0;
+
+  /// A moving average of the fraction of packets that are lost.
+  double loss_rate_ = 0;
 
   // The acks that we send, and the last acks that the peer sent.
   AckBitfield local_acks_;
@@ -145,12 +168,16 @@ class Connection {
   /// The number of packets that have been received and acked since we last sent one.
   std::uint32_t unsent_ack_count_ = 0;
 
-  /// Whether stream data has arrived since we last sent a packet, in which case the next flush acks it.
-  bool must_send_ack_ = false;
+  /// When to ack the stream data that has arrived since we last sent a packet, if any has.
+  std::optional<double> ack_due_at_;
 
   TrafficStats traffic_;
   std::optional<std::string> close_reason_;
   bool was_lost_ = false;
+
+  // The sealed datagrams that wait for `transmit`, end to end, and the size of each.
+  ByteVector outbox_;
+  std::vector<std::size_t> outbox_sizes_;
 
   // Scratch buffers, reused for each packet.
   BitWriter packet_;

@@ -61,6 +61,11 @@ void Connector::flush() {
   transport_->flush();
 }
 
+void Connector::flush_transport() {
+  if (connection_) connection_->transmit();
+  transport_->flush();
+}
+
 void Connector::fail(const std::string& reason) {
   if (connection_) connection_->close_as_lost(reason);
   if (!failure_) failure_ = reason;

@@ -27,8 +27,8 @@ class Connector {
   /// Sends what is due, and closes the connection if the server has been silent for too long.
   void flush();
 
-  /// Sends the packets that the transport has buffered.
-  void flush_transport() { transport_->flush(); }
+  /// Sends the packets that the connection and the transport have buffered.
+  void flush_transport();
 
   /// Ends the connection, and tells the server why. Returns the reason, which is an earlier one if it had ended.
   std::string close(const std::string& reason);

@@ -6,6 +6,10 @@
 
 namespace throng::detail::net {
 
+/// No datagram is larger than this, and over UDP that includes the IP and UDP headers. It is within the minimum MTU of
+/// IPv6, so nearly every path and tunnel carries it.
+inline constexpr std::size_t max_packet_bytes = 1200;
+
 /// A server tracks at most this many peers more than `ServerOptions::max_clients`.
 inline constexpr std::size_t max_pending_peers = 32;
 

@@ -3,14 +3,14 @@
 
 #include "core/internal/assert.hpp"
 
+#include <array>
+#include <utility>
+
 namespace throng::detail::net {
 namespace {
 
-/// The prefix of each message.
-using Length = std::uint32_t;
-
-/// While the backlog is at most this large, every packet repeats all of it, so a loss does not cost a round trip.
-constexpr std::size_t max_redundant_bytes = 400;
+/// A message's length is in LEB128: seven bits in each byte, whose top bit says that another follows.
+constexpr unsigned max_length_bytes = 5;
 
 }  // namespace
 
@@ -50,41 +50,64 @@ void StreamBuffer::discard_before(std::uint64_t offset) {
 }
 
 std::uint64_t ReliableSender::push(Bytes message) {
-  const auto length = static_cast<Length>(message.size());
-  buffer_.write(buffer_.end(), std::as_bytes(std::span(&length, 1)));
+  std::array<std::byte, max_length_bytes> length{};
+  std::size_t count = 0;
+  for (std::uint64_t left = message.size(); count == 0 || left != 0; left >>= 7U) {
+    THRONG_ASSERT(count < length.size());
+    length[count++] = static_cast<std::byte>((left & 0x7FU) | (left > 0x7FU ? 0x80U : 0U));
+  }
+  buffer_.write(buffer_.end(), Bytes(length).first(count));
   buffer_.write(buffer_.end(), message);
   return buffer_.end();
 }
 
-ByteRange ReliableSender::take(std::size_t max_bytes) {
+ByteRange ReliableSender::take(std::size_t max_bytes, unsigned copies) {
   THRONG_ASSERT(acked_end() <= sent_end_ && sent_end_ <= buffer_.end());
-  if (backlog() <= std::min(max_bytes, max_redundant_bytes)) {
-    lost_.clear();
-    sent_end_ = buffer_.end();
-    return {acked_end(), sent_end_};
-  }
-  while (!lost_.empty() && acked_.has(lost_.front())) lost_.pop_front();
-  if (lost_.empty()) {
-    const std::uint64_t end = std::min(window_end(), sent_end_ + max_bytes);
-    return {std::exchange(sent_end_, end), end};
-  }
+  if (max_bytes == 0) return {};
+  if (!lost_.empty()) return take_lost(max_bytes);
+
+  const auto is_worth_repeating = [&](const RecentRange& recent) {
+    return recent.copies_sent < copies && recent.begin >= acked_end() &&
+           sent_end_ - recent.begin <= std::min(max_bytes, max_repeated_bytes);
+  };
+  recent_.erase(recent_.begin(), std::ranges::find_if(recent_, is_worth_repeating));
+  const std::uint64_t begin = recent_.empty() ? sent_end_ : recent_.front().begin;
+  const std::uint64_t end = std::min(window_end(), begin + max_bytes);
+  if (end > sent_end_) recent_.push_back({std::exchange(sent_end_, end), 0});
+  for (RecentRange& recent : recent_) ++recent.copies_sent;
+  return {begin, end};
+}
+
+ByteRange ReliableSender::take_lost(std::size_t max_bytes) {
   ByteRange& lost = lost_.front();
   const std::uint64_t begin = std::max(lost.begin, acked_end());
   const ByteRange taken{begin, std::min(lost.end, begin + max_bytes)};
   lost.begin = taken.end;
-  if (lost.size() == 0) lost_.pop_front();
+  drop_delivered();
   return taken;
+}
+
+void ReliableSender::drop_delivered() {
+  while (!lost_.empty() && acked_.has(lost_.front())) lost_.pop_front();
 }
 
 void ReliableSender::on_acked(ByteRange range) {
   THRONG_ASSERT(range.end <= sent_end_);
   acked_.add(range);
   buffer_.discard_before(acked_end());
+  drop_delivered();
 }
 
 void ReliableSender::on_lost(ByteRange range) {
   THRONG_ASSERT(range.end <= sent_end_);
-  if (!acked_.has(range)) lost_.push_back(range);
+  if (acked_.has(range)) return;
+
+  // Consecutive packets carry ranges that touch or overlap, and one packet may be enough for several of those.
+  if (!lost_.empty() && range.begin >= lost_.back().begin && range.begin <= lost_.back().end) {
+    lost_.back().end = std::max(lost_.back().end, range.end);
+  } else {
+    lost_.push_back(range);
+  }
 }
 
 bool ReliableReceiver::add(std::uint64_t offset, Bytes bytes) {
@@ -98,18 +121,28 @@ bool ReliableReceiver::add(std::uint64_t offset, Bytes bytes) {
   return true;
 }
 
+std::optional<ByteRange> ReliableReceiver::next_range() const {
+  const Bytes arrived = buffer_.at({read_offset_, received_.contiguous_end()});
+  std::uint64_t length = 0;
+  for (std::size_t count = 1; count <= arrived.size(); ++count) {
+    const auto byte = std::to_integer<std::uint64_t>(arrived[count - 1]);
+    length |= (byte & 0x7FU) << (7 * (count - 1));
+    if (byte <= 0x7FU || count == max_length_bytes)
+      return ByteRange{read_offset_ + count, read_offset_ + count + length};
+  }
+  return std::nullopt;
+}
+
 std::optional<std::size_t> ReliableReceiver::next_size() const {
-  THRONG_ASSERT(read_offset_ <= received_.contiguous_end());
-  if (received_.contiguous_end() < read_offset_ + sizeof(Length)) return std::nullopt;
-  return ByteReader(buffer_.at({read_offset_, read_offset_ + sizeof(Length)})).read<Length>();
+  const std::optional<ByteRange> range = next_range();
+  return range ? std::optional(range->size()) : std::nullopt;
 }
 
 std::optional<Bytes> ReliableReceiver::pop() {
-  const std::optional<std::size_t> length = next_size();
-  const std::uint64_t begin = read_offset_ + sizeof(Length);
-  if (!length || received_.contiguous_end() < begin + *length) return std::nullopt;
-  read_offset_ = begin + *length;
-  return buffer_.at({begin, read_offset_});
+  const std::optional<ByteRange> range = next_range();
+  if (!range || received_.contiguous_end() < range->end) return std::nullopt;
+  read_offset_ = range->end;
+  return buffer_.at(*range);
 }
 
 }  // namespace throng::detail::net

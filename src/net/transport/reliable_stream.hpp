@@ -2,7 +2,8 @@
 //
 // Messages are written to a byte stream, each after its length. Packets carry ranges of that stream, so a message of
 // any size is fragmented and reassembled without further work. The sender retransmits the ranges of lost packets
-// (selective repeat), within a sliding window.
+// (selective repeat), within a sliding window. A retransmission costs a round trip, in which every later message waits
+// (head-of-line blocking), so small ranges are also repeated in the next few packets before any loss is known.
 #pragma once
 
 #include "core/internal/assert.hpp"
@@ -12,8 +13,12 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <vector>
 
 namespace throng::detail::net {
+
+/// The most bytes that a packet repeats from earlier ones. A range of up to this size counts as small.
+inline constexpr std::size_t max_repeated_bytes = 400;
 
 /// A half-open range of stream offsets, in bytes.
 struct ByteRange {
@@ -77,8 +82,8 @@ class ReliableSender {
   [[nodiscard]] bool has_data_to_send() const { return !lost_.empty() || sent_end_ < window_end(); }
 
   /// Returns the next range to send, of at most `max_bytes`, and counts it as sent. Lost bytes go before new ones. The
-  /// range may be empty.
-  [[nodiscard]] ByteRange take(std::size_t max_bytes);
+  /// range may be empty. A small range of new bytes is sent up to `copies` times in all, until it is acknowledged.
+  [[nodiscard]] ByteRange take(std::size_t max_bytes, unsigned copies);
 
   [[nodiscard]] Bytes at(ByteRange range) const { return buffer_.at(range); }
 
@@ -92,7 +97,17 @@ class ReliableSender {
   [[nodiscard]] std::size_t backlog() const { return buffer_.end() - acked_end(); }
 
  private:
+  /// The bytes from `begin` to the next such range, which were new in one packet.
+  struct RecentRange {
+    std::uint64_t begin;
+    unsigned copies_sent;
+  };
+
   [[nodiscard]] std::uint64_t window_end() const { return std::min(buffer_.end(), acked_end() + window_); }
+  [[nodiscard]] ByteRange take_lost(std::size_t max_bytes);
+
+  /// Drops the lost ranges at the front that another copy has delivered since.
+  void drop_delivered();
 
   std::size_t window_;
   StreamBuffer buffer_;
@@ -103,6 +118,9 @@ class ReliableSender {
 
   /// The ranges that wait for retransmission.
   std::deque<ByteRange> lost_;
+
+  /// The ranges that are still being repeated, oldest first. The last ends at `sent_end_`.
+  std::vector<RecentRange> recent_;
 };
 
 /// The receiving end of a stream. It reassembles ranges that arrive in any order, and any number of times.
@@ -120,6 +138,9 @@ class ReliableReceiver {
   [[nodiscard]] std::optional<Bytes> pop();
 
  private:
+  /// Where the next message lies, once its length has arrived.
+  [[nodiscard]] std::optional<ByteRange> next_range() const;
+
   std::size_t window_;
   StreamBuffer buffer_;
   ByteRangeSet received_;

@@ -38,4 +38,7 @@ struct UdpAddress {
 /// Opens a client's transport, and starts to connect without blocking.
 [[nodiscard]] Result<std::unique_ptr<Transport>> connect_by_udp(const UdpAddress& address);
 
+/// Resolves `host` or `host:port`, and opens a client's transport to it. It may block on DNS.
+[[nodiscard]] Result<std::unique_ptr<Transport>> open_socket_to(const std::string& address);
+
 }  // namespace throng::detail::net
