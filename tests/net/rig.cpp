@@ -27,19 +27,24 @@ void InterceptingTransport::intercept_plaintext() { handshake_.emplace(std::null
 
 bool InterceptingTransport::relay_handshake(Direction direction, ByteVector& bytes) {
   if (direction == Direction::up) {
-    if (!client_session_) client_session_ = detail::net::respond_to_hello(bytes, std::nullopt);
+    const detail::net::ServerHandshake::Verdict verdict = proxy_.check_hello(0, bytes, 0);
+    if (!verdict.client_key) inject_down(verdict.reply);
+    if (verdict.client_key && !client_session_) client_session_ = proxy_.welcome(*verdict.client_key);
     bytes.assign(handshake_->hello().begin(), handshake_->hello().end());
-  } else {
-    if (!server_session_) server_session_ = handshake_->read_response(bytes).value().value();
-    bytes = client_session_->datagram;
+    return true;
   }
+  if (handshake_->read_challenge(bytes)) inject_up(handshake_->hello());
+  if (const auto response = handshake_->read_response(bytes); response && !server_session_)
+    server_session_ = response->value();
+  if (!server_session_ || !client_session_) return false;
+  bytes = client_session_->datagram;
   return true;
 }
 
 bool InterceptingTransport::relay(Direction direction, ByteVector& bytes) {
   if (!handshake_) return filter(direction, bytes);
   if (bytes[0] != static_cast<std::byte>(detail::net::DatagramType::sealed)) return relay_handshake(direction, bytes);
-  detail::net::PacketCipher* from = &*client_session_->cipher;
+  detail::net::PacketCipher* from = &client_session_->cipher;
   detail::net::PacketCipher* to = &*server_session_;
   if (direction == Direction::down) std::swap(from, to);
   ByteVector plaintext;

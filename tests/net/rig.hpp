@@ -24,6 +24,7 @@ class InterceptingTransport : public Transport {
 
   void send(Peer peer, std::span<const std::byte> bytes) override;
   std::optional<Datagram> receive() override;
+  void accept(Peer peer) override { end_->accept(peer); }
   void close(Peer peer) override { end_->close(peer); }
   [[nodiscard]] std::size_t max_datagram() const override { return end_->max_datagram(); }
   [[nodiscard]] std::size_t overhead() const override { return end_->overhead(); }
@@ -47,7 +48,8 @@ class InterceptingTransport : public Transport {
   ByteVector received_;
 
   std::optional<detail::net::ClientHandshake> handshake_;
-  std::optional<detail::net::HelloResponse> client_session_;
+  detail::net::ServerHandshake proxy_{std::nullopt};
+  std::optional<detail::net::ServerHandshake::Welcome> client_session_;
   std::optional<detail::net::PacketCipher> server_session_;
 };
 

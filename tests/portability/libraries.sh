@@ -29,16 +29,14 @@ aarch64_libraries() {
 
 windows_libraries() {
   local sources=$1/sources package
-  # ENet is Debian 13's, since not every mirror has the source of Debian 12's.
-  use_own_apt "$1/apt" "deb $(debian_mirror) bookworm main" "deb-src $(debian_mirror) "{bookworm,trixie}" main"
-  unpack_packages "$1" libglm-dev libexpected-dev nlohmann-json3-dev libcli11-dev
+  use_own_apt "$1/apt" "deb $(debian_mirror) bookworm main" "deb-src $(debian_mirror) bookworm main"
+  unpack_packages "$1" libglm-dev libexpected-dev nlohmann-json3-dev libcli11-dev libasio-dev
 
   rm -rf "$sources"
   mkdir -p "$sources"
-  for package in {fmtlib,googletest,highway,libsodium,libstb,libzstd,meshoptimizer,simdjson,tinygltf,xxhash}/bookworm \
-    enet/trixie; do
+  for package in fmtlib googletest highway libsodium libstb libzstd meshoptimizer simdjson tinygltf xxhash; do
     (cd "$sources" && own_apt source --download-only --only-source "$package" >/dev/null)
-    dpkg-source -q --no-check --extract "$sources/${package%/*}"_*.dsc "$sources/${package%/*}"
+    dpkg-source -q --no-check --extract "$sources/$package"_*.dsc "$sources/$package"
   done
 
   quietly cmake -S "$root/tests/portability/windows_libraries" -B "$1/build" -G Ninja -DSOURCES="$sources" \

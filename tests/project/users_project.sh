@@ -50,7 +50,7 @@ is 'The settings of the project above' 'CMAKE_BUILD_TYPE:STRING=' \
   "$(grep -E '^(BUILD_TESTING|CMAKE_BUILD_TYPE|CPACK_\w+):' "$game/CMakeCache.txt")"
 is 'The files that it installs' '' "$(cmake --install "$game" --prefix "$work/game" | grep Installing || true)"
 refuses 'throng::voxel needs .*libsimdjson-dev' -DMORE_MODULES=throng::voxel
-refuses 'throng::net needs .*libzstd-dev libenet-dev' -DMORE_MODULES=throng::net
+refuses 'throng::net needs .*libzstd-dev .*libsodium-dev' -DMORE_MODULES=throng::net
 accepts -DMORE_MODULES=throng::spatial -DTHRONG_EXPORT_FP_CONTRACT_OFF=OFF
 is "The subproject's targets" 'game throng_core throng_ecs throng_jobs throng_spatial' "$(built_targets)"
 is "The subproject's flags" '' "$(flags_of_game)"
@@ -64,7 +64,7 @@ refuses 'no module "sound". It has: core jobs' -DCOMPONENTS='ecs;sound'
 
 # A shared library brings its own.
 if [[ -n $(find "$work/prefix" -name libthrong_net.a) ]]; then
-  refuses 'throng::net needs .*libenet-dev' -DCOMPONENTS=net
+  refuses 'throng::net needs .*libsodium-dev' -DCOMPONENTS=net
   refuses 'throng::voxel needs .*libsimdjson-dev' -DMORE_MODULES=throng::voxel
 else
   accepts -DCOMPONENTS=net -DMORE_MODULES=throng::net

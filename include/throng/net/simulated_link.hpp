@@ -29,6 +29,12 @@ struct LinkConditions {
 
   /// The probability that a datagram is delayed by up to 50 ms more, so that later ones overtake it.
   float reordering = 0;
+
+  /// The rate of the link's bottleneck, including all headers, or 0 for none. Datagrams queue there for their turn.
+  double bytes_per_second = 0;
+
+  /// The capacity of the bottleneck's queue. A datagram that does not fit is dropped.
+  std::size_t queue_bytes = 64'000;
 };
 
 /// Options for a `SimulatedLink`.
@@ -36,8 +42,8 @@ struct LinkOptions {
   /// Seeds the random delays and faults.
   std::uint64_t seed = 0;
 
-  /// The size of the largest packet in bytes, including the IP, UDP and ENet headers, as on a real path. Less than 540
-  /// is misuse.
+  /// The size of the largest packet in bytes, including the 28 of the IPv4 and UDP headers, as on a real path. Less
+  /// than 528 is misuse.
   std::size_t mtu = 1200;
 };
 

@@ -11,10 +11,10 @@ namespace throng::detail::net {
 inline constexpr std::uint16_t wire_version = 2;
 
 /// The first byte of each datagram.
-enum class DatagramType : std::uint8_t { none, hello, welcome, refusal, sealed };
+enum class DatagramType : std::uint8_t { none, hello, welcome, refusal, sealed, challenge };
 
 /// Why a server refused a hello.
-enum class RefusalReason : std::uint8_t { version, key, busy };
+enum class RefusalReason : std::uint8_t { version, key };
 
 /// The first byte of each reliable message.
 enum class MessageType : std::uint8_t {

@@ -34,18 +34,26 @@ std::optional<Connection::Packet> Connector::receive() {
       fail(connection_ ? "the connection was lost" : "no server answered");
     } else if (connection_) {
       if (const std::optional<Connection::Packet> packet = connection_->receive(datagram->bytes)) return packet;
-    } else if (const std::optional<Result<PacketCipher>> response = handshake_.read_response(datagram->bytes)) {
-      if (!*response) {
-        fail(response->error().message);
-        break;
-      }
-      connection_.emplace(*transport_, 0, **response, Side::client, reliable_bytes_per_second);
-
-      // The first sealed packet authenticates this client, and the server then sends its greeting.
-      connection_->send({});
+    } else {
+      handle_handshake(datagram->bytes);
     }
   }
   return std::nullopt;
+}
+
+void Connector::handle_handshake(Bytes datagram) {
+  if (handshake_.read_challenge(datagram)) {
+    if (!std::exchange(is_challenged_, true)) transport_->accept(0);
+    next_hello_at_ = now_;
+    return;
+  }
+  const std::optional<Result<PacketCipher>> response = handshake_.read_response(datagram);
+  if (!response) return;
+  if (!*response) return fail(response->error().message);
+  connection_.emplace(*transport_, 0, **response, Side::client, reliable_bytes_per_second);
+
+  // The first sealed packet authenticates this client, and the server then sends its greeting.
+  connection_->send({});
 }
 
 void Connector::flush() {
@@ -53,7 +61,8 @@ void Connector::flush() {
     if (connection_->seconds_silent() > timeout_) fail(fmt::format("the server was silent for {} seconds", timeout_));
     connection_->flush();
   } else if (now_ > timeout_) {
-    fail(fmt::format("no server answered within {} seconds", timeout_));
+    fail(is_challenged_ ? fmt::format("the server did not finish the handshake within {} seconds", timeout_)
+                        : fmt::format("no server answered within {} seconds", timeout_));
   } else if (now_ >= next_hello_at_ && !failure_) {
     next_hello_at_ = now_ + hello_interval;
     transport_->send(0, handshake_.hello());

@@ -45,6 +45,7 @@ class Connector {
   [[nodiscard]] Connection* connection() { return connection_ ? &*connection_ : nullptr; }
 
  private:
+  void handle_handshake(Bytes datagram);
   void fail(const std::string& reason);
 
   std::unique_ptr<Transport> transport_;
@@ -54,6 +55,7 @@ class Connector {
 
   /// Why the handshake failed.
   std::optional<std::string> failure_;
+  bool is_challenged_ = false;
   bool is_abandoned_ = false;
   std::size_t datagrams_left_ = 0;
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 namespace throng::detail::net {
 
@@ -10,14 +11,23 @@ namespace throng::detail::net {
 /// IPv6, so nearly every path and tunnel carries it.
 inline constexpr std::size_t max_packet_bytes = 1200;
 
-/// A server tracks at most this many peers more than `ServerOptions::max_clients`.
+/// At most this many peers wait to join, beyond the free places. A newcomer displaces the one that has waited longest.
 inline constexpr std::size_t max_pending_peers = 32;
 
-// The deadlines for finishing the handshake and for joining, in seconds from a peer's first datagram.
+/// At most this many peers have been welcomed and have not answered yet. A newcomer displaces the oldest.
+inline constexpr std::size_t max_half_open_peers = 1024;
+
+/// A server does at most this many key exchanges a second, and a quarter of them at once. Other hellos are repeated.
+inline constexpr double max_key_exchanges_per_second = 512;
+
+/// A cookie is accepted for this many seconds.
+inline constexpr std::uint32_t cookie_lifetime = 5;
+
+// The deadlines for the first sealed packet and for joining, in seconds from the server's welcome.
 inline constexpr double handshake_timeout = 5;
 inline constexpr double join_timeout = 60;
 
-// A server drops a peer that sends more than this.
+// A server drops a peer whose authentic packets exceed this. Others do not count, since anyone can forge its address.
 inline constexpr double max_packets_per_second = 2500;
 inline constexpr double max_bytes_per_second = 500'000;
 

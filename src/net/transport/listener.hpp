@@ -4,7 +4,9 @@
 #include <throng/net/server.hpp>
 
 #include "net/transport/connection.hpp"
+#include "net/transport/handshake.hpp"
 #include "net/transport/limits.hpp"
+#include "net/transport/refusal_log.hpp"
 
 #include <map>
 #include <memory>
@@ -14,12 +16,19 @@
 
 namespace throng::detail::net {
 
-/// What the server knows about a peer, from its first datagram on. It is a pending connection until it has an id.
+/// What the server knows about a peer that has proved its address and its key. It is a pending connection until it has
+/// an id.
 struct RemotePeer {
-  /// Empty until the peer's hello has been accepted.
-  std::optional<Connection> connection;
+  std::unique_ptr<Connection> connection;
 
-  /// Whether a sealed packet has come from the peer, which proves that its hello was not a replay.
+  // The peer's public key, and the welcome that is sent again whenever its hello is repeated.
+  KeyBytes client_key{};
+  ByteVector welcome = {};
+
+  /// Counts the peers in the order in which they were welcomed.
+  std::uint64_t arrival = 0;
+
+  /// Whether a sealed packet has come from the peer, which completes the handshake.
   bool is_authenticated = false;
 
   /// The peer's client id, or 0 until it has joined.
@@ -28,17 +37,7 @@ struct RemotePeer {
   /// Whether the same player has connected again. This connection is then closed, and its end is not reported.
   bool is_replaced = false;
 
-  // The first hello and the response to it, which is sent again whenever the same hello is repeated.
-  ByteVector hello;
-  ByteVector response;
-
-  /// Why the hello was refused, until that has been reported as an event.
-  std::optional<std::string> refusal;
-
-  /// Whether the transport has lost the peer, or has been told to drop it.
-  bool is_closed = false;
-
-  /// The seconds since the peer's first datagram.
+  /// The seconds since the peer was welcomed.
   double age = 0;
 
   TokenBucket packets{max_packets_per_second, 1};
@@ -74,19 +73,24 @@ class Listener {
     bool was_lost = false;
   };
 
-  /// Removes the peers that have disconnected or timed out, and returns those that were authenticated, and the refused
-  /// hellos. References to removed peers become invalid.
+  /// Removes the peers that have disconnected or timed out, and returns the clients among them, and the recent
+  /// refusals. References to removed peers become invalid.
   [[nodiscard]] std::vector<Departure> remove_disconnected();
 
   /// Sends what is due on every connection.
   void flush();
 
  private:
-  /// Finds or adds the sender, and charges the datagram to its rate limits. Returns null if the datagram must be
-  /// ignored.
-  RemotePeer* sender_of(const Transport::Datagram& datagram);
+  /// Handles a datagram from a peer that has not been authenticated.
+  void handle_hello(Transport::Peer peer, Bytes datagram);
+  void add_peer(Transport::Peer peer, const KeyBytes& client_key);
+  void handle_gone(Transport::Peer peer);
 
-  void handle_hello(Transport::Peer peer, RemotePeer& remote, Bytes hello);
+  /// Charges an authentic datagram to its sender's rate limits. Returns false if that has closed the connection.
+  [[nodiscard]] static bool charge(RemotePeer& remote, std::size_t bytes);
+
+  /// Closes the connections that have waited longest, if too many are half open or have not joined.
+  void displace_pending_peers();
 
   /// Closes the peer's connection if it has timed out. Returns whether the peer can be removed.
   [[nodiscard]] bool check_disconnected(RemotePeer& remote) const;
@@ -95,6 +99,17 @@ class Listener {
   ServerOptions options_;
   ByteVector greeting_;
   std::map<Transport::Peer, RemotePeer> peers_;
+  ServerHandshake handshake_{options_.key};
+  TokenBucket key_exchanges_{max_key_exchanges_per_second, 0.25};
+  RefusalLog refusals_;
+
+  /// The peers that a transport with connections of its own has announced, and when each is closed unless welcomed.
+  std::map<Transport::Peer, double> announced_;
+
+  /// The seconds since the server started.
+  double now_ = 0;
+
+  std::uint64_t arrivals_ = 0;
   std::size_t datagrams_left_ = 0;
 };
 

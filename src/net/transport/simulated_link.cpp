@@ -1,4 +1,5 @@
-// A network simulator with latency, jitter, loss, duplication and reordering, driven by a seed and a virtual clock.
+// A network simulator with latency, jitter, loss, duplication, reordering and a bottleneck, driven by a seed and a
+// virtual clock.
 #include <throng/core/random.hpp>
 #include <throng/net/simulated_link.hpp>
 
@@ -6,6 +7,7 @@
 #include "net/encoding/bit_stream.hpp"
 #include "net/transport/udp.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace throng {
@@ -28,13 +30,25 @@ struct LinkState {
 
     /// False once the server has closed this peer. The client's datagrams are then dropped.
     bool is_open = true;
+
+    // When the bottleneck in each direction will have emptied its queue, in seconds.
+    double up_idle_at = 0;
+    double down_idle_at = 0;
   };
 
   /// Puts a datagram in flight, subject to the conditions. One that exceeds the MTU is dropped.
-  void transmit(Queue& queue, const LinkConditions& conditions, Transport::Peer peer, Bytes bytes) {
-    if (bytes.size() + udp_overhead > mtu) return;
+  void transmit(Queue& queue, const LinkConditions& conditions, double& idle_at, Transport::Peer peer, Bytes bytes) {
+    if (bytes.size() + ipv4_udp_overhead > mtu) return;
+    double queueing_delay = 0;
+    if (const double rate = conditions.bytes_per_second; rate > 0) {
+      // A drop-tail queue. The datagram that an idle bottleneck starts on at once needs no room in it.
+      const auto size = static_cast<double>(bytes.size() + ipv4_udp_overhead);
+      if (idle_at > now && (idle_at - now) * rate + size > static_cast<double>(conditions.queue_bytes)) return;
+      idle_at = std::max(idle_at, now) + size / rate;
+      queueing_delay = idle_at - now;
+    }
     for (int copies = random.chance(conditions.duplication) ? 2 : 1; copies > 0; --copies) {
-      double delay = conditions.round_trip / 2 + conditions.jitter * random.uniform();
+      double delay = queueing_delay + conditions.round_trip / 2 + conditions.jitter * random.uniform();
       if (random.chance(conditions.reordering)) delay += 0.05 * random.uniform();
       if (!random.chance(conditions.loss)) queue.emplace(now + delay, InFlight{peer, {bytes.begin(), bytes.end()}});
     }
@@ -65,8 +79,9 @@ class LinkEnd final : public Transport {
     const auto found = link_->paths.find(self_ != 0 ? self_ : peer);
     if (found == link_->paths.end()) return;
     LinkState::Path& path = found->second;
-    if (self_ == 0) return link_->transmit(path.to_client, path.conditions, 0, bytes);
-    if (path.is_open && link_->has_server) link_->transmit(link_->to_server, path.conditions, self_, bytes);
+    if (self_ == 0) return link_->transmit(path.to_client, path.conditions, path.down_idle_at, 0, bytes);
+    if (path.is_open && link_->has_server)
+      link_->transmit(link_->to_server, path.conditions, path.up_idle_at, self_, bytes);
   }
 
   std::optional<Datagram> receive() override {
@@ -82,8 +97,8 @@ class LinkEnd final : public Transport {
     std::erase_if(link_->to_server, [&](const auto& in_flight) { return in_flight.second.peer == peer; });
   }
 
-  [[nodiscard]] std::size_t max_datagram() const override { return link_->mtu - udp_overhead; }
-  [[nodiscard]] std::size_t overhead() const override { return udp_overhead; }
+  [[nodiscard]] std::size_t max_datagram() const override { return link_->mtu - ipv4_udp_overhead; }
+  [[nodiscard]] std::size_t overhead() const override { return ipv4_udp_overhead; }
 
  private:
   std::shared_ptr<LinkState> link_;
@@ -98,8 +113,8 @@ using namespace detail::net;
 
 SimulatedLink::SimulatedLink(const LinkOptions& options)
     : state_(std::make_shared<LinkState>(LinkState{Random(options.seed), options.mtu})) {
-  if (options.mtu < min_datagram_bytes + udp_overhead)
-    detail::misuse("a link's mtu must be at least {}, not {}", min_datagram_bytes + udp_overhead, options.mtu);
+  if (options.mtu < min_datagram_bytes + ipv4_udp_overhead)
+    detail::misuse("a link's mtu must be at least {}, not {}", min_datagram_bytes + ipv4_udp_overhead, options.mtu);
 }
 
 std::unique_ptr<Transport> SimulatedLink::server_end() {

@@ -1,177 +1,248 @@
-// UDP through ENet. ENet provides portable sockets, and a handshake that proves a peer's address. All of its packets
-// are sent unreliable and unsequenced, because Connection provides reliability.
+// Non-blocking UDP sockets, through Asio. No other file includes Asio, and this one is not part of the unity build.
 #include "net/transport/udp.hpp"
 
 #include "core/internal/assert.hpp"
-#include "net/encoding/bit_stream.hpp"
+#include "net/transport/encryption.hpp"
+#include "net/transport/limits.hpp"
 
-#include <enet/enet.h>
 #include <fmt/format.h>
+#include <sodium.h>
+#include <asio/io_context.hpp>
+#include <asio/ip/udp.hpp>
+#include <asio/ip/v6_only.hpp>
 
-#include <cerrno>
-#include <charconv>
-#include <map>
+#include <algorithm>
 #include <system_error>
+#include <unordered_map>
 
 namespace throng::detail::net {
 namespace {
 
-/// The largest packet, in bytes. It is within the minimum MTU of IPv6, so nearly every path and tunnel carries it.
-constexpr std::size_t udp_mtu = 1200;
+using Udp = asio::ip::udp;
 
-constexpr std::size_t max_udp_datagram = udp_mtu - udp_overhead - 16;
+/// The size to ask for each of a socket's buffers. It holds the bursts of a few updates. The system may grant less.
+constexpr int socket_buffer_bytes = 4 << 20;
 
-/// How many times in one update to poll again after ENet has stopped at junk.
-constexpr int max_retries = 1024;
+/// One `receive` skips at most this many errors and empty datagrams, so that a flood cannot keep it from returning.
+constexpr int max_skipped_datagrams = 1024;
 
-class UdpTransport final : public Transport {
+Udp::endpoint endpoint_of(const UdpAddress& address) {
+  const asio::ip::address_v6 host(address.host, address.scope);
+  if (host.is_v4_mapped()) return {asio::ip::make_address_v4(asio::ip::v4_mapped, host), address.port};
+  return {host, address.port};
+}
+
+UdpAddress address_of(const Udp::endpoint& endpoint) {
+  const asio::ip::address any = endpoint.address();
+  const asio::ip::address_v6 host =
+      any.is_v4() ? asio::ip::make_address_v6(asio::ip::v4_mapped, any.to_v4()) : any.to_v6();
+  return {host.to_bytes(), static_cast<std::uint32_t>(host.scope_id()), endpoint.port()};
+}
+
+/// What the two ends have in common.
+class UdpTransport : public Transport {
  public:
-  /// Takes ownership of the host, and of one call to `enet_initialize`.
-  explicit UdpTransport(ENetHost& host) : host_(host) {
-    host_.mtu = udp_mtu - 20 - 8;
-    host_.maximumPacketSize = max_udp_datagram;
-    host_.maximumWaitingData = 256 * max_udp_datagram;
-    enet_socket_set_option(host_.socket, ENET_SOCKOPT_RCVBUF, 4 << 20);
-  }
-  ~UdpTransport() override {
-    while (!peers_.empty()) close(peers_.begin()->first);
-    enet_host_destroy(&host_);
-    enet_deinitialize();
+  [[nodiscard]] std::size_t max_datagram() const final { return max_packet_bytes - ipv6_udp_overhead; }
+
+ protected:
+  /// Throws `std::system_error`.
+  [[nodiscard]] Udp::socket open_socket(const Udp& protocol) {
+    Udp::socket socket(context_, protocol);
+    socket.non_blocking(true);
+    std::error_code ignored;
+    socket.set_option(Udp::socket::receive_buffer_size(socket_buffer_bytes), ignored);
+    socket.set_option(Udp::socket::send_buffer_size(socket_buffer_bytes), ignored);
+    return socket;
   }
 
-  /// Makes this a client's transport, whose only peer is the server.
-  void connect(const ENetAddress& address) {
-    is_client_ = true;
-    if (ENetPeer* server = enet_host_connect(&host_, &address, 1, 0)) add_peer(*server, 0);
+  /// Returns the next datagram, which is empty if none has arrived. One that is too long is truncated, and so fails
+  /// authentication. An error is skipped: it reports an ICMP message, which anyone can forge.
+  [[nodiscard]] Bytes receive_from(Udp::socket& socket, Udp::endpoint& sender) {
+    std::error_code error;
+    for (int tries = 0; tries < max_skipped_datagrams && error != asio::error::would_block; ++tries) {
+      const std::size_t size = socket.receive_from(asio::buffer(received_), sender, 0, error);
+      if (!error && size > 0) return Bytes(received_).first(size);
+    }
+    return {};
+  }
+
+  [[nodiscard]] static std::size_t overhead_of(const Udp& protocol) {
+    return protocol == Udp::v4() ? ipv4_udp_overhead : ipv6_udp_overhead;
+  }
+
+ private:
+  asio::io_context context_{1};
+  std::array<std::byte, max_packet_bytes> received_{};
+};
+
+/// A peer's number is a keyed hash of its address (SipHash), so nothing is stored for a peer until it is accepted.
+class UdpServerTransport final : public UdpTransport {
+ public:
+  /// Throws `std::system_error`.
+  explicit UdpServerTransport(const Udp::endpoint& local)
+      : socket_(open_socket(local.protocol())), overhead_(overhead_of(local.protocol())) {
+    if (local.address().is_v6()) socket_.set_option(asio::ip::v6_only(false));
+    socket_.bind(local);
+    port = socket_.local_endpoint().port();
+    init_sodium();
+    crypto_shorthash_keygen(hash_key_.data());
   }
 
   void send(Peer peer, Bytes bytes) override {
-    THRONG_ASSERT(bytes.size() <= max_udp_datagram);
-    const auto found = peers_.find(peer);
-    if (found == peers_.end()) return;
-    ENetPacket* packet = enet_packet_create(bytes.data(), bytes.size(), ENET_PACKET_FLAG_UNSEQUENCED);
-    if (packet != nullptr && enet_peer_send(found->second, 0, packet) < 0) enet_packet_destroy(packet);
+    THRONG_ASSERT(bytes.size() <= max_datagram());
+    const auto found = accepted_.find(peer);
+    if (found == accepted_.end() && peer != last_peer_) return;
+
+    // A datagram that cannot be sent is lost like any other, and nothing waits for it.
+    std::error_code ignored;
+    const Udp::endpoint& to = found != accepted_.end() ? found->second : last_sender_;
+    socket_.send_to(asio::buffer(bytes.data(), bytes.size()), to, 0, ignored);
   }
 
   std::optional<Datagram> receive() override {
-    for (ENetEvent event; next_event(event);) {
-      if (event.type == ENET_EVENT_TYPE_CONNECT) {
-        if (!is_client_) add_peer(*event.peer, ++last_peer_);
+    Udp::endpoint sender;
+    const Bytes bytes = receive_from(socket_, sender);
+    if (bytes.empty()) return std::nullopt;
+    last_sender_ = sender;
+    last_peer_ = number_of(address_of(sender));
+    return Datagram{*last_peer_, bytes};
+  }
 
-        // Otherwise ENet would drop packets of its own accord when the round trip varies.
-        enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE,
-                                     0);
-        return Datagram{numbers_.at(event.peer)};
-      }
-      received_.clear();
-      if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-        append_bytes(received_, std::as_bytes(std::span(event.packet->data, event.packet->dataLength)));
-        enet_packet_destroy(event.packet);
-      }
-      const auto found = numbers_.find(event.peer);
-      if (found == numbers_.end()) continue;
-      const Datagram datagram{found->second, received_, event.type == ENET_EVENT_TYPE_DISCONNECT};
-      if (datagram.gone) remove_peer(datagram.peer);
-      return datagram;
+  void accept(Peer peer) override {
+    THRONG_ASSERT(peer == last_peer_);
+    accepted_[peer] = last_sender_;
+  }
+  void close(Peer peer) override { accepted_.erase(peer); }
+  [[nodiscard]] std::size_t overhead() const override { return overhead_; }
+
+  std::uint16_t port = 0;
+
+ private:
+  [[nodiscard]] Peer number_of(const UdpAddress& address) {
+    hashed_.clear();
+    append_value(hashed_, address.host);
+    append_value(hashed_, address.scope);
+    append_value(hashed_, address.port);
+    std::array<unsigned char, crypto_shorthash_BYTES> hash{};
+    crypto_shorthash(hash.data(), chars_of(hashed_), hashed_.size(), hash_key_.data());
+    return std::bit_cast<Peer>(hash);
+  }
+
+  Udp::socket socket_;
+  std::size_t overhead_;
+  std::array<unsigned char, crypto_shorthash_KEYBYTES> hash_key_{};
+  ByteVector hashed_;
+  std::unordered_map<Peer, Udp::endpoint> accepted_;
+
+  // The sender of the last datagram, who can be answered without having been accepted.
+  std::optional<Peer> last_peer_;
+  Udp::endpoint last_sender_;
+};
+
+/// It has a connected socket for each address that the server may have, so the system drops all other senders.
+class UdpClientTransport final : public UdpTransport {
+ public:
+  /// Throws `std::system_error`.
+  void add_address(const Udp::endpoint& server) {
+    Udp::socket socket = open_socket(server.protocol());
+    socket.connect(server);
+    routes_.push_back({std::move(socket), overhead_of(server.protocol())});
+    overhead_ = routes_.back().overhead;
+  }
+
+  void send(Peer /*peer*/, Bytes bytes) override {
+    THRONG_ASSERT(bytes.size() <= max_datagram());
+    std::error_code ignored;
+    for (Route& route : routes_) route.socket.send(asio::buffer(bytes.data(), bytes.size()), 0, ignored);
+  }
+
+  std::optional<Datagram> receive() override {
+    for (std::size_t tries = 0; tries < routes_.size(); ++tries) {
+      current_ = (current_ + 1) % routes_.size();
+      Udp::endpoint sender;
+      if (const Bytes bytes = receive_from(routes_[current_].socket, sender); !bytes.empty()) return Datagram{0, bytes};
     }
     return std::nullopt;
   }
 
-  void flush() override {
-    enet_host_flush(&host_);
-    retries_left_ = max_retries;
+  void accept(Peer /*peer*/) override {
+    THRONG_ASSERT(current_ < routes_.size());
+    std::swap(routes_[std::exchange(current_, 0)], routes_.front());
+    routes_.erase(routes_.begin() + 1, routes_.end());
+    overhead_ = routes_.front().overhead;
   }
-
-  // This resets the peer. ENet's own disconnect would make the other side discard the packets that it has just
-  // received, and those hold the reason.
-  void close(Peer peer) override {
-    if (!peers_.contains(peer)) return;
-    flush();
-    enet_peer_reset(peers_.at(peer));
-    remove_peer(peer);
-  }
-
-  [[nodiscard]] std::size_t max_datagram() const override { return max_udp_datagram; }
-  [[nodiscard]] std::size_t overhead() const override { return udp_overhead; }
+  void close(Peer /*peer*/) override { routes_.clear(); }
+  [[nodiscard]] std::size_t overhead() const override { return overhead_; }
 
  private:
-  /// ENet stops reading at an oversized datagram, and after 256 meaningless ones. Anyone can send those, so keep
-  /// polling while the socket has data.
-  bool next_event(ENetEvent& event) {
-    for (; enet_host_service(&host_, &event, 0) <= 0; --retries_left_) {
-      enet_uint32 condition = ENET_SOCKET_WAIT_RECEIVE;
-      if (retries_left_ == 0 || enet_socket_wait(host_.socket, &condition, 0) != 0 || condition == 0) return false;
-    }
-    return true;
-  }
+  struct Route {
+    Udp::socket socket;
+    std::size_t overhead;
+  };
 
-  /// Gives an ENet peer its number. ENet reuses peer objects, so any earlier number for this one is dropped.
-  void add_peer(ENetPeer& peer, Peer number) {
-    // ENet's timeout, in milliseconds. It is long, so that the timeouts of the server and the client apply first.
-    constexpr enet_uint32 timeout = 120'000;
-    enet_peer_timeout(&peer, 0, timeout, timeout);
-    if (const auto earlier = numbers_.find(&peer); earlier != numbers_.end()) remove_peer(earlier->second);
-    peers_[number] = &peer;
-    numbers_[&peer] = number;
-  }
+  std::vector<Route> routes_;
 
-  void remove_peer(Peer peer) {
-    THRONG_ASSERT(peers_.contains(peer) && peers_.size() == numbers_.size());
-    numbers_.erase(peers_.extract(peer).mapped());
-  }
+  /// The route of the last datagram.
+  std::size_t current_ = 0;
 
-  ENetHost& host_;
-  bool is_client_ = false;
-  int retries_left_ = max_retries;
-  Peer last_peer_ = 0;
-  std::map<Peer, ENetPeer*> peers_;
-  std::map<const ENetPeer*, Peer> numbers_;
-  ByteVector received_;
+  std::size_t overhead_ = 0;
 };
 
-Result<ENetHost*> open_host(const ENetAddress* address, std::size_t max_peers) {
-  if (enet_initialize() != 0) return failure("the network cannot start");
-  if (ENetHost* host = enet_host_create(address, max_peers, 1, 0, 0)) return host;
-  const auto error = failure(std::generic_category().message(errno));
-  enet_deinitialize();
-  return error;
+/// Opening a socket is the only place where Asio may throw, as its constructors take no error code.
+template <class Open>
+auto as_result(const Open& open) -> Result<decltype(open())> {
+  try {
+    return open();
+  } catch (const std::system_error& error) {
+    return failure(error.code().message());
+  }
 }
 
 }  // namespace
 
-Result<UdpAddress> UdpAddress::find(const std::string& name, std::uint16_t port) {
-  if (enet_initialize() != 0) return failure("the network cannot start");
-  ENetAddress address{};
-  const bool is_found = !name.empty() && enet_address_set_host(&address, name.c_str()) == 0;
-  enet_deinitialize();
-  if (!is_found) return failure(fmt::format("\"{}\" is neither an IPv4 address nor a name that has one", name));
-  return UdpAddress{address.host, port};
+Result<std::vector<UdpAddress>> UdpAddress::resolve(const std::string& host, std::uint16_t port) {
+  std::error_code error;
+  Result<std::vector<UdpAddress>> found = as_result([&] {
+    asio::io_context context(1);
+    std::vector<UdpAddress> addresses;
+    if (host.empty()) return addresses;
+    const auto entries =
+        Udp::resolver(context).resolve(host, std::to_string(port), Udp::resolver::numeric_service, error);
+    for (const Udp& protocol : {Udp::v4(), Udp::v6()}) {
+      for (const auto& entry : entries) {
+        if (entry.endpoint().protocol() == protocol) addresses.push_back(address_of(entry.endpoint()));
+      }
+    }
+    return addresses;
+  });
+  if (found && found->empty())
+    return failure(fmt::format("\"{}\" is neither an IP address nor a name that has one", host));
+  return found;
 }
 
-Result<UdpAddress> UdpAddress::parse(const std::string& text, std::uint16_t fallback_port) {
-  const std::size_t colon = text.find(':');
-  if (colon == std::string::npos) return find(text, fallback_port);
-  std::uint16_t port = 0;
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(&text[colon] + 1, last, port);
-  if (error != std::errc() || end != last || port == 0)
-    return failure(fmt::format("\"{}\" is not HOST or HOST:PORT, with IPv4 and a port from 1 to 65535", text));
-  return find(text.substr(0, colon), port);
-}
+bool UdpAddress::is_loopback() const { return endpoint_of(*this).address().is_loopback(); }
 
-Result<std::unique_ptr<Transport>> listen_on_udp(UdpAddress& address, std::size_t max_peers) {
-  const ENetAddress wanted{address.host, address.port};
-  return open_host(&wanted, max_peers).map([&](ENetHost* host) -> std::unique_ptr<Transport> {
-    address.port = host->address.port;
-    return std::make_unique<UdpTransport>(*host);
+Result<std::unique_ptr<Transport>> listen_on_udp(UdpAddress& address) {
+  return as_result([&]() -> std::unique_ptr<Transport> {
+    auto transport = std::make_unique<UdpServerTransport>(endpoint_of(address));
+    address.port = transport->port;
+    return transport;
   });
 }
 
-Result<std::unique_ptr<Transport>> connect_by_udp(const UdpAddress& address) {
-  const ENetAddress local{address.host, 0};
-  return open_host(address.is_loopback() ? &local : nullptr, 1).map([&](ENetHost* host) -> std::unique_ptr<Transport> {
-    auto transport = std::make_unique<UdpTransport>(*host);
-    transport->connect({address.host, address.port});
+Result<std::unique_ptr<Transport>> connect_by_udp(const std::vector<UdpAddress>& addresses) {
+  THRONG_ASSERT(!addresses.empty());
+  return as_result([&]() -> std::unique_ptr<Transport> {
+    auto transport = std::make_unique<UdpClientTransport>();
+    std::size_t failures = 0;
+    for (const UdpAddress& address : addresses) {
+      try {
+        transport->add_address(endpoint_of(address));
+      } catch (const std::system_error&) {
+        // A name may have IPv6 addresses on a machine that has only IPv4, or the reverse.
+        if (++failures == addresses.size()) throw;
+      }
+    }
     return transport;
   });
 }

@@ -51,6 +51,62 @@ TEST(Handshake, NeedsTheSameKeyOnBothSides) {
   EXPECT_THAT(Rig().join({.key = key}).client.reason(), HasSubstr("refused the key"));
 }
 
+TEST(Handshake, ACookieWorksOnlyAtItsAddressForItsClientAndForAWhile) {
+  const NetKey key = NetKey::generate();
+  const detail::net::ServerHandshake server(key);
+  detail::net::ClientHandshake client(key);
+  const auto first = server.check_hello(7, client.hello(), 100);
+  EXPECT_FALSE(first.client_key);
+  ASSERT_TRUE(client.read_challenge(first.reply));
+  EXPECT_TRUE(server.check_hello(7, client.hello(), 100).client_key);
+  EXPECT_TRUE(server.check_hello(7, client.hello(), 105).client_key);
+  EXPECT_FALSE(server.check_hello(7, client.hello(), 106).client_key);
+  EXPECT_FALSE(server.check_hello(8, client.hello(), 100).client_key);
+  EXPECT_FALSE(detail::net::ServerHandshake(key).check_hello(7, client.hello(), 100).client_key);
+  EXPECT_FALSE(detail::net::ClientHandshake(key).read_challenge(first.reply));
+
+  // No hello that is changed or cut short is accepted, and none draws a reply larger than itself.
+  for (std::size_t i = 0; i < client.hello().size(); ++i) {
+    ByteVector changed(client.hello().begin(), client.hello().end());
+    changed[i] ^= std::byte{1};
+    ByteVector other_version(client.hello().begin(), client.hello().end());
+    other_version[7] = std::byte{9};
+    other_version.resize(i);
+    for (const detail::Bytes hello : {detail::Bytes(changed), client.hello().first(i), detail::Bytes(other_version)}) {
+      const auto verdict = server.check_hello(7, hello, 100);
+      EXPECT_FALSE(verdict.client_key) << i;
+      EXPECT_LE(verdict.reply.size(), hello.size()) << i;
+    }
+  }
+}
+
+TEST(Handshake, ARefusalOfAnotherHelloIsIgnored) {
+  const detail::net::ServerHandshake keyed(NetKey::generate());
+  detail::net::ClientHandshake stranger(std::nullopt);
+  stranger.read_challenge(keyed.check_hello(1, stranger.hello(), 0).reply);
+  const ByteVector refusal = keyed.check_hello(1, stranger.hello(), 0).reply;
+  ASSERT_FALSE(stranger.read_response(refusal).value());
+
+  Rig rig;
+  TestClient& player = rig.add();
+  player.transport.inject_down(refusal);
+  EXPECT_TRUE(rig.run_until([&] { return player.is_playing(); }, 60));
+}
+
+TEST(Handshake, ClosesAPeerThatItsTransportAnnouncedAndThatSaysNothing) {
+  Rig rig;
+  TestClient& early = rig.add();
+  TestClient& late = rig.add();
+  late.is_frozen = true;
+  early.transport.inject_up({});
+  late.transport.inject_up({});
+  rig.run(6 * 60);
+  late.is_frozen = false;
+  rig.run(60);
+  EXPECT_TRUE(early.is_playing());
+  EXPECT_EQ(late.client.state(), ClientState::connecting);
+}
+
 TEST(Handshake, GivesTheNotesBeforeAWorldIsNeeded) {
   Rig rig({.server = {.notes = {{"level", "harbour"}}}});
   Client client(rig.link.client_end());

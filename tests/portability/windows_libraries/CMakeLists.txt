@@ -28,7 +28,6 @@ function(library name package)
 endfunction()
 
 library(xxhash libxxhash VERSION 0.8 SOURCES ${SOURCES}/xxhash/xxhash.c HEADERS ${SOURCES}/xxhash/xxhash.h)
-library(enet libenet VERSION 1.3 SOURCES ${SOURCES}/enet/*.c HEADERS ${SOURCES}/enet/include/* LIBS "-lws2_32 -lwinmm")
 library(tinygltf tinygltf VERSION 2.7 SOURCES ${SOURCES}/tinygltf/tiny_gltf.cpp HEADERS ${SOURCES}/tinygltf/tiny_gltf.h
   LIBS -lstb)
 
