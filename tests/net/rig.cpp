@@ -6,6 +6,7 @@
 namespace throng::test {
 
 void InterceptingTransport::send(Peer peer, std::span<const std::byte> bytes) {
+  if (is_muted != nullptr && *is_muted) return;
   ByteVector own(bytes.begin(), bytes.end());
   if (relay(Direction::up, own)) end_->send(peer, own);
 }
@@ -63,13 +64,13 @@ Rig::Rig(const RigOptions& options)
 
 Rig::~Rig() {
   // Clients send a disconnect when they are destroyed, and by then whatever a filter has captured may be gone.
-  for (const TestClient& player : players)
-    player.transport.filter = [](Direction /*direction*/, ByteVector& /*bytes*/) { return false; };
+  is_ending = true;
 }
 
 TestClient& Rig::add(const ClientOptions& options, const std::optional<Protocol>& own) {
   TestClient& player =
       players.emplace_back(scheduler, std::make_unique<InterceptingTransport>(link.client_end(conditions)), options);
+  player.transport.is_muted = &is_ending;
   player.client.join(player.world, schedule, own.value_or(protocol));
   return player;
 }

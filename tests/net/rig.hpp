@@ -39,6 +39,9 @@ class InterceptingTransport : public Transport {
 
   PacketFilter filter = [](Direction /*direction*/, ByteVector& /*bytes*/) { return true; };
 
+  /// While this points to true, nothing is sent and the filter is not called.
+  const bool* is_muted = nullptr;
+
  private:
   bool relay(Direction direction, ByteVector& bytes);
   bool relay_handshake(Direction direction, ByteVector& bytes);
@@ -112,6 +115,7 @@ class Rig {
   LinkConditions conditions;
   SimulatedLink link;
   Server server;
+  bool is_ending = false;
   std::deque<TestClient> players;
 
   // Every event and message that the server has had.

@@ -57,7 +57,7 @@ void RemoteClient::reconnect(std::unique_ptr<Transport> transport) {
 
 void RemoteClient::close(const std::string& why) {
   if (std::exchange(state, ClientState::closed) == ClientState::closed) return;
-  was_lost = connector_->connection() != nullptr && connection().was_lost();
+  was_lost = connector_->was_lost();
   reason = connector_->close(why);
   if (session_) session_->sync_mode->stop();
   session_.reset();

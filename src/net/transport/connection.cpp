@@ -1,4 +1,4 @@
-// Packet headers, acks, round-trip estimation and loss detection.
+// Writes and reads packets, and decides when one is due.
 #include "net/transport/connection.hpp"
 
 #include "core/internal/assert.hpp"
@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 
 namespace throng::detail::net {
 namespace {
@@ -21,14 +21,11 @@ constexpr std::size_t max_header_bytes = 32;
 constexpr std::size_t typical_header_bytes = 8;
 constexpr std::size_t max_reason_bytes = 400;
 
-/// A packet is sent at least once in this many seconds, even if it is empty.
-constexpr double keep_alive_interval = 0.1;
-
 /// The ack for a small range waits this many seconds for a packet that is sent anyway.
 constexpr double max_ack_delay = 0.06;
 
-/// An unacknowledged packet is declared lost and forgotten after this many seconds.
-constexpr double max_round_trip = 3;
+/// Pacing runs this much faster than the congestion window's rate, so that the window is what limits it.
+constexpr double pacing_gain = 1.25;
 
 /// The sequence numbers after this one are kept for closing the connection.
 constexpr std::uint32_t last_usable_sequence = max_sequence - 16;
@@ -62,13 +59,20 @@ Connection::Connection(Transport& transport, Transport::Peer peer, const PacketC
 void Connection::advance(double seconds) {
   now_ += seconds;
   reliable_budget_.refill(seconds);
+  const double earned = pacing_gain * sent_.bytes_per_second() * seconds;
+  pacing_credit_ = std::min(pacing_credit_ + earned, std::max<double>(earned, max_packet_bytes));
 }
 
 std::size_t Connection::max_payload() const { return max_datagram_ - PacketCipher::overhead - max_header_bytes; }
 std::size_t Connection::overhead() const { return transport_overhead_ + PacketCipher::overhead + typical_header_bytes; }
 
+double Connection::payload_bytes_per_second() const {
+  const bool shares_path = sender_.has_bulk_data() && !reliable_budget_.is_empty();
+  return sent_.bytes_per_second() / (shares_path ? 2 : 1);
+}
+
 std::optional<Connection::Packet> Connection::receive(Bytes datagram) {
-  newly_acked_.clear();
+  sent_.clear_newly_acked();
   const std::optional<std::uint32_t> sequence = close_reason_ ? std::nullopt : cipher_.open(datagram, plaintext_);
   if (!sequence) return std::nullopt;
   last_received_at_ = now_;
@@ -76,6 +80,7 @@ std::optional<Connection::Packet> Connection::receive(Bytes datagram) {
 
   BitReader in(plaintext_);
   if (in.read_bool()) {
+    was_lost_ = in.read_bool();
     close_reason_ = printable(in.read_string());
     return std::nullopt;
   }
@@ -92,37 +97,12 @@ std::optional<Connection::Packet> Connection::receive(Bytes datagram) {
 }
 
 void Connection::read_acks(BitReader& in) {
-  THRONG_ASSERT(sent_.size() <= last_sent_);
-  const AckBitfield acks{in.read_bounded(last_sent_, 14), in.read_bool() ? in.read_bits(64) : 0};
-
-  // The ack delay is the time between the peer's receiving the newest packet and its sending this ack.
+  const AckBitfield acks{in.read_bounded(sent_.last(), 14), in.read_bool() ? in.read_bits(64) : 0};
   const double ack_delay = 0.001 * static_cast<double>(in.read_bits(8));
   if (in.has_failed()) return;
-  const AckBitfield previous_acks = std::exchange(remote_acks_, acks);
-  const std::size_t forgotten = last_sent_ - sent_.size();
-  for (std::uint32_t sequence = acks.newest; acks.newest - sequence <= 64 && sequence > forgotten; --sequence) {
-    if (previous_acks.has(sequence) || !acks.has(sequence)) continue;
-    SentPacket& packet = sent_[sequence - forgotten - 1];
-    if (std::exchange(packet.is_acked, true)) continue;
-    if (sequence == acks.newest) add_round_trip_sample(std::max(now_ - packet.time - ack_delay, 0.0));
-    if (packet.range.size() > 0) sender_.on_acked(packet.range);
-    newly_acked_.push_back(sequence);
-  }
-  if (acks.newest > forgotten && acks.newest >= newest_acked_) {
-    newest_acked_ = acks.newest;
-    delivered_until_ = std::max(delivered_until_, sent_[acks.newest - forgotten - 1].time + ack_delay);
-  }
-}
-
-/// Updates exponential moving averages of the round-trip time and of its mean deviation, which is the jitter.
-void Connection::add_round_trip_sample(double seconds) {
-  THRONG_ASSERT(seconds >= 0);
-  if (!std::exchange(has_round_trip_, true)) traffic_.round_trip = seconds;
-
-  // Clamp outliers, because a stall of the peer says nothing about the network.
-  seconds = std::min(seconds, 2 * traffic_.round_trip + 0.1);
-  traffic_.jitter += (std::abs(seconds - traffic_.round_trip) - traffic_.jitter) / 16;
-  traffic_.round_trip += (seconds - traffic_.round_trip) / 8;
+  sent_.on_acks(now_, acks, ack_delay, sender_);
+  traffic_.round_trip = sent_.round_trip();
+  traffic_.jitter = sent_.jitter();
 }
 
 void Connection::acknowledge(std::uint32_t sequence) {
@@ -139,11 +119,19 @@ std::optional<Bytes> Connection::next_message(std::size_t max_bytes, std::string
   return close_reason_ ? std::nullopt : receiver_.pop();
 }
 
-std::uint32_t Connection::send(Bytes payload) {
+bool Connection::may_send_stream() const {
+  return !reliable_budget_.is_empty() &&
+         (!sender_.has_bulk_data() || (pacing_credit_ > 0 && sent_.has_room_for_stream()));
+}
+
+std::uint32_t Connection::send(Bytes payload) { return send_with(payload, may_send_stream()); }
+
+std::uint32_t Connection::send_with(Bytes payload, bool may_carry_stream) {
   THRONG_ASSERT(payload.size() <= max_payload());
-  if (close_reason_ || last_sent_ > last_usable_sequence) return 0;
-  const ByteRange range =
-      sender_.take(reliable_budget_.is_empty() ? 0 : max_payload() - payload.size(), copies_needed());
+  if (close_reason_ || sent_.last() > last_usable_sequence) return 0;
+  const bool is_bulk = sender_.has_bulk_data();
+  const ByteRange range = sender_.take(may_carry_stream ? max_payload() - payload.size() : 0, copies_needed());
+  if (is_bulk) pacing_credit_ -= static_cast<double>(range.size());
   THRONG_ASSERT(range.size() + payload.size() <= max_payload());
   reliable_budget_.consume(static_cast<double>(range.size() + (payload.empty() && range.size() > 0 ? overhead() : 0)));
 
@@ -158,23 +146,23 @@ std::uint32_t Connection::send(Bytes payload) {
     packet_.write_bytes(sender_.at(range));
   }
   packet_.write_bytes(payload);
-  seal();
-  sent_.push_back({now_, range});
+  seal(range);
   last_sent_at_ = now_;
   unsent_ack_count_ = 0;
   ack_due_at_.reset();
-  return last_sent_;
+  return sent_.last();
 }
 
 unsigned Connection::copies_needed() const {
+  const double loss = sent_.loss_rate();
   unsigned copies = 3;
-  for (double all_lost = loss_rate_ * loss_rate_ * loss_rate_; all_lost > 1e-5 && copies < 8; all_lost *= loss_rate_)
-    ++copies;
+  for (double all_lost = loss * loss * loss; all_lost > 1e-5 && copies < 8; all_lost *= loss) ++copies;
   return copies;
 }
 
-void Connection::seal() {
-  cipher_.seal(++last_sent_, packet_.bytes(), datagram_);
+void Connection::seal(ByteRange range) {
+  cipher_.seal(sent_.last() + 1, packet_.bytes(), datagram_);
+  sent_.add(now_, datagram_.size() + transport_overhead_, range);
   THRONG_ASSERT(datagram_.size() <= max_datagram_);
   packet_.clear();
   append_bytes(outbox_, datagram_);
@@ -190,34 +178,30 @@ void Connection::transmit() {
   outbox_sizes_.clear();
 }
 
-/// Declares a packet lost once a later one has been acked and reordering cannot explain the gap, or after a
-/// retransmission timeout: the round trip, four times the jitter, and the time that the peer may wait before it acks.
-void Connection::detect_losses() {
-  THRONG_ASSERT(last_resolved_ <= last_sent_ && last_sent_ - last_resolved_ <= sent_.size());
-  const double timeout = has_round_trip_ ? traffic_.round_trip + 4 * traffic_.jitter + 1.2 * keep_alive_interval : 0.3;
-  const double reordering_window = 0.005 + 3 * traffic_.jitter;
-  for (; last_resolved_ < last_sent_; ++last_resolved_) {
-    const SentPacket& packet = sent_[sent_.size() - (last_sent_ - last_resolved_)];
-    const bool is_skipped = last_resolved_ < newest_acked_ && delivered_until_ - packet.time > reordering_window;
-    if (!packet.is_acked && !is_skipped && now_ - packet.time < std::min(timeout, max_round_trip)) break;
-    loss_rate_ += ((packet.is_acked ? 0 : 1) - loss_rate_) / 128;
-    if (packet.is_acked) continue;
-    sender_.on_lost(packet.range);
-    ++traffic_.packets_lost;
-  }
-  while (sent_.size() > last_sent_ - last_resolved_ &&
-         (sent_.front().is_acked || now_ - sent_.front().time > max_round_trip))
-    sent_.pop_front();
-}
-
 void Connection::flush() {
-  if (last_sent_ > last_usable_sequence) close("the connection has used up its packet numbers; join again");
+  if (sent_.last() > last_usable_sequence) close("the connection has used up its packet numbers; join again");
   if (close_reason_) return;
-  detect_losses();
-  while (sender_.has_data_to_send() && !reliable_budget_.is_empty() && send({}) != 0) {
+  sent_.detect_losses(now_, sender_);
+  traffic_.packets_lost = sent_.lost_count();
+
+  // A probe has no payload, so the peer can always ack it.
+  if (sent_.take_probe(now_)) {
+    sender_.resend_oldest(max_payload());
+    send_with({}, true);
+  }
+  while (sender_.has_data_to_send() && may_send_stream()) {
+    if (send_with({}, true) == 0) break;
   }
   if (now_ >= std::min(ack_due_at_.value_or(now_ + 1), last_sent_at_ + keep_alive_interval)) send({});
   transmit();
+}
+
+void Connection::flush_and_close(std::string reason) {
+  // No later update can send these messages, so they do not wait for the congestion window.
+  while (sender_.has_data_to_send() && !reliable_budget_.is_empty()) {
+    if (send_with({}, true) == 0) break;
+  }
+  close(std::move(reason));
 }
 
 void Connection::close(std::string reason) {
@@ -226,8 +210,9 @@ void Connection::close(std::string reason) {
   // A closed connection retransmits nothing, so send several copies in case some are lost.
   for (int copy = 0; copy < 4; ++copy) {
     packet_.write_bool(true);
+    packet_.write_bool(was_lost_);
     packet_.write_string(std::string_view(reason).substr(0, max_reason_bytes));
-    seal();
+    seal({});
   }
   transmit();
   close_reason_ = std::move(reason);

@@ -4,6 +4,9 @@
 // packets, a range of the reliable stream, and an unreliable payload. A lost range is retransmitted. A lost payload is
 // not: snapshots and commands are superseded by the next ones. All of this lies above the Transport, so a simulated
 // link exercises the same code as UDP.
+//
+// Congestion control holds back only bulk data of the stream. Payloads and small messages are always sent at once, and
+// whoever sends large payloads keeps to `payload_bytes_per_second`.
 #pragma once
 
 #include <throng/net/transport.hpp>
@@ -11,10 +14,10 @@
 #include "net/transport/ack_bitfield.hpp"
 #include "net/transport/encryption.hpp"
 #include "net/transport/reliable_stream.hpp"
+#include "net/transport/sent_packets.hpp"
 #include "net/transport/token_bucket.hpp"
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -53,7 +56,7 @@ class Connection {
   void acknowledge(std::uint32_t sequence);
 
   /// The sequence numbers of our packets that the last `receive` newly acknowledged, from newest to oldest.
-  [[nodiscard]] std::span<const std::uint32_t> newly_acked() const { return newly_acked_; }
+  [[nodiscard]] std::span<const std::uint32_t> newly_acked() const { return sent_.newly_acked(); }
 
   /// The next reliable message, which is valid until the next `receive`. A message that is longer than `max_bytes`
   /// closes the connection, with a reason that calls it `what`.
@@ -67,6 +70,10 @@ class Connection {
 
   /// The typical number of bytes that a packet takes on the wire besides its payload.
   [[nodiscard]] std::size_t overhead() const;
+
+  /// The rate of payloads that the path allows at present, including all headers. It is at least a few kilobytes a
+  /// second on a working path, and grows while at least half of it is used.
+  [[nodiscard]] double payload_bytes_per_second() const;
 
   /// Seals a packet, whose spare room it fills from the reliable stream, and queues it for `transmit`. Returns its
   /// sequence number, or 0 if the connection is closed.
@@ -82,10 +89,7 @@ class Connection {
   void close(std::string reason);
 
   /// Like `close`, but first sends the queued reliable data that the rate allows, without retransmission.
-  void flush_and_close(std::string reason) {
-    flush();
-    close(std::move(reason));
-  }
+  void flush_and_close(std::string reason);
 
   /// Why either side closed the connection, or nothing while it is open.
   [[nodiscard]] const std::optional<std::string>& close_reason() const { return close_reason_; }
@@ -96,6 +100,8 @@ class Connection {
     was_lost_ = was_lost_ || !close_reason_;
     close(std::move(reason));
   }
+
+  /// Whether either side ended the connection with `close_as_lost`.
   [[nodiscard]] bool was_lost() const { return was_lost_; }
 
   /// The seconds since the last authentic packet.
@@ -104,19 +110,12 @@ class Connection {
   [[nodiscard]] const TrafficStats& traffic() const { return traffic_; }
 
  private:
-  /// What is remembered of a packet, to measure the round trip and to retransmit its stream range.
-  struct SentPacket {
-    double time;
-    ByteRange range;
-    bool is_acked = false;
-  };
-
   void read_acks(BitReader& in);
-  void add_round_trip_sample(double seconds);
-  void detect_losses();
+  [[nodiscard]] bool may_send_stream() const;
+  std::uint32_t send_with(Bytes payload, bool may_carry_stream);
 
-  /// Moves `packet_` to the outbox, encrypted.
-  void seal();
+  /// Moves `packet_` to the outbox, encrypted. `range` is the part of the stream that it carries.
+  void seal(ByteRange range);
 
   /// How many times to send a small range, so that the measured loss very rarely takes every copy.
   [[nodiscard]] unsigned copies_needed() const;
@@ -137,28 +136,14 @@ class Connection {
   /// The current time, in seconds since the connection was made. All other times are on this clock.
   double now_ = 0;
 
-  /// The packets of the last few seconds, with consecutive sequence numbers that end at `last_sent_`.
-  std::deque<SentPacket> sent_;
-
-  std::uint32_t last_sent_ = 0;
-
-  /// Every packet up to this one has been acknowledged or declared lost.
-  std::uint32_t last_resolved_ = 0;
-
-  std::uint32_t newest_acked_ = 0;
+  SentPackets sent_;
   double last_sent_at_ = 0;
-  std::vector<std::uint32_t> newly_acked_;
-  bool has_round_trip_ = false;
 
-  /// A packet that was sent at this time had reached the peer by its latest ack, unless it was lost or overtaken.
-  double delivered_until_ = 0;
+  /// The bytes of bulk data that may still be sent in this update. Pacing spreads a window over a round trip.
+  double pacing_credit_ = max_packet_bytes;
 
-  /// A moving average of the fraction of packets that are lost.
-  double loss_rate_ = 0;
-
-  // The acks that we send, and the last acks that the peer sent.
+  /// The acks that we send.
   AckBitfield local_acks_;
-  AckBitfield remote_acks_;
 
   /// When the packet `local_acks_.newest` was received.
   double newest_received_at_ = 0;

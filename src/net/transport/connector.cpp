@@ -49,7 +49,8 @@ void Connector::handle_handshake(Bytes datagram) {
   }
   const std::optional<Result<PacketCipher>> response = handshake_.read_response(datagram);
   if (!response) return;
-  if (!*response) return fail(response->error().message);
+  is_refused_ = !*response;
+  if (is_refused_) return fail(response->error().message);
   connection_.emplace(*transport_, 0, **response, Side::client, reliable_bytes_per_second);
 
   // The first sealed packet authenticates this client, and the server then sends its greeting.
@@ -81,7 +82,7 @@ void Connector::fail(const std::string& reason) {
 }
 
 std::string Connector::close(const std::string& reason) {
-  if (connection_ && !is_abandoned_) connection_->close(reason);
+  if (connection_ && !is_abandoned_) connection_->flush_and_close(reason);
   transport_->flush();
   transport_->close(0);
   return close_reason().value_or(reason);

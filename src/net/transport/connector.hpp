@@ -41,6 +41,9 @@ class Connector {
     return connection_ ? connection_->close_reason() : failure_;
   }
 
+  /// Whether the server never answered or the connection was lost, as opposed to a refusal or a deliberate close.
+  [[nodiscard]] bool was_lost() const { return connection_ ? connection_->was_lost() : failure_ && !is_refused_; }
+
   /// Null until the handshake has succeeded.
   [[nodiscard]] Connection* connection() { return connection_ ? &*connection_ : nullptr; }
 
@@ -56,6 +59,7 @@ class Connector {
   /// Why the handshake failed.
   std::optional<std::string> failure_;
   bool is_challenged_ = false;
+  bool is_refused_ = false;
   bool is_abandoned_ = false;
   std::size_t datagrams_left_ = 0;
 

@@ -61,6 +61,16 @@ std::uint64_t ReliableSender::push(Bytes message) {
   return buffer_.end();
 }
 
+bool ReliableSender::has_bulk_data() const {
+  std::uint64_t waiting = buffer_.end() - sent_end_;
+  for (auto lost = lost_.begin(); lost != lost_.end() && waiting <= max_repeated_bytes; ++lost) waiting += lost->size();
+  return waiting > max_repeated_bytes;
+}
+
+void ReliableSender::resend_oldest(std::size_t max_bytes) {
+  if (acked_end() < sent_end_) lost_.push_front({acked_end(), std::min(sent_end_, acked_end() + max_bytes)});
+}
+
 ByteRange ReliableSender::take(std::size_t max_bytes, unsigned copies) {
   THRONG_ASSERT(acked_end() <= sent_end_ && sent_end_ <= buffer_.end());
   if (max_bytes == 0) return {};

@@ -81,6 +81,12 @@ class ReliableSender {
   /// Whether there are lost bytes, or new bytes within the window.
   [[nodiscard]] bool has_data_to_send() const { return !lost_.empty() || sent_end_ < window_end(); }
 
+  /// Whether more than a small range waits to be sent.
+  [[nodiscard]] bool has_bulk_data() const;
+
+  /// Makes the oldest unacknowledged bytes the next to be sent.
+  void resend_oldest(std::size_t max_bytes);
+
   /// Returns the next range to send, of at most `max_bytes`, and counts it as sent. Lost bytes go before new ones. The
   /// range may be empty. A small range of new bytes is sent up to `copies` times in all, until it is acknowledged.
   [[nodiscard]] ByteRange take(std::size_t max_bytes, unsigned copies);

@@ -12,11 +12,14 @@ class TokenBucket {
  public:
   /// The bucket starts full, and holds the tokens of `burst_seconds`.
   TokenBucket(double per_second, double burst_seconds)
-      : rate_(per_second), capacity_(per_second * burst_seconds), tokens_(capacity_) {}
+      : rate_(per_second), burst_seconds_(burst_seconds), tokens_(per_second * burst_seconds) {}
+
+  /// Changes the rate, and the capacity with it, from the next `refill` on.
+  void set_rate(double per_second) { rate_ = per_second; }
 
   void refill(double seconds) {
     THRONG_ASSERT(seconds >= 0);
-    tokens_ = std::min(tokens_ + rate_ * seconds, capacity_);
+    tokens_ = std::min(tokens_ + rate_ * seconds, rate_ * burst_seconds_);
   }
   void consume(double amount) {
     THRONG_ASSERT(amount >= 0);
@@ -31,7 +34,7 @@ class TokenBucket {
   /// The refill rate, in tokens a second.
   double rate_;
 
-  double capacity_;
+  double burst_seconds_;
   double tokens_;
 };
 

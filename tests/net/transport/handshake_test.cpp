@@ -12,6 +12,22 @@ TEST(Handshake, TimesOutIfNoServerAnswers) {
   rig.add({.timeout = 1}).transport.filter = dropping(Direction::down);
   rig.run(70);
   EXPECT_THAT(rig.players[0].client.reason(), HasSubstr("no server answered within 1 seconds"));
+  EXPECT_TRUE(rig.players[0].client.was_lost());
+}
+
+TEST(Handshake, AClientKnowsWhetherItWasLostOrSentAway) {
+  const NetKey key = NetKey::generate();
+  Rig rig({.server = {.key = key, .timeout = 1}});
+  const TestClient& refused = rig.join();
+  const TestClient& dropped = rig.join({.key = key});
+  TestClient& unheard = rig.join({.key = key});
+  rig.server.disconnect(dropped.client.id(), "goodbye");
+  unheard.transport.filter = dropping(Direction::up);
+  rig.run(90);
+  for (const TestClient& player : rig.players) EXPECT_EQ(player.client.state(), ClientState::closed);
+  EXPECT_FALSE(refused.client.was_lost());
+  EXPECT_FALSE(dropped.client.was_lost());
+  EXPECT_TRUE(unheard.client.was_lost());
 }
 
 TEST(Handshake, ExplainsHowProtocolsDiffer) {

@@ -29,5 +29,17 @@ TEST(SimulatedLink, DelaysLosesDuplicatesAndReordersAsConfiguredAndIsRepeatable)
   EXPECT_NE(arrivals(1, jittery), arrivals(2, jittery));
 }
 
+TEST(SimulatedLink, ABottleneckSpacesDatagramsOutAndDropsWhatItsQueueCannotHold) {
+  SimulatedLink link;
+  const auto server = link.server_end();
+  const auto client = link.client_end({.bytes_per_second = 100'000, .queue_bytes = 4500});
+  for (int i = 0; i < 10; ++i) client->send(0, ByteVector(1000 - client->overhead()));
+  std::vector<int> milliseconds;
+  for (int now = 0; now < 200; ++now, link.advance(0.001)) {
+    while (server->receive()) milliseconds.push_back(now);
+  }
+  EXPECT_THAT(milliseconds, testing::ElementsAre(10, 20, 30, 40));
+}
+
 }  // namespace
 }  // namespace throng::test
