@@ -80,6 +80,7 @@ World::World(Scheduler& scheduler) : state_(std::make_unique<detail::WorldState>
 World::~World() {
   if (state_ == nullptr) return;
   state_->lock.begin_change("destroy the world");
+  state_->remove_overlay();
   state_->notify_world_destroyed();
 }
 

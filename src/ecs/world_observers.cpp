@@ -68,6 +68,10 @@ void World::remove_observer(ObserverId observer) {
   state_->storage.lifecycle().remove_observer(observer);
 }
 
-void World::notify_observers() { state_->notify_observers(); }
+void World::notify_observers() {
+  state_->lock.check_unlocked("notify observers");
+  const detail::SuspendedOverlay simulated(*this);
+  state_->notify_observers();
+}
 
 }  // namespace throng

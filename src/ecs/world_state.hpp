@@ -14,6 +14,7 @@
 #include "ecs/commands/command_stream.hpp"
 #include "ecs/commands/playback.hpp"
 #include "ecs/internal/events.hpp"
+#include "ecs/internal/overlay.hpp"
 #include "ecs/internal/values.hpp"
 #include "ecs/query/query_cache.hpp"
 #include "ecs/schedule/system_owner.hpp"
@@ -28,14 +29,20 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+namespace throng {
+class Schedule;
+}
+
 namespace throng::detail {
 
+class ScheduleTree;
 struct Need;
 
 /// The state that a world keeps for one system, run condition or fixed-step group.
@@ -79,6 +86,14 @@ struct WorldState {
   [[nodiscard]] void* allocate_resource(const TypeInfo& type);
   void erase_resource(const TypeInfo& type);
 
+  /// The tree of the `MainSchedule`, or null if there is none.
+  [[nodiscard]] const ScheduleTree* main_tree() const;
+
+  void remove_overlay() const {
+    if (overlay != nullptr) [[unlikely]]
+      overlay->remove();
+  }
+
   void notify_observers();
 
   /// Notifies the observers that every component is being removed.
@@ -98,6 +113,10 @@ struct WorldState {
   GcTriggers gc_triggers;
   SnapshotStore snapshots;
   HeldReferences held_references;
+
+  /// The overlay that is applied, or null.
+  WorldOverlay* overlay = nullptr;
+  std::weak_ptr<const Schedule* const> main_schedule;
 
   /// The change version of the last restore or load.
   Version last_restore = 0;
@@ -137,6 +156,7 @@ class StructuralChange {
     if (JobScope::current() != nullptr) [[unlikely]]
       check_one_batch_changes(world, action);
     world.lock.begin_change(action);
+    world.remove_overlay();
   }
   StructuralChange(WorldState& world, const char* action) : StructuralChange(world, action, {}) {
     if (!world.held_references.empty()) [[unlikely]]

@@ -5,19 +5,33 @@
 #include "core/internal/files.hpp"
 #include "ecs/internal/world_access.hpp"
 #include "save/internal/loaded_world.hpp"
+#include "save/internal/simulation_save.hpp"
 #include "save/write/world_writer.hpp"
 
 #include <utility>
 
 namespace throng {
 
+using detail::save::SavedSystems;
 using detail::save::SaveFile;
+
+namespace {
+
+Result<SavedBytes> save_in_memory(const World& world, const SaveOptions& options, SavedSystems systems) {
+  std::vector<std::byte> file;
+  const auto to_memory = [&](detail::Bytes bytes) { detail::append_bytes(file, bytes); };
+  Result<SaveReport> report = write_world(world, options, systems, to_memory);
+  if (!report) return detail::in_file("cannot save the world", report.error());
+  return SavedBytes{std::move(*report), std::move(file)};
+}
+
+}  // namespace
 
 Result<SaveReport> save_world(const World& world, const std::string& path, const SaveOptions& options) {
   SaveReport report;
   const auto write = [&](std::ostream& out) {
     const auto to_stream = [&](detail::Bytes bytes) { out << detail::as_text(bytes); };
-    return detail::save::write_world(world, options, to_stream).map([&](SaveReport written) {
+    return write_world(world, options, SavedSystems::all, to_stream).map([&](SaveReport written) {
       report = std::move(written);
     });
   };
@@ -25,11 +39,11 @@ Result<SaveReport> save_world(const World& world, const std::string& path, const
 }
 
 Result<SavedBytes> save_to_bytes(const World& world, const SaveOptions& options) {
-  std::vector<std::byte> file;
-  const auto to_memory = [&](detail::Bytes bytes) { detail::append_bytes(file, bytes); };
-  Result<SaveReport> report = detail::save::write_world(world, options, to_memory);
-  if (!report) return detail::in_file("cannot save the world", report.error());
-  return SavedBytes{std::move(*report), std::move(file)};
+  return save_in_memory(world, options, SavedSystems::all);
+}
+
+Result<SavedBytes> detail::save::save_simulation(const World& world, const SaveOptions& options) {
+  return save_in_memory(world, options, SavedSystems::simulation);
 }
 
 Result<SavedWorld> SavedWorld::open(const std::string& path) {

@@ -5,6 +5,7 @@
 #include <throng/transform/transform.hpp>
 
 #include "core/internal/assert.hpp"
+#include "ecs/internal/overlay.hpp"
 #include "ecs/internal/world_access.hpp"
 #include "transform/hierarchy.hpp"
 
@@ -105,6 +106,7 @@ void add_transform_propagation(SystemGroup group) {
 
 void update_transforms(World& world) {
   detail::WorldAccess(world).check_alone("update transforms");
+  const detail::SuspendedOverlay simulated(world);
   const DefaultFloatMode float_mode;
   detail::transform::propagate(
       world.query<WorldTransform, Optional<const LocalTransform>, Including<Prefab, Disabled>>(),

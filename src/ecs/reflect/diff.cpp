@@ -244,6 +244,8 @@ std::string Difference::text() const {
 
 std::vector<Difference> diff(const World& first, const World& second, const DiffOptions& options) {
   for (const World* world : {&first, &second}) detail::WorldState::of(*world).lock.check_no_systems("compare worlds");
+  const detail::SuspendedOverlay first_simulated(first);
+  const detail::SuspendedOverlay second_simulated(second);
   return detail::WorldDiff(detail::WorldState::of(first), detail::WorldState::of(second), options).run();
 }
 

@@ -1,6 +1,7 @@
-// Gathers the resources, locals and pending events of a world.
+// Gathers the resources, locals and recent events of a world.
 #include "ecs/reflect/non_entity_values.hpp"
 
+#include "ecs/internal/main_schedule.hpp"
 #include "ecs/world_state.hpp"
 
 #include <fmt/format.h>
@@ -19,17 +20,18 @@ std::vector<NonEntityValues> non_entity_values_of(const WorldState& world) {
   };
   for (const BoxedValue& resource : world.resources) add_box("resource", resource);
   for (const auto& [name, system] : world.systems) {
+    if (system.locals.empty() || !is_simulation_system(*world.owner, name)) continue;
     for (std::size_t i = 0; i < system.locals.size(); ++i)
       add_box(fmt::format("system \"{}\", local {}", name, i + 1), system.locals[i]);
   }
+
+  // The readers' cursors are left out, so that adding a system that only listens changes no hash.
   for (const auto& [index, queue] : world.events) {
     const auto add_events = [&, &events = queue.events()](std::string owner, std::size_t first) {
       if (first != events.size()) all.push_back({std::move(owner), &events.type(), events.bytes_from(first), true});
     };
     add_events("events", queue.first_recent());
     add_events("events since the last run", queue.first_since_run());
-    for (const auto& [name, reader] : queue.readers())
-      add_events(fmt::format("system \"{}\", unread events", name), reader.next);
   }
   std::ranges::sort(all, {}, [](const NonEntityValues& values) { return std::tie(values.owner, values.type->name); });
   return all;

@@ -12,7 +12,7 @@ namespace throng::detail {
 
 struct WorldState;
 
-/// A resource, a system's local, or a run of events that are still pending. `bytes` points into the world.
+/// A resource, a simulation system's local, or a run of recent events. `bytes` points into the world.
 struct NonEntityValues {
   /// What holds the value, such as `resource` or `system "spawn", local 1`. Together with the type, it is unique in its
   /// world.

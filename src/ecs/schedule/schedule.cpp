@@ -27,12 +27,6 @@ ScheduleNode& add_ordered(ScheduleNode& parent, ScheduleNode::Kind kind, std::st
   return node;
 }
 
-bool changes_the_world(const detail::Need& need) {
-  return need.kind == detail::Need::Kind::commands || need.writes ||
-         (need.query != nullptr &&
-          std::ranges::count(need.query->terms, detail::Access::write, &detail::Term::access) != 0);
-}
-
 /// Returns a fixed-step group's clock, or null before the group's first run.
 const detail::FixedClock* clock_of(const detail::WorldState& world, std::string_view group) {
   const auto found = world.systems.find(group);
@@ -52,7 +46,7 @@ void SystemGroup::insert_condition(std::string_view name, detail::SystemDescript
   ScheduleNode* guarded = node_->tree->find(name);
   if (guarded == nullptr)
     detail::misuse("the schedule has no system or group named \"{}\". Add it before its run condition.", name);
-  if (std::ranges::any_of(condition.needs, changes_the_world)) {
+  if (can_change_the_world(condition)) {
     detail::misuse(
         "the run condition of \"{}\" could change the world. Make its components and resources const, and drop "
         "Commands.",
@@ -92,7 +86,7 @@ Schedule::Schedule(Schedule&& other) noexcept = default;
 Schedule& Schedule::operator=(Schedule&& other) noexcept = default;
 
 void Schedule::run(World& world, float delta, const RunOptions& options) const {
-  run_schedule(*tree_->plan(), detail::WorldState::of(world), delta, options);
+  run_schedule(*tree_, detail::WorldState::of(world), delta, options);
 }
 
 void Schedule::retire(World& world) const {

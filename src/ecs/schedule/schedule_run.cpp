@@ -309,16 +309,23 @@ class ScheduleRun {
 
 }  // namespace
 
-void run_schedule(const SchedulePlan& plan, WorldState& world, float delta, const RunOptions& options) {
+void run_schedule(ScheduleTree& tree, WorldState& world, float delta, const RunOptions& options) {
+  const std::shared_ptr<const SchedulePlan> plan = tree.plan();
   world.lock.check_unlocked("run a schedule");
   if (!(delta >= 0 && std::isfinite(delta)))
     misuse("cannot run a schedule for {} seconds. Pass a finite delta of 0 or more.", delta);
   const DefaultFloatMode float_mode;
+  const SuspendedOverlay simulated(*world.owner);
   world.notify_observers();
 
-  ScheduleRun run(plan, world, options.times != nullptr);
-  run.tick(plan.phases, delta);
-  for (auto& [type, queue] : world.events) queue.end_run();
+  const Time time_before = world.owner->resource<Time>();
+  ScheduleRun run(*plan, world, options.times != nullptr);
+  run.tick(plan->phases, delta);
+  if (const ScheduleTree* main = world.main_tree(); main == nullptr || main == &tree) {
+    for (auto& [type, queue] : world.events) queue.end_run();
+  } else {
+    world.owner->resource<Time>() = time_before;
+  }
   world.queries.evict_unused_narrowed();
   collect_after_run(world);
   if (options.times != nullptr) run.report(*options.times);

@@ -9,7 +9,7 @@ namespace throng::detail {
 
 struct WorldState;
 
-/// Runs the plan once on the world, with a timestep of `delta` seconds.
-void run_schedule(const SchedulePlan& plan, WorldState& world, float delta, const RunOptions& options);
+/// Runs the schedule once on the world, with a timestep of `delta` seconds.
+void run_schedule(ScheduleTree& tree, WorldState& world, float delta, const RunOptions& options);
 
 }  // namespace throng::detail

@@ -5,7 +5,21 @@
 #include "core/internal/misuse.hpp"
 #include "ecs/schedule/schedule_plan.hpp"
 
+#include <algorithm>
+
 namespace throng::detail {
+
+bool can_change_the_world(const SystemDescriptor& system) {
+  return std::ranges::any_of(system.needs, [](const Need& need) {
+    return need.kind == Need::Kind::commands || need.writes ||
+           (need.query != nullptr && std::ranges::count(need.query->terms, Access::write, &Term::access) != 0);
+  });
+}
+
+bool can_change_the_world(const ScheduleNode& node) {
+  return can_change_the_world(node.system) ||
+         std::ranges::any_of(node.children, [](const ScheduleNode* child) { return can_change_the_world(*child); });
+}
 
 ScheduleNode& ScheduleTree::add(ScheduleNode& parent, ScheduleNode::Kind kind, std::string_view name) {
   THRONG_ASSERT(parent.tree == this);
@@ -24,8 +38,13 @@ ScheduleNode& ScheduleTree::add(ScheduleNode& parent, ScheduleNode::Kind kind, s
 }
 
 ScheduleNode* ScheduleTree::find(std::string_view name) const {
+  ScheduleNode* node = find_any(name);
+  return node != nullptr && node->kind != ScheduleNode::Kind::condition ? node : nullptr;
+}
+
+ScheduleNode* ScheduleTree::find_any(std::string_view name) const {
   const auto found = by_name_.find(name);
-  return found != by_name_.end() && found->second->kind != ScheduleNode::Kind::condition ? found->second : nullptr;
+  return found != by_name_.end() ? found->second : nullptr;
 }
 
 std::shared_ptr<const SchedulePlan> ScheduleTree::plan() {

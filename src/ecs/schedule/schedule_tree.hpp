@@ -45,6 +45,12 @@ struct ScheduleNode {
   std::size_t depth = 0;
 };
 
+/// Whether a system takes commands, or writes a component or a resource. Its own locals do not count.
+[[nodiscard]] bool can_change_the_world(const SystemDescriptor& system);
+
+/// Whether the node is such a system, or a group that holds one.
+[[nodiscard]] bool can_change_the_world(const ScheduleNode& node);
+
 /// Owns the nodes of one schedule, and its cached plan.
 class ScheduleTree {
  public:
@@ -63,6 +69,9 @@ class ScheduleTree {
 
   /// Returns the system or group of this name, or null.
   [[nodiscard]] ScheduleNode* find(std::string_view name) const;
+
+  /// Like `find`, but also finds run conditions.
+  [[nodiscard]] ScheduleNode* find_any(std::string_view name) const;
 
   /// Returns the plan, which is rebuilt on the first call after a change. It is thread-safe.
   [[nodiscard]] std::shared_ptr<const SchedulePlan> plan();

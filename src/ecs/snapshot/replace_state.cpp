@@ -3,9 +3,11 @@
 
 #include "core/internal/assert.hpp"
 #include "ecs/internal/world_access.hpp"
+#include "ecs/schedule/schedule_tree.hpp"
 #include "ecs/world_state.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace throng::detail {
@@ -30,7 +32,7 @@ class StateReplacer {
     for (const auto& table : contents_.tables) install_table(*table);
     install_resources();
     install_systems();
-    world_.events = std::move(contents_.events);
+    install_events();
   }
 
  private:
@@ -141,6 +143,17 @@ class StateReplacer {
       system.last_run = loaded.last_run != 0 ? version_of(loaded.last_run - 1) : 0;
       system.was_loaded = true;
       system.convert_locals = options_.convert_locals;
+    }
+  }
+
+  void install_events() {
+    world_.events = std::move(contents_.events);
+    const ScheduleTree* main = world_.main_tree();
+    if (main == nullptr) return;
+    for (auto& [type, queue] : world_.events) {
+      for (const auto& [system, reader] : std::map(queue.readers())) {
+        if (main->find_any(system) == nullptr) queue.remove_reader(system);
+      }
     }
   }
 

@@ -6,6 +6,7 @@
 #include "ecs/snapshot/world_snapshot.hpp"
 #include "ecs/world_state.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace throng {
@@ -29,13 +30,20 @@ class SnapshotBuilder {
   SnapshotBuilder(WorldState& world, const WorldSnapshot& previous, WorldSnapshot& snapshot)
       : world_(world), previous_(previous), snapshot_(snapshot) {}
 
-  void take_entities() {
+  /// Takes the archetypes that have rows and are wanted, and of those the columns that are wanted.
+  template <class WantsArchetype, class WantsColumn>
+  void take_archetypes(const WantsArchetype& wants_archetype, const WantsColumn& wants_column) {
     const ArchetypeGraph& archetypes = world_.storage.archetypes();
     snapshot_.archetypes.resize(archetypes.size());
     for (std::size_t index = 0; index < archetypes.size(); ++index) {
-      if (archetypes[index].size() != 0)
-        take(archetypes[index], element_or_none(previous_.archetypes, index), snapshot_.archetypes[index]);
+      if (archetypes[index].size() == 0 || !wants_archetype(archetypes[index])) continue;
+      take(archetypes[index], wants_column, element_or_none(previous_.archetypes, index), snapshot_.archetypes[index]);
     }
+  }
+
+  void take_entities() {
+    const auto all = [](const auto& /*part*/) { return true; };
+    take_archetypes(all, all);
 
     EntityTable& table = world_.storage.entities();
     snapshot_.slots = table.slots().size();
@@ -59,14 +67,16 @@ class SnapshotBuilder {
   }
 
  private:
-  void take(Archetype& archetype, const ArchetypeSnapshot& previous, ArchetypeSnapshot& snapshot) {
+  template <class WantsColumn>
+  void take(Archetype& archetype, const WantsColumn& wants_column, const ArchetypeSnapshot& previous,
+            ArchetypeSnapshot& snapshot) {
     snapshot.pin = archetype.pin();
     Column& entities = archetype.entity_column();
     snapshot.entities = take({entities, entities, archetype.size()}, previous.entities);
     snapshot.columns.reserve(archetype.columns().size());
     for (Column& column : archetype.columns()) {
-      snapshot.columns.push_back(
-          take({column, entities, archetype.size()}, element_or_none(previous.columns, snapshot.columns.size())));
+      const ColumnSnapshotPtr& earlier = element_or_none(previous.columns, snapshot.columns.size());
+      snapshot.columns.push_back(wants_column(column) ? take({column, entities, archetype.size()}, earlier) : nullptr);
     }
   }
 
@@ -92,6 +102,19 @@ class SnapshotBuilder {
 };
 
 }  // namespace
+
+std::shared_ptr<const WorldSnapshot> take_columns(WorldState& world, std::span<const TypeInfo* const> types) {
+  const StructuralChange change(world, "take a snapshot");
+  const auto is_wanted = [&](const Column& column) { return std::ranges::count(types, &column.type()) != 0; };
+  const auto data = std::make_shared<WorldSnapshot>();
+  const WorldSnapshot nothing;
+  const std::shared_ptr<const WorldSnapshot> previous = world.snapshots.nearest();
+  SnapshotBuilder(world, previous != nullptr ? *previous : nothing, *data)
+      .take_archetypes([&](const Archetype& archetype) { return std::ranges::any_of(archetype.columns(), is_wanted); },
+                       is_wanted);
+  world.storage.advance_clock();
+  return data;
+}
 
 const TypeInfo* find_uncopyable(const WorldState& world) {
   const TypeInfo* found = nullptr;
@@ -121,6 +144,7 @@ std::size_t Snapshot::copied_bytes() const { return data_ != nullptr ? data_->co
 
 Snapshot World::snapshot() {
   detail::WorldState& world = *state_;
+  const detail::SuspendedOverlay simulated(*this);
   const detail::StructuralChange change(world, "take a snapshot", detail::StructuralChange::KeepingReferences{});
   if (const detail::TypeInfo* type = find_uncopyable(world)) {
     detail::misuse(

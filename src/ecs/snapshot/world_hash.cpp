@@ -103,6 +103,7 @@ AssetHandle make_asset(const Description& type, std::shared_ptr<const void> cont
 
 std::uint64_t World::hash() const {
   state_->lock.check_no_systems("hash the world");
+  const detail::SuspendedOverlay simulated(*this);
   detail::WorldHasher hasher;
   hasher.add_next_ids(state_->storage.entities());
   for (const detail::QueryState::Match& match : state_->queries.all_archetypes()) {

@@ -14,10 +14,13 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace throng::detail {
+
+struct WorldState;
 
 /// A column that did not change at all is shared whole between snapshots.
 using ColumnSnapshotPtr = std::shared_ptr<const ColumnSnapshot>;
@@ -66,6 +69,10 @@ struct WorldSnapshot {
   std::vector<std::uint32_t> retired;
   std::vector<ColumnSnapshotPtr> added_logs;
 };
+
+/// Takes only the columns of some types, with their archetypes' entities. The result cannot be restored.
+[[nodiscard]] std::shared_ptr<const WorldSnapshot> take_columns(WorldState& world,
+                                                                std::span<const TypeInfo* const> types);
 
 /// Returns an element, or a default one if `index` is past the end.
 template <class T>

@@ -4,6 +4,8 @@
 #include <throng/ecs/world.hpp>
 
 #include "core/internal/assert.hpp"
+#include "ecs/internal/main_schedule.hpp"
+#include "ecs/internal/overlay.hpp"
 #include "ecs/internal/type_name.hpp"
 #include "ecs/internal/type_registry.hpp"
 #include "ecs/internal/world_access.hpp"
@@ -22,13 +24,15 @@ namespace {
 
 class WorldWriter {
  public:
-  WorldWriter(const World& world, const SaveOptions& options, ByteSink sink)
-      : world_(world),
+  WorldWriter(const World& world, const SaveOptions& options, SavedSystems systems, ByteSink sink)
+      : owner_(world),
+        saved_systems_(systems),
+        world_(world),
         all_entities_(world.query<Including<Prefab, Disabled>>()),
         options_(options),
         blocks_(directory_, std::move(sink), options.compress) {
     for (const SystemView& system : world_.systems()) {
-      if (system.last_run != 0) last_runs_.push_back(system.last_run);
+      if (system.last_run != 0 && is_saved(system.name)) last_runs_.push_back(system.last_run);
     }
     std::ranges::sort(last_runs_);
   }
@@ -61,6 +65,10 @@ class WorldWriter {
   /// Type indices differ from run to run, so anything that the world keeps by type is sorted by name for the file.
   template <class T>
   using ByName = std::multimap<std::string_view, T>;
+
+  [[nodiscard]] bool is_saved(std::string_view system) const {
+    return saved_systems_ == SavedSystems::all || is_simulation_system(owner_, system);
+  }
 
   /// The number of systems whose last run came before this change version.
   [[nodiscard]] std::uint32_t rank_of(Version version) const {
@@ -168,7 +176,7 @@ class WorldWriter {
 
   void write_systems() {
     for (const SystemView& system : world_.systems()) {
-      if (system.last_run == 0 && system.locals.empty()) continue;
+      if ((system.last_run == 0 && system.locals.empty()) || !is_saved(system.name)) continue;
       StoredSystem stored{std::string(system.name), system.last_run != 0 ? rank_of(system.last_run) + 1 : 0, {}};
       for (const BoxedValue& local : system.locals) write_box(local, stored.locals);
       directory_.systems.push_back(std::move(stored));
@@ -178,20 +186,26 @@ class WorldWriter {
   void write_queues() {
     ByName<const EventQueue*> queues;
     for (const auto& [index, queue] : world_.events()) queues.emplace(queue.events().type().name, &queue);
-    for (const auto& [name, queue] : queues) {
-      // An empty queue is saved too if it has readers, so that the loaded world goes on keeping events for them.
-      const ValueList& events = queue->events();
-      if (events.size() == 0 ? queue->readers().empty() || !events.type().is_loaded : !can_save(events.type()))
-        continue;
-      StoredQueue stored{write_values(events.type(), events.at(0), events.size()),
-                         events.size(),
-                         queue->first_recent(),
-                         queue->first_since_run(),
-                         {}};
-      for (const auto& [system, reader] : queue->readers())
-        stored.readers.push_back({system, reader.next, reader.idle_runs});
-      directory_.queues.push_back(std::move(stored));
+    for (const auto& [name, queue] : queues) write_queue(*queue);
+  }
+
+  void write_queue(const EventQueue& queue) {
+    // The events before `first` wait only for systems that are not saved.
+    std::vector<StoredReader> readers;
+    std::size_t first = saved_systems_ == SavedSystems::all ? 0 : queue.first_recent();
+    for (const auto& [system, reader] : queue.readers()) {
+      if (!is_saved(system)) continue;
+      readers.push_back({system, reader.next, reader.idle_runs});
+      first = std::min(first, reader.next);
     }
+    for (StoredReader& reader : readers) reader.next -= first;
+
+    // An empty queue is saved too if it has readers, so that the loaded world goes on keeping events for them.
+    const ValueList& events = queue.events();
+    const std::size_t count = events.size() - first;
+    if (count == 0 ? readers.empty() || !events.type().is_loaded : !can_save(events.type())) return;
+    directory_.queues.push_back({write_values(events.type(), events.at(first), count), count,
+                                 queue.first_recent() - first, queue.first_since_run() - first, std::move(readers)});
   }
 
   void write_additions() {
@@ -211,6 +225,8 @@ class WorldWriter {
     }
   }
 
+  const World& owner_;
+  SavedSystems saved_systems_;
   WorldAccess world_;
   AnyQuery all_entities_;
   const SaveOptions& options_;
@@ -229,9 +245,10 @@ class WorldWriter {
 
 }  // namespace
 
-Result<SaveReport> write_world(const World& world, const SaveOptions& options, ByteSink sink) {
+Result<SaveReport> write_world(const World& world, const SaveOptions& options, SavedSystems systems, ByteSink sink) {
   WorldAccess(world).check_readable("save the world");
-  return catch_fault([&] { return WorldWriter(world, options, std::move(sink)).write(); });
+  const SuspendedOverlay simulated(world);
+  return catch_fault([&] { return WorldWriter(world, options, systems, std::move(sink)).write(); });
 }
 
 }  // namespace throng::detail::save

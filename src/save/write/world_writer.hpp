@@ -9,9 +9,15 @@
 
 #include "save/write/block_writer.hpp"
 
+#include <cstdint>
+
 namespace throng::detail::save {
 
+/// Whose locals, cursors and last runs a save holds.
+enum class SavedSystems : std::uint8_t { all, simulation };
+
 /// Streams the file to `sink`. It may fail after part of the file has been written.
-[[nodiscard]] Result<SaveReport> write_world(const World& world, const SaveOptions& options, ByteSink sink);
+[[nodiscard]] Result<SaveReport> write_world(const World& world, const SaveOptions& options, SavedSystems systems,
+                                             ByteSink sink);
 
 }  // namespace throng::detail::save
