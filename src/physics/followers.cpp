@@ -439,8 +439,11 @@ void Followers::finish_characters(const StepContext& step) {
   for (const Entity entity : animated_on_characters_) record_last_pose(step, entity);
   std::ranges::sort(characters_);
   step.cache.character_rotations.clear();
-  for (const Entity character : characters_)
-    step.cache.character_rotations.push_back({character, step.workspace.table.find(character)->shape.pose.rotation});
+  for (const Entity character : characters_) {
+    // A character that its parent has carried out of the world has lost its proxy.
+    if (const Proxy* proxy = step.workspace.table.find(character))
+      step.cache.character_rotations.push_back({character, proxy->shape.pose.rotation});
+  }
   animated_on_characters_.clear();
   characters_.clear();
 }

@@ -372,5 +372,19 @@ TEST(Followers, ARestoreRepeatsTheRide) {
   }
 }
 
+TEST(Followers, ACharacterThatIsCarriedOutOfTheWorldIsAFault) {
+  Simulation sim(no_gravity);
+  const Entity ship = sim.add_body({Shape::sphere(0.1F)}, Vec3(0), {.kind = BodyKind::kinematic});
+  const Entity character = spawn_character(sim, {9e8F, 0, 9e8F});
+  sim.world.add(ship, WorldTransform{});
+  sim.world.set_parent(character, ship);
+  add_child(sim, character, {1, 0, 0}, Shape::box(Vec3(0.5F)), std::nullopt);
+  sim.run(1);
+  ASSERT_TRUE(sim.faults.empty());
+  sim.edit_body(ship).angular_velocity = {0, 6, 0};
+  sim.run(5);
+  EXPECT_THAT(sim.faults, testing::Contains(testing::Field(&PhysicsFault::entity, character)));
+}
+
 }  // namespace
 }  // namespace throng::test

@@ -189,9 +189,11 @@ Vec3 predict_move(Obstacles& obstacles, Vec3 gravity, const Character& character
   mover.shift(lead);
   const Vec3 start = mover.position();
   const Vec3 walk_move = walk_move_of(character, duration);
-  const Vec3 velocity =
-      clamp_length(platform ? takeoff_velocity(character) : character.velocity - frame, max_body_speed);
-  if (platform && keeps_to_ground(character, velocity, gravity)) {
+
+  // On a client, a character can stand on ground that the server could not name.
+  const bool stands = platform || (!character.ground && character.is_grounded());
+  const Vec3 velocity = clamp_length(stands ? takeoff_velocity(character) : character.velocity - frame, max_body_speed);
+  if (stands && keeps_to_ground(character, velocity, gravity)) {
     const Vec3 move = walk_move + horizontal(velocity) * duration;
     if (move != Vec3(0)) mover.walk_on_ground(move, character.foothold.y + lead.y);
   } else {

@@ -69,7 +69,7 @@ class CrushSearch {
     for (const JointLink& link : constraints.joints) {
       // A joint that can break is left to do so.
       const Joint& joint = *link.joint;
-      if (!is_dynamic(link.body) || !is_dynamic(link.other) ||
+      if (!is_dynamic(link.body) || !is_dynamic(link.other) || joint.kind == JointKind::filter ||
           std::min(joint.break_force, joint.break_torque) < unlimited)
         continue;
       const float inverse_mass = context.bodies[link.body].inverse_mass + context.bodies[link.other].inverse_mass;

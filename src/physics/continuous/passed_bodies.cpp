@@ -55,7 +55,7 @@ void add_passed_bodies(const CollisionContext& context, const Crush& crush, std:
     pending.pop_back();
     context.joints.for_each_active(body.entity, [&](const JointEdge& edge) {
       const Proxy* other = context.table.find(edge.ends[1 - edge.side_of(body.entity)]);
-      if (!is_awake_and_dynamic(other) || !should_collide(context, *other, pusher)) return;
+      if (!edge.shares_crushes || !is_awake_and_dynamic(other) || !should_collide(context, *other, pusher)) return;
       if (line_meets(pusher, world_centre_of(body), world_centre_of(*other) - world_centre_of(body), scratch) ||
           (is_listed(body) && lies_behind(pusher, *other, push, max_limb_distance_behind, scratch))) {
         add(body);

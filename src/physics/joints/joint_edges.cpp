@@ -12,7 +12,8 @@ namespace {
 std::span<const TypeInfo* const> types_of_joints(const Archetype& /*archetype*/) { return watched_types<Joint>(); }
 
 bool have_same_ends(const JointEdge& one, const JointEdge& other) {
-  return one.ends == other.ends && one.bodies_collide == other.bodies_collide;
+  return one.ends == other.ends && one.bodies_collide == other.bodies_collide &&
+         one.shares_crushes == other.shares_crushes;
 }
 
 void disturb_ends(const JointEdge& edge, ProxyTable& table) {
@@ -29,8 +30,11 @@ JointEdges::JointEdges() : tracker_(types_of_joints) {}
 JointEdge JointEdges::edge_of(Entity entity, const Joint& joint) {
   const Entity body = joint.body ? joint.body : entity;
   if (!is_valid(joint) || body == joint.other) return {.entity = entity};
-  return {
-      .entity = entity, .ends = {body, joint.other ? joint.other : Entity()}, .bodies_collide = joint.bodies_collide};
+  const bool holds_together = joint.kind != JointKind::filter && joint.kind != JointKind::distance;
+  return {.entity = entity,
+          .ends = {body, joint.other ? joint.other : Entity()},
+          .bodies_collide = joint.bodies_collide,
+          .shares_crushes = holds_together && std::min(joint.break_force, joint.break_torque) >= unlimited};
 }
 
 void JointEdges::refresh(const JointSources& sources, ProxyTable& table) {

@@ -29,6 +29,9 @@ struct JointEdge {
   /// The body and the other end, which is null for the world. Both are null if the joint is invalid.
   std::array<Entity, 2> ends = {};
   bool bodies_collide = false;
+
+  /// Whether the joint holds its bodies together for good, so that a crush of one is a crush of the other.
+  bool shares_crushes = false;
   bool is_active = false;
 
   /// While the joint is active, its neighbours in the list of each end's edges.

@@ -450,5 +450,16 @@ TEST(Crushing, ARestoreRepeatsACrush) {
   EXPECT_NEAR(feet_of(sim, victim).y, 0, 0.01F);
 }
 
+TEST(Crush, DoesNotSpreadAlongAJointThatHoldsNothing) {
+  Simulation sim(no_gravity);
+  Crusher crusher(sim, Anvil::thin_box, upright_crusher, BodyKind::kinematic);
+  const Entity crate = sim.add_body({Shape::box(Vec3(0.6F))}, {0, 0.3F, 0});
+  const Entity ball = sim.add_body({Shape::sphere(0.2F)}, {0, 3.5F, 0});
+  sim.world.add(ball, Joint{.kind = JointKind::filter, .other = crate});
+  crusher.move_to(0.4F, 2, [] {});
+  for (int step = 0; step < 120; ++step, sim.run(1)) sim.edit_body(ball).velocity = {0, -3, 0};
+  EXPECT_NEAR(sim.position(ball).y, 0.4F + 0.4F + 0.2F, 0.03F);
+}
+
 }  // namespace
 }  // namespace throng::test
