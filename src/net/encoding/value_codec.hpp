@@ -49,6 +49,21 @@ class ValueCodec {
   /// Rounds the floats that have a step, in place. Returns whether any changed.
   bool quantise(void* value) const;
 
+  /// A float that is interpolated and smoothed.
+  struct InterpolatedFloat {
+    // Its offset in the value, in bytes, and its index among the words.
+    std::size_t offset;
+    std::size_t word;
+    float step;
+    float teleport_distance;
+
+    /// Whether this float and the next three are a quaternion.
+    bool starts_quaternion;
+  };
+
+  /// The floats that are interpolated and smoothed.
+  [[nodiscard]] std::span<const InterpolatedFloat> floats() const { return floats_; }
+
   /// Extracts the interpolated floats from an encoded value. They are the 32-bit floats outside lists, sets, maps,
   /// optionals and variants, unless their `FieldOptions::leap` is 0. `floats` has `float_count` elements.
   void read_floats(Words words, std::span<float> floats) const;
@@ -138,18 +153,6 @@ class ValueCodec {
     /// For a container, the leaves of a list's element, of each alternative of a variant, or of a map's key and then of
     /// its value.
     std::vector<std::vector<Leaf>> children = {};
-  };
-
-  /// A float that is interpolated and smoothed.
-  struct InterpolatedFloat {
-    // Its offset in the value, in bytes, and its index among the words.
-    std::size_t offset;
-    std::size_t word;
-    float step;
-    float teleport_distance;
-
-    /// Whether this float and the next three are a quaternion.
-    bool starts_quaternion;
   };
 
   class Builder;
