@@ -4,6 +4,7 @@
 #include <throng/ecs/schedule.hpp>
 #include <throng/net/hindsight.hpp>
 
+#include "ecs/internal/main_schedule.hpp"
 #include "net/input/input_frame.hpp"
 #include "net/replication/entity_codec.hpp"
 
@@ -68,6 +69,7 @@ class TickRunner {
 
   EntityCodec entity_codec_;
   const Schedule& schedule_;
+  MainSchedule main_schedule_{world(), schedule_};
 
   /// Ticks before this one have run before, so running one again is a replay.
   std::uint64_t first_new_tick_ = 0;

@@ -4,6 +4,7 @@
 #include <throng/ecs/time.hpp>
 #include <throng/physics/step.hpp>
 
+#include "ecs/internal/overlay.hpp"
 #include "physics/prediction_tolerances.hpp"
 #include "physics/spawn_transform.hpp"
 #include "physics/step.hpp"
@@ -105,6 +106,7 @@ void ColliderIndex::on_restore() {
 }
 
 const ColliderIndex& index_colliders(World& world) {
+  const detail::SuspendedOverlay simulated(world);
   if (world.try_resource<ColliderIndex>() == nullptr) world.set_resource(ColliderIndex());
   const ColliderSources sources{world.query<With<Collider>>(),
                                 world.query<With<Children>, Including<Prefab, Disabled>>(), lookups_of(world)};
