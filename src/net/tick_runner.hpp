@@ -43,8 +43,8 @@ class TickRunner {
   /// The clients that own an entity.
   [[nodiscard]] std::set<ClientId> owners() const;
 
-  /// Copies each client's input to the entities that it owns.
-  void apply_inputs(const PlayerInputs& player_inputs);
+  /// Sends a frame's orders to the world, as `run` does.
+  void send_orders(const InputFrame& frame) const;
 
   /// Runs one tick with a frame's inputs and orders. Its systems hear of the players who have joined, left or returned
   /// since the frame `before`. `options` is ignored when the tick is a replay. With replication, it then quantises the
@@ -52,7 +52,7 @@ class TickRunner {
   std::span<const Entity> run(const InputFrame& before, const InputFrame& frame, const RunOptions& options,
                               const Hindsight& hindsight = {});
 
-  /// Makes the world's next tick count as new, although it may have run before. This is for seeking in a replay.
+  /// Makes the world's next tick count as new, although it may have run before. This is for a game that has gone back.
   void forget_replays() { first_new_tick_ = 0; }
 
   /// The client that this world belongs to, or 0 on the server.
@@ -62,7 +62,8 @@ class TickRunner {
   /// Sends the events for the difference between two frames' players, and resets the inputs of those who left.
   void send_joins_and_leaves(const InputFrame& before, const InputFrame& now);
 
-  void send_orders(const InputFrame& frame) const;
+  /// Copies each client's input to the entities that it owns.
+  void apply_inputs(const PlayerInputs& player_inputs);
 
   /// Resets every `Press` in the world after a tick, so that it counts once even if no new input replaces it.
   void clear_presses() const;

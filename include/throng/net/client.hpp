@@ -93,7 +93,7 @@ struct ClientStats {
   /// The newest tick whose starting state has been checked against the server.
   std::uint64_t confirmed_tick = 0;
 
-  /// In lockstep, `World::hash` at the start of `confirmed_tick`.
+  /// In lockstep, `World::hash` at the start of `confirmed_tick`. It is 0 for a local player.
   std::uint64_t confirmed_hash = 0;
 
   /// In lockstep, the number of desyncs. The server repairs each by sending a new save.
@@ -204,8 +204,9 @@ class Client {
   /// The pause and the speed, as of the last update.
   [[nodiscard]] const GamePace& pace() const;
 
-  /// In lockstep, starts to write the confirmed ticks to a replay, and replaces any file at `path`. Calling this before
-  /// `join`, or while recording, is misuse.
+  /// In lockstep, starts to write the confirmed ticks to a replay, and replaces any file at `path`. Fails if the client
+  /// is already recording. A local player's recording is the server's, and lasts as long as that. Calling this before
+  /// `join` is misuse.
   [[nodiscard]] Result<void> record(const std::string& path, const RecordOptions& options = {});
 
   /// Finishes the replay, if one is being recorded, and fails if any of it could not be written. The destructor also

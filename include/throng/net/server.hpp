@@ -30,6 +30,15 @@ class ServerCore;
 /// The UDP port that is used when none is given.
 inline constexpr std::uint16_t default_port = 7457;
 
+/// What a server must know of a player who may return. It belongs with a save of the same moment.
+struct ReconnectRecord {
+  /// The secret with which the player proves who they are.
+  NetKey token = {};
+
+  /// How many of the player's orders have run, so that none runs twice.
+  std::uint64_t orders_run = 0;
+};
+
 /// Options for a `Server`. A value out of range is misuse.
 struct ServerOptions {
   /// The pre-shared key that clients need. Without one, traffic is still encrypted, but anyone may join or impersonate
@@ -56,16 +65,15 @@ struct ServerOptions {
   /// A client is dropped if it is silent for this many seconds.
   double timeout = 10;
 
-  /// The most spectators at one time. By default it is 16 in lockstep, and 0 with replication, where a game may hide
-  /// information from its players.
-  std::optional<std::uint32_t> max_spectators = {};
+  /// The most spectators at one time. A spectator sees all that is relevant to it, which by default is everything.
+  std::uint32_t max_spectators = 0;
 
   /// For how many seconds a player's place is kept after their connection is lost, provided that they still own an
   /// entity. After that they can still return, unless the server is full.
   double reconnect_window = 120;
 
-  /// An earlier server's `Server::reconnect_tokens`, so that the players of a saved game can return to it.
-  std::map<ClientId, NetKey> reconnect_tokens = {};
+  /// An earlier server's `Server::reconnect_records`, so that the players of a saved game can return to it.
+  std::map<ClientId, ReconnectRecord> reconnect_records = {};
 
   /// In lockstep, whether every player may pause the game and set its speed. A local player always may.
   bool players_set_pace = false;
@@ -108,7 +116,7 @@ struct ServerEvent {
   /// For `joined`, whether the client is a player who was here before.
   bool is_returning = false;
 
-  /// For `joined`, whether the client only watches.
+  /// For `joined` and `left`, whether the client only watches.
   bool is_spectator = false;
 };
 
@@ -150,8 +158,9 @@ class Server {
   /// Adds a player on this machine, who shares the server's world, and whose input acts in the next tick. The client
   /// has already joined. Update it after the server in each frame.
   ///
-  /// An `id` other than 0 makes it that player, who gets back the entities that they own in a loaded world. Fails if
-  /// the server is full, or if that player is connected.
+  /// An `id` other than 0 makes it that player, who gets back the entities that they own in a loaded world. A
+  /// remote player who had that id can then no longer return. Fails if the server is full, or if that player is
+  /// connected.
   [[nodiscard]] Result<Client> add_local_player(ClientId id = 0);
 
   /// Advances by `seconds` of real time, but by at most a quarter of a second: receives, runs the ticks that are due,
@@ -207,11 +216,11 @@ class Server {
   [[nodiscard]] const GamePace& pace() const;
 
   /// In lockstep, sends the world again to every client and to the recording. Call it after you have changed the world
-  /// between updates.
+  /// between updates. It also puts the orders that wait in a pause into the world, so that a save keeps them.
   void resync();
 
   /// In lockstep, starts to write a replay from the present state, and replaces any file at `path`. Fails if the world
-  /// cannot be saved. Calling this while recording is misuse.
+  /// cannot be saved, or if the server is already recording.
   [[nodiscard]] Result<void> record(const std::string& path, const RecordOptions& options = {});
 
   /// Gives the recording's later keyframes other notes, if there is a recording. Call `resync` too if playback must
@@ -221,11 +230,11 @@ class Server {
   /// Finishes the replay, if one is being recorded, and fails if any of it could not be written.
   [[nodiscard]] Result<void> stop_recording();
 
-  /// The secret of each remote player who may return. Store them privately beside a save, and not in its notes.
-  [[nodiscard]] std::map<ClientId, NetKey> reconnect_tokens() const;
+  /// A record of each remote player who may return. Store them privately beside a save, and not in its notes.
+  [[nodiscard]] std::map<ClientId, ReconnectRecord> reconnect_records() const;
 
   /// Drops a client, and sends it the reason. Queued messages are sent first, but are not retransmitted if they are
-  /// lost. It can join again, but not as the same player.
+  /// lost. It can join again, but not as the same player. For a player who is away, this frees their place.
   void disconnect(ClientId client, const std::string& reason);
 
   /// The ids of the connected clients, spectators and local players included, in ascending order.

@@ -54,7 +54,9 @@ Result<void> LocalClient::record(const std::string& path, const RecordOptions& o
   return server_->record(path, options);
 }
 
-Result<void> LocalClient::stop_recording() { return server_ != nullptr ? server_->stop_recording() : Result<void>(); }
+Result<void> LocalClient::stop_recording() {
+  return server_ != nullptr ? server_->stop_recording() : std::exchange(recorded_, {});
+}
 
 const NetIdMap* LocalClient::wire_ids() const { return server_ != nullptr ? server_->runner.wire_ids() : nullptr; }
 
@@ -72,7 +74,8 @@ void LocalClient::on_tick() {
   ++new_ticks_;
 }
 
-void LocalClient::close(std::string why) {
+void LocalClient::close(std::string why, Result<void> recorded) {
+  recorded_ = std::move(recorded);
   server_ = nullptr;
   state = ClientState::closed;
   reason = std::move(why);

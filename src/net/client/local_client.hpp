@@ -36,13 +36,15 @@ class LocalClient final : public ClientCore {
   /// Queues a complete reliable message for the next update.
   void deliver(Bytes message) { append_bytes(inbox_.emplace_back(), message); }
 
-  /// Closes the client. It no longer refers to the server afterwards.
-  void close(std::string why);
+  /// Closes the client. It no longer refers to the server afterwards. `recorded` is the result of a recording that
+  /// ends with it.
+  void close(std::string why, Result<void> recorded = {});
 
  private:
   /// Null once the client is closed.
   ServerCore* server_;
   std::vector<ByteVector> inbox_;
+  Result<void> recorded_;
 
   /// The ticks that the server has run since the last update.
   std::uint32_t new_ticks_ = 0;

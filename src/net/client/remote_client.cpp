@@ -146,7 +146,8 @@ void RemoteClient::request_join() {
 void RemoteClient::handle_join_accepted(BitReader& in) {
   THRONG_ASSERT(runner_ && !session_);
   const JoinAccepted accepted = JoinAccepted::read(in);
-  if (in.has_failed() || !in.require(orders_.resume(accepted.orders_received))) return;
+  if (in.has_failed()) return;
+  orders_.resume(accepted.orders_received);
   const bool has_played = id != 0;
   runner_->client = id = accepted.client;
   may_set_pace = accepted.may_set_pace;
@@ -166,6 +167,7 @@ void RemoteClient::handle_join_accepted(BitReader& in) {
     World& world = runner_->world();
     world.destroy(world.query<With<Replicated>, Including<Disabled>>().entities());
     runner_->entity_codec().id_map().rebuild();
+    runner_->forget_replays();
   }
   session.sync_mode = make_predicting_client(context);
 }
@@ -233,7 +235,7 @@ void RemoteClient::request(const PaceRequest& request) {
 }
 
 Result<void> RemoteClient::record(const std::string& path, const RecordOptions& options) {
-  if (recording_) misuse("the client is already recording. Call stop_recording first.");
+  if (recording_) return failure("the client is already recording. Call stop_recording first.");
   ReplayWriter writer(game->schema, path, options);
   return writer.open().map([&] { recording_.emplace(std::move(writer)); });
 }

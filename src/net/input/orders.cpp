@@ -13,13 +13,12 @@ constexpr std::size_t max_order_bytes_per_tick = std::size_t{256} << 10U;
 
 }  // namespace
 
-bool OrderOutbox::resume(std::uint64_t received_count) {
-  // A server that has started again from a save counts from 0. It lacks all the orders that were never confirmed.
-  if (!first_number_ || received_count < *first_number_) first_number_ = received_count;
-  if (received_count - *first_number_ > sent_count_) return false;
+void OrderOutbox::resume(std::uint64_t received_count) {
+  // The count is lower if the server has gone back to a save, and higher if another client has been this player since.
+  first_number_ = std::clamp(first_number_.value_or(received_count),
+                             received_count - std::min<std::uint64_t>(sent_count_, received_count), received_count);
   sent_count_ = received_count - *first_number_;
   for (PendingOrder& pending : orders_) pending.stream_end = 0;
-  return true;
 }
 
 void OrderOutbox::send(ReliableSender& stream, std::uint64_t tick) {

@@ -19,8 +19,8 @@ class OrderOutbox {
  public:
   void add(EncodedValue order) { orders_.push_back({std::move(order)}); }
 
-  /// Starts a connection, to a server that has had this many of the player's orders. Returns false if that cannot be.
-  [[nodiscard]] bool resume(std::uint64_t received_count);
+  /// Starts a connection, to a server that has had this many of the player's orders.
+  void resume(std::uint64_t received_count);
 
   /// Sends the orders that have not been sent on this connection, to be run in `tick`.
   void send(ReliableSender& stream, std::uint64_t tick);
@@ -54,6 +54,8 @@ class OrderOutbox {
 /// The server's queue of one player's orders. It outlives the player's connections.
 class OrderQueue {
  public:
+  explicit OrderQueue(std::uint64_t run_count = 0) : run_count_(run_count) {}
+
   /// Reads what `OrderOutbox::send` wrote. The reader fails if the order is malformed. An order that asks for a tick
   /// after `last_tick` runs in that one.
   void read(BitReader& in, const Schema& schema, const NetIdMap* wire_ids, std::uint64_t last_tick);
@@ -80,7 +82,7 @@ class OrderQueue {
 
   std::deque<WaitingOrder> waiting_;
   std::size_t waiting_bytes_ = 0;
-  std::uint64_t run_count_ = 0;
+  std::uint64_t run_count_;
 };
 
 inline constexpr std::size_t max_waiting_order_bytes = std::size_t{16} << 20U;

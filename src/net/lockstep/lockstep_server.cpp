@@ -4,7 +4,6 @@
 #include <throng/save/save.hpp>
 
 #include "core/internal/assert.hpp"
-#include "core/internal/misuse.hpp"
 #include "ecs/internal/world_access.hpp"
 #include "net/lockstep/confirmed_frame.hpp"
 #include "net/lockstep/desync.hpp"
@@ -48,8 +47,13 @@ void LockstepServer::read_progress(ClientId client, BitReader& in) {
   ClientStream& remote = clients_.at(client);
   const std::uint64_t tick = std::max(std::min(read_tick(in), runner_.tick()), remote.confirmed_tick.value_or(0));
   remote.confirmed_tick = tick;
-  if (tick >= remote.save_tick &&
-      static_cast<double>(runner_.tick() - tick) > runner_.schema().ticks_in(max_seconds_behind))
+  if (tick < remote.save_tick) return;
+
+  // Another save would take as long to arrive as the last, so only what the client has lost since then counts.
+  const std::uint64_t lag = runner_.tick() - tick;
+  remote.lag_after_save = remote.lag_after_save.value_or(lag);
+  if (static_cast<double>(lag) >
+      static_cast<double>(*remote.lag_after_save) + runner_.schema().ticks_in(max_seconds_behind))
     remote.needs_save = true;
 }
 
@@ -62,7 +66,10 @@ void LockstepServer::handle_message(ClientId client, MessageType type, BitReader
 }
 
 void LockstepServer::on_desync(ClientId client, ClientStream& remote, BitReader& in) {
-  const DesyncNotice notice = DesyncNotice::read(in);
+  DesyncNotice notice = DesyncNotice::read(in);
+  const ProtocolOptions& options = runner_.schema().options;
+  if (notice.failed_tick - notice.agreed_tick > std::max(options.ticks_per_second, options.ticks_per_hash))
+    notice.hashes.clear();
 
   // There is one search for each save, so the back-off of saves also limits what a client can make the server run.
   if (!in.require(notice.failed_tick <= runner_.tick()) || notice.failed_tick <= remote.save_tick ||
@@ -85,15 +92,13 @@ std::size_t LockstepServer::save_bytes(ClientId client) const {
 
 void LockstepServer::resync() {
   for (auto& [client, remote] : clients_) {
-    remote.needs_save = true;
-    remote.save_end = 0;
+    remote.needs_save = remote.is_stale = true;
     remote.next_save_at = remote.save_interval = 0;
   }
   recording_needs_resync_ = true;
 }
 
 void LockstepServer::send_saves(const InputFrame& last) {
-  if (std::exchange(recording_needs_resync_, false) && recording_) recording_->add_new_state(runner_.world(), last);
   std::optional<Result<ByteVector>> save;
   for (auto& [client, remote] : clients_) {
     // A client cannot make the server save more than once a second, or while its last save is in flight.
@@ -109,12 +114,17 @@ void LockstepServer::send_saves(const InputFrame& last) {
   if (save && *save) add_checkpoint(last);
 }
 
+void LockstepServer::before_tick(const InputFrame& last) {
+  if (std::exchange(recording_needs_resync_, false) && recording_) recording_->add_new_state(runner_.world(), last);
+}
+
 void LockstepServer::send_save(ClientStream& remote, const InputFrame& last, Bytes save) {
   BitWriter message = begin_message(MessageType::save);
   message.write_varint(remote.orders.run_count());
   write_frame(message, runner_.schema(), {}, {last.inputs});
   message.write_bytes(save);
-  remote.needs_save = false;
+  remote.needs_save = remote.is_stale = false;
+  remote.lag_after_save.reset();
   remote.save_tick = runner_.tick();
   remote.save_bytes = message.size();
   remote.save_end = remote.connection.stream().push(message.bytes());
@@ -152,6 +162,7 @@ void LockstepServer::send_frame(const InputFrame& before, const InputFrame& now)
   }
   if (clients_.empty()) return;
 
+  if (std::ranges::any_of(clients_, [](const auto& each) { return each.second.is_stale; })) confirmed.hash.reset();
   BitWriter message = begin_message(MessageType::frame);
   confirmed.write(message, runner_.schema(), before);
   for (auto& [client, remote] : clients_) remote.connection.stream().push(message.bytes());
@@ -173,7 +184,7 @@ void LockstepServer::end_update(double seconds) {
 }
 
 Result<void> LockstepServer::record(const std::string& path, const RecordOptions& options, const InputFrame& last) {
-  if (recording_) misuse("the server is already recording. Call stop_recording first.");
+  if (recording_) return failure("the server is already recording. Call stop_recording first.");
   recording_needs_resync_ = false;
   ReplayWriter writer(runner_.schema(), path, options);
   writer.add_new_state(runner_.world(), last);

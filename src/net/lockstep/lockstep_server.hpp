@@ -21,7 +21,7 @@
 namespace throng::detail::net {
 
 /// The server's side of lockstep. Each client's reliable stream carries a save, and then the frame of every tick. In
-/// each update, call `send_saves`, then `send_frame` after each tick, and then `end_update`.
+/// each update, call `send_saves`, then `before_tick` and `send_frame` around each tick, and then `end_update`.
 class LockstepServer {
  public:
   /// Desyncs are appended to `events`.
@@ -43,12 +43,16 @@ class LockstepServer {
   /// The size of the saves last sent to the client, which do not count toward its backlog limit.
   [[nodiscard]] std::size_t save_bytes(ClientId client) const;
 
-  /// Schedules a save for every client and for the recording, whatever their limits say.
+  /// Schedules a save for every client and for the recording, as soon as the last one has arrived.
   void resync();
 
   /// Sends a save to each client that is due for one. `last` is the previous tick's frame.
   void send_saves(const InputFrame& last);
 
+  /// Records the world if it has changed between updates. However often that was, it takes one keyframe.
+  void before_tick(const InputFrame& last);
+
+  /// Sends a tick's frame to the clients and to the recording. Call it after that tick.
   void send_frame(const InputFrame& before, const InputFrame& now);
   void end_update(double seconds);
 
@@ -64,7 +68,13 @@ class LockstepServer {
     /// The tick of the newest state that the client has confirmed, or nothing before it has a world.
     std::optional<std::uint64_t> confirmed_tick = {};
 
+    /// How far behind the client was when it had loaded its last save, or nothing until then.
+    std::optional<std::uint64_t> lag_after_save = {};
+
     bool needs_save = true;
+
+    /// Whether the client lacks a change that was made to the world between updates, so that its hashes must differ.
+    bool is_stale = false;
 
     // The tick, the size and the end offset in the stream of the last save.
     std::uint64_t save_tick = 0;

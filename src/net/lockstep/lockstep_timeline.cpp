@@ -37,6 +37,7 @@ void LockstepTimeline::read_save(BitReader& in) {
     run_to(received_tick(), {});
   feed.roll_back(confirmed_tick_);
 
+  const std::uint64_t tick_before = runner.tick();
   const auto loaded =
       SavedWorld::read({bytes.begin(), bytes.end()}, "the server's world").and_then([&](const SavedWorld& saved) {
         return load_world(runner.world(), saved,
@@ -44,6 +45,10 @@ void LockstepTimeline::read_save(BitReader& in) {
       });
   if (!loaded || !loaded->losses.empty())
     return connection.close(loaded ? "the server's world: " + loaded->losses.front() : loaded.error().message);
+
+  // Only a server that has restarted from a save is further back than prediction can explain.
+  if (static_cast<double>(runner.tick()) + clock.ticks_in(2) < static_cast<double>(tick_before))
+    runner.forget_replays();
   has_started_ = in.require(runner.tick() < max_tick);
   is_desynced_ = false;
   confirmed_frame_ = std::move(last);

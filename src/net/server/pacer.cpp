@@ -23,12 +23,13 @@ void Pacer::request(const PaceRequest& request, ClientId client) {
 }
 
 bool Pacer::apply_changes(std::uint64_t tick, double lead) {
-  if (pace_ == in_effect_) return false;
+  // One change is completed before the next begins, unless that stops the game.
+  if (pace_ == in_effect_ || (delay_ > 0 && pace_.is_running())) return false;
   const bool was_running = in_effect_.is_running();
   if (was_running && !pace_.is_running())
     last_tick_to_follow_ = tick + static_cast<std::uint64_t>(ticks_in(max_pace_delay));
-  if (delay_ == 0) old_rate_ = is_at_rest_ ? 0 : ticks_in(1);
-  delay_ = std::min(lead, max_pace_delay);
+  old_rate_ = is_at_rest_ ? 0 : ticks_in(1);
+  delay_ = pace_.is_running() ? std::min(lead, max_pace_delay) : 0;
   is_at_rest_ = is_at_rest_ && !pace_.is_running();
   in_effect_ = pace_;
   return true;

@@ -7,14 +7,16 @@
 #include <sodium.h>
 
 #include <algorithm>
+#include "net/protocol/wire_format.hpp"
 
 namespace throng::detail::net {
 
 Roster::Roster(const ServerOptions& options, const TickRunner& runner, const InputFrame& last_frame)
     : options_(options), runner_(runner), last_frame_(last_frame) {
-  for (const auto& [player, token] : options.reconnect_tokens) members_[player].token = token;
+  for (const auto& [player, record] : options.reconnect_records)
+    members_[player] = {.token = record.token, .orders = OrderQueue(record.orders_run)};
+  for (const auto& [player, words] : last_frame.inputs) members_[player].has_played = true;
   if (!members_.empty()) last_id_ = members_.rbegin()->first;
-  if (!last_frame.inputs.empty()) last_id_ = std::max(last_id_, last_frame.inputs.rbegin()->first);
 }
 
 ClientId Roster::find(const NetKey& token) const {
@@ -45,7 +47,6 @@ Result<ClientId> Roster::admit_player(ClientId id) {
   Member& member = members_[id];
   THRONG_ASSERT(member.presence == Presence::absent);
   member.presence = Presence::player;
-  member.is_returning = true;
   return id;
 }
 
@@ -60,8 +61,10 @@ Result<ClientId> Roster::take_new_id(const std::set<ClientId>& owners, Presence 
   // An id is not reused until a tick has run without it, so that systems see `ClientLeft` before `ClientJoined`.
   const auto is_free = [&](ClientId id) {
     const auto found = members_.find(id);
-    return !last_frame_.inputs.contains(id) &&
-           (found == members_.end() || (found->second.presence == Presence::absent && found->second.orders.is_empty()));
+    if (found == members_.end()) return true;
+    const Member& member = found->second;
+    return !last_frame_.inputs.contains(id) && member.presence == Presence::absent &&
+           (member.orders.is_empty() || !member.has_played);
   };
 
   // The id of a player who still owns entities is the last resort, and is never a spectator's.
@@ -92,10 +95,22 @@ const NetKey& Roster::token_of(ClientId player) {
   return token ? *token : token.emplace(NetKey::generate());
 }
 
-std::map<ClientId, NetKey> Roster::tokens() const {
-  std::map<ClientId, NetKey> all;
+void Roster::expel(ClientId client) {
+  const auto found = members_.find(client);
+  if (found == members_.end()) return;
+  found->second.token.reset();
+  found->second.orders = OrderQueue(found->second.orders.run_count());
+  found->second.place_kept_until = 0;
+}
+
+void Roster::take_all_orders(ClientId player, std::vector<GivenOrder>& orders) {
+  for (OrderQueue& queue = orders_of(player); !queue.is_empty();) queue.take(player, max_tick, orders);
+}
+
+std::map<ClientId, ReconnectRecord> Roster::records() const {
+  std::map<ClientId, ReconnectRecord> all;
   for (const auto& [player, member] : members_) {
-    if (member.token) all[player] = *member.token;
+    if (member.token) all[player] = {*member.token, member.orders.run_count()};
   }
   return all;
 }
@@ -104,8 +119,8 @@ void Roster::complete(InputFrame& frame, const InputFrame& before) {
   for (auto& [player, member] : members_) {
     // A player's orders wait until the tick after they join, when the systems have given them their entities.
     const bool is_new = frame.inputs.contains(player) && !before.inputs.contains(player);
-    if (is_new && member.is_returning) frame.returning.insert(player);
-    if (!is_new) member.orders.take(player, runner_.tick(), frame.orders);
+    if (is_new && std::exchange(member.has_played, true)) frame.returning.insert(player);
+    if (!is_new && member.has_played) member.orders.take(player, runner_.tick(), frame.orders);
   }
 }
 

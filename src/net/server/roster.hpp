@@ -34,9 +34,18 @@ class Roster {
   /// Returns a player's token, which it makes if there is none.
   [[nodiscard]] const NetKey& token_of(ClientId player);
   void revoke_token(ClientId player) { members_.at(player).token.reset(); }
-  [[nodiscard]] std::map<ClientId, NetKey> tokens() const;
+  [[nodiscard]] std::map<ClientId, ReconnectRecord> records() const;
+
+  /// Takes away a client's token, place and waiting orders, if it has any.
+  void expel(ClientId client);
+
+  /// Whether systems have heard of this player.
+  [[nodiscard]] bool has_played(ClientId player) const { return members_.at(player).has_played; }
 
   [[nodiscard]] OrderQueue& orders_of(ClientId client) { return members_.at(client).orders; }
+
+  /// Appends a player's waiting orders, whether they are due or not.
+  void take_all_orders(ClientId player, std::vector<GivenOrder>& orders);
 
   /// Completes a frame whose inputs are set, with its returning players and with the orders that are due.
   void complete(InputFrame& frame, const InputFrame& before);
@@ -47,10 +56,10 @@ class Roster {
   struct Member {
     Presence presence = Presence::absent;
 
-    /// Whether the player has been admitted under this id before.
-    bool is_returning = false;
+    /// Whether the player has been in a frame, on this server or on an earlier one.
+    bool has_played = false;
     std::optional<NetKey> token = {};
-    OrderQueue orders = {};
+    OrderQueue orders = OrderQueue();
 
     /// The time until which an absent player's place is kept.
     double place_kept_until = 0;

@@ -68,7 +68,7 @@ void Server::set_waits_for_slow_players(bool waits) { core_->options.waits_for_s
 const GamePace& Server::pace() const { return core_->pacer.pace(); }
 
 void Server::resync() {
-  if (core_->lockstep) core_->lockstep->resync();
+  if (core_->lockstep) core_->resync();
 }
 
 Result<void> Server::record(const std::string& path, const RecordOptions& options) {
@@ -80,7 +80,7 @@ void Server::set_recording_notes(SaveNotes notes) {
 }
 
 Result<void> Server::stop_recording() { return core_->stop_recording(); }
-std::map<ClientId, NetKey> Server::reconnect_tokens() const { return core_->roster.tokens(); }
+std::map<ClientId, ReconnectRecord> Server::reconnect_records() const { return core_->roster.records(); }
 void Server::disconnect(ClientId client, const std::string& reason) { core_->disconnect(client, reason); }
 std::vector<ClientId> Server::clients() const { return core_->client_ids(); }
 TrafficStats Server::traffic(ClientId client) const { return core_->traffic(client); }

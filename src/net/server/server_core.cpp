@@ -21,20 +21,18 @@ constexpr double recovered_player_lag = 0.25;
 /// An order runs at most this many seconds after it has arrived, whichever tick it asks for.
 constexpr double max_order_delay = 4;
 
-/// Checks the options, and fills in the defaults that depend on the mode.
-ServerOptions completed(ServerOptions options, const Schema& schema) {
+const ServerOptions& checked(const ServerOptions& options) {
   check_key(options.key);
-  options.max_spectators = options.max_spectators.value_or(schema.replicates() ? 0 : 16);
-  if (std::max(options.max_clients, *options.max_spectators) > max_client_id || options.bytes_per_second < 1000 ||
+  if (std::max(options.max_clients, options.max_spectators) > max_client_id || options.bytes_per_second < 1000 ||
       options.bulk_bytes_per_second < 1000 || !(options.max_hindsight >= 0 && options.max_hindsight <= 60) ||
       !(options.timeout > 0) || !(options.reconnect_window >= 0))
     misuse(
         "a server needs at most {} clients, rates of at least 1000 bytes a second, a hindsight of 0 to 60 seconds, a "
         "timeout above 0, and a reconnect_window of at least 0",
         max_client_id);
-  for (const auto& [player, token] : options.reconnect_tokens) {
-    if (player == 0 || player > max_client_id || token == NetKey())
-      misuse("the reconnect token of client {} did not come from Server::reconnect_tokens", player);
+  for (const auto& [player, record] : options.reconnect_records) {
+    if (player == 0 || player > max_client_id || record.token == NetKey())
+      misuse("the reconnect record of client {} did not come from Server::reconnect_records", player);
   }
   return options;
 }
@@ -62,7 +60,7 @@ InputFrame frame_before_start(const TickRunner& runner) {
 ServerCore::ServerCore(World& world, const Schedule& schedule, const Protocol& protocol,
                        std::unique_ptr<Transport> transport, const ServerOptions& server_options)
     : schema(protocol),
-      options(completed(server_options, schema)),
+      options(checked(server_options)),
       runner(schema, world, schedule),
       last_frame(frame_before_start(runner)),
       next_tick_(runner.tick()) {
@@ -76,8 +74,8 @@ ServerCore::ServerCore(World& world, const Schedule& schedule, const Protocol& p
 }
 
 ServerCore::~ServerCore() {
-  std::ignore = stop_recording();
-  for (const auto& [player, local] : local_players_) local->close("the server has shut down");
+  const Result<void> recorded = stop_recording();
+  for (const auto& [player, local] : local_players_) local->close("the server has shut down", recorded);
 }
 
 std::uint32_t ServerCore::update(double seconds, const RunOptions& run_options) {
@@ -100,6 +98,9 @@ std::uint32_t ServerCore::update(double seconds, const RunOptions& run_options) 
   }
   if (lockstep) {
     update_pace();
+
+    // A player who is alone expects a save to keep the orders of a pause. With guests, that would cost a save each.
+    if (remote_clients_.empty() && send_waiting_orders()) lockstep->resync();
     lockstep->send_saves(last_frame);
   }
 
@@ -211,9 +212,10 @@ Result<std::unique_ptr<LocalClient>> ServerCore::add_local_player(ClientId id) {
   if (local_players_.contains(id) || remote_clients_.contains(id))
     return failure(fmt::format("client {} is already connected", id));
   return roster.admit_player(id).map([&](ClientId player) {
+    roster.revoke_token(player);
     auto local = std::make_unique<LocalClient>(*this, player);
     local_players_[player] = local.get();
-    new_events_.push_back({.client = player, .tick = runner.tick(), .is_returning = runner.owners().contains(player)});
+    new_events_.push_back({.client = player, .tick = runner.tick(), .is_returning = roster.has_played(player)});
     return local;
   });
 }
@@ -235,9 +237,9 @@ void ServerCore::remove_disconnected_clients() {
 
 void ServerCore::remove_remote_client(ClientId client, std::string reason, bool was_lost) {
   replication ? replication->remove_client(client) : lockstep->remove_client(client);
-  remote_clients_.erase(client);
+  const bool is_spectator = remote_clients_.extract(client).mapped().is_spectator;
   roster.remove(client, was_lost);
-  new_events_.push_back({ServerEvent::Kind::left, client, runner.tick(), std::move(reason)});
+  new_events_.push_back({ServerEvent::Kind::left, client, runner.tick(), std::move(reason), false, is_spectator});
 }
 
 void ServerCore::update_pace() {
@@ -259,8 +261,22 @@ void ServerCore::update_pace() {
   for (const auto& [client, member] : remote_clients_) member.connection().stream().push(message.bytes());
 }
 
+bool ServerCore::send_waiting_orders() {
+  if (pacer.pace().is_running()) return false;
+  InputFrame frame;
+  for (const auto& [player, words] : last_frame.inputs) roster.take_all_orders(player, frame.orders);
+  runner.send_orders(frame);
+  return !frame.orders.empty();
+}
+
+void ServerCore::resync() {
+  send_waiting_orders();
+  lockstep->resync();
+}
+
 void ServerCore::run_tick(const RunOptions& run_options) {
   THRONG_ASSERT(replication.has_value() != lockstep.has_value());
+  if (lockstep) lockstep->before_tick(last_frame);
   const InputFrame before = std::exchange(last_frame, {});
   for (auto& [client, member] : remote_clients_) {
     if (member.is_spectator) continue;
@@ -284,12 +300,14 @@ void ServerCore::send(ClientId client, Bytes message) {
 
 void ServerCore::disconnect(ClientId client, const std::string& reason) {
   if (const auto remote = remote_clients_.find(client); remote != remote_clients_.end()) {
-    roster.revoke_token(client);
+    roster.expel(client);
     remote->second.connection().flush_and_close(reason);
   } else if (const auto local = local_players_.extract(client)) {
     local.mapped()->close(reason);
     roster.remove(client, false);
     new_events_.push_back({ServerEvent::Kind::left, client, runner.tick(), reason});
+  } else {
+    roster.expel(client);
   }
 }
 

@@ -41,6 +41,8 @@ class ServerCore {
   [[nodiscard]] std::vector<ClientId> client_ids() const;
   [[nodiscard]] TrafficStats traffic(ClientId client) const;
 
+  void resync();
+
   [[nodiscard]] Result<void> record(const std::string& path, const RecordOptions& record_options);
   [[nodiscard]] Result<void> stop_recording() {
     return lockstep ? lockstep->stop_recording(last_frame) : Result<void>();
@@ -84,6 +86,10 @@ class ServerCore {
 
   /// Stops the game for slow players, and tells the clients if the pace has changed.
   void update_pace();
+
+  /// While the game is stopped, moves the orders that wait into the world. Returns whether there were any.
+  bool send_waiting_orders();
+
   void run_tick(const RunOptions& run_options);
 
   std::optional<Listener> listener_;

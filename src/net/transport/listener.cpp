@@ -111,7 +111,7 @@ std::optional<Listener::ReceivedPacket> Listener::receive() {
 void Listener::displace_pending_peers() {
   std::vector<RemotePeer*> half_open;
   std::vector<RemotePeer*> waiting;
-  std::size_t places = options_.max_clients + options_.max_spectators.value_or(0);
+  std::size_t places = options_.max_clients + options_.max_spectators;
   for (auto& [peer, remote] : peers_) {
     if (remote.connection->close_reason()) continue;
     if (remote.id == 0) {

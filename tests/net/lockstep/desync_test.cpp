@@ -87,5 +87,19 @@ TEST(DesyncReport, IsAvoidedByResyncAfterAChangeOnTheServer) {
   EXPECT_EQ(world.hash(), party.world.hash());
 }
 
+TEST(DesyncReport, IsAvoidedByResyncInEveryFrameWhichSendsOneSaveAtATime) {
+  Party party({.conditions = {.round_trip = 0.2}});
+  const Peer& guest = party.join();
+  const std::uint64_t bytes = party.server.traffic(1).bytes_sent;
+  for (int frame = 0; frame < 120; ++frame, party.run_frame()) {
+    party.world.get<Unit>(party.units[0]).x += 1;
+    party.server.resync();
+  }
+  ASSERT_TRUE(party.pause_on_one_hash());
+  EXPECT_EQ(guest.client.stats().desyncs, 0U);
+  const std::size_t save_bytes = save_to_bytes(party.world, {.compress = true})->bytes.size();
+  EXPECT_LT(party.server.traffic(1).bytes_sent - bytes, 20'000 + 20 * save_bytes);
+}
+
 }  // namespace
 }  // namespace throng::test::strategy

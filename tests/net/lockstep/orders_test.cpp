@@ -142,7 +142,7 @@ TEST(Orders, ReachTheServersSystemsWithReplication) {
 }
 
 TEST(Orders, AreCheckedBeforeSystemsSeeThem) {
-  Party party;
+  Party party({.server = {.max_spectators = 1}});
   Peer& guest = party.join();
   EXPECT_TRUE(fails_with(guest.client.order(March{std::vector(40'000, party.units[0])}), {"strategy.March takes"}));
   EXPECT_TRUE(fails_with(party.join({.is_spectator = true}).client.order(Build{}), {"spectator"}));
@@ -154,6 +154,43 @@ TEST(Orders, AreCheckedBeforeSystemsSeeThem) {
   ASSERT_TRUE(party.pause_on_one_hash());
   EXPECT_EQ(party.world.get<Unit>(party.units[0]).speed, 0);
   EXPECT_EQ(party.world.get<Unit>(party.units[1]).speed, 1);
+}
+
+TEST(Orders, ThatWaitInAPauseAreKeptByASave) {
+  for (const bool has_guest : {false, true}) {
+    Party party({.conditions = {.round_trip = 0.1}});
+    party.add_host();
+    if (has_guest) party.join();
+    party.run(0.1);
+    ASSERT_TRUE(party.pause_on_one_hash());
+    for (Peer& peer : party.peers) ASSERT_TRUE(succeeds(peer.client.order(Build{1})));
+    party.run(0.5);
+    if (has_guest) party.server.resync();
+
+    World world(party.scheduler);
+    ASSERT_TRUE(load_world(world, SavedWorld::read(save_to_bytes(party.world)->bytes).value()));
+    Server(world, party.schedule, make_protocol()).update(0.1);
+    EXPECT_EQ(walls_of(world).size(), party.peers.size());
+    party.server.set_paused(false);
+    party.run(1);
+    ASSERT_TRUE(party.pause_on_one_hash());
+    EXPECT_EQ(walls_of(party.world), walls_of(world));
+  }
+}
+
+TEST(Orders, OfAPlayerWhoNeverPlayedOrWasDroppedDoNotRun) {
+  Party party;
+  Peer& dropped = party.join();
+  ASSERT_TRUE(party.pause_on_one_hash());
+  ASSERT_TRUE(succeeds(dropped.client.order(Build{1})));
+  ASSERT_TRUE(succeeds(party.join().client.order(Build{2})));
+  party.run(0.5);
+  party.server.disconnect(dropped.client.id(), "cheating");
+  party.peers.pop_back();
+  party.run(0.5);
+  party.server.set_paused(false);
+  party.run(1);
+  EXPECT_THAT(walls_of(party.world), testing::IsEmpty());
 }
 
 }  // namespace

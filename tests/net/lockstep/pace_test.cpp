@@ -10,7 +10,7 @@ namespace {
 TEST(Pace, APauseStopsEveryPeerInOneTickAndNoClockGoesBack) {
   for (const std::uint32_t predicted : {0U, 5U, 30U}) {
     Party party({.protocol = make_protocol(predicted),
-                 .server = {.players_set_pace = true},
+                 .server = {.max_spectators = 1, .players_set_pace = true},
                  .conditions = {.round_trip = 0.2, .jitter = 0.02, .loss = 0.1F},
                  .frames_per_second = 144});
     party.add_host();
@@ -88,7 +88,7 @@ TEST(Pace, EveryPeerRunsAtTheGameSpeed) {
 TEST(Pace, ARemotePlayerNeedsTheServersLeave) {
   Party party;
   EXPECT_TRUE(fails_with(party.join().client.set_paused(true), {"does not let"}));
-  Party open({.server = {.players_set_pace = true}});
+  Party open({.server = {.max_spectators = 1, .players_set_pace = true}});
   EXPECT_TRUE(fails_with(open.join({.is_spectator = true}).client.set_speed(2), {"does not let"}));
   Rig replicated;
   EXPECT_TRUE(reports([&] { replicated.server.set_paused(true); }, {"needs lockstep"}));
@@ -131,6 +131,30 @@ TEST(Pace, APlayerWhoIsFarBehindSkipsAheadWithASave) {
   ASSERT_TRUE(party.run_until([&] { return slow.tick() > party.tick(); })) << slow.client.reason();
   EXPECT_LT(slow.ticks_counted, 20 * 60U);
   EXPECT_TRUE(party.pause_on_one_hash());
+}
+
+TEST(Pace, TheGameRunsWhileItsSpeedChangesInEveryFrame) {
+  Party party({.conditions = {.round_trip = 0.1}});
+  party.join();
+  ASSERT_TRUE(party.pause_on_one_hash());
+  const std::uint64_t start = party.tick();
+  party.server.set_paused(false);
+  for (int frame = 0; frame < 180; ++frame, party.run_frame())
+    party.server.set_speed(1 + static_cast<float>(frame) / 90);
+  EXPECT_NEAR(static_cast<double>(party.tick() - start), 340, 30);
+}
+
+TEST(Pace, APlayerWhoseSaveTakesLongToArriveStillCatchesUp) {
+  Party party({.server = {.bulk_bytes_per_second = 8000}, .units = 0});
+  Random random(1);
+  for (int unit = 0; unit < 12'000; ++unit) party.world.spawn(Keep{random.uniform()});
+  party.server.set_speed(max_game_speed);
+  const Peer& guest = party.add();
+  ASSERT_TRUE(party.run_until([&] { return guest.is_playing(); }));
+  ASSERT_GT(party.tick(), guest.tick() + 30 * 60);
+  party.server.set_speed(1);
+  EXPECT_TRUE(party.run_until([&] { return guest.tick() > party.tick(); }));
+  EXPECT_GT(guest.ticks_counted, 30 * 60U);
 }
 
 }  // namespace

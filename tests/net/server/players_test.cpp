@@ -138,17 +138,19 @@ TEST(ReturningPlayer, JoinsAfreshIfTheGameHasDestroyedTheirEntities) {
 }
 
 TEST(ReturningPlayer, ResumesASavedGameOnANewServer) {
-  Party earlier;
+  Party earlier({.conditions = {.round_trip = 0.2}});
   earlier.add_host();
   Peer& guest = earlier.join();
+
+  // The order has run, but the guest has not heard of that yet.
   ASSERT_TRUE(succeeds(guest.client.order(Build{1})));
-  earlier.run(1);
+  ASSERT_TRUE(earlier.run_until([&] { return !walls_of(earlier.world).empty(); }));
 
   World world(earlier.scheduler);
   ASSERT_TRUE(load_world(world, SavedWorld::read(save_to_bytes(earlier.world)->bytes).value()));
   SimulatedLink link;
   Server server(world, earlier.schedule, make_protocol(), link.server_end(),
-                {.reconnect_tokens = earlier.server.reconnect_tokens()});
+                {.reconnect_records = earlier.server.reconnect_records()});
   const Client host = server.add_local_player(1).value();
   guest.client.reconnect(link.client_end());
   ASSERT_TRUE(succeeds(guest.client.order(Build{2})));
@@ -175,8 +177,25 @@ TEST(Spectator, TakesNoPlaceAndIsUnknownToSystems) {
   EXPECT_EQ(spectator.client.stats().rollbacks, 0U);
   EXPECT_THAT(party.join({.is_spectator = true}).client.reason(), testing::HasSubstr("1 spectators"));
 
-  Rig replicated;
-  EXPECT_THAT(replicated.join({.is_spectator = true}).client.reason(), testing::HasSubstr("no spectators"));
+  EXPECT_THAT(Party().join({.is_spectator = true}).client.reason(), testing::HasSubstr("no spectators"));
+}
+
+TEST(ReturningPlayer, WhoIsAwayCanBeDropped) {
+  Party party({.server = {.max_clients = 1, .timeout = 1}});
+  party.join();
+  party.link.set_conditions(dead_link);
+  party.run(2);
+  party.server.disconnect(1, "gone for too long");
+  EXPECT_THAT(party.server.reconnect_records(), testing::IsEmpty());
+  EXPECT_TRUE(party.join().is_playing());
+}
+
+TEST(LocalPlayer, JoinsALevelThatAlreadyHasEntitiesForIt) {
+  Party party;
+  party.world.spawn(Owner{1});
+  const Client player = party.server.add_local_player(1).value();
+  party.run(0.1);
+  EXPECT_EQ(keep_of(party.world, 1).value().returns, 0U);
 }
 
 }  // namespace
