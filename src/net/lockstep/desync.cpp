@@ -1,7 +1,7 @@
 // The messages about a desync, and its report.
 #include "net/lockstep/desync.hpp"
 
-#include <throng/save/saved_world.hpp>
+#include <throng/save/load.hpp>
 
 #include "core/internal/files.hpp"
 
@@ -62,14 +62,22 @@ DesyncState DesyncState::read(BitReader& in) {
   return state;
 }
 
-DesyncReport make_desync_report(const StateHistory& history, DesyncState server) {
+DesyncReport make_desync_report(const StateHistory& history, DesyncState server, Scheduler& scheduler,
+                                std::uint64_t max_memory) {
   DesyncReport report{.tick = server.tick - 1,
                       .earliest_tick = server.earliest_tick - 1,
                       .server_save = std::move(server.save),
                       .client_save = history.save_of(server.tick)};
-  const Result<SavedWorld> first = SavedWorld::read(report.server_save);
-  const Result<SavedWorld> second = SavedWorld::read(report.client_save);
-  if (first && second) report.differences = diff(*first, *second).value_or(std::vector<Difference>());
+
+  // A diff of worlds covers exactly what the hash does, where one of files would also name unhashed values.
+  const auto load = [&](World& world, const ByteVector& save) {
+    return SavedWorld::read(save).and_then([&](const SavedWorld& saved) {
+      return load_world(world, saved, {.allow_losses = true, .max_memory = max_memory});
+    });
+  };
+  World first(scheduler);
+  World second(scheduler);
+  if (load(first, report.server_save) && load(second, report.client_save)) report.differences = diff(first, second);
   return report;
 }
 

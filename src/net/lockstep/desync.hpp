@@ -44,7 +44,8 @@ struct DesyncState {
   [[nodiscard]] static DesyncState read(BitReader& in);
 };
 
-/// Compares the server's state with the client's own of that tick.
-[[nodiscard]] DesyncReport make_desync_report(const StateHistory& history, DesyncState server);
+/// Compares the server's state with the client's own of that tick. Each may take `max_memory` bytes.
+[[nodiscard]] DesyncReport make_desync_report(const StateHistory& history, DesyncState server, Scheduler& scheduler,
+                                              std::uint64_t max_memory);
 
 }  // namespace throng::detail::net

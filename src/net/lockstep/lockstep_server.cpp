@@ -1,14 +1,13 @@
 // Sends saves and input frames to lockstep clients and to the recording.
 #include "net/lockstep/lockstep_server.hpp"
 
-#include <throng/save/save.hpp>
-
 #include "core/internal/assert.hpp"
-#include "ecs/internal/world_access.hpp"
+#include "ecs/internal/partial_snapshot.hpp"
 #include "net/lockstep/confirmed_frame.hpp"
 #include "net/lockstep/desync.hpp"
 #include "net/lockstep/hash_schedule.hpp"
 #include "net/transport/limits.hpp"
+#include "save/internal/simulation_save.hpp"
 
 #include <algorithm>
 
@@ -23,10 +22,11 @@ constexpr double max_history_seconds = 5;
 
 Result<ByteVector> save_for_clients(const World& world) {
   // Clients run the same program, so they load the save without migrations.
-  return save_to_bytes(world, {.compress = true, .version = 0}).and_then([](SavedBytes saved) -> Result<ByteVector> {
-    if (saved.bytes.size() >= std::size_t{1} << 31U) return failure("it takes more than 2 GiB");
-    return std::move(saved.bytes);
-  });
+  return save::save_simulation(world, {.compress = true, .version = 0})
+      .and_then([](SavedBytes saved) -> Result<ByteVector> {
+        if (saved.bytes.size() >= std::size_t{1} << 31U) return failure("it takes more than 2 GiB");
+        return std::move(saved.bytes);
+      });
 }
 
 }  // namespace
@@ -136,9 +136,8 @@ void LockstepServer::send_save(ClientStream& remote, const InputFrame& last, Byt
 }
 
 void LockstepServer::add_checkpoint(const InputFrame& last) {
-  // A server never rolls back, so it may hold a resource that no snapshot can copy. Its reports then name no field.
-  const auto can_copy = [](const BoxedValue& value) { return value.get() == nullptr || value.type().copyable; };
-  if (!std::ranges::all_of(WorldAccess(runner_.world()).resources(), can_copy)) return history_.clear();
+  // A server never rolls back, so it may hold a value that no snapshot can copy. Its reports then name no field.
+  if (!can_take_snapshot(runner_.world())) return history_.clear();
   history_.add_checkpoint(runner_.tick(), runner_.world().snapshot(), last);
 
   // A client's notice is about states after its last hashed one, which may be a while before its confirmed tick.

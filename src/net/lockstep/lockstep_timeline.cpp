@@ -32,9 +32,6 @@ void LockstepTimeline::read_save(BitReader& in) {
   const Bytes bytes = in.read_remaining();
   if (in.has_failed()) return;
 
-  // The frames before the save still have events to give, unless the save is meant to skip them.
-  if (has_started_ && static_cast<double>(server_frames_.size()) <= runner.schema().ticks_in(1))
-    run_to(received_tick(), {});
   feed.roll_back(confirmed_tick_);
 
   const std::uint64_t tick_before = runner.tick();
@@ -75,7 +72,8 @@ void LockstepTimeline::read_frame(BitReader& in) {
 void LockstepTimeline::read_desync_state(BitReader& in) {
   DesyncState state = DesyncState::read(in);
   if (in.has_failed() || !desync_history_) return;
-  desync_report = make_desync_report(*std::exchange(desync_history_, std::nullopt), std::move(state));
+  desync_report = make_desync_report(*std::exchange(desync_history_, std::nullopt), std::move(state),
+                                     runner.world().scheduler(), options.max_world_bytes);
   stats.desync_tick = desync_report->tick;
   BitWriter summary = begin_message(MessageType::desync_summary);
   summary.write_string(printable(desync_report->text()));

@@ -1,10 +1,9 @@
 // Keeps checkpoints and frames, and runs the past again from them.
 #include "net/lockstep/state_history.hpp"
 
-#include <throng/save/save.hpp>
-
 #include "core/internal/assert.hpp"
 #include "net/lockstep/hash_schedule.hpp"
+#include "save/internal/simulation_save.hpp"
 
 #include <algorithm>
 
@@ -62,7 +61,7 @@ std::vector<std::uint32_t> StateHistory::rerun_hashes(std::uint64_t first, std::
 ByteVector StateHistory::save_of(std::uint64_t tick) const {
   ByteVector bytes;
   revisit(tick, tick, [&](const World& world) {
-    if (Result<SavedBytes> saved = save_to_bytes(world, {.compress = true, .version = 0}))
+    if (Result<SavedBytes> saved = save::save_simulation(world, {.compress = true, .version = 0}))
       bytes = std::move(saved->bytes);
   });
   return bytes;

@@ -8,6 +8,7 @@
 #include "core/internal/files.hpp"
 #include "core/internal/misuse.hpp"
 #include "net/protocol/session_messages.hpp"
+#include "save/internal/simulation_save.hpp"
 
 #include <fmt/format.h>
 
@@ -72,7 +73,7 @@ void ReplayWriter::add_state(RecordType type, const World& world, const InputFra
   end_ticks();
   const std::uint64_t tick = world.resource<Time>().tick;
   if (tick < tick_) return fail(fmt::format("the game went back from tick {} to tick {}", *tick_, tick));
-  const Result<SavedBytes> saved = save_to_bytes(world, {.notes = options_.notes, .compress = true});
+  const Result<SavedBytes> saved = save::save_simulation(world, {.notes = options_.notes, .compress = true});
   if (!saved) return fail("the world cannot be saved: " + saved.error().message);
   tick_ = keyframe_tick_ = tick;
 
