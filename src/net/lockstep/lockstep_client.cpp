@@ -4,6 +4,7 @@
 // frames that have arrived only by as many ticks as it can predict. Whatever remains of the round trip and of the
 // jitter buffer becomes input delay.
 #include "net/client/sync_mode.hpp"
+#include "net/lockstep/correction_smoothing.hpp"
 #include "net/lockstep/lockstep_timeline.hpp"
 #include "net/lockstep/prediction_budget.hpp"
 #include "net/lockstep/presentation_clock.hpp"
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace throng::detail::net {
 namespace {
@@ -32,6 +34,7 @@ class LockstepClient final : public SyncMode, ClientContext {
   bool handle_payload(BitReader& /*in*/, std::uint64_t /*tick*/) override { return true; }
 
   void handle_message(MessageType type, BitReader& in) override {
+    smoother_.hide_offsets();
     if (type == MessageType::save) return handle_save(in);
     if (type == MessageType::desync_state) return timeline_.read_desync_state(in);
     if (!in.require(type == MessageType::frame)) return;
@@ -53,22 +56,32 @@ class LockstepClient final : public SyncMode, ClientContext {
     const double seconds = clock.elapsed() / clock.ticks_in(1);
     seconds_since_save_ += seconds;
     const Depths depths = choose_depths(seconds);
-    const std::uint64_t tick_before = shown_tick();
+    const std::uint64_t tick_before = shown_tick() - std::exchange(ticks_run_for_saves_, 0);
     shown_.skip_to(time_to_show(depths));
+    smoother_.hide_offsets();
+    smoother_.decay(seconds);
 
     // If the ticks have become too dear to replay, wait for their frames, and replay them only once.
     const bool is_too_deep = shown_tick() > timeline_.received_tick() + depths.most;
-    if (!timeline_.confirm_predictions() || !is_too_deep || runner.tick() < shown_tick())
+    if (!timeline_.confirm_predictions() || !is_too_deep || runner.tick() < shown_tick()) {
+      correct(run_options);
       timeline_.run_to(shown_tick(), run_options);
+    }
 
     feed.end_update(timeline_.confirmed_tick(), nullptr);
+    smoother_.show_offsets();
     return {static_cast<std::uint32_t>(shown_tick() - tick_before),
             static_cast<float>(std::min(shown_.now() - std::floor(shown_.now()), max_tick_progress))};
   }
 
-  void record_hash() override { timeline_.record_hash(); }
+  void record_hash() override {
+    smoother_.hide_offsets();
+    timeline_.record_hash();
+    smoother_.show_offsets();
+  }
 
   void stop() override {
+    smoother_.hide_offsets();
     timeline_.record_hash();
     feed.roll_back(timeline_.confirmed_tick());
   }
@@ -88,10 +101,43 @@ class LockstepClient final : public SyncMode, ClientContext {
 
   [[nodiscard]] std::uint64_t shown_tick() const { return static_cast<std::uint64_t>(shown_.now()); }
 
+  void begin_correction() {
+    correction_tick_ = std::max(correction_tick_, runner.tick());
+    smoother_.begin_correction();
+  }
+
+  /// Rolls back if a prediction was wrong, runs to the tick that was shown last, and smooths whatever has changed
+  /// there.
+  void correct(const RunOptions& run_options) {
+    if (timeline_.confirm_predictions()) {
+      begin_correction();
+      timeline_.run_to(timeline_.confirmed_tick(), run_options);
+      smoother_.on_rewind();
+    }
+    timeline_.run_to(std::exchange(correction_tick_, 0), run_options);
+    smoother_.end_correction();
+  }
+
+  /// The frames before a save still have events to give, unless the save is meant to skip them.
+  void run_frames_before_save() {
+    const std::uint64_t received = timeline_.received_tick();
+    if (static_cast<double>(received - timeline_.confirmed_tick()) > runner.schema().ticks_in(1)) return;
+    correct({});
+    timeline_.run_to(received, {});
+    ticks_run_for_saves_ += received - std::min(received, shown_tick());
+    shown_.skip_to(static_cast<double>(received));
+  }
+
   void handle_save(BitReader& in) {
     const bool is_first = !timeline_.has_started();
+    if (!is_first) run_frames_before_save();
+
+    // A save that repairs a desync is a correction. Any other may hold a different world altogether.
+    const bool is_repair = std::exchange(desyncs_at_save_, stats.desyncs) != stats.desyncs;
+    is_repair ? begin_correction() : smoother_.reset();
     timeline_.read_save(in);
     if (!timeline_.has_started()) return;
+    smoother_.on_rewind();
     const auto tick = static_cast<double>(runner.tick());
     shown_.skip_to(tick);
     seconds_since_save_ = 0;
@@ -140,6 +186,16 @@ class LockstepClient final : public SyncMode, ClientContext {
   LockstepTimeline timeline_;
   JitterBuffer jitter_buffer_;
   PresentationClock shown_;
+  CorrectionSmoother smoother_{runner.schema(), runner.world(), options.smoothing_time};
+
+  /// The tick at which the correction that is under way is measured, or 0.
+  std::uint64_t correction_tick_ = 0;
+
+  /// The value of `ClientStats::desyncs` when the last save arrived.
+  std::uint64_t desyncs_at_save_ = stats.desyncs;
+
+  /// The new ticks that have run since the last update, because a save came after them.
+  std::uint64_t ticks_run_for_saves_ = 0;
 
   /// The time that an earlier connection of this client showed last, in ticks.
   double time_before_joining_;

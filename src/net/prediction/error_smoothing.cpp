@@ -2,16 +2,15 @@
 #include "net/prediction/error_smoothing.hpp"
 
 #include "core/internal/assert.hpp"
+#include "net/prediction/offset_decay.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace throng::detail::net {
 
 ErrorSmoother::ErrorSmoother(EntityCodec& entity_codec, double decay_seconds)
     : entity_codec_(entity_codec),
-      decay_per_tick_(
-          decay_seconds > 0 ? static_cast<float>(std::exp(-1 / entity_codec.schema().ticks_in(decay_seconds))) : 0) {}
+      decay_per_tick_(remaining_fraction(1, entity_codec.schema().ticks_in(decay_seconds))) {}
 
 void ErrorSmoother::add_correction(const RecordList& before, const RecordList& after) {
   std::vector<float> delta;
@@ -45,10 +44,7 @@ void ErrorSmoother::decay() {
   for (auto& [key, offset] : offsets_) {
     for (float& component : offset) component *= decay_per_tick_;
   }
-  std::erase_if(offsets_, [](const auto& each) {
-    return std::ranges::none_of(
-        each.second, [](float component) { return std::abs(component) > 1e-4F && std::isfinite(component); });
-  });
+  std::erase_if(offsets_, [](const auto& each) { return !is_visible(each.second); });
 }
 
 void ErrorSmoother::apply_offsets() {
