@@ -11,7 +11,9 @@
 #include "net/transport/limits.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 namespace throng::detail::net {
@@ -24,6 +26,13 @@ constexpr double max_buffered_seconds = 0.5;
 /// For this many seconds after a save or a change of pace, the lateness of frames says nothing about the network's
 /// jitter.
 constexpr double settling_seconds = 0.5;
+
+template <class Work>
+double seconds_taken_by(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 class LockstepClient final : public SyncMode, ClientContext {
  public:
@@ -43,7 +52,7 @@ class LockstepClient final : public SyncMode, ClientContext {
     // The frame was still missing at the last update, and that is what the buffer must cover.
     const double lateness = clock.server_tick() - clock.elapsed() - static_cast<double>(timeline_.received_tick());
     if (std::min(seconds_since_save_, clock.seconds_at_pace()) >= settling_seconds && clock.is_running())
-      jitter_buffer_.add(lateness);
+      jitter_buffer_.add(lateness / clock.ticks_in(1));
   }
 
   void write_progress(BitWriter& out) const override {
@@ -102,20 +111,25 @@ class LockstepClient final : public SyncMode, ClientContext {
   [[nodiscard]] std::uint64_t shown_tick() const { return static_cast<std::uint64_t>(shown_.now()); }
 
   void begin_correction() {
-    correction_tick_ = std::max(correction_tick_, runner.tick());
+    correction_tick_ = std::max(correction_tick_.value_or(0), runner.tick());
     smoother_.begin_correction();
   }
 
   /// Rolls back if a prediction was wrong, runs to the tick that was shown last, and smooths whatever has changed
   /// there.
   void correct(const RunOptions& run_options) {
-    if (timeline_.confirm_predictions()) {
-      begin_correction();
-      timeline_.run_to(timeline_.confirmed_tick(), run_options);
-      smoother_.on_rewind();
-    }
-    timeline_.run_to(std::exchange(correction_tick_, 0), run_options);
-    smoother_.end_correction();
+    const bool is_mispredicted = timeline_.confirm_predictions();
+    if (!is_mispredicted && !correction_tick_) return;
+    double overhead = is_mispredicted ? seconds_taken_by([&] { roll_back(); }) : 0;
+    timeline_.run_to(std::exchange(correction_tick_, std::nullopt).value_or(0), run_options);
+    overhead += seconds_taken_by([&] { smoother_.end_correction(); });
+    if (is_mispredicted) budget_.add_rollback(overhead);
+  }
+
+  void roll_back() {
+    begin_correction();
+    timeline_.run_to(timeline_.confirmed_tick(), {});
+    smoother_.on_rewind();
   }
 
   /// The frames before a save still have events to give, unless the save is meant to skip them.
@@ -166,7 +180,7 @@ class LockstepClient final : public SyncMode, ClientContext {
   }
 
   [[nodiscard]] double time_to_show(const Depths& depths) {
-    const double buffer = std::min(jitter_buffer_.depth(), clock.ticks_in(max_buffered_seconds));
+    const double buffer = std::min(jitter_buffer_.depth(clock.ticks_in(1)), clock.ticks_in(max_buffered_seconds));
     stats.jitter_buffer = buffer / clock.ticks_in(1);
 
     // The clock never passes the player's own input, except on frames that have already arrived.
@@ -188,8 +202,8 @@ class LockstepClient final : public SyncMode, ClientContext {
   PresentationClock shown_;
   CorrectionSmoother smoother_{runner.schema(), runner.world(), options.smoothing_time};
 
-  /// The tick at which the correction that is under way is measured, or 0.
-  std::uint64_t correction_tick_ = 0;
+  /// The tick at which the correction that is under way is measured.
+  std::optional<std::uint64_t> correction_tick_;
 
   /// The value of `ClientStats::desyncs` when the last save arrived.
   std::uint64_t desyncs_at_save_ = stats.desyncs;

@@ -18,6 +18,8 @@ class RunningMedian {
  public:
   void add(double sample) { samples_[count_++ % samples_.size()] = sample; }
 
+  [[nodiscard]] std::size_t count() const { return count_; }
+
   /// It is 0 before the first sample.
   [[nodiscard]] double value() const {
     auto sorted = samples_;
@@ -37,17 +39,26 @@ class PredictionBudget {
   /// Notes what one tick took, with its snapshot and its hash.
   void add_tick(double seconds) { tick_cost_.add(seconds); }
 
+  /// Notes what one rollback took beside its ticks: restoring the world, and finding the corrections to smooth.
+  void add_rollback(double seconds) { rollback_cost_.add(seconds / tick_cost()); }
+
   /// Notes the length of a frame, and updates the depths, to at most `most` ticks.
   void begin_frame(double seconds, std::uint32_t most) {
     frame_length_.add(seconds);
-    const double cost = std::max(tick_cost_.value(), 1e-9);
+
+    // Until a tick has been measured, it may be as long as a frame.
+    if (tick_cost_.count() == 0) return;
+    const double cost = tick_cost();
 
     // Slow frames must not raise the budget, since prediction may be what slows them.
     const double frame = std::clamp(frame_length_.value(), 1.0 / 240, 1.0 / 60);
 
-    // A rollback runs one confirmed tick too. The depth has hysteresis, because each change moves the clock.
+    // A rollback runs one confirmed tick too. The first few are not typical, since they allocate.
+    const double overhead = 1 + (rollback_cost_.count() > 4 ? rollback_cost_.value() : 0);
+
+    // The depth has hysteresis, because each change moves the clock.
     const auto fitting = [&](double share) {
-      return static_cast<std::uint32_t>(std::clamp(share * frame / cost - 1, 0.0, static_cast<double>(most)));
+      return static_cast<std::uint32_t>(std::clamp(share * frame / cost - overhead, 0.0, static_cast<double>(most)));
     };
     max_depth_ = fitting(0.75);
     depth_ = std::clamp(depth_, fitting(0.4), fitting(0.5));
@@ -64,7 +75,12 @@ class PredictionBudget {
   [[nodiscard]] std::uint64_t max_new_ticks() const { return max_new_ticks_; }
 
  private:
+  [[nodiscard]] double tick_cost() const { return std::max(tick_cost_.value(), 1e-9); }
+
   RunningMedian tick_cost_;
+
+  /// In ticks, so that it follows the size of the world even while nothing is predicted or rolled back.
+  RunningMedian rollback_cost_;
   RunningMedian frame_length_;
   std::uint32_t depth_ = 0;
   std::uint32_t max_depth_ = 0;

@@ -8,27 +8,29 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
 
 namespace throng::detail::net {
 
-/// An adaptive jitter buffer, of which only the depth is kept here. Times are in ticks.
+/// An adaptive jitter buffer, of which only the depth is kept here. Lateness is kept in real time, so that
+/// it stays true when the game's speed changes.
 class JitterBuffer {
  public:
-  /// Notes by how much a frame came later than the average.
+  /// Notes by how many seconds a frame came later than the average.
   void add(double lateness) {
     recent_[next_++ % recent_.size()] = static_cast<float>(lateness);
     is_depth_stale_ = true;
   }
 
-  /// The delay at which all but one of the recent frames would have been in time, and a margin.
-  [[nodiscard]] double depth() {
+  /// The delay in ticks at which all but one of the recent frames would have been in time, and a margin.
+  [[nodiscard]] double depth(double ticks_per_second) {
     if (is_depth_stale_) {
       std::array<float, 2> latest{};
       std::ranges::partial_sort_copy(recent_, latest, std::greater());
-      depth_ = margin + std::max(latest[1], 0.0F);
+      seconds_ = std::max(latest[1], 0.0F);
       is_depth_stale_ = false;
     }
-    return depth_;
+    return margin + seconds_ * ticks_per_second;
   }
 
  private:
@@ -36,7 +38,7 @@ class JitterBuffer {
 
   std::array<float, 512> recent_{};
   std::size_t next_ = 0;
-  double depth_ = margin;
+  double seconds_ = 0;
   bool is_depth_stale_ = false;
 };
 
