@@ -117,7 +117,6 @@ std::span<const Entity> TickRunner::run(const InputFrame& before, const InputFra
   clear_presses();
   first_new_tick_ = std::max(first_new_tick_, tick());
   if (!schema().replicates()) return {};
-  entity_codec_.quantise();
   return entity_codec_.id_map().assign_new_ids();
 }
 

@@ -47,8 +47,8 @@ class TickRunner {
   void send_orders(const InputFrame& frame) const;
 
   /// Runs one tick with a frame's inputs and orders. Its systems hear of the players who have joined, left or returned
-  /// since the frame `before`. `options` is ignored when the tick is a replay. With replication, it then quantises the
-  /// state, and returns the replicated entities that have just been given their ids.
+  /// since the frame `before`. `options` is ignored when the tick is a replay. With replication, it returns the
+  /// replicated entities that have just been given their ids.
   std::span<const Entity> run(const InputFrame& before, const InputFrame& frame, const RunOptions& options,
                               const Hindsight& hindsight = {});
 

@@ -8,12 +8,16 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <map>
 
 namespace throng::test {
 
 /// The number of random games that a property test plays. Debug and sanitizer builds are slower, and play fewer.
 inline constexpr std::uint64_t random_games = detail::assertions_are_on ? 12 : 100;
+
+/// The nearest whole number of the steps to which a `Spot` is rounded on the wire.
+inline long in_steps(float length) { return std::lrint(length * 64); }
 
 /// The replicated components of each entity as text, by network id.
 inline std::map<std::uint64_t, std::string> replicated_text(const World& world) {
@@ -27,7 +31,7 @@ inline std::map<std::uint64_t, std::string> replicated_text(const World& world) 
       if (part != nullptr) text += fmt::format("{}{} ", name, fields_of(*part));
     };
     add("spot", world.try_get<Spot>(entity),
-        [](const Spot& x) { return std::tuple(x.value.x + 0, x.value.y + 0, x.value.z + 0); });
+        [](const Spot& x) { return std::tuple(in_steps(x.value.x), in_steps(x.value.y), in_steps(x.value.z)); });
     add("sheet", world.try_get<Sheet>(entity),
         [](const Sheet& x) { return std::tuple(x.a, x.b, int{x.small}, x.large, x.precise, x.rough, x.flag); });
     add("bag", world.try_get<Bag>(entity),

@@ -1,9 +1,8 @@
 // Quantisation of floats to multiples of a step. A quantised float is sent as a small integer, whose differences
 // compress well.
 //
-// The server and its clients both round their own state after every tick, so a client that predicts from a snapshot
-// starts from exactly the server's bits. Glenn Fiedler, "State Synchronization" (2015), calls this quantising both
-// sides.
+// Only what is sent is rounded, and never a world's own state, so a simulation runs as it does with no network. A
+// client that predicts an entity is sent its exact floats, and so starts from the server's bits.
 #pragma once
 
 #include "core/internal/assert.hpp"

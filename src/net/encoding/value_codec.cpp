@@ -75,6 +75,7 @@ std::size_t ValueCodec::min_words_of(std::span<const Leaf> leaves) {
 struct ValueCodec::Encoder {
   WordVector& words;
   const NetIdMap* id_map;
+  DeadEntities dead_entities;
 
   void encode(std::span<const Leaf> leaves, const std::byte* value) const {
     for (const Leaf& leaf : leaves) {
@@ -97,7 +98,8 @@ struct ValueCodec::Encoder {
 
   [[nodiscard]] std::uint64_t bits_of(const Leaf& leaf, Entity entity) const {
     if (id_map == nullptr) return entity.bits();
-    const std::uint64_t id = id_map->id_of(entity);
+    const std::uint64_t id =
+        dead_entities == DeadEntities::are_kept ? id_map->id_even_if_dead(entity) : id_map->id_of(entity);
     return leaf.is_in_key && id == 0 && entity != Entity() ? unmapped_key_id : id;
   }
 
@@ -136,13 +138,14 @@ struct ValueCodec::Encoder {
 };
 
 void ValueCodec::encode(const void* value, const NetIdMap* id_map, WordVector& words) const {
-  Encoder{words, id_map}.encode(leaves_, static_cast<const std::byte*>(value));
+  Encoder{words, id_map, dead_entities_}.encode(leaves_, static_cast<const std::byte*>(value));
 }
 
 /// Consumes words from the front of `words`. Each `decode` function returns false if they are malformed.
 struct ValueCodec::Decoder {
   Words words;
   const NetIdMap* id_map;
+  DeadEntities dead_entities;
   bool has_changed = false;
 
   /// Decoding goes on after this fault, because an input has to become some value whatever its words are.
@@ -164,7 +167,7 @@ struct ValueCodec::Decoder {
   Entity take_entity(const Leaf& leaf) {
     if (id_map != nullptr) {
       const std::uint64_t id = take_64();
-      const Entity entity = id_map->find(id);
+      const Entity entity = dead_entities == DeadEntities::are_kept ? id_map->find_even_if_dead(id) : id_map->find(id);
       return leaf.is_in_key && !entity && id != 0 ? numbered_null(++unmapped_keys) : entity;
     }
 
@@ -298,7 +301,7 @@ bool ValueCodec::decode(Words words, const NetIdMap* id_map, void* value) const 
 }
 
 ValueCodec::Update ValueCodec::update(Words words, const NetIdMap* id_map, void* value) const {
-  Decoder decoder{words, id_map};
+  Decoder decoder{words, id_map, dead_entities_};
   if (!decoder.decode(leaves_, static_cast<std::byte*>(value)) || !decoder.words.empty() ||
       decoder.has_unknown_alternative)
     return Update::malformed;
@@ -329,7 +332,6 @@ void ValueCodec::for_each_number_inside(const Leaf& leaf, std::byte* container, 
   } else {
     for (const MapEntry& entry : entries_of(type, container))
       for_each_number(leaf.children[1], const_cast<std::byte*>(entry.value), visit);
-    if (!type.key->holds_reals) return;
     edit_keys(type, container, [&](std::byte* key) {
       for_each_number(leaf.children[0], key, visit);
       return true;
@@ -347,8 +349,17 @@ bool ValueCodec::clear_presses(void* value) const {
   return was_pressed;
 }
 
+void ValueCodec::sanitise_enum(const Leaf& leaf, std::byte* address) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, address, leaf.type->size);
+  if (std::ranges::count(leaf.type->enumerators, bits, &Enumerator::bits) != 0) return;
+  bits = leaf.flag_bits != 0 ? bits & leaf.flag_bits : leaf.fallback;
+  std::memcpy(address, &bits, leaf.type->size);
+}
+
 void ValueCodec::sanitise(void* value) const {
   for_each_number(leaves_, static_cast<std::byte*>(value), [](const Leaf& leaf, std::byte* address) {
+    if (!leaf.type->enumerators.empty()) sanitise_enum(leaf, address);
     if (leaf.encoding == Encoding::real && !std::isfinite(load_unaligned<float>(address)))
       store_unaligned(address, 0.0F);
     if (leaf.encoding == Encoding::real64 && !std::isfinite(load_unaligned<double>(address)))
@@ -356,16 +367,13 @@ void ValueCodec::sanitise(void* value) const {
   });
 }
 
-bool ValueCodec::quantise(void* value) const {
-  bool has_changed = false;
+void ValueCodec::edit_entities(void* value, Callback<Entity&> edit) const {
   for_each_number(leaves_, static_cast<std::byte*>(value), [&](const Leaf& leaf, std::byte* address) {
-    if (leaf.encoding != Encoding::quantised) return;
-    const auto rounded =
-        std::bit_cast<Word>(dequantise_float(quantise_float(load_unaligned<float>(address), leaf.step), leaf.step));
-    has_changed = has_changed || rounded != load_unaligned<Word>(address);
-    store_unaligned(address, rounded);
+    if (leaf.encoding != Encoding::entity) return;
+    auto entity = load_unaligned<Entity>(address);
+    edit(entity);
+    store_unaligned(address, entity);
   });
-  return has_changed;
 }
 
 }  // namespace throng::detail::net

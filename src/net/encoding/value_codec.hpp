@@ -6,6 +6,7 @@
 #pragma once
 
 #include <throng/ecs/detail/description_of.hpp>
+#include <throng/ecs/detail/erased_callable.hpp>
 #include <throng/net/protocol.hpp>
 
 #include <cstdint>
@@ -28,8 +29,13 @@ class ValueCodec {
   /// A codec that encodes nothing, for a component of which only the presence is replicated.
   ValueCodec() = default;
 
+  /// What becomes of a reference to an entity that was destroyed lately. An event keeps it, because it is often about
+  /// the very entity that its tick destroyed.
+  enum class DeadEntities : std::uint8_t { become_null, are_kept };
+
   /// A type that cannot be sent, or options for a field that it lacks, is misuse.
-  ValueCodec(const TypeInfo& type, std::span<const FieldOptions> fields);
+  ValueCodec(const TypeInfo& type, std::span<const FieldOptions> fields,
+             DeadEntities dead_entities = DeadEntities::become_null);
 
   /// Appends the value's encoding to `words`.
   void encode(const void* value, const NetIdMap* id_map, WordVector& words) const;
@@ -43,11 +49,13 @@ class ValueCodec {
   /// Like `decode`, and also reports whether the value changed.
   [[nodiscard]] Update update(Words words, const NetIdMap* id_map, void* value) const;
 
-  /// Makes a value from an untrusted peer safe for systems. It replaces every NaN and infinity with 0.
+  /// Makes a value from an untrusted peer safe for systems. Every NaN and infinity becomes 0. A flag enum loses
+  /// the bits that are not described. Any other described enum that has no enumerator's value gets the field's default,
+  /// or inside a container the first enumerator. Keys that become equal are merged.
   void sanitise(void* value) const;
 
-  /// Rounds the floats that have a step, in place. Returns whether any changed.
-  bool quantise(void* value) const;
+  /// Calls `edit` for each entity in a value, at any depth.
+  void edit_entities(void* value, Callback<Entity&> edit) const;
 
   /// A float that is interpolated and smoothed.
   struct InterpolatedFloat {
@@ -78,19 +86,23 @@ class ValueCodec {
   /// Sets the value's interpolated floats to `base + delta * fraction`, and normalises its quaternions.
   void write_floats(std::span<const float> base, std::span<const float> delta, float fraction, void* value) const;
 
-  /// Moves the floats of a value that was decoded from `from` a `fraction` of the way to `to`. Returns false, and
-  /// writes nothing, if nothing moves or the move is a teleport. `scratch` is resized as needed.
-  bool interpolate(Words from, Words to, float fraction, void* value, std::vector<float>& scratch) const;
+  /// Moves the floats of a value that was decoded from `from` a `fraction` of the way to `to`, which was encoded by
+  /// `to_codec`. That codec differs from this one at most in its steps. Returns false, and writes nothing, if nothing
+  /// moves or the move is a teleport. `scratch` is resized as needed.
+  bool interpolate(Words from, const ValueCodec& to_codec, Words to, float fraction, void* value,
+                   std::vector<float>& scratch) const;
 
   /// The greatest error that is accepted in the float that one word encodes.
   struct WordTolerance {
     std::size_t word;
-    float step;
     float max_error;
   };
 
   /// Appends a tolerance for each 32-bit float in one of the type's fields, except for those inside containers.
   void append_tolerances(const Field& field, float max_error, std::vector<WordTolerance>& tolerances) const;
+
+  /// Returns a tolerance of one step for each float that has a step, except for those inside containers.
+  [[nodiscard]] std::vector<WordTolerance> step_tolerances() const;
 
   [[nodiscard]] bool has_fixed_size() const { return has_fixed_size_; }
   [[nodiscard]] bool has_steps() const { return has_steps_; }
@@ -150,6 +162,11 @@ class ValueCodec {
 
     std::size_t min_words = 1;
 
+    // For a described enum: the bits of all its flags, or 0 unless it is a flag enum, and the value that replaces an
+    // invalid one.
+    std::uint64_t flag_bits = 0;
+    std::uint64_t fallback = 0;
+
     /// For a container, the leaves of a list's element, of each alternative of a variant, or of a map's key and then of
     /// its value.
     std::vector<std::vector<Leaf>> children = {};
@@ -160,6 +177,8 @@ class ValueCodec {
   struct Decoder;
 
   [[nodiscard]] static std::size_t min_words_of(std::span<const Leaf> leaves);
+
+  static void sanitise_enum(const Leaf& leaf, std::byte* address);
 
   /// Calls `visit(leaf, address)` for each leaf that is not a container, including the leaves inside containers.
   template <class Visit>
@@ -179,6 +198,7 @@ class ValueCodec {
   bool has_fixed_size_ = true;
   bool has_steps_ = false;
   bool has_nested_press_ = false;
+  DeadEntities dead_entities_ = DeadEntities::become_null;
   std::string layout_;
 };
 

@@ -2,13 +2,19 @@
 #include <throng/net/components.hpp>
 
 #include "core/internal/misuse.hpp"
+#include "ecs/internal/enumerators.hpp"
+#include "ecs/internal/omitted_fields.hpp"
 #include "ecs/internal/type_registry.hpp"
+#include "ecs/internal/values.hpp"
 #include "net/encoding/value_codec.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace throng::detail::net {
@@ -16,7 +22,8 @@ namespace throng::detail::net {
 class ValueCodec::Builder {
  public:
   Builder(ValueCodec& codec, const TypeInfo& type, std::span<const FieldOptions> fields)
-      : codec_(codec), name_(type.name), fields_(fields), is_used_(fields.size()) {
+      : codec_(codec), name_(type.name), fields_(fields), is_used_(fields.size()), default_(type) {
+    type.construct(default_.get());
     add_field(*type.description, 0, "", FieldOptions(), codec.leaves_);
 
     // Leaves of variable size go last, so that every other leaf has a fixed word index.
@@ -55,6 +62,7 @@ class ValueCodec::Builder {
   /// Flattens structures and arrays, and appends their leaves to `leaves`.
   void add(const Description& type, std::size_t offset, const std::string& path, const FieldOptions& options,
            std::vector<Leaf>& leaves) {
+    require_complete_description(type);
     if (type.name == description_of<Press>.name && &leaves != &codec_.leaves_) {
       codec_.has_nested_press_ = true;
     } else if (type.name == description_of<Press>.name) {
@@ -80,12 +88,34 @@ class ValueCodec::Builder {
     }
   }
 
+  /// A field that the description omits would silently keep its default on the other side.
+  void require_complete_description(const Description& type) {
+    if (!type.may_omit_fields || !checked_types_.insert(&type).second) return;
+    if (const std::vector<std::string> omitted = omitted_fields(type); !omitted.empty())
+      misuse(
+          "{} cannot be sent: {} has fields that its description leaves out ({}). List each in THRONG_DESCRIBE, as "
+          "derived(field) if it is not to be sent.",
+          name_, type.name, fmt::join(omitted, ", "));
+  }
+
+  /// Chooses what `sanitise` makes of an invalid value. Only a leaf outside all containers has a default.
+  void set_enum_fallback(Leaf& leaf, bool is_top_level) const {
+    const EnumBits bits = EnumBits::of(leaf.type->enumerators, leaf.type->size);
+    leaf.flag_bits = bits.is_flags() ? bits.used_bits : 0;
+    if (is_top_level) {
+      std::memcpy(&leaf.fallback, static_cast<const std::byte*>(default_.get()) + leaf.offset, leaf.type->size);
+    } else {
+      leaf.fallback = leaf.type->enumerators.front().bits;
+    }
+  }
+
   void add_leaf(Leaf leaf, const std::string& path, const FieldOptions& options, std::vector<Leaf>& leaves) {
     const bool is_float = leaf.encoding == Encoding::real || leaf.encoding == Encoding::quantised;
     if (leaf.encoding == Encoding::real64 || leaf.encoding == Encoding::integer64 || leaf.encoding == Encoding::entity)
       leaf.min_words = 2;
     codec_.layout_ += fmt::format(" {}/{}", described_name(*leaf.type), is_float ? leaf.step : 0);
     for (const Enumerator& each : leaf.type->enumerators) codec_.layout_ += fmt::format(" {}={}", each.name, each.bits);
+    if (!leaf.type->enumerators.empty()) set_enum_fallback(leaf, &leaves == &codec_.leaves_);
     floats_seen_ += is_float && !is_in_key_ ? 1 : 0;
     codec_.has_steps_ = codec_.has_steps_ || leaf.encoding == Encoding::quantised;
     add_children(leaf, path, options);
@@ -178,6 +208,8 @@ class ValueCodec::Builder {
   /// For each of `fields_`, whether its path has matched a field.
   std::vector<bool> is_used_;
 
+  BoxedValue default_;
+  std::set<const Description*> checked_types_;
   std::vector<Leaf> variable_size_leaves_;
   std::size_t floats_seen_ = 0;
 
@@ -187,6 +219,9 @@ class ValueCodec::Builder {
   bool is_in_key_ = false;
 };
 
-ValueCodec::ValueCodec(const TypeInfo& type, std::span<const FieldOptions> fields) { Builder(*this, type, fields); }
+ValueCodec::ValueCodec(const TypeInfo& type, std::span<const FieldOptions> fields, DeadEntities dead_entities)
+    : dead_entities_(dead_entities) {
+  Builder(*this, type, fields);
+}
 
 }  // namespace throng::detail::net

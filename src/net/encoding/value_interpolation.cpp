@@ -52,14 +52,15 @@ void ValueCodec::write_floats(std::span<const float> base, std::span<const float
   }
 }
 
-bool ValueCodec::interpolate(Words from, Words to, float fraction, void* value, std::vector<float>& scratch) const {
+bool ValueCodec::interpolate(Words from, const ValueCodec& to_codec, Words to, float fraction, void* value,
+                             std::vector<float>& scratch) const {
   THRONG_ASSERT(fraction >= 0 && fraction <= 1);
   if (floats_.empty() || fraction == 0 || std::ranges::equal(from, to)) return false;
   if (scratch.size() < 2 * floats_.size()) scratch.resize(2 * floats_.size());
   const std::span<float> delta = std::span(scratch).first(floats_.size());
   const std::span<float> end = std::span(scratch).last(floats_.size());
   read_floats(from, delta);
-  read_floats(to, end);
+  to_codec.read_floats(to, end);
   if (!subtract_floats(delta, end)) return false;
   write_floats(end, delta, fraction - 1, value);
   return true;
@@ -69,9 +70,18 @@ void ValueCodec::append_tolerances(const Field& field, float max_error, std::vec
   for (std::size_t word = 0; const Leaf& leaf : leaves_) {
     const bool is_float = leaf.encoding == Encoding::real || leaf.encoding == Encoding::quantised;
     if (is_float && leaf.offset >= field.offset && leaf.offset < field.offset + field.type->size)
-      tolerances.push_back({word, leaf.step, max_error});
+      tolerances.push_back({word, max_error});
     word += leaf.min_words;
   }
+}
+
+std::vector<ValueCodec::WordTolerance> ValueCodec::step_tolerances() const {
+  std::vector<WordTolerance> tolerances;
+  for (std::size_t word = 0; const Leaf& leaf : leaves_) {
+    if (leaf.encoding == Encoding::quantised) tolerances.push_back({word, leaf.step});
+    word += leaf.min_words;
+  }
+  return tolerances;
 }
 
 }  // namespace throng::detail::net

@@ -125,7 +125,7 @@ class PredictingClient final : public SyncMode, ClientContext {
       if (!is_predicted_by(world_.get<const Replicated>(entity), owner != nullptr ? owner->client : 0, runner.client))
         unpredicted.push_back(entity);
     }
-    if (!unpredicted.empty()) world_.destroy(unpredicted);
+    entity_codec_.destroy_copies(unpredicted);
     view_tick_.reset();
 
     if (runner.tick() % runner.schema().options.ticks_per_snapshot != 0) return;
@@ -176,7 +176,7 @@ class PredictingClient final : public SyncMode, ClientContext {
     std::vector<Entity> stale = predicted_entities();
     std::erase_if(stale, [&](Entity entity) { return !authoritative.find(id_map.id_of(entity)).empty(); });
     if (!stale.empty()) snapshots_.start_interpolating(stale, runner.tick());
-    world_.destroy(stale);
+    entity_codec_.destroy_copies(stale);
     for (std::size_t i = 0; i < authoritative.size(); ++i) {
       const Entity entity = id_map.find(record_id(authoritative[i]));
       world_.remove<Interpolated>(entity ? entity : entity_codec_.spawn_copy(authoritative[i]));

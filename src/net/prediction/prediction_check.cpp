@@ -1,58 +1,69 @@
 // Compares records, exactly or within tolerances.
 #include "net/prediction/prediction_check.hpp"
 
-#include "net/encoding/quantisation.hpp"
-
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace throng::detail::net {
 namespace {
 
-bool are_near(Words one, Words other, std::span<const ValueCodec::WordTolerance> tolerances) {
+using WordTolerances = std::span<const ValueCodec::WordTolerance>;
+
+bool are_near(Words one, Words other, WordTolerances some, WordTolerances more) {
   if (one.size() != other.size()) return false;
   for (std::size_t i = 0; i < one.size(); ++i) {
     if (one[i] == other[i]) continue;
-    const auto found = std::ranges::find(tolerances, i, &ValueCodec::WordTolerance::word);
-    if (found == tolerances.end()) return false;
-    const float error = std::abs(dequantise_float(one[i], found->step) - dequantise_float(other[i], found->step));
-    if (!(error <= found->max_error)) return false;
+    const float error = std::abs(std::bit_cast<float>(one[i]) - std::bit_cast<float>(other[i]));
+    const auto accepts = [&](const ValueCodec::WordTolerance& each) {
+      return each.word == i && error <= each.max_error;
+    };
+    if (std::ranges::none_of(some, accepts) && std::ranges::none_of(more, accepts)) return false;
   }
   return true;
 }
 
 }  // namespace
 
+PredictionCheck::PredictionCheck(const Schema& schema) : schema_(schema) {
+  for (const NetType& net_type : schema.components) {
+    types_.push_back({net_type.quantised_codec.step_tolerances()});
+    has_steps_ = has_steps_ || net_type.quantised_codec.has_steps();
+  }
+}
+
 void PredictionCheck::compile(const PredictionTolerances& tolerances) {
-  for (const NetType& net_type : schema_.components) {
-    TypeTolerances& compiled = types_.emplace_back();
+  has_inexact_types_ = true;
+  for (std::size_t index = 0; const NetType& net_type : schema_.components) {
+    TypeTolerances& compiled = types_[index++];
     compiled.is_inexact = std::ranges::count(tolerances.inexact_types, net_type.type) != 0;
     for (const auto& [type, name, max_error] : tolerances.tolerances) {
       if (type != net_type.type) continue;
       const auto field = std::ranges::find(type->description->fields, name, &Field::name);
       THRONG_ASSERT(field != type->description->fields.end());
-      net_type.codec.append_tolerances(*field, max_error, compiled.words);
+      net_type.codec.append_tolerances(*field, max_error, compiled.if_inexact);
     }
   }
 }
 
 bool PredictionCheck::is_within_tolerance(Words predicted, Words authoritative) const {
-  if (types_.empty()) return false;
   bool is_inexact = false;
+  for (Words rest = predicted; !rest.empty() && !is_inexact;)
+    is_inexact = types_[RecordComponent::take(rest).type].is_inexact;
   while (!predicted.empty() && !authoritative.empty()) {
     const RecordComponent ours = RecordComponent::take(predicted);
     const RecordComponent theirs = RecordComponent::take(authoritative);
     const TypeTolerances& type = types_[ours.type];
-    if (ours.type != theirs.type || ours.is_on != theirs.is_on || !are_near(ours.words, theirs.words, type.words))
+    if (ours.type != theirs.type || ours.is_on != theirs.is_on ||
+        !are_near(ours.words, theirs.words, type.of_steps, is_inexact ? type.if_inexact : WordTolerances()))
       return false;
-    is_inexact = is_inexact || type.is_inexact;
   }
-  return is_inexact && predicted.empty() && authoritative.empty();
+  return predicted.empty() && authoritative.empty();
 }
 
 PredictionCheck::Verdict PredictionCheck::judge(const RecordList& predicted, const RecordList& authoritative,
                                                 const PredictionTolerances& tolerances) {
-  if (types_.empty() && !tolerances.inexact_types.empty()) compile(tolerances);
+  if (!has_inexact_types_ && !tolerances.inexact_types.empty()) compile(tolerances);
   Verdict verdict = predicted.size() == authoritative.size() ? Verdict::accepted : Verdict::outdated;
   std::vector<std::uint64_t> resting;
   for (std::size_t i = 0; i < authoritative.size(); ++i) {
@@ -69,7 +80,7 @@ PredictionCheck::Verdict PredictionCheck::judge(const RecordList& predicted, con
       verdict = std::max(verdict, Verdict::outdated);
     }
   }
-  if (!types_.empty()) last_ = authoritative;
+  if (has_steps_ || has_inexact_types_) last_ = authoritative;
   resting_ = std::move(resting);
   return verdict;
 }

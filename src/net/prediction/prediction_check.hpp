@@ -1,8 +1,11 @@
 // Decides whether a snapshot calls for a rollback.
 //
-// Most entities are predicted bit for bit, and any difference is a misprediction. A rigid body is not: its steps depend
-// on warm-start forces that only the server has, and on the order of the server's entity handles. A rollback cannot
-// remove that error, so it is accepted while it is within the world's `PredictionTolerances`.
+// Most entities are predicted bit for bit, and any difference is a misprediction. There are two errors that a rollback
+// cannot remove, and which are therefore accepted while they are small:
+// - A rigid body's steps depend on warm-start forces that only the server has, and on the order of the server's entity
+//   handles. It may be off by the world's `PredictionTolerances`.
+// - A prediction may depend on an interpolated entity, of which the client has only rounded floats. So a float that has
+//   a step may be off by that step.
 #pragma once
 
 #include "ecs/internal/replication_resources.hpp"
@@ -28,17 +31,20 @@ class PredictionCheck {
     wrong
   };
 
-  explicit PredictionCheck(const Schema& schema) : schema_(schema) {}
+  explicit PredictionCheck(const Schema& schema);
 
-  /// Both lists are of one tick, and sorted by id.
+  /// Both lists have the exact records of one tick, and are sorted by id.
   [[nodiscard]] Verdict judge(const RecordList& predicted, const RecordList& authoritative,
                               const PredictionTolerances& tolerances);
 
  private:
   /// The tolerances of one of the schema's components.
   struct TypeTolerances {
+    std::vector<ValueCodec::WordTolerance> of_steps;
+
+    // Whether the type makes its entity inexact, and the further tolerances that hold for such an entity.
     bool is_inexact = false;
-    std::vector<ValueCodec::WordTolerance> words = {};
+    std::vector<ValueCodec::WordTolerance> if_inexact = {};
   };
 
   void compile(const PredictionTolerances& tolerances);
@@ -46,8 +52,12 @@ class PredictionCheck {
 
   const Schema& schema_;
 
-  /// These are indexed like `Schema::components`. The list is empty until the world has tolerances.
+  /// These are indexed like `Schema::components`.
   std::vector<TypeTolerances> types_;
+
+  // Whether any type has a step, and whether the world's tolerances have been compiled.
+  bool has_steps_ = false;
+  bool has_inexact_types_ = false;
 
   // The server's records in the last snapshot, and the sorted ids of those that were as in the snapshot before it.
   RecordList last_;

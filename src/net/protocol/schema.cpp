@@ -20,6 +20,14 @@ NetType make_net_type(const TypeInfo& type, ValueCodec codec, SendOrder send_ord
   return {&type, std::move(codec), &register_signature({&term, 1}), send_order};
 }
 
+NetType make_component_type(const TypeInfo& type, std::vector<FieldOptions> fields) {
+  ValueCodec quantised(type, fields);
+  for (FieldOptions& field : fields) field.step = 0;
+  NetType net_type = make_net_type(type, ValueCodec(type, fields));
+  net_type.quantised_codec = std::move(quantised);
+  return net_type;
+}
+
 /// `function` is the member of Protocol that names such types.
 std::size_t index_in(const std::vector<NetType>& types, const TypeInfo& type, const char* noun, const char* function) {
   const auto found = std::ranges::find(types, &type, &NetType::type);
@@ -62,7 +70,7 @@ Schema::Schema(const Protocol& protocol) : options(protocol.options_) {
                     {fmt::format("{} ticks a second", options.ticks_per_second), 0}};
   for (const auto& [type, use, fields, send_order] : all) {
     if (use == Use::smoothed) {
-      smoothed.push_back(make_net_type(*type, ValueCodec(*type, fields)));
+      smoothed.push_back(make_component_type(*type, fields));
       continue;
     }
     constexpr std::array uses{"the component", "the input", "the message", "the order", "the event"};
@@ -73,11 +81,13 @@ Schema::Schema(const Protocol& protocol) : options(protocol.options_) {
     if (type == &type_of<Children>() || type == &type_of<Prefab>() || type == &type_of<Interpolated>())
       misuse("{} cannot be replicated. For a hierarchy, replicate Parent.", type->name);
 
-    const NetType net_type = make_net_type(*type, ValueCodec(*type, fields), send_order);
+    using enum ValueCodec::DeadEntities;
+    const NetType net_type =
+        make_net_type(*type, ValueCodec(*type, fields, use == Use::event ? are_kept : become_null), send_order);
     manifest.lines.emplace_back(
         line, checksum_of(std::as_bytes(std::span(net_type.codec.layout()))) + (type->switchable ? 1 : 0));
     switch (use) {
-      case Use::component: components.push_back(net_type); break;
+      case Use::component: components.push_back(make_component_type(*type, fields)); break;
       case Use::message: messages.push_back(net_type); break;
       case Use::order: orders.push_back(net_type); break;
       case Use::event: events.push_back(net_type); break;

@@ -21,6 +21,8 @@ namespace throng::detail::net {
 /// A type that the protocol names.
 struct NetType {
   const TypeInfo* type;
+
+  /// For a component, this codec is exact: it ignores the steps.
   ValueCodec codec;
 
   /// A signature of this type alone, for adding it to an entity and removing it.
@@ -28,6 +30,9 @@ struct NetType {
 
   /// Null unless the type is an order.
   SendOrder send_order = nullptr;
+
+  /// For a component, the codec that rounds to the steps. Each field has the same place among the words in both.
+  ValueCodec quantised_codec = {};
 
   [[nodiscard]] BoxedValue default_value() const {
     BoxedValue value(*type);

@@ -36,6 +36,11 @@ struct BlockState {
 
   SlotMask slots = 0;
 
+  // On the server, `records` are quantised. These are the exact records of the entities that have a step and that a
+  // client may predict, and their slots. The list is empty if there are none.
+  RecordList exact_records = {};
+  SlotMask exact_slots = 0;
+
   /// The tick of the last snapshot in which the block is known to have had this state.
   std::uint64_t valid_until = 0;
 };
@@ -49,12 +54,16 @@ struct BlockSnapshot {
 
   std::uint64_t tick = 0;
 
+  /// On the server, the slots whose exact records the client is sent.
+  SlotMask exact_slots = 0;
+
   explicit operator bool() const { return state != nullptr; }
 
   /// Empty if the slot is not in this snapshot.
   [[nodiscard, gnu::always_inline]] Words record(unsigned slot) const {
     THRONG_ASSERT(slot < slots_per_block);
-    return (slots >> slot & 1U) != 0 ? state->records[slot] : Words();
+    if ((slots >> slot & 1U) == 0) return {};
+    return ((exact_slots >> slot & 1U) != 0 ? state->exact_records : state->records)[slot];
   }
 };
 

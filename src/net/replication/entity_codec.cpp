@@ -9,48 +9,37 @@
 #include "jobs/internal/checksum.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace throng::detail::net {
 
-void EntityCodec::append_record(Entity entity, WordVector& words) const {
+bool EntityCodec::append_record(Entity entity, WordVector& words, Precision precision) const {
   const auto [archetype, row] = WorldAccess(world_).locate(entity);
   const std::size_t first = words.size();
+  bool has_steps = false;
   for (std::size_t index = 0; const NetType& net_type : schema_.components) {
     const std::size_t type = index++;
     const Column* column = archetype->find(*net_type.type);
     if (column == nullptr) continue;
+    has_steps = has_steps || net_type.quantised_codec.has_steps();
+    const Precision used = net_type.quantised_codec.has_steps() ? precision : Precision::quantised;
+    const ValueCodec& codec = used == Precision::exact ? net_type.codec : net_type.quantised_codec;
     const std::size_t header_word = words.size();
     words.push_back(0);
     if (column == archetype->parents()) {
       // Leave out the entity's position among its siblings, which depends on which of them a world has.
       const Parent parent{reinterpret_cast<const Parent*>(column->at(row))->entity};
-      net_type.codec.encode(&parent, &id_map_, words);
+      codec.encode(&parent, &id_map_, words);
     } else {
-      net_type.codec.encode(column->at(row), &id_map_, words);
+      codec.encode(column->at(row), &id_map_, words);
     }
     words[header_word] = RecordComponent::header_word(type, !net_type.type->switchable || column->is_on(row),
-                                                      words.size() - header_word - 1);
+                                                      words.size() - header_word - 1, used);
   }
   if (words.size() - first > max_record_words)
     misuse("an entity has more than {} numbers to replicate. Spread them over several.", max_record_words);
-}
-
-void EntityCodec::quantise() {
-  const WorldAccess world(world_);
-  const Version now = world.now();
-  for (std::size_t index = 0; index < world.archetype_slots(); ++index) {
-    const Archetype& archetype = world.archetype(index);
-    if (archetype.is_prefab() || archetype.find(type_of<Replicated>()) == nullptr ||
-        archetype.find(type_of<Interpolated>()) != nullptr)
-      continue;
-    for (const NetType& net_type : schema_.components) {
-      const Column* column =
-          net_type.codec.has_steps() && !net_type.type->is_shared ? archetype.find(*net_type.type) : nullptr;
-      for (std::size_t row = 0; column != nullptr && row < archetype.size(); ++row) {
-        if (net_type.codec.quantise(column->at(row))) column->note_write(row, now);
-      }
-    }
-  }
+  return has_steps;
 }
 
 void* EntityCodec::writable(Entity entity, const TypeInfo& type) const {
@@ -69,6 +58,28 @@ Entity EntityCodec::spawn_copy(Words record) {
   const Entity entity = prefab ? world_.instantiate(prefab, wanted) : world_.spawn(wanted);
   id_map_.add(entity, wanted.id);
   return entity;
+}
+
+void EntityCodec::destroy_copies(std::span<const Entity> copies) {
+  if (copies.empty()) return;
+
+  // A breadth-first search of all that `World::destroy` would reach, which stops at the survivors.
+  std::vector<Entity> group(copies.begin(), copies.end());
+  std::set<Entity> is_in_group(copies.begin(), copies.end());
+  const auto survives = [&](Entity member) {
+    if (id_map_.id_of(member) != 0) return !is_in_group.contains(member);
+    if (world_.alive(member) && is_in_group.insert(member).second) group.push_back(member);
+    return false;
+  };
+  std::vector<Entity> orphans;
+  for (std::size_t next = 0; next < group.size();) {
+    const Entity entity = group[next++];
+    if (const auto* children = world_.try_get<const Children>(entity))
+      std::ranges::copy_if(children->entities, std::back_inserter(orphans), survives);
+    if (auto* linked = world_.try_get<Linked>(entity)) std::ranges::replace_if(linked->entities, survives, Entity());
+  }
+  for (const Entity orphan : orphans) world_.set_parent(orphan, {});
+  world_.destroy(copies);
 }
 
 bool EntityCodec::apply(Entity entity, Words record, Words next, float fraction) {
@@ -106,10 +117,10 @@ bool EntityCodec::update_component(const Column& column, std::size_t row, const 
   if (!column.has_row_values()) return true;
 
   // A component that already has the right value is not marked as changed.
-  const ValueCodec& codec = schema_.components[component.type].codec;
+  const ValueCodec& codec = component.codec(schema_);
   const ValueCodec::Update update = codec.update(component.words, &id_map_, column.at(row));
-  const bool is_interpolated =
-      target && codec.interpolate(component.words, target->words, fraction, column.at(row), floats_);
+  const bool is_interpolated = target && codec.interpolate(component.words, target->codec(schema_), target->words,
+                                                           fraction, column.at(row), floats_);
   if (is_interpolated || update != ValueCodec::Update::same) column.note_write(row, now);
   return update != ValueCodec::Update::malformed;
 }
@@ -137,11 +148,11 @@ bool EntityCodec::replace_component(Entity entity, const RecordComponent& compon
   const WorldAccess world(world_);
   if (const void* old = world.find(entity, type, false)) {
     current_words_.clear();
-    net_type.codec.encode(old, &id_map_, current_words_);
+    component.codec(schema_).encode(old, &id_map_, current_words_);
     if (std::ranges::equal(current_words_, component.words)) return true;
   }
   const BoxedValue value = net_type.default_value();
-  const bool is_valid = net_type.codec.decode(component.words, &id_map_, value.get());
+  const bool is_valid = component.codec(schema_).decode(component.words, &id_map_, value.get());
   world.add(entity, *net_type.signature, {&value, 1}, "add a replicated component");
   return is_valid;
 }
@@ -156,12 +167,12 @@ std::uint64_t throng::Protocol::hash_of(const World& world) const {
   EntityCodec entity_codec(schema, const_cast<World&>(world));
   entity_codec.id_map().rebuild();
 
-  // A sum does not depend on the order of the entities.
+  // A sum does not depend on the order of the entities. Floats are rounded, as they are on a client that interpolates.
   std::uint64_t sum = 0;
   WordVector record;
   for (const Entity entity : world.query<With<Replicated>, Including<Disabled>>().entities()) {
     record.clear();
-    entity_codec.append_record(entity, record);
+    entity_codec.append_record(entity, record, Precision::quantised);
     sum += detail::checksum_of(std::as_bytes(std::span(record)));
   }
   return sum;

@@ -24,15 +24,17 @@ class EntityCodec {
   /// same handle in every world.
   [[nodiscard]] const NetIdMap* wire_ids() const { return schema_.replicates() ? &id_map_ : nullptr; }
 
-  /// Appends the record of a live entity that has a `Replicated`.
-  void append_record(Entity entity, WordVector& words) const;
-
-  /// Rounds the fields that have a step, on every replicated entity that is not `Interpolated`.
-  void quantise();
+  /// Appends the record of a live entity that has a `Replicated`. Returns whether any of its components has a step,
+  /// without which the precision makes no difference.
+  bool append_record(Entity entity, WordVector& words, Precision precision = Precision::exact) const;
 
   /// Spawns the client's copy of an entity, from the prefab of its kind if there is one. It only sets `Replicated`;
   /// call `apply` for the rest.
   Entity spawn_copy(Words record);
+
+  /// Destroys a client's copies, with the children and `Linked` entities that only this client has. Any other copy is
+  /// detached from them and survives, because it lives for as long as the server sends it.
+  void destroy_copies(std::span<const Entity> copies);
 
   /// Adds, removes and updates a live entity's components to match a valid record. If `next` is not empty, floats are
   /// interpolated a `fraction` of the way toward it. Returns false if a value is malformed.

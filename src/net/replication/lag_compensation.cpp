@@ -39,10 +39,12 @@ bool LagCompensator::rewind(ClientId client, Entity entity, const TypeInfo& type
   if (record.empty() || record_id(record) != record_id(newest)) return false;
   const auto index = static_cast<std::size_t>(net_type - components.begin());
   const std::optional<RecordComponent> component = RecordComponent::find(record, index);
-  if (!component || !net_type->codec.decode(component->words, &entity_codec_.id_map(), value)) return false;
+  const Schema& schema = entity_codec_.schema();
+  if (!component || !component->codec(schema).decode(component->words, &entity_codec_.id_map(), value)) return false;
   std::vector<float>& scratch = per_thread([] { return std::vector<float>(); });
   if (const std::optional<RecordComponent> next = RecordComponent::find(sample.next_record(location->slot), index))
-    net_type->codec.interpolate(component->words, next->words, sample.fraction, value, scratch);
+    component->codec(schema).interpolate(component->words, next->codec(schema), next->words, sample.fraction, value,
+                                         scratch);
   return true;
 }
 

@@ -11,7 +11,11 @@ namespace throng::detail::net {
 
 void NetIdMap::add(Entity entity, std::uint64_t id) {
   THRONG_ASSERT(static_cast<bool>(entity));
-  if (entity.index() >= entries_.size()) entries_.resize(std::size_t{entity.index()} + 1);
+  if (entity.index() >= entries_.size()) {
+    entries_.resize(std::size_t{entity.index()} + 1);
+    replaced_entries_.resize(entries_.size());
+  }
+  if (!has_entry(entity)) replaced_entries_[entity.index()] = entries_[entity.index()];
   entries_[entity.index()] = {entity, id};
   entities_[id] = entity;
 }
@@ -22,12 +26,19 @@ Entity NetIdMap::find(std::uint64_t id) const {
 }
 
 Entity NetIdMap::find_even_if_dead(std::uint64_t id) const {
-  const auto found = entities_.find(id);
+  const auto found = id != 0 ? entities_.find(id) : entities_.end();
   return found != entities_.end() && !world_.alive(found->second) ? found->second : find(id);
+}
+
+std::uint64_t NetIdMap::id_even_if_dead(Entity entity) const {
+  if (!entity || entity.index() >= entries_.size()) return 0;
+  const Entry& entry = (has_entry(entity) ? entries_ : replaced_entries_)[entity.index()];
+  return entry.entity == entity ? entry.id : 0;
 }
 
 void NetIdMap::rebuild() {
   entries_.clear();
+  replaced_entries_.clear();
   world_.query<const Replicated, Including<Disabled>>().each(
       [&](Entity entity, const Replicated& replicated) { add(entity, replicated.id); });
 }

@@ -37,6 +37,12 @@ class NetIdMap {
     return has_entry(entity) && world_.alive(entity) ? entries_[entity.index()].id : 0;
   }
 
+  /// Like `id_of`, but it also knows an entity that was destroyed lately.
+  [[nodiscard]] std::uint64_t id_even_if_dead(Entity entity) const;
+
+  /// The client that owned an entity when it was given this id, or 0.
+  [[nodiscard]] static std::uint64_t first_owner(std::uint64_t id) { return id >> 26U & 0x3FFU; }
+
  private:
   struct Entry {
     Entity entity = {};
@@ -51,6 +57,9 @@ class NetIdMap {
 
   /// Maps an entity to its id. It is indexed by `Entity::index`.
   std::vector<Entry> entries_;
+
+  /// The entry that each index had before, since a tick may destroy an entity and give its index to another.
+  std::vector<Entry> replaced_entries_;
 
   /// Maps an id to its entity. Destroyed entities are removed lazily, so a lookup must check the result.
   std::unordered_map<std::uint64_t, Entity> entities_;

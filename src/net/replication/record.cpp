@@ -14,8 +14,8 @@ std::optional<RecordComponent> RecordComponent::find(Words record, std::size_t t
 }
 
 RecordHeader::RecordHeader(Words record)
-    : replicated{static_cast<PredictedBy>(record[1]), static_cast<std::uint16_t>(record[2]),
-                 static_cast<std::uint8_t>(record[3]), record[4] != 0, record_id(record)} {
+    : replicated{predicted_by(record), static_cast<std::uint16_t>(record[2]), static_cast<std::uint8_t>(record[3]),
+                 record[4] != 0, record_id(record)} {
   if (record.size() > replicated_words && record[replicated_words] == RecordComponent::header_word(1, true, 1))
     owner = static_cast<ClientId>(record[replicated_words + 1]);
 }
@@ -25,7 +25,7 @@ bool is_valid_record(const Schema& schema, Words record) {
       record_id(record) == 0)
     return false;
   for (std::size_t min_type = 0; !record.empty();) {
-    if (record[0] >> 11U >= record.size()) return false;
+    if (RecordComponent::size_in(record[0]) >= record.size()) return false;
     const RecordComponent component = RecordComponent::take(record);
     if (component.type < std::exchange(min_type, component.type + 1) || component.type >= schema.components.size())
       return false;

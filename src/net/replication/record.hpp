@@ -19,6 +19,9 @@ inline constexpr std::size_t replicated_words = 7;
 /// A larger entity is misuse.
 inline constexpr std::size_t max_record_words = std::size_t{1} << 20U;
 
+/// Whether floats are rounded to their `FieldOptions::step`. A client is sent exact records of what it predicts.
+enum class Precision : std::uint8_t { quantised, exact };
+
 /// A view of one component of a record.
 struct RecordComponent {
   /// The index in `Schema::components`.
@@ -27,12 +30,22 @@ struct RecordComponent {
   /// False if the component is switchable and is switched off.
   bool is_on;
 
+  /// It is `quantised` for a type that has no step, where both codecs are the same.
+  Precision precision;
+
   Words words;
+
+  /// The codec that encoded the words.
+  [[nodiscard]] const ValueCodec& codec(const Schema& schema) const {
+    const NetType& net_type = schema.components[type];
+    return precision == Precision::exact ? net_type.codec : net_type.quantised_codec;
+  }
 
   /// Removes the first component from what remains of a valid record.
   static RecordComponent take(Words& rest) {
-    THRONG_ASSERT(!rest.empty() && rest[0] >> 11U < rest.size());
-    const RecordComponent component{rest[0] >> 1U & 0x3FFU, (rest[0] & 1U) == 0, rest.subspan(1, rest[0] >> 11U)};
+    THRONG_ASSERT(!rest.empty() && size_in(rest[0]) < rest.size());
+    const RecordComponent component{rest[0] >> 1U & 0x3FFU, (rest[0] & 1U) == 0,
+                                    static_cast<Precision>(rest[0] >> 11U & 1U), rest.subspan(1, size_in(rest[0]))};
     rest = rest.subspan(1 + component.words.size());
     return component;
   }
@@ -42,11 +55,15 @@ struct RecordComponent {
     return !rest.empty() && (rest[0] >> 1U & 0x3FFU) == type ? std::optional(take(rest)) : std::nullopt;
   }
 
-  /// A component's header word: the size in words from bit 11, the type from bit 1, and in bit 0 whether it is off.
-  [[nodiscard]] static Word header_word(std::size_t type, bool is_on, std::size_t words) {
+  /// A component's header word: the size in words from bit 12, in bit 11 whether it is exact, the type from bit 1, and
+  /// in bit 0 whether it is off.
+  [[nodiscard]] static Word header_word(std::size_t type, bool is_on, std::size_t words,
+                                        Precision precision = Precision::quantised) {
     THRONG_ASSERT(type < Schema::max_types);
-    return static_cast<Word>(words << 11U | type << 1U | (is_on ? 0U : 1U));
+    return static_cast<Word>(words << 12U | static_cast<std::size_t>(precision) << 11U | type << 1U |
+                             (is_on ? 0U : 1U));
   }
+  [[nodiscard]] static std::size_t size_in(Word header) { return header >> 12U; }
 
   /// Searches a valid or empty record.
   [[nodiscard]] static std::optional<RecordComponent> find(Words record, std::size_t type);
@@ -61,6 +78,8 @@ inline bool is_predicted_by(const Replicated& replicated, ClientId owner, Client
 /// The `Replicated` and `Owner` components of a valid record.
 struct RecordHeader {
   explicit RecordHeader(Words record);
+
+  [[nodiscard]] static PredictedBy predicted_by(Words record) { return static_cast<PredictedBy>(record[1]); }
 
   [[nodiscard]] bool is_predicted_by(ClientId client) const { return net::is_predicted_by(replicated, owner, client); }
 

@@ -68,15 +68,16 @@ void ReplicationChannel::select_blocks(const SnapshotHistory& history) {
     const SnapshotHistory::Block& block = blocks[index];
     BlockStatus& status = blocks_[index];
     if (status.stream_end != 0 && connection_.stream().acked_end() >= status.stream_end) {
-      on_acked(status, {status.sent.state, status.sent.slots, status.last_sent_at}, status.was_sent_as_urgent);
+      on_acked(status, {status.sent.state, status.sent.slots, status.last_sent_at, status.sent.exact_slots},
+               status.was_sent_as_urgent);
       status.stream_end = 0;
     }
     THRONG_ASSERT(!block.snapshots.empty());
     const SlotMask owned = block.owned_by(client_);
     const SlotMask slots = block.occupied & (relevant_slots_[index] | block.always_relevant | owned);
     status.relevant = slots;
-    if ((slots & (block.predicted_by_all | (block.predicted_by_owner & owned))) != 0)
-      status.last_urgent_at = history.tick();
+    const SlotMask predicted = slots & (block.predicted_by_all | (block.predicted_by_owner & owned));
+    if (predicted != 0) status.last_urgent_at = history.tick();
 
     // A block is up to date only if the last state sent is current and acknowledged. A baseline that equals the current
     // state is not enough, because the client may have received another state since.
@@ -90,7 +91,7 @@ void ReplicationChannel::select_blocks(const SnapshotHistory& history) {
     }
     if (is_urgent && urgent_blocks_) ++*urgent_blocks_;
     const std::uint64_t wait = std::min<std::uint64_t>(history.tick() - status.last_sent_at, 1'000'000);
-    candidates_.push_back({wait * std::max<std::uint64_t>(block.priority, 1), index, slots, is_urgent});
+    candidates_.push_back({wait * std::max<std::uint64_t>(block.priority, 1), index, slots, predicted, is_urgent});
   }
   std::ranges::sort(candidates_, std::greater(), [](const Candidate& each) {
     return std::tuple(each.is_urgent, each.accumulated_priority, ~each.block);
@@ -103,15 +104,16 @@ void ReplicationChannel::send_block(SnapshotHistory& history, const Candidate& c
   BlockStatus& status = blocks_[candidate.block];
   Baselines& baselines = status.baselines;
   if (tick - baselines.older.tick > max_extrapolation_ticks) baselines.older = {};
-  const Bytes bytes = history.encoded(candidate.block, candidate.slots, baselines);
+  const std::shared_ptr<BlockState>& state = history.blocks()[candidate.block].snapshots.back().state;
+  const BlockSnapshot now{state, candidate.slots, tick, candidate.predicted_slots & state->exact_slots};
+  const Bytes bytes = history.encoded(candidate.block, now.slots, baselines, now.exact_slots);
   const std::size_t room = connection_.max_payload() - max_snapshot_header_bytes;
 
   // While the stream holds urgent blocks of an earlier tick, adding more would keep any snapshot from being complete.
   const bool must_wait = candidate.is_urgent && !urgent_blocks_;
   if (must_wait && bytes.size() > room) return;
 
-  const std::shared_ptr<BlockState>& state = history.blocks()[candidate.block].snapshots.back().state;
-  if (status.sent.state != state || status.sent.slots != candidate.slots) status.sent = {state, candidate.slots, tick};
+  if (status.sent.state != state || status.sent.slots != candidate.slots) status.sent = now;
   status.last_sent_at = tick;
 
   if (bytes.size() > room || (candidate.is_urgent && !must_wait && is_overdue(tick))) {
@@ -130,7 +132,7 @@ void ReplicationChannel::send_block(SnapshotHistory& history, const Candidate& c
   THRONG_ASSERT(body_.size() <= room);
   urgent_in_packet_ += candidate.is_urgent ? 1 : 0;
   ++blocks_in_packet_;
-  in_flight_.push_back({0, candidate.block, {state, candidate.slots, tick}, candidate.is_urgent});
+  in_flight_.push_back({0, candidate.block, now, candidate.is_urgent});
 }
 
 void ReplicationChannel::send_packet(std::uint64_t tick) {

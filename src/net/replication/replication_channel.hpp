@@ -76,6 +76,7 @@ class ReplicationChannel {
     std::uint64_t accumulated_priority;
     std::uint32_t block;
     SlotMask slots;
+    SlotMask predicted_slots;
     bool is_urgent;
   };
 

@@ -66,13 +66,13 @@ void SnapshotHistory::free_stale_slots() {
   }
 }
 
-std::size_t SnapshotHistory::estimate_bits(Entity entity) {
+std::size_t SnapshotHistory::estimate_bits(Entity entity, Precision precision) {
   records_.clear();
-  entity_codec_.append_record(entity, records_.words());
+  entity_codec_.append_record(entity, records_.words(), precision);
   std::size_t bits = 0;
   for (Words rest = records_.words(); !rest.empty();) {
     const RecordComponent component = RecordComponent::take(rest);
-    bits += entity_codec_.schema().components[component.type].codec.estimated_bits(component.words.size());
+    bits += component.codec(entity_codec_.schema()).estimated_bits(component.words.size());
   }
   return bits;
 }
@@ -83,7 +83,8 @@ void SnapshotHistory::assign_new_entities() {
   const auto assign_slot = [&](Entity entity, const Replicated& replicated) {
     if (find(entity) != nullptr) return;
     const std::uint32_t group_key = static_cast<std::uint32_t>(replicated.predicted_by) << 8U | replicated.priority;
-    const std::size_t bits = estimate_bits(entity);
+    const std::size_t bits =
+        estimate_bits(entity, replicated.predicted_by == PredictedBy::nobody ? Precision::quantised : Precision::exact);
     const auto has_room = [&](const Block& block) {
       return block.occupied == 0 ||
              (block.group_key == group_key && ~block.occupied != 0 && block.estimated_bits + bits <= max_block_bits);
@@ -105,13 +106,23 @@ void SnapshotHistory::assign_new_entities() {
 
 void SnapshotHistory::capture(Block& block) {
   records_.clear();
+  SlotMask exact_slots = 0;
   for (unsigned slot = 0; slot < slots_per_block; ++slot) {
-    if ((block.occupied >> slot & 1U) != 0) entity_codec_.append_record(block.entities[slot], records_.words());
+    const bool has_steps = (block.occupied >> slot & 1U) != 0 &&
+                           entity_codec_.append_record(block.entities[slot], records_.words(), Precision::quantised);
     records_.end_record();
+    if (has_steps && RecordHeader::predicted_by(records_[slot]) != PredictedBy::nobody) exact_slots |= 1U << slot;
   }
-  if (block.snapshots.empty() || block.snapshots.back().state->records != records_) {
+  exact_records_.clear();
+  for (unsigned slot = 0; slot < slots_per_block && exact_slots != 0; ++slot) {
+    if ((exact_slots >> slot & 1U) != 0) entity_codec_.append_record(block.entities[slot], exact_records_.words());
+    exact_records_.end_record();
+  }
+  if (block.snapshots.empty() || block.snapshots.back().state->records != records_ ||
+      block.snapshots.back().state->exact_records != exact_records_) {
     block.snapshots.push_back(
-        {std::make_shared<BlockState>(BlockState{records_, block.occupied}), block.occupied, tick_});
+        {std::make_shared<BlockState>(BlockState{records_, block.occupied, exact_records_, exact_slots}),
+         block.occupied, tick_});
     update_summary(block, *block.snapshots.back().state);
   }
   THRONG_ASSERT(block.snapshots.back().slots == block.occupied);
@@ -119,9 +130,11 @@ void SnapshotHistory::capture(Block& block) {
   discard_before(block.snapshots, tick_ - std::min(tick_, ticks_kept_));
 }
 
-Bytes SnapshotHistory::encoded(std::uint32_t block, SlotMask slots, const Baselines& baselines) {
-  THRONG_ASSERT(block < encodings_.size() && (slots & ~blocks_[block].occupied) == 0);
-  const Encoding key{{slots, baselines.newer.slots, baselines.older.slots},
+Bytes SnapshotHistory::encoded(std::uint32_t block, SlotMask slots, const Baselines& baselines, SlotMask exact_slots) {
+  const BlockSnapshot now{blocks_[block].snapshots.back().state, slots, tick_, exact_slots};
+  THRONG_ASSERT(block < encodings_.size() && (now.slots & ~blocks_[block].occupied) == 0);
+  const Encoding key{{now.slots, baselines.newer.slots, baselines.older.slots, now.exact_slots,
+                      baselines.newer.exact_slots, baselines.older.exact_slots},
                      {baselines.newer.tick, baselines.older.tick}};
   std::vector<Encoding>& cached = encodings_[block];
   auto found = std::ranges::find_if(
@@ -129,7 +142,7 @@ Bytes SnapshotHistory::encoded(std::uint32_t block, SlotMask slots, const Baseli
   if (found == cached.end()) {
     found = cached.insert(cached.end(), key);
     found->begin = encoded_.size();
-    write_block_delta(encoded_, block, {blocks_[block].snapshots.back().state, slots, tick_}, baselines);
+    write_block_delta(encoded_, block, now, baselines);
     found->size = encoded_.size() - found->begin;
   }
   return encoded_.bytes().subspan(found->begin, found->size);

@@ -71,12 +71,13 @@ class SnapshotHistory {
 
   /// The delta-compressed block for a client that sees these slots and has these baselines. The result is cached for
   /// other clients that ask for the same. The view is valid until the next call.
-  [[nodiscard]] Bytes encoded(std::uint32_t block, SlotMask slots, const Baselines& baselines);
+  [[nodiscard]] Bytes encoded(std::uint32_t block, SlotMask slots, const Baselines& baselines,
+                              SlotMask exact_slots = 0);
 
  private:
   /// A cached encoding. Its key is the slots of the snapshot and of both baselines, and the ticks of the baselines.
   struct Encoding {
-    std::array<SlotMask, 3> slots;
+    std::array<SlotMask, 6> slots;
     std::array<std::uint64_t, 2> ticks;
 
     // The range of the encoding's bytes in `encoded_`.
@@ -86,7 +87,7 @@ class SnapshotHistory {
 
   void free_stale_slots();
   void assign_new_entities();
-  [[nodiscard]] std::size_t estimate_bits(Entity entity);
+  [[nodiscard]] std::size_t estimate_bits(Entity entity, Precision precision);
   void capture(Block& block);
 
   EntityCodec& entity_codec_;
@@ -102,8 +103,9 @@ class SnapshotHistory {
 
   BitWriter encoded_;
 
-  /// A scratch list, which is kept so that its memory is reused.
+  // Scratch lists, which are kept so that their memory is reused.
   RecordList records_;
+  RecordList exact_records_;
 };
 
 }  // namespace throng::detail::net

@@ -37,7 +37,7 @@ void SnapshotBuffer::destroy_stale_entities() {
   world.query<With<Interpolated>, Including<Disabled>>().each([&](Entity entity) {
     if (entity.index() >= is_interpolated_.size() || !is_interpolated_[entity.index()]) gone.push_back(entity);
   });
-  if (!gone.empty()) world.destroy(gone);
+  entity_codec_.destroy_copies(gone);
 }
 
 bool SnapshotBuffer::interpolate(std::uint64_t tick, ClientId client) {

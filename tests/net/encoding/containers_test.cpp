@@ -120,7 +120,8 @@ TEST(ContainerEncoding, AStepRoundsValuesButNeverKeys) {
   using Curve = std::map<float, std::variant<int, float>>;
   const std::array options{FieldOptions{.step = 1}};
   Curve curve{{0.1F, 1.2F}, {0.2F, 3}};
-  EXPECT_TRUE(ValueCodec(detail::type_of<Curve>(), options).quantise(&curve));
+  const ValueCodec codec(detail::type_of<Curve>(), options);
+  EXPECT_TRUE(codec.decode(words_of(codec, curve), nullptr, &curve));
   EXPECT_EQ(curve, (Curve{{0.1F, 1.0F}, {0.2F, 3}}));
   EXPECT_TRUE(reports([&] { ValueCodec(detail::type_of<std::set<float>>(), options); }, {"no 32-bit float"}));
 }

@@ -105,6 +105,15 @@ TEST(Replication, ACopyStartsFromThePrefabOfItsKind) {
   EXPECT_FALSE(player.world.has<Note>(rig.copy_of(plain, player)));
 }
 
+TEST(Replication, AClientIsNotSentAnotherPlayersInput) {
+  Rig rig;
+  const TestClient& watcher = rig.join();
+  rig.join().pad().walk = {1, 2, 3};
+  rig.run(60);
+  ASSERT_EQ(rig.world.get<Pad>(hero_of(rig.world, 2)).walk, Vec3(1, 2, 3));
+  EXPECT_EQ(watcher.world.get<Pad>(hero_of(watcher.world, 2)).walk, Vec3(0));
+}
+
 TEST(Replication, WhatStaysTheSameDoesNotCountAsChangedOnAClient) {
   Rig rig;
   rig.world.spawn(Spot{}, Sheet{.a = 3}, Drift{{1, 0, 0}}, Replicated{});
