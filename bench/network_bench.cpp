@@ -25,8 +25,8 @@ std::vector<LinkConditions> varied_links(std::size_t clients, float loss) {
 }
 
 struct TimedMatch {
-  TimedMatch(const samples::Sample& sample, std::span<const LinkConditions> links)
-      : scheduler({.threads = 1}), simulation(sample, scheduler, 1), match(sample, simulation, 1, links) {
+  TimedMatch(const samples::Sample& sample, std::span<const LinkConditions> links, std::size_t threads = 1)
+      : scheduler({.threads = threads}), simulation(sample, scheduler, 1), match(sample, simulation, 1, links) {
     std::ignore = network_milliseconds(60);
   }
 
@@ -59,17 +59,20 @@ void time_replication(float loss) {
   const samples::arena::Arena arena;
   TimedMatch one(arena, varied_links(1, loss));
   TimedMatch many(arena, varied_links(64, loss));
+  TimedMatch threaded(arena, varied_links(64, loss), 2);
   const Race race =
-      Race::of_trials({[&] { return one.network_milliseconds(30); }, [&] { return many.network_milliseconds(30); }});
+      Race::of_trials({[&] { return one.network_milliseconds(30); }, [&] { return many.network_milliseconds(30); },
+                       [&] { return threaded.network_milliseconds(30); }});
   print_row({fmt::format("{:.0f}%", 100 * loss), figure(race.milliseconds(0)), figure(race.milliseconds(1)),
-             figure(race.ratio(1, 0)) + "x", one.kilobits_down(), many.kilobits_down()});
+             figure(race.ratio(1, 0)) + "x", figure(race.milliseconds(2)), one.kilobits_down(), many.kilobits_down()});
 }
 
 }  // namespace
 
 void network() {
-  print_table_head("Replicating the arena", {"loss", "1 client, ms a tick", "64 clients, ms a tick", "ratio",
-                                             "kbit/s down, of 1", "kbit/s down, each of 64"});
+  print_table_head("Replicating the arena",
+                   {"loss", "1 client, ms a tick", "64 clients, ms a tick", "ratio", "64 on 2 threads, ms a tick",
+                    "kbit/s down, of 1", "kbit/s down, each of 64"});
   for (const float loss : {0.0F, 0.02F, 0.2F}) time_replication(loss);
 
   print_table_head("One client of the arena, with no loss", {"round trip, ms", "kbit/s down"});

@@ -19,10 +19,11 @@ class LagCompensator;
 class Hindsight {
  public:
   /// Returns an entity's replicated component as `client` showed it when it gave this tick's input, rewinding by at
-  /// most `ServerOptions::max_hindsight`. Returns nothing if the entity or the component did not exist then.
+  /// most `ServerOptions::max_hindsight`. Snapshots that the client had not received play no part. Returns nothing if
+  /// the client did not show the entity or the component then, as when it had only just become relevant.
   ///
   /// Pass the component's current value as `present`. That is returned if the client predicts the entity, if the client
-  /// has left, and on every peer but a replication server.
+  /// is a local player or has left, and on every peer but a replication server.
   template <class Component>
   [[nodiscard]] std::optional<Component> seen_by(ClientId client, Entity entity, Component present) const {
     if (compensator_ != nullptr && !rewind(client, entity, detail::type_of<Component>(), &present)) return std::nullopt;

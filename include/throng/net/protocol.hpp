@@ -63,8 +63,8 @@ struct FieldOptions {
   /// The field, such as `position` or `aim.pitch`. An empty path means the whole component.
   std::string path = {};
 
-  /// The quantisation step, or 0 to send exact floats. The server and the clients round the floats to multiples of it
-  /// after every tick, and clamp them to 2³⁰ steps from 0. A change of less than half a step in one tick is lost.
+  /// The quantisation step, or 0 to send exact floats. What is sent is rounded to multiples of it, and clamped to 2³⁰
+  /// steps from 0. The server's own state is never rounded, and a client is sent exact floats for what it predicts.
   float step = 0;
 
   /// The teleport threshold. If a float changes by more than this, the component snaps to its new value, and is neither
@@ -92,7 +92,7 @@ struct Schema;
 }  // namespace detail::net
 
 /// The components, the input, and the orders, messages and events that a server and its clients exchange. Both sides
-/// must name the same types with the same options, in any order. Each type must be described, have a default
+/// must name the same types with the same options, in any order. Each type must be described in full, have a default
 /// constructor, and hold no `Asset`.
 class Protocol {
  public:

@@ -102,6 +102,7 @@ void RemoteClient::handle_packet(const Connection::Packet& packet) {
     BitReader in(packet.payload);
     const std::uint64_t tick = read_tick(in);
     session_->clock.on_server_tick(tick);
+    session_->sync_mode->begin_payload(packet.sequence);
     should_ack = session_->sync_mode->handle_payload(in, tick);
     is_valid = is_valid && !in.has_failed();
   }
@@ -207,8 +208,9 @@ bool RemoteClient::add_commands() {
   if (clock.tick() <= commands.end()) return false;
   if (commands.is_empty() || clock.tick() > commands.end() + max_new_commands) commands.skip_to(clock.tick() - 1);
   const std::uint32_t shown_lag = std::exchange(session_->view_lag, clock.view_lag());
+  const std::uint32_t lag = shown_lag != 0 ? shown_lag : clock.view_lag();
   while (commands.end() < clock.tick())
-    commands.add(game->input.get(), wire_ids(), shown_lag != 0 ? shown_lag : clock.view_lag());
+    commands.add(game->input.get(), wire_ids(), session_->sync_mode->view_for(commands.end(), lag));
   return true;
 }
 

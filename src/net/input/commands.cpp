@@ -17,19 +17,31 @@ constexpr std::size_t max_redundant_commands = 16;
 /// How long a client keeps its commands, and how far ahead of its own tick a server accepts them.
 constexpr double history_seconds = 4;
 
+constexpr std::size_t view_words = 4;
+
+void append_view(WordVector& command, const ClientView& view) {
+  const auto& [newest_packet, missing_packets, messages] = view.received;
+  command.insert(command.end(), {view.lag, newest_packet, missing_packets, messages});
+}
+
+ClientView view_in(Words command) {
+  const Words words = command.last(view_words);
+  return {words[0], {words[1], words[2], words[3]}};
+}
+
 /// The command of a client that has not touched its input.
 WordVector default_command(const Schema& schema) {
   WordVector words = default_input_words(schema);
   for (const std::uint32_t press : schema.presses()) words[press] = 0;
-  words.push_back(0);
+  append_view(words, {});
   return words;
 }
 
 /// Converts a command to a tick's input, by subtracting the press totals of the command before it.
 void derive_input(const Schema& schema, Words before, Words command, TickInput& input) {
-  THRONG_ASSERT(!command.empty() && before.size() == command.size());
-  input.words.assign(command.begin(), command.end() - 1);
-  input.view_lag = command.back();
+  THRONG_ASSERT(command.size() >= view_words && before.size() == command.size());
+  input.words.assign(command.begin(), command.end() - view_words);
+  input.view = view_in(command);
   for (const std::uint32_t press : schema.presses()) input.words[press] = (command[press] - before[press]) & 0xFFU;
 }
 
@@ -50,7 +62,7 @@ void CommandHistory::skip_to(std::uint64_t tick) {
   end_ = tick;
 }
 
-void CommandHistory::add(void* input, const NetIdMap* wire_ids, std::uint32_t view_lag) {
+void CommandHistory::add(void* input, const NetIdMap* wire_ids, const ClientView& view) {
   WordVector command;
   if (schema_.input) {
     const ValueCodec& codec = schema_.input->codec;
@@ -59,7 +71,7 @@ void CommandHistory::add(void* input, const NetIdMap* wire_ids, std::uint32_t vi
       command[press] = (command[press] + command_at(end_)[press]) & 0xFFU;
     codec.clear_presses(input);
   }
-  command.push_back(view_lag);
+  append_view(command, view);
   THRONG_ASSERT(command.size() == default_.size());
   commands_.push_back(std::move(command));
   ++end_;

@@ -1,6 +1,6 @@
 // The path of a player's input from a client to the server.
 //
-// A command is a client's input for one tick: the input's words, followed by the client's view lag in ticks. Commands
+// A command is a client's input for one tick: the input's words, followed by the client's `ClientView`. Commands
 // are sent unreliably, and each packet repeats the recent ones, so a lost packet rarely loses a command. A `Press` is
 // sent as a running total modulo 256, so even a lost or late command loses no press: it counts in the next tick that
 // has one.
@@ -8,6 +8,7 @@
 
 #include "net/encoding/bit_stream.hpp"
 #include "net/protocol/schema.hpp"
+#include "net/replication/client_view.hpp"
 
 #include <cstdint>
 #include <deque>
@@ -19,8 +20,8 @@ struct TickInput {
   /// The encoded input, in which each `Press` counts the presses of this tick only.
   WordVector words = {};
 
-  /// The ticks by which the client's interpolated entities were behind. Lag compensation rewinds by this much.
-  std::uint32_t view_lag = 0;
+  /// What the client was showing, for lag compensation.
+  ClientView view = {};
 };
 
 /// A client's commands of the last few seconds, for sending and for replay after a rollback.
@@ -37,7 +38,7 @@ class CommandHistory {
   void skip_to(std::uint64_t tick);
 
   /// Appends the command for the tick `end()`, and clears the presses in `input`.
-  void add(void* input, const NetIdMap* wire_ids, std::uint32_t view_lag);
+  void add(void* input, const NetIdMap* wire_ids, const ClientView& view);
 
   /// The input that the server will use for a tick, provided that the commands arrive in time.
   [[nodiscard]] TickInput at(std::uint64_t tick) const;

@@ -76,8 +76,12 @@ void EventFeed::end_update(std::vector<TickEvent> from_server, std::uint64_t fin
   retracted_.erase(retracted_.begin(), kept.begin());
   std::ranges::move(settle(final_end, wire_ids), std::back_inserter(unconfirmed_));
 
+  // An event that was predicted for too late a tick has been retracted, although that tick may not be final yet.
+  std::vector<TickEvent> unpaired;
   for (const std::size_t index : match_events(schema_, unconfirmed_, from_server, max_shift_))
-    deliver(from_server[index], EventTiming::predicted, wire_ids);
+    unpaired.push_back(std::move(from_server[index]));
+  for (const std::size_t index : match_events(schema_, retracted_, unpaired, max_shift_))
+    deliver(unpaired[index], EventTiming::predicted, wire_ids);
   const auto max_age = static_cast<std::uint64_t>(schema_.ticks_in(max_confirmation_seconds));
   std::erase_if(unconfirmed_, [&](const TickEvent& event) { return event.tick + max_age < final_end; });
 }

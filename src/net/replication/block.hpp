@@ -9,6 +9,7 @@
 #pragma once
 
 #include "core/internal/assert.hpp"
+#include "net/replication/client_view.hpp"
 #include "net/replication/record.hpp"
 
 #include <bit>
@@ -41,7 +42,7 @@ struct BlockState {
   RecordList exact_records = {};
   SlotMask exact_slots = 0;
 
-  /// The tick of the last snapshot in which the block is known to have had this state.
+  /// On the server, the tick of the last snapshot in which the block had this state.
   std::uint64_t valid_until = 0;
 };
 
@@ -56,6 +57,12 @@ struct BlockSnapshot {
 
   /// On the server, the slots whose exact records the client is sent.
   SlotMask exact_slots = 0;
+
+  /// An unchanged block is not sent again, so the change to this state began no earlier than this tick, up to which the
+  /// baseline was valid.
+  std::uint64_t motion_start = 0;
+
+  Delivery delivery = {};
 
   explicit operator bool() const { return state != nullptr; }
 

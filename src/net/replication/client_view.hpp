@@ -6,6 +6,15 @@
 
 namespace throng::detail::net {
 
+/// The packet or the reliable message that carried a block to a client.
+struct Delivery {
+  /// The packet's sequence number, or the message's number among the blocks in the stream, from 1.
+  std::uint32_t number = 0;
+
+  bool is_reliable = false;
+  bool is_acked = false;
+};
+
 /// The snapshot packets and the reliable blocks that a client has received.
 struct ReceivedSnapshots {
   /// The number of packets before the newest for which `missing_packets` has a bit.
@@ -31,11 +40,12 @@ struct ReceivedSnapshots {
     }
   }
 
-  /// Whether the client has a packet. For one that is older than the window, the answer is `is_acked`.
-  [[nodiscard]] bool has_packet(std::uint32_t sequence, bool is_acked) const {
-    if (sequence >= newest_packet) return sequence == newest_packet;
-    const std::uint32_t age = newest_packet - sequence;
-    return age <= window ? (missing_packets >> (age - 1) & 1U) == 0 : is_acked;
+  /// A packet that is older than the window counts if it has been acknowledged.
+  [[nodiscard]] bool contains(Delivery delivery) const {
+    if (delivery.is_reliable) return delivery.number <= messages;
+    if (delivery.number >= newest_packet) return delivery.number == newest_packet;
+    const std::uint32_t age = newest_packet - delivery.number;
+    return age <= window ? (missing_packets >> (age - 1) & 1U) == 0 : delivery.is_acked;
   }
 
   friend bool operator==(const ReceivedSnapshots&, const ReceivedSnapshots&) = default;

@@ -202,8 +202,7 @@ BlockSnapshot read_block_delta(BitReader& in, const Schema& schema, std::uint64_
   const SlotMask new_slots = read_slot_mask(in, slots & ~newer.slots);
   in.require((new_slots & ~slots) == 0 && (slots & ~new_slots & ~newer.slots) == 0);
 
-  BlockSnapshot now{std::make_shared<BlockState>(BlockState{.records = {}, .slots = slots, .valid_until = tick}), slots,
-                    tick};
+  BlockSnapshot now{std::make_shared<BlockState>(BlockState{{}, slots}), slots, tick};
   RecordList& records = now.state->records;
 
   // Size all the records first, because the decoder keeps pointers into them.

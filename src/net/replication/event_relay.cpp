@@ -1,20 +1,9 @@
 // Encodes, sends and delivers relayed events.
 #include "net/replication/event_relay.hpp"
 
-#include "net/protocol/wire_format.hpp"
-
 #include <algorithm>
 
 namespace throng::detail::net {
-namespace {
-
-/// A client holds at most this many events that its systems have not taken, and drops the oldest.
-constexpr std::size_t max_held_events = 4096;
-
-/// Returns the client's entity with this id, even if it has been destroyed since, or null.
-Entity copy_of(std::uint64_t id, const NetIdMap& id_map) { return id != 0 ? id_map.find_even_if_dead(id) : Entity(); }
-
-}  // namespace
 
 void WireEvent::write(BitWriter& out) const {
   const auto write_unless_zero = [&](std::uint64_t number, unsigned bits) {
@@ -70,7 +59,7 @@ void EventOutbox::send_to(ClientId client, ReplicationChannel& channel, const Pe
     is_interpolated = true;
   }
   if (!is_interpolated) return;
-  BitWriter message = begin_message(MessageType::event);
+  BitWriter message = begin_event_message(EventKind::relayed);
   event.write(message);
   channel.send_event(message.bytes());
   if (relayed.phase == RelayedEvent::Phase::begins) channel.begun_events().insert(relayed.entities);
@@ -87,7 +76,7 @@ void EventInbox::deliver(std::uint64_t tick, std::uint64_t view_tick, bool is_re
                          EventRelay& relay) {
   // An event may come before the snapshot that spawns its entity, and that snapshot may never come.
   const auto is_due = [&](const WireEvent& event) {
-    const auto is_missing = [&](std::uint64_t id) { return id != 0 && !copy_of(id, id_map); };
+    const auto is_missing = [&](std::uint64_t id) { return id != 0 && !id_map.find_even_if_dead(id); };
     return event.tick <= view_tick &&
            (view_tick - event.tick > ticks_kept_ || std::ranges::none_of(event.ids, is_missing));
   };
@@ -110,7 +99,7 @@ void EventInbox::deliver(std::uint64_t tick, std::uint64_t view_tick, bool is_re
   for (auto [each, end] = delivered_.equal_range(tick); each != end; ++each) {
     RelayedEvent& event = relay.events.emplace_back(RelayedEvent{.words = each->second.words});
     std::ranges::transform(each->second.ids, event.entities.begin(),
-                           [&](std::uint64_t id) { return copy_of(id, id_map); });
+                           [&](std::uint64_t id) { return id_map.find_even_if_dead(id); });
   }
 }
 

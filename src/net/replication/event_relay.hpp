@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ecs/internal/replication_resources.hpp"
+#include "net/protocol/wire_format.hpp"
 #include "net/replication/replication_channel.hpp"
 
 #include <array>
@@ -12,6 +13,19 @@
 #include <vector>
 
 namespace throng::detail::net {
+
+/// The first bit of an event message says whether it holds a `WireEvent` or a presentation event.
+enum class EventKind : std::uint8_t { relayed, presentation };
+
+inline BitWriter begin_event_message(EventKind kind) {
+  BitWriter out = begin_message(MessageType::event);
+  out.write_bits(static_cast<std::uint8_t>(kind), 1);
+  return out;
+}
+inline EventKind read_event_kind(BitReader& in) { return static_cast<EventKind>(in.read_bits(1)); }
+
+/// A client holds at most this many events of each kind that it has not delivered, and drops the oldest.
+inline constexpr std::size_t max_held_events = 4096;
 
 /// A `RelayedEvent` with the network ids of its entities, and the server's tick that sent it.
 struct WireEvent {
@@ -50,7 +64,7 @@ class EventInbox {
   /// `ticks_kept` is the length of the longest rollback.
   explicit EventInbox(std::uint64_t ticks_kept) : ticks_kept_(ticks_kept) {}
 
-  /// Reads an event message, whose `MessageType` has been read.
+  /// Reads an event message, whose `EventKind` has been read.
   void receive(BitReader& in);
 
   /// Fills the relay for the client's tick `tick`, in which the interpolated entities show `view_tick`.

@@ -12,6 +12,17 @@ constexpr std::size_t max_snapshot_header_bytes = 24;
 /// The part of the budget that events may take, so that a burst of them cannot stop the snapshots.
 constexpr double max_event_share = 0.5;
 
+/// Drops the snapshots that `sent_snapshots` need not have, many at a time.
+void forget_old_snapshots(std::vector<BlockSnapshot>& recent, const SnapshotHistory& history) {
+  if (recent.size() <= 2 || recent[2].tick + 2 * history.ticks_kept() > history.tick()) return;
+  const auto newest_old =
+      std::prev(std::ranges::upper_bound(recent, history.tick() - history.ticks_kept(), {}, &BlockSnapshot::tick));
+  const auto acked = std::find_if(std::make_reverse_iterator(newest_old), recent.rend(),
+                                  [](const BlockSnapshot& each) { return each.delivery.is_acked; });
+  if (acked != recent.rend()) std::swap(recent.front(), *acked);
+  recent.erase(recent.begin() + (acked != recent.rend() ? 1 : 0), newest_old);
+}
+
 }  // namespace
 
 ReplicationChannel::ReplicationChannel(ClientId client, Connection& connection, const Schema& schema,
@@ -29,6 +40,8 @@ void ReplicationChannel::on_acked(BlockStatus& status, BlockSnapshot snapshot, b
     complete_tick_ = snapshot.tick;
     urgent_missing_.erase(urgent_missing_.begin(), std::next(missing));
   }
+  const auto sent = std::ranges::lower_bound(status.recent, snapshot.tick, {}, &BlockSnapshot::tick);
+  if (sent != status.recent.end() && sent->tick == snapshot.tick) sent->delivery.is_acked = true;
   if (snapshot.tick > status.baselines.newer.tick)
     status.baselines.older = std::exchange(status.baselines.newer, std::move(snapshot));
 }
@@ -72,6 +85,7 @@ void ReplicationChannel::select_blocks(const SnapshotHistory& history) {
                status.was_sent_as_urgent);
       status.stream_end = 0;
     }
+    forget_old_snapshots(status.recent, history);
     THRONG_ASSERT(!block.snapshots.empty());
     const SlotMask owned = block.owned_by(client_);
     const SlotMask slots = block.occupied & (relevant_slots_[index] | block.always_relevant | owned);
@@ -105,7 +119,8 @@ void ReplicationChannel::send_block(SnapshotHistory& history, const Candidate& c
   Baselines& baselines = status.baselines;
   if (tick - baselines.older.tick > max_extrapolation_ticks) baselines.older = {};
   const std::shared_ptr<BlockState>& state = history.blocks()[candidate.block].snapshots.back().state;
-  const BlockSnapshot now{state, candidate.slots, tick, candidate.predicted_slots & state->exact_slots};
+  BlockSnapshot now{state, candidate.slots, tick, candidate.predicted_slots & state->exact_slots,
+                    baselines.newer ? baselines.newer.state->valid_until : 0};
   const Bytes bytes = history.encoded(candidate.block, now.slots, baselines, now.exact_slots);
   const std::size_t room = connection_.max_payload() - max_snapshot_header_bytes;
 
@@ -115,6 +130,7 @@ void ReplicationChannel::send_block(SnapshotHistory& history, const Candidate& c
 
   if (status.sent.state != state || status.sent.slots != candidate.slots) status.sent = now;
   status.last_sent_at = tick;
+  status.recent.push_back(now);
 
   if (bytes.size() > room || (candidate.is_urgent && !must_wait && is_overdue(tick))) {
     THRONG_ASSERT(!candidate.is_urgent || urgent_blocks_.has_value());
@@ -124,6 +140,7 @@ void ReplicationChannel::send_block(SnapshotHistory& history, const Candidate& c
     message.write_bytes(bytes);
     status.stream_end = connection_.stream().push(message.bytes());
     status.was_sent_as_urgent = candidate.is_urgent;
+    status.recent.back().delivery = {.number = ++reliable_blocks_, .is_reliable = true};
     return;
   }
   budget_.consume(static_cast<double>(bytes.size()));
@@ -132,7 +149,7 @@ void ReplicationChannel::send_block(SnapshotHistory& history, const Candidate& c
   THRONG_ASSERT(body_.size() <= room);
   urgent_in_packet_ += candidate.is_urgent ? 1 : 0;
   ++blocks_in_packet_;
-  in_flight_.push_back({0, candidate.block, now, candidate.is_urgent});
+  in_flight_.push_back({0, candidate.block, std::move(now), candidate.is_urgent});
 }
 
 void ReplicationChannel::send_packet(std::uint64_t tick) {
@@ -144,8 +161,10 @@ void ReplicationChannel::send_packet(std::uint64_t tick) {
   payload_.write_bytes(body_);
   budget_.consume(static_cast<double>(connection_.overhead() + payload_.size() - body_.size()));
   const std::uint32_t sequence = connection_.send(payload_.bytes());
-  for (; blocks_in_packet_ > 0; --blocks_in_packet_)
-    in_flight_[in_flight_.size() - blocks_in_packet_].sequence = sequence;
+  for (; blocks_in_packet_ > 0; --blocks_in_packet_) {
+    InFlightBlock& sent = in_flight_[in_flight_.size() - blocks_in_packet_];
+    blocks_[sent.block].recent.back().delivery.number = sent.sequence = sequence;
+  }
   body_.clear();
 }
 
@@ -176,9 +195,12 @@ void ReplicationChannel::send_snapshot(SnapshotHistory& history) {
     in_flight_.pop_front();
 
   const double interval = schema_.options.ticks_per_snapshot * static_cast<double>(schema_.tick_seconds());
+  const double rate = std::min(bytes_per_second_, connection_.payload_bytes_per_second());
+  budget_.set_rate(rate);
   budget_.refill(interval);
+  event_budget_.set_rate(max_event_share * rate);
   event_budget_.refill(interval);
-  const double repaid = std::min(event_debt_, max_event_share * bytes_per_second_ * interval);
+  const double repaid = std::min(event_debt_, max_event_share * rate * interval);
   event_debt_ -= repaid;
   budget_.consume(repaid);
   select_blocks(history);

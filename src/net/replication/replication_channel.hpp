@@ -28,11 +28,18 @@ class ReplicationChannel {
   /// The connection and the schema must outlive the channel.
   ReplicationChannel(ClientId client, Connection& connection, const Schema& schema, double bytes_per_second);
 
-  /// Sends this client's share of the history's last snapshot, in at least one packet.
+  /// Sends this client's share of the history's last snapshot, in at least one packet. Different channels may
+  /// do this in parallel.
   void send_snapshot(SnapshotHistory& history);
 
   /// Returns an entity's record in the history's last snapshot. It is empty unless it is relevant to this client.
   [[nodiscard]] Words record_of(Entity entity, const SnapshotHistory& history) const;
+
+  /// The recent snapshots of a block that the client was sent, sorted by tick. Of those that are older than the
+  /// history, it has at least the newest, and the newest that was acknowledged.
+  [[nodiscard]] std::span<const BlockSnapshot> sent_snapshots(std::uint32_t block) const {
+    return block < blocks_.size() ? blocks_[block].recent : std::span<const BlockSnapshot>();
+  }
 
   /// Whether events have not used up their share of the budget.
   [[nodiscard]] bool has_room_for_event() const { return !event_budget_.is_empty(); }
@@ -59,6 +66,9 @@ class ReplicationChannel {
 
     /// The state that was sent last, with the tick at which it was first sent.
     BlockSnapshot sent;
+
+    /// The value of `sent_snapshots`.
+    std::vector<BlockSnapshot> recent;
 
     /// The tick at which the block was last sent.
     std::uint64_t last_sent_at = 0;
@@ -103,6 +113,8 @@ class ReplicationChannel {
   ClientId client_;
   Connection& connection_;
   const Schema& schema_;
+
+  /// The most that the budget is refilled at. Congestion control may allow less.
   double bytes_per_second_;
 
   /// The client's bandwidth budget for snapshots and events, and the part that events may take. A token is one byte.
@@ -118,6 +130,9 @@ class ReplicationChannel {
 
   /// The blocks in recent unreliable packets, sorted by the packets' sequence numbers.
   std::deque<InFlightBlock> in_flight_;
+
+  /// The number of blocks that have been sent as reliable messages.
+  std::uint32_t reliable_blocks_ = 0;
 
   /// By tick, the number of unacknowledged urgent blocks in each snapshot after `complete_tick_`.
   std::map<std::uint64_t, std::uint32_t> urgent_missing_;

@@ -1,6 +1,8 @@
 // Adds and removes clients, and sends each snapshot to all of them.
 #include "net/replication/replication_server.hpp"
 
+#include <throng/jobs/scheduler.hpp>
+
 #include "core/internal/assert.hpp"
 
 namespace throng::detail::net {
@@ -9,7 +11,8 @@ ReplicationServer::ReplicationServer(EntityCodec& entity_codec, const ServerOpti
     : entity_codec_(entity_codec),
       bytes_per_second_(options.bytes_per_second),
       history_(entity_codec, static_cast<std::uint64_t>(entity_codec.schema().ticks_in(options.max_hindsight))),
-      lag_compensator_(entity_codec, history_) {}
+      lag_compensator_(entity_codec, history_),
+      presentation_events_(entity_codec, history_) {}
 
 void ReplicationServer::add_client(ClientId client, Connection& connection) {
   THRONG_ASSERT(client != 0 && client <= max_client_id && !channels_.contains(client));
@@ -32,10 +35,22 @@ void ReplicationServer::send(std::uint64_t tick) {
   World& world = entity_codec_.world();
   events_.collect(world, tick - 1);
   events_.send(world, history_, channels_);
+  presentation_events_.send_new(channels_);
   if (tick % entity_codec_.schema().options.ticks_per_snapshot != 0 || channels_.empty()) return;
   history_.take_snapshot(tick);
-  for (auto& [client, channel] : channels_) channel.send_snapshot(history_);
+  send_snapshots();
   events_.send(world, history_, channels_);
+  presentation_events_.send_waiting(channels_);
+}
+
+void ReplicationServer::send_snapshots() {
+  std::vector<ReplicationChannel*> channels;
+  for (auto& [client, channel] : channels_) channels.push_back(&channel);
+  entity_codec_.world().scheduler().run_parallel({.name = "send snapshots", .count = channels.size(), .batch = 1},
+                                                 [&](IndexRange range) {
+                                                   for (std::size_t index = range.begin; index < range.end; ++index)
+                                                     channels[index]->send_snapshot(history_);
+                                                 });
 }
 
 }  // namespace throng::detail::net

@@ -5,6 +5,7 @@
 
 #include "net/replication/event_relay.hpp"
 #include "net/replication/lag_compensation.hpp"
+#include "net/replication/presentation_relay.hpp"
 #include "net/replication/replication_channel.hpp"
 #include "net/replication/snapshot_history.hpp"
 
@@ -25,17 +26,27 @@ class ReplicationServer {
   /// Returns a client's channel, or null if the client has left.
   [[nodiscard]] ReplicationChannel* channel_of(ClientId client);
 
-  [[nodiscard]] LagCompensator& lag_compensator() { return lag_compensator_; }
+  /// Call it for each remote player before `tick` runs, with the view from that tick's command.
+  void set_view(ClientId client, std::uint64_t tick, const ClientView& view) {
+    lag_compensator_.set_view(client, channels_.at(client), tick, view);
+  }
+
+  /// The resource that systems use during a tick.
+  [[nodiscard]] Hindsight hindsight() const { return lag_compensator_.hindsight(); }
 
   /// Call it after each tick, with the next tick. It sends that tick's events, and a snapshot if one is due.
   void send(std::uint64_t tick);
 
  private:
+  /// Has every channel prepare its packets, in parallel. What each sends does not depend on the others.
+  void send_snapshots();
+
   EntityCodec& entity_codec_;
   double bytes_per_second_;
   SnapshotHistory history_;
   LagCompensator lag_compensator_;
   EventOutbox events_;
+  PresentationOutbox presentation_events_;
   std::map<ClientId, ReplicationChannel> channels_;
 };
 

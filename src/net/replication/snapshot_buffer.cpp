@@ -10,7 +10,7 @@
 
 namespace throng::detail::net {
 
-bool SnapshotBuffer::receive_block(BitReader& in, std::uint64_t tick) {
+bool SnapshotBuffer::receive_block(BitReader& in, std::uint64_t tick, Delivery delivery) {
   const BlockHeader header = BlockHeader::read(in, tick);
   if (in.has_failed()) return false;
   ReceivedBlock& received = blocks_[header.block];
@@ -27,10 +27,8 @@ bool SnapshotBuffer::receive_block(BitReader& in, std::uint64_t tick) {
   BlockSnapshot now = read_block_delta(in, entity_codec_.schema(), tick, baselines);
   if (!in.require(!find(tick))) return false;
 
-  // The header says how long the baseline stayed valid on the server, which the client could not know before.
-  for (auto each = position_of(header.newer.value_or(tick));
-       each != snapshots.end() && each->tick <= header.valid_until; ++each)
-    each->state->valid_until = std::max(each->state->valid_until, header.valid_until);
+  now.motion_start = header.valid_until;
+  now.delivery = delivery;
   THRONG_ASSERT(now && now.tick == tick);
   snapshots.insert(position_of(tick), std::move(now));
   received.oldest_baseline = std::max(received.oldest_baseline, header.older.value_or(header.newer.value_or(0)));
@@ -54,14 +52,15 @@ void SnapshotBuffer::count_urgent_blocks(std::uint64_t tick, std::optional<std::
   if (urgent_counts_.size() > 1000) urgent_counts_.erase(urgent_counts_.begin());
 }
 
-bool SnapshotBuffer::handle_packet(BitReader& in, std::uint64_t tick) {
+bool SnapshotBuffer::handle_packet(BitReader& in, std::uint64_t tick, std::uint32_t sequence) {
   // The first number is the snapshot's count of urgent blocks plus one, or 0 if that is unknown.
   const std::uint32_t expected = in.read_bounded(max_blocks);
   const std::uint32_t arrived = in.read_bounded(max_blocks);
   in.align();
   while (in.bits_left() > 0) {
-    if (!receive_block(in, tick)) return false;
+    if (!receive_block(in, tick, {.number = sequence, .is_acked = true})) return false;
   }
+  received_.add_packet(sequence);
   count_urgent_blocks(tick, expected > 0 ? std::optional<std::uint64_t>(expected - 1) : std::nullopt, arrived);
   return true;
 }
@@ -70,7 +69,8 @@ void SnapshotBuffer::handle_message(BitReader& in) {
   const std::uint64_t tick = read_tick(in);
   const std::uint32_t expected = in.read_bounded(max_blocks);
   in.align();
-  if (in.require(receive_block(in, tick)) && expected > 0) count_urgent_blocks(tick, expected, 1);
+  const Delivery delivery{.number = ++received_.messages, .is_reliable = true};
+  if (in.require(receive_block(in, tick, delivery)) && expected > 0) count_urgent_blocks(tick, expected, 1);
 }
 
 std::optional<std::uint64_t> SnapshotBuffer::take_complete_tick() {

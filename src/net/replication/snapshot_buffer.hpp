@@ -20,10 +20,12 @@ class SnapshotBuffer {
 
   /// Reads a snapshot packet, whose leading tick has been read. Returns false if the packet must not be acked: either
   /// the reader has failed, or a baseline has already been dropped, which is not an error.
-  bool handle_packet(BitReader& in, std::uint64_t tick);
+  bool handle_packet(BitReader& in, std::uint64_t tick, std::uint32_t sequence = 0);
 
   /// Reads a block that was sent as a reliable message, whose `MessageType` has been read.
   void handle_message(BitReader& in);
+
+  [[nodiscard]] const ReceivedSnapshots& received() const { return received_; }
 
   /// The newest tick for which all urgent blocks have arrived, so that the prediction can be checked. Each tick is
   /// returned only once.
@@ -36,9 +38,9 @@ class SnapshotBuffer {
   /// list.
   void start_interpolating(std::vector<Entity>& entities, std::uint64_t tick);
 
-  /// Spawns, updates and destroys the world's `Interpolated` entities to match the server at `tick`. Returns false if a
-  /// record is malformed.
-  [[nodiscard]] bool interpolate(std::uint64_t tick, ClientId client);
+  /// Spawns, updates and destroys the world's `Interpolated` entities to match the server at `tick`, by the snapshots
+  /// in `shown`, or by all if that is null. Returns false if a record is malformed.
+  [[nodiscard]] bool interpolate(std::uint64_t tick, ClientId client, const ReceivedSnapshots* shown = nullptr);
 
  private:
   /// What the client has of one block.
@@ -73,7 +75,7 @@ class SnapshotBuffer {
   template <class Visit>
   void for_each_record(std::uint64_t tick, const Visit& visit) const;
 
-  bool receive_block(BitReader& in, std::uint64_t tick);
+  bool receive_block(BitReader& in, std::uint64_t tick, Delivery delivery);
   void count_urgent_blocks(std::uint64_t tick, std::optional<std::uint64_t> expected, std::uint64_t arrived);
   void destroy_stale_entities();
 
@@ -81,6 +83,7 @@ class SnapshotBuffer {
 
   /// The blocks that have been received, by block index.
   std::map<std::uint32_t, ReceivedBlock> blocks_;
+  ReceivedSnapshots received_;
 
   /// The count of urgent blocks in each snapshot after `complete_tick_`, by tick.
   std::map<std::uint64_t, UrgentCount> urgent_counts_;

@@ -4,6 +4,7 @@
 #include <throng/ecs/components.hpp>
 
 #include "core/internal/assert.hpp"
+#include "core/internal/per_thread.hpp"
 #include "net/replication/snapshot_interpolation.hpp"
 
 #include <map>
@@ -47,8 +48,7 @@ void SnapshotHistory::take_snapshot(std::uint64_t tick) {
   assign_new_entities();
   for (Block& block : blocks_) capture(block);
   encodings_.resize(blocks_.size());
-  for (std::vector<Encoding>& each : encodings_) each.clear();
-  encoded_.clear();
+  for (EncodingCache& cache : encodings_) cache.keys.clear();
 }
 
 void SnapshotHistory::free_stale_slots() {
@@ -121,8 +121,10 @@ void SnapshotHistory::capture(Block& block) {
   if (block.snapshots.empty() || block.snapshots.back().state->records != records_ ||
       block.snapshots.back().state->exact_records != exact_records_) {
     block.snapshots.push_back(
-        {std::make_shared<BlockState>(BlockState{records_, block.occupied, exact_records_, exact_slots}),
-         block.occupied, tick_});
+        {.state = std::make_shared<BlockState>(BlockState{records_, block.occupied, exact_records_, exact_slots}),
+         .slots = block.occupied,
+         .tick = tick_,
+         .motion_start = block.snapshots.empty() ? 0 : block.snapshots.back().state->valid_until});
     update_summary(block, *block.snapshots.back().state);
   }
   THRONG_ASSERT(block.snapshots.back().slots == block.occupied);
@@ -131,21 +133,28 @@ void SnapshotHistory::capture(Block& block) {
 }
 
 Bytes SnapshotHistory::encoded(std::uint32_t block, SlotMask slots, const Baselines& baselines, SlotMask exact_slots) {
-  const BlockSnapshot now{blocks_[block].snapshots.back().state, slots, tick_, exact_slots};
-  THRONG_ASSERT(block < encodings_.size() && (now.slots & ~blocks_[block].occupied) == 0);
-  const Encoding key{{now.slots, baselines.newer.slots, baselines.older.slots, now.exact_slots,
-                      baselines.newer.exact_slots, baselines.older.exact_slots},
-                     {baselines.newer.tick, baselines.older.tick}};
-  std::vector<Encoding>& cached = encodings_[block];
-  auto found = std::ranges::find_if(
-      cached, [&](const Encoding& each) { return each.ticks == key.ticks && each.slots == key.slots; });
-  if (found == cached.end()) {
-    found = cached.insert(cached.end(), key);
-    found->begin = encoded_.size();
-    write_block_delta(encoded_, block, now, baselines);
-    found->size = encoded_.size() - found->begin;
-  }
-  return encoded_.bytes().subspan(found->begin, found->size);
+  THRONG_ASSERT(block < encodings_.size() && (slots & ~blocks_[block].occupied) == 0);
+  const auto& [newer, older] = baselines;
+  const EncodingKey key{{newer.tick, older.tick},
+                        {slots, newer.slots, older.slots, exact_slots, newer.exact_slots, older.exact_slots}};
+  EncodingCache& cache = encodings_[block];
+  std::unique_lock lock(cache.mutex);
+  if (const auto found = std::ranges::find(cache.keys, key); found != cache.keys.end())
+    return cache.buffers[static_cast<std::size_t>(found - cache.keys.begin())];
+
+  // No thread waits while another encodes. If two encode the same key, they get the same bytes.
+  lock.unlock();
+  BitWriter& out = per_thread([] { return BitWriter(); });
+  out.clear();
+  write_block_delta(out, block, {blocks_[block].snapshots.back().state, slots, tick_, exact_slots}, baselines);
+  const Bytes bytes = out.bytes();
+
+  lock.lock();
+  if (cache.buffers.size() == cache.keys.size()) cache.buffers.emplace_back();
+  ByteVector& buffer = cache.buffers[cache.keys.size()];
+  buffer.assign(bytes.begin(), bytes.end());
+  cache.keys.push_back(key);
+  return buffer;
 }
 
 }  // namespace throng::detail::net

@@ -1,4 +1,4 @@
-// The server's snapshots of its world. All clients share them, and lag compensation looks back through them.
+// The server's snapshots of its world. All clients share them, and they reach back as far as lag compensation may.
 #pragma once
 
 #include "net/replication/delta_compression.hpp"
@@ -8,6 +8,7 @@
 #include <bitset>
 #include <cstdint>
 #include <deque>
+#include <mutex>
 #include <vector>
 
 namespace throng::detail::net {
@@ -69,20 +70,29 @@ class SnapshotHistory {
                : nullptr;
   }
 
-  /// The delta-compressed block for a client that sees these slots and has these baselines. The result is cached for
-  /// other clients that ask for the same. The view is valid until the next call.
+  /// The delta-compressed block for a client that has these baselines, sees these slots, and is sent some of them
+  /// exactly. The result is cached for other clients that ask for the same, and is valid until the next snapshot.
+  /// Several threads may call this at once.
   [[nodiscard]] Bytes encoded(std::uint32_t block, SlotMask slots, const Baselines& baselines,
                               SlotMask exact_slots = 0);
 
  private:
-  /// A cached encoding. Its key is the slots of the snapshot and of both baselines, and the ticks of the baselines.
-  struct Encoding {
-    std::array<SlotMask, 6> slots;
+  /// All that the encoding of a block depends on: the slots and the exact slots of the snapshot and of both baselines,
+  /// and the ticks of the baselines.
+  struct EncodingKey {
     std::array<std::uint64_t, 2> ticks;
+    std::array<SlotMask, 6> slots;
 
-    // The range of the encoding's bytes in `encoded_`.
-    std::size_t begin = 0;
-    std::size_t size = 0;
+    friend bool operator==(const EncodingKey&, const EncodingKey&) = default;
+  };
+
+  /// The encodings of one block in the last snapshot.
+  struct EncodingCache {
+    std::mutex mutex;
+    std::vector<EncodingKey> keys;
+
+    /// The bytes for each key. Any further buffers are kept so that their memory is reused.
+    std::vector<ByteVector> buffers;
   };
 
   void free_stale_slots();
@@ -98,10 +108,8 @@ class SnapshotHistory {
   /// The block and slot of each entity, indexed by `Entity::index`.
   std::vector<Location> locations_;
 
-  /// The cached encodings of each block. They are cleared at each snapshot.
-  std::vector<std::vector<Encoding>> encodings_;
-
-  BitWriter encoded_;
+  /// The cache of each block.
+  std::deque<EncodingCache> encodings_;
 
   // Scratch lists, which are kept so that their memory is reused.
   RecordList records_;

@@ -1,26 +1,13 @@
-// Samples the snapshots of a block, and updates a client's interpolated entities from the samples.
+// Updates a client's interpolated entities from samples of their blocks.
 #include "net/replication/snapshot_interpolation.hpp"
 
 #include <throng/ecs/components.hpp>
 
-#include "core/internal/assert.hpp"
 #include "net/replication/snapshot_buffer.hpp"
 
 #include <algorithm>
 
 namespace throng::detail::net {
-
-InterpolatedSample InterpolatedSample::at(const std::deque<BlockSnapshot>& snapshots, std::uint64_t tick) {
-  const auto next = std::ranges::upper_bound(snapshots, tick, {}, &BlockSnapshot::tick);
-  if (next == snapshots.begin()) return {};
-  const BlockSnapshot& from = *std::prev(next);
-  THRONG_ASSERT(from.state != nullptr);
-  const std::uint64_t start = from.state->valid_until;
-
-  // An unchanged block is not sent again, so the motion starts at the last tick at which the old state was valid.
-  if (next == snapshots.end() || tick <= start) return {&from};
-  return {&from, &*next, static_cast<float>(tick - start) / static_cast<float>(next->tick - start)};
-}
 
 void discard_before(std::deque<BlockSnapshot>& snapshots, std::uint64_t tick) {
   while (snapshots.size() > 1 && snapshots[1].tick <= tick) snapshots.pop_front();
@@ -40,12 +27,12 @@ void SnapshotBuffer::destroy_stale_entities() {
   entity_codec_.destroy_copies(gone);
 }
 
-bool SnapshotBuffer::interpolate(std::uint64_t tick, ClientId client) {
+bool SnapshotBuffer::interpolate(std::uint64_t tick, ClientId client, const ReceivedSnapshots* shown) {
   World& world = entity_codec_.world();
   const NetIdMap& id_map = entity_codec_.id_map();
   interpolated_.clear();
   for (auto& [block, received] : blocks_) {
-    const InterpolatedSample sample = InterpolatedSample::at(received.snapshots, tick);
+    const InterpolatedSample sample = InterpolatedSample::at(received.snapshots, tick, shown);
     std::array<Entity, slots_per_block>& entities = received.entities;
     for_each_slot(sample.from != nullptr ? sample.from->slots : 0, [&](unsigned slot) {
       const Words record = sample.record(slot);

@@ -282,12 +282,12 @@ void ServerCore::run_tick(const RunOptions& run_options) {
     if (member.is_spectator) continue;
     const TickInput& input = member.commands.take(runner.tick());
     last_frame.inputs[client] = input.words;
-    if (replication) replication->lag_compensator().set_view_lag(client, runner.tick(), input.view_lag);
+    if (replication) replication->set_view(client, runner.tick(), input.view);
   }
   for (const auto& [player, local] : local_players_) last_frame.inputs[player] = local->take_input();
   roster.complete(last_frame, before);
 
-  runner.run(before, last_frame, run_options, replication ? replication->lag_compensator().hindsight() : Hindsight());
+  runner.run(before, last_frame, run_options, replication ? replication->hindsight() : Hindsight());
   for (const auto& [player, local] : local_players_) local->on_tick();
   replication ? replication->send(runner.tick()) : lockstep->send_frame(before, last_frame);
 }
