@@ -35,6 +35,13 @@ function(throng_fuzzer format sources)
   endif()
 endfunction()
 
+# These modules parse nothing, so tracing their comparisons would slow a fuzzer down and teach it nothing.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=fuzzer)
+  foreach(module jobs ecs)
+    target_compile_options(throng_${module} PRIVATE -fno-sanitize-coverage=trace-cmp)
+  endforeach()
+endif()
+
 throng_tests(core)
 throng_tests(jobs LIBRARIES throng::jobs)
 throng_tests(ecs LIBRARIES throng::ecs)
@@ -96,7 +103,9 @@ set_target_properties(physics_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 throng_tests(net LIBRARIES throng::net fmt::fmt)
 target_compile_definitions(net_tests PRIVATE NET_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/net/files")
 set_target_properties(net_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-throng_fuzzer(net "net/fuzz_target.cpp;net/game.cpp;net/rig.cpp" throng::net)
+throng_fuzzer(net "net/fuzz_target.cpp;net/fuzz_sessions.cpp;net/game.cpp;net/rig.cpp;net/strategy_game.cpp" throng::net
+  fmt::fmt)
+throng_fuzzer(replay "net/replay/fuzz_target.cpp;net/strategy_game.cpp" throng::net)
 
 throng_tests(render LIBRARIES throng::render)
 set_target_properties(render_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

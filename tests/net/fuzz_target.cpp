@@ -1,103 +1,149 @@
-// Mutates the packets of a running game, or calls the decoders directly.
+// Parses a fuzzer's input, and sends it to a handshake, a connection, a server or a client.
 #include "net/fuzz_target.hpp"
 
-#include "net/input/commands.hpp"
-#include "net/protocol/user_messages.hpp"
-#include "net/replication/snapshot_buffer.hpp"
-#include "net/rig.hpp"
-#include "net/tick_runner.hpp"
-
-#include <cstdlib>
+#include <algorithm>
 
 namespace throng::test {
 namespace {
 
-using detail::ByteReader;
-using detail::Bytes;
+constexpr unsigned fuzz_target_count = 6;
 
-Bytes take_sized(ByteReader& in) {
-  const std::size_t size = in.read<std::uint8_t>();
-  return in.take(std::min(size, in.left()));
+bool is_screened_input(std::string_view input) {
+  unsigned hash = 0;
+  for (const char each : input) hash = 31 * hash + static_cast<unsigned char>(each);
+  return hash % 64 != 0;
 }
 
-/// A mutation is a count of packets to skip, an offset, and bytes to XOR there. With no bytes, it truncates the packet.
-std::size_t mutate_game_packets(NetMode mode, ByteReader& in) {
-  Rig rig({.protocol = {.mode = mode, .ticks_per_snapshot = 1}});
-  spawn_one_of_each(rig.world);
-  const TestClient& bystander = rig.add();
-  TestClient& player = rig.add();
-  player.transport.intercept_plaintext();
-  int to_skip = in.read<std::uint8_t>();
-  player.transport.filter = [&](Direction /*direction*/, ByteVector& packet) {
-    for (; to_skip == 0 && in.left() > 0; to_skip = in.read<std::uint8_t>()) {
-      std::size_t offset = in.read<std::uint16_t>() % (packet.size() + 1);
-      const Bytes change = take_sized(in);
-      packet.resize(change.empty() ? offset : std::max(packet.size(), offset + change.size()));
-      for (const std::byte bits : change) packet[offset++] ^= bits;
-    }
-    --to_skip;
+/// A record is its kind as a byte, its size as two, and its bytes.
+FuzzRecords read_fuzz_records(detail::ByteReader& in) {
+  FuzzRecords records;
+  while (in.left() > 0 && records.size() < 8) {
+    const auto kind = static_cast<FuzzRecord::Kind>(in.read<std::uint8_t>() % 3);
+    const std::size_t size = in.read<std::uint16_t>();
+    const detail::Bytes bytes = in.take(std::min(size, in.left()));
+    records.push_back({kind, {bytes.begin(), bytes.end()}});
+  }
+  return records;
+}
+
+/// A mutation is the number of a datagram, an offset, and bytes to XOR there. With no bytes, it truncates the datagram.
+void mutate_datagram(ByteVector& datagram, unsigned number, const FuzzRecords& mutations) {
+  for (const FuzzRecord& mutation : mutations) {
+    detail::ByteReader in(mutation.bytes);
+    if (in.read<std::uint8_t>() % 4U != number) continue;
+    std::size_t offset = in.read<std::uint8_t>() % (datagram.size() + 1);
+    datagram.resize(in.left() == 0 ? offset : std::max(datagram.size(), offset + in.left()));
+    while (in.left() > 0) datagram[offset++] ^= in.read<std::byte>();
+  }
+}
+
+void fuzz_handshake(const FuzzRecords& mutations) {
+  SimulatedLink link;
+  detail::net::Listener listener(link.server_end(), {}, {});
+  auto end = std::make_unique<InterceptingTransport>(link.client_end());
+  end->filter = [&mutations, count = 0U](Direction /*direction*/, ByteVector& bytes) mutable {
+    mutate_datagram(bytes, count++, mutations);
     return true;
   };
-  for (int tick = 0; tick < 16; ++tick) {
-    player.pad().walk.x += 1;
-    if (tick == 7) player.pad().fire.press();
-    if (tick % 4 == 0) std::ignore = rig.server.send_to_all(Note{.text = "down"});
-    if (tick % 4 == 1) std::ignore = player.client.send(Note{.text = "up", .about = player.hero()});
-    rig.run(1);
+  detail::net::Connector connector(std::move(end), std::nullopt, 10);
+  for (int update = 0; update < 3; ++update) {
+    connector.advance(0);
+    while (connector.receive()) {
+    }
+    connector.flush();
+    listener.advance(0);
+    while (listener.receive()) {
+    }
   }
-  if (!bystander.is_playing() || bystander.client.stats().desyncs != 0) std::abort();
-  return player.world.query<With<Replicated>, Without<Shot>>().count();
+  std::ignore = listener.remove_disconnected();
 }
 
-std::size_t run_decoders(ByteReader& in) {
-  namespace net = detail::net;
-  static Scheduler scheduler({.threads = 1});
-  static const net::Schema schema(game_protocol());
-  World world(scheduler);
-  net::EntityCodec entity_codec(schema, world);
-  net::SnapshotBuffer snapshots(entity_codec);
-  net::UserMessages user_messages(schema);
-  net::CommandQueue commands(schema);
-  net::InputFrame frame;
-  for (std::uint64_t now = 0; in.left() > 0; ++now) {
-    std::array<net::BitReader, 5> readers = [](const net::BitReader& each) {
-      return std::array{each, each, each, each, each};
-    }(net::BitReader(take_sized(in)));
-    const std::uint64_t tick = net::read_tick(readers[0]);
-    if (snapshots.handle_packet(readers[0], tick)) {
-      std::ignore = snapshots.predicted_at(tick, 1);
-      std::ignore = snapshots.interpolate(tick - std::min(tick, now % 2), 1);
+void fuzz_connection(const FuzzRecords& packets) {
+  SimulatedLink link;
+  const std::unique_ptr<Transport> end = link.server_end();
+  const detail::net::PacketCipher cipher({}, {});
+  detail::net::Connection connection(*end, 1, cipher, detail::net::Side::server, 1e6);
+  connection.stream().push(ByteVector(3000));
+  ByteVector datagram;
+  std::uint32_t sequence = 0;
+  for (const FuzzRecord& packet : packets) {
+    connection.advance(0.1);
+    connection.send(ByteVector(1));
+    connection.flush();
+    cipher.seal(sequence += 1 + 40 * static_cast<unsigned>(packet.kind), packet.bytes, datagram);
+    if (connection.receive(datagram)) connection.acknowledge(sequence);
+    while (connection.next_message(max_message_bytes)) {
     }
-    user_messages.read(readers[1], 1, entity_codec.wire_ids());
-    commands.read(readers[2], now);
-    commands.take(now);
-    frame = net::read_frame(readers[3], schema, frame);
-    std::ignore = net::Manifest::differences(net::Manifest::read(readers[4]), schema.manifest);
   }
-  return world.entity_count();
+  connection.flush();
+}
+
+template <class Session>
+void fuzz_session(FuzzedGame& game, std::optional<Session>& session, FuzzRecords records, bool is_screened,
+                  FuzzOpening opening) {
+  if (!is_screened && opening != FuzzOpening::joined) return Session(game, opening, records).update(records);
+  if (is_screened) std::erase_if(records, [&](const FuzzRecord& each) { return !game.decodes(Session::side, each); });
+  if (records.empty()) return;
+  if (!session) session.emplace(game);
+  session->update(records);
+  if (session->is_closed() || session->updates() >= inputs_per_game) session.reset();
 }
 
 }  // namespace
 
-void spawn_one_of_each(World& world) {
-  const Entity first = world.spawn(Spot{}, Turn{}, Drift{{0.5F, 0, 0}}, Replicated{});
-  const Entity second = world.spawn(Spot{}, Sheet{.a = -3, .precise = 0.5}, Lit{}, Replicated{});
-  world.spawn(Bag{{1, 2, 3}, "bag"}, Replicated{});
-  world.spawn(Aim{first}, Shared<Team>{{2}}, Replicated{});
-  world.set_parent(world.spawn(Spot{}, Replicated{}), second);
+std::string fuzz_input(FuzzTarget target, const FuzzRecords& records, bool is_screened, FuzzOpening opening) {
+  std::string input{
+      static_cast<char>(static_cast<unsigned>(target) + fuzz_target_count * static_cast<unsigned>(opening)), '\0'};
+  for (const FuzzRecord& record : records) {
+    const std::size_t size = record.bytes.size();
+    input += {static_cast<char>(record.kind), static_cast<char>(size & 0xFFU), static_cast<char>(size >> 8U)};
+    input += detail::as_text(record.bytes);
+  }
+  while (is_screened_input(input) != is_screened) ++input[1];
+  return input;
 }
 
-std::size_t fuzz_net(std::string_view bytes) {
-  ByteReader in(std::as_bytes(std::span(bytes)));
-  const auto first = in.read<std::uint8_t>();
-  return first < 2 ? mutate_game_packets(static_cast<NetMode>(first), in) : run_decoders(in);
+void NetFuzzer::run(std::string_view input) {
+  detail::ByteReader in(std::as_bytes(std::span(input)));
+  const unsigned first = in.read<std::uint16_t>() & 0xFFU;
+  const auto target = static_cast<FuzzTarget>(first % fuzz_target_count);
+  const auto opening = static_cast<FuzzOpening>(first / fuzz_target_count % 3);
+  FuzzRecords records = read_fuzz_records(in);
+  if (target == FuzzTarget::handshake) return fuzz_handshake(records);
+  if (target == FuzzTarget::packets) return fuzz_connection(records);
+
+  Mode& mode =
+      target == FuzzTarget::replicated_server || target == FuzzTarget::replicated_client ? replicated_ : lockstep_;
+  if (target < FuzzTarget::replicated_client)
+    return fuzz_session(mode.game, mode.server, std::move(records), is_screened_input(input), opening);
+  fuzz_session(mode.game, mode.client, std::move(records), is_screened_input(input), opening);
+}
+
+FuzzedServer& NetFuzzer::server(NetMode mode) {
+  return of(mode).server ? *of(mode).server : of(mode).server.emplace(of(mode).game);
+}
+
+FuzzedClient& NetFuzzer::client(NetMode mode) {
+  return of(mode).client ? *of(mode).client : of(mode).client.emplace(of(mode).game);
 }
 
 }  // namespace throng::test
 
 #ifdef THRONG_FUZZ_TARGET
+/// libFuzzer scans the whole heap after an input that keeps memory, as a game that goes on does. This turns that off.
+/// Leaks are still found at exit.
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  static std::string flag = "-detect_leaks=0";
+  static std::vector<char*> arguments(*argv, *argv + *argc + 1);
+  arguments.insert(arguments.begin() + 1, flag.data());
+  *argv = arguments.data();
+  ++*argc;
+  return 0;
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  throng::test::fuzz_net({data, size});
+  static throng::test::NetFuzzer fuzzer;
+  fuzzer.run({data, size});
   return 0;
 }
 #endif
