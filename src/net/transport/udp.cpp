@@ -7,13 +7,17 @@
 
 #include <fmt/format.h>
 #include <sodium.h>
+// Without this, a call that takes an error code also returns it.
+#define ASIO_NO_DEPRECATED
 #include <asio/io_context.hpp>
 #include <asio/ip/udp.hpp>
 #include <asio/ip/v6_only.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <system_error>
 #include <unordered_map>
+#include <utility>
 
 namespace throng::detail::net {
 namespace {
