@@ -2,6 +2,7 @@ add_library(throng_samples STATIC
   catalogue.cpp
   match.cpp
   scene_source.cpp
+  solo_game.cpp
   arena/arena.cpp
   arena/looks.cpp
   arena/systems.cpp

@@ -12,12 +12,20 @@ namespace {
 
 constexpr int timeout_frames = 60 * 60;
 
+/// By default a client predicts as far as the measured speed of its machine allows, which differs from run to run.
+Protocol reproducible_protocol(const Sample& sample) {
+  ProtocolOptions options = sample.protocol_options();
+  if (options.max_predicted_ticks == fit_to_frame) options.max_predicted_ticks = 30;
+  return sample.protocol(options);
+}
+
 }  // namespace
 
-Participant::Participant(const Sample& played, Scheduler& scheduler, std::uint64_t seed, Client connected)
+Participant::Participant(const Sample& played, const Protocol& protocol, Scheduler& scheduler, std::uint64_t seed,
+                         Client connected)
     : sample(played), simulation(played, scheduler), client(std::move(connected)) {
   sample.populate_client(simulation.world, seed);
-  client.join(simulation.world, simulation.schedule, sample.protocol());
+  client.join(simulation.world, simulation.schedule, protocol);
 }
 
 std::uint32_t Participant::update(double seconds, const Gamepad& gamepad, const RunOptions& options) {
@@ -28,11 +36,11 @@ std::uint32_t Participant::update(double seconds, const Gamepad& gamepad, const 
 Match::Match(const Sample& sample, Simulation& simulation, std::uint64_t seed, std::span<const LinkConditions> links)
     : sample_(sample),
       world_(simulation.world),
-      protocol_(sample.protocol()),
+      protocol_(reproducible_protocol(sample)),
       link_({.seed = seed}),
       server_(world_, simulation.schedule, protocol_, link_.server_end(), {.max_clients = max_client_id}) {
   for (const LinkConditions& conditions : links)
-    bots_.emplace_back(sample, world_.scheduler(), seed, Client(link_.client_end(conditions)));
+    bots_.emplace_back(sample, protocol_, world_.scheduler(), seed, Client(link_.client_end(conditions)));
   const auto is_joining = [](const Participant& bot) { return bot.client.state() < ClientState::playing; };
   for (int frame = 0, since_joined = 0; frame < timeout_frames && since_joined < 60; ++frame) {
     step_server();

@@ -12,7 +12,8 @@ namespace samples {
 /// A client of a sample, with a world of its own.
 class Participant {
  public:
-  Participant(const Sample& played, throng::Scheduler& scheduler, std::uint64_t seed, throng::Client connected);
+  Participant(const Sample& played, const throng::Protocol& protocol, throng::Scheduler& scheduler, std::uint64_t seed,
+              throng::Client connected);
   Participant(const Participant&) = delete;
   Participant& operator=(const Participant&) = delete;
 
@@ -40,6 +41,9 @@ class Match {
   // Call each of these once for every frame.
   void step_server(const throng::RunOptions& options = {});
   void step_clients();
+
+  /// The server, which records the match.
+  [[nodiscard]] throng::Server& server() { return server_; }
 
   /// Returns the network statistics of the frames so far, and whether the clients converge on the server's state. To
   /// find that out it runs more frames, in which nobody plays.

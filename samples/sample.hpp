@@ -153,15 +153,28 @@ class Sample {
   /// The default number of bot clients.
   [[nodiscard]] virtual std::uint32_t default_clients() const { return 0; }
 
-  /// Returns what travels over the network. The default is lockstep, with no input.
-  [[nodiscard]] virtual throng::Protocol protocol() const {
-    return throng::Protocol({.version = name(), .mode = throng::NetMode::inputs_only});
+  /// Returns how a server keeps its clients in sync. The default is lockstep.
+  [[nodiscard]] virtual throng::ProtocolOptions protocol_options() const {
+    return {.version = name(), .mode = throng::NetMode::inputs_only};
+  }
+
+  [[nodiscard]] bool is_lockstep() const { return protocol_options().mode == throng::NetMode::inputs_only; }
+
+  /// Names the types that travel over the network.
+  virtual void declare_types(throng::Protocol& /*protocol*/) const {}
+
+  /// Returns the protocol with the sample's own options, or with others.
+  [[nodiscard]] throng::Protocol protocol() const { return protocol(protocol_options()); }
+  [[nodiscard]] throng::Protocol protocol(const throng::ProtocolOptions& options) const {
+    throng::Protocol declared(options);
+    declare_types(declared);
+    return declared;
   }
 
   /// Fills a client's empty world with what is not replicated.
   virtual void populate_client(throng::World& /*world*/, std::uint64_t /*seed*/) const {}
 
-  /// Returns the position of a client's player, if it has one. Client 0 is the local player of `set_local_input`.
+  /// Returns the position of a client's player, if it has one.
   [[nodiscard]] virtual std::optional<throng::Vec3> place_of(const throng::World& /*world*/,
                                                              throng::ClientId /*client*/) const {
     return std::nullopt;
@@ -179,9 +192,8 @@ class Sample {
   /// Sets the client's network input from a gamepad.
   virtual void steer(throng::Client& /*client*/, const throng::World& /*world*/, const Gamepad& /*gamepad*/) const {}
 
-  /// Whether the sample can be played without a server. If so, `set_local_input` sets the input for the next tick.
+  /// Whether the sample can be played in a `SoloGame`.
   [[nodiscard]] virtual bool is_playable_alone() const { return false; }
-  virtual void set_local_input(throng::World& /*world*/, const Gamepad& /*gamepad*/) const {}
 
   /// Stops everything replicated that moves by itself, so that a test can wait for the clients to converge.
   virtual void stop_moving(throng::World& /*world*/) const {}

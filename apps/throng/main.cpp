@@ -1,5 +1,5 @@
-// The `throng` program: runs, serves and shows the samples, and works with scenes, saves and voxel files. It uses only
-// Throng's public API.
+// The `throng` program: runs, serves, replays and shows the samples, and works with scenes, saves and voxel files. It
+// uses only Throng's public API.
 //
 // cli/ parses the command line into a `Request`, and commands/ has one file for each command. run/ holds what the
 // commands that simulate have in common. screenshot/ and viewer/ need OpenGL, and without_gl.cpp replaces them in a
@@ -32,6 +32,7 @@ int run_program(int argc, const char* const* argv) {
     case Command::serve: return serve_command(request);
     case Command::join: return join_command(request, all);
     case Command::key: return key_command(request.network);
+    case Command::replay: return replay_command(request, all);
     case Command::view: return view_command(request, all);
     case Command::render: return render_command(request, all);
     case Command::bake: return bake_command(request.files);

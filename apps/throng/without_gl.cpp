@@ -19,6 +19,11 @@ throng::Result<void> run_viewer(samples::Sample& /*sample*/, RunSettings /*setti
   return cannot_draw();
 }
 
+throng::Result<void> run_replay_viewer(const std::string& /*path*/, SampleList /*all*/, RunSettings /*settings*/,
+                                       throng::Scheduler& /*scheduler*/, TraceRecorder& /*recorder*/) {
+  return cannot_draw();
+}
+
 throng::Result<std::unique_ptr<ClientWindow>> open_client_window(const ViewSettings& /*settings*/) {
   return cannot_draw();
 }

@@ -21,13 +21,13 @@ std::vector<Option> Arena::options() {
           {"mode", "What travels to the clients", choice_of(settings_.mode, {"replicated", "inputs-only"})}};
 }
 
-Protocol Arena::protocol() const {
+ProtocolOptions Arena::protocol_options() const { return {.version = name(), .mode = settings_.mode}; }
+
+void Arena::declare_types(Protocol& protocol) const {
   // Positions are quantised to 1/64 m, and velocities to 1/64 m/s.
   constexpr float length_step = 1.0F / 64;
-  Protocol protocol({.version = name(), .mode = settings_.mode});
   protocol.replicate<Position>({{.step = length_step}}).replicate<Bullet>({{.path = "velocity", .step = length_step}});
   protocol.replicate<Player>().replicate<Enemy>().input<Controls>({{.step = 1.0F / 1024}});
-  return protocol;
 }
 
 void Arena::populate_client(World& world, std::uint64_t seed) const {

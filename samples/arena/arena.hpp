@@ -26,7 +26,8 @@ class Arena final : public Sample {
   throng::Camera set_up_stage(throng::Stage& stage, const throng::World& world) const override;
 
   [[nodiscard]] std::uint32_t default_clients() const override { return 4; }
-  [[nodiscard]] throng::Protocol protocol() const override;
+  [[nodiscard]] throng::ProtocolOptions protocol_options() const override;
+  void declare_types(throng::Protocol& protocol) const override;
   void populate_client(throng::World& world, std::uint64_t seed) const override;
   [[nodiscard]] std::optional<throng::Vec3> place_of(const throng::World& world,
                                                      throng::ClientId client) const override;

@@ -1,7 +1,8 @@
-// The players. Each is driven by its `Controls`, whether a client, the viewer or a bot sets them.
+// The players. Each is driven by its `Controls`, whether a client or a bot sets them.
 #include "samples/siege/systems.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace samples::siege {
 namespace {
@@ -18,8 +19,8 @@ Vec3 clamp_length(Vec3 vector, float length) {
 /// Returns the launch velocity of a projectile that reaches the offset `aim` after `seconds`.
 Vec3 ballistic_velocity(Vec3 aim, float seconds) { return aim / seconds - gravity * (seconds / 2); }
 
-/// Assigns clients to free players, and makes the rest spectators. Either way a client owns an entity, so a server that
-/// resumes from a save reports it as having left.
+/// Gives each client the first free player, and makes the rest wait. Either way a client owns an entity, so a server
+/// that resumes from a save reports it as having left.
 void assign_players(Events<ClientLeft> left, Events<ClientJoined> joined,
                     Query<Owner, With<Player>, Including<Disabled>> players, Query<const Owner, With<Watcher>> watchers,
                     Commands& commands) {
@@ -28,12 +29,16 @@ void assign_players(Events<ClientLeft> left, Events<ClientJoined> joined,
   watchers.each([&](const Owner& owner) { waiting.push_back(owner.client); });
   for (const ClientLeft& event : left) std::erase(waiting, event.client);
   for (const ClientJoined& event : joined) waiting.push_back(event.client);
-  players.each([&](Owner& owner) {
-    if (std::ranges::count(left, owner.client, &ClientLeft::client) > 0) owner.client = 0;
-    if (owner.client != 0 || waiting.empty()) return;
-    owner.client = waiting.front();
+
+  // A query's order changes as players die and respawn, so they are sorted.
+  std::map<Entity, Owner*> in_order;
+  players.each([&](Entity player, Owner& owner) { in_order[player] = &owner; });
+  for (const auto& [player, owner] : in_order) {
+    if (std::ranges::count(left, owner->client, &ClientLeft::client) > 0) owner->client = 0;
+    if (owner->client != 0 || waiting.empty()) continue;
+    owner->client = waiting.front();
     waiting.erase(waiting.begin());
-  });
+  }
   commands.destroy(watchers);
   for (const ClientId client : waiting) commands.spawn(Watcher{}, Owner{client});
 }

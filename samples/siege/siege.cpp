@@ -13,12 +13,11 @@ namespace {
 
 using namespace throng;
 
-/// Returns a client's player, or the null entity for a spectator. For client 0, it returns the first player, whoever
-/// owns it.
+/// Returns a client's player, or the null entity for a spectator.
 Entity player_of(const World& world, ClientId client) {
   Entity found;
   world.query<const Owner, With<Player>, Including<Disabled>>().each([&](Entity player, const Owner& owner) {
-    if (client == 0 ? !found || player.index() < found.index() : owner.client == client) found = player;
+    if (owner.client == client) found = player;
   });
   return found;
 }
@@ -96,13 +95,11 @@ void Siege::apply_option(World& world, std::string_view /*option*/, std::uint64_
   set_populations(world, settings_);
 }
 
-Protocol Siege::protocol() const {
-  Protocol protocol({.version = name(),
-                     .mode = NetMode::inputs_only,
-                     .ticks_per_hash = 10,
-                     .max_predicted_ticks = settings_.predicted_ticks});
-  return protocol.input<Controls>({{.step = 1.0F / 64}});
+ProtocolOptions Siege::protocol_options() const {
+  return {.version = name(), .mode = NetMode::inputs_only, .max_predicted_ticks = settings_.predicted_ticks};
 }
+
+void Siege::declare_types(Protocol& protocol) const { protocol.input<Controls>({{.step = 1.0F / 64}}); }
 
 std::optional<Vec3> Siege::place_of(const World& world, ClientId client) const {
   const auto* transform = world.try_get<LocalTransform>(player_of(world, client));
@@ -127,11 +124,6 @@ Gamepad Siege::play(const World& world, ClientId client) const {
 void Siege::steer(Client& client, const World& world, const Gamepad& gamepad) const {
   if (const std::optional<Vec3> position = place_of(world, client.id()))
     apply_gamepad(gamepad, *position, client.input<Controls>());
-}
-
-void Siege::set_local_input(World& world, const Gamepad& gamepad) const {
-  if (const Entity player = player_of(world, 0))
-    apply_gamepad(gamepad, world.get<const LocalTransform>(player).position, world.get<Controls>(player));
 }
 
 }  // namespace samples::siege

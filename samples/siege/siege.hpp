@@ -37,7 +37,8 @@ class Siege final : public Sample {
   throng::Camera set_up_stage(throng::Stage& stage, const throng::World& world) const override;
   void annotate(const throng::World& world, const throng::DebugDraw& draw) const override;
 
-  [[nodiscard]] throng::Protocol protocol() const override;
+  [[nodiscard]] throng::ProtocolOptions protocol_options() const override;
+  void declare_types(throng::Protocol& protocol) const override;
   [[nodiscard]] std::optional<throng::Vec3> place_of(const throng::World& world,
                                                      throng::ClientId client) const override;
   [[nodiscard]] std::optional<throng::Vec3> aim_point(const throng::World& world,
@@ -45,7 +46,6 @@ class Siege final : public Sample {
   [[nodiscard]] Gamepad play(const throng::World& world, throng::ClientId client) const override;
   void steer(throng::Client& client, const throng::World& world, const Gamepad& gamepad) const override;
   [[nodiscard]] bool is_playable_alone() const override { return true; }
-  void set_local_input(throng::World& world, const Gamepad& gamepad) const override;
 
  private:
   Settings settings_;

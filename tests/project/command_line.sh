@@ -155,4 +155,58 @@ sed 's/"resources"/"objects": {"boss": {"prefab": "enemy", "position": [500, 0, 
 expect 0 '^bullets: 1 entities' run bullets --scene "$work/edited.json" --bullets 0 --enemies 1 --frames 0 --save "$save"
 expect 0 'bullets.Position \{"value":\[500.0,0.0,7.0\]' inspect "$save"
 expect 2 'output is required' bake "$storm"
+
+# Recording changes no hash, and a replay ends on it, on any number of threads and without the files of its run.
+replay=$work/run.treplay
+cp "$storm" "$work/gone.json"
+for run in 'seekers --seekers 200 --targets 100' 'boids --boids 300' 'pyramid --layers 3' 'pile --side 2 --layers 2' \
+  playground 'arena --enemies 50 --clients 0' 'arena --enemies 50 --mode inputs-only --rtt 80 --loss 0.1' \
+  'siege --raiders 50 --bullets 50' "bullets --scene $work/gone.json --bullets 500 --enemies 100 --radius 9 --swept"; do
+  read -ra words <<<"$run --seed 7 --frames 20"
+  hash=$(hash_of run "${words[@]}")
+  expect 0 "$hash" run "${words[@]}" --threads 1 --record "$replay"
+  [[ $run != bullets* ]] || rm "$work/gone.json"
+  expect 0 "^${words[0]}: .* 20 frames.*hashes_checked: [1-9].*$hash" replay "$replay" --threads 3
+done
+expect 0 '^\{"sample":"bullets","frames":5,"threads":1,.*"frame_ms":.*"name":"sweep".*"stats":\{"kills":[0-9]+,'\
+'"first_tick":15,"last_tick":20,"hashes_checked":[0-9]+,"cut_short":false\}\}$' replay "$replay" --from 15 --threads 1 --json
+expect 0 'last_tick: 8' replay "$replay" --frames 8 --save "$save"
+expect 0 "$hash" run bullets --load "$save" --frames 12 --record "$replay"
+expect 0 "12 frames.*first_tick: 8.*$hash" replay "$replay" --from 0
+expect 1 'ends at tick 20, before --from 21' replay "$replay" --from 21
+expect 1 'needs a lockstep game.*--mode inputs-only, or with --clients 0' run arena --record "$replay"
+expect 2 'a file of its own' run bullets --record "$save" --save "$save"
+expect 2 'a file of its own' run bullets --record "$save" --load "$save"
+expect 2 'a file of its own' replay "$replay" --save "$replay"
+expect 2 'a file of its own' replay "$replay" --keyframe "$replay"
+expect 1 'cannot write .*missing/a' run bullets --frames 10000000 --record "$work/missing/a"
+expect 1 'not a Throng replay' replay "$save"
+
+# A replay with a second keyframe, which is then cut short, damaged, and limited in size as it is written.
+long=(run seekers --seekers 5 --targets 5)
+expect 0 hash "${long[@]}" --frames 1900 --record "$replay"
+expect 0 "50 frames.*$(hash_of "${long[@]}" --frames 1900)" replay "$replay" --from 1850
+expect 0 '^a replay of ticks 0 to 1900, .*keyframes: 0 1800.*"sample": "seekers"' inspect "$replay"
+expect 0 '"first_tick":0,"last_tick":1900,"cut_short":false,"keyframes":\[0,1800\]' inspect "$replay" --json
+expect 0 '^$' replay "$replay" --keyframe "$save"
+expect 0 "$(hash_of "${long[@]}" --frames 1800)" run seekers --load "$save" --frames 0
+head -c "$(($(wc -c <"$replay") / 2))" "$replay" >"$work/cut.treplay"
+said=$("$program" replay "$work/cut.treplay" 2>&1)
+if [[ ! $said =~ 'cut short, and plays as far as tick '([0-9]+) ||
+  $said != *"cut_short: true"?"$(hash_of "${long[@]}" --frames "${BASH_REMATCH[1]}")" ]]; then
+  echo "A replay that was cut short gave: $said"
+  failed=1
+fi
+printf 'damage' | dd of="$work/cut.treplay" bs=1 seek=3000 conv=notrunc status=none
+for command in replay inspect; do expect 1 'damaged at byte [0-9]+: .*checksum' "$command" "$work/cut.treplay"; done
+(
+  trap '' XFSZ
+  ulimit -f 6
+  expect 1 'run.treplay: File too large' "${long[@]}" --frames 1900 --record "$replay"
+  exit "$failed"
+) || failed=1
+
+# This fault makes the rules depend on the number of threads.
+expect 0 hash "${long[@]}" --frames 20 --fault thread-count --threads 1 --record "$replay"
+expect 1 'differs from the recording at tick 11.*replay .*run.treplay --keyframe' replay "$replay" --threads 2
 exit "$failed"

@@ -7,6 +7,14 @@ trap 'rm -rf "$work"' EXIT
 errors=$work/errors
 failed=0
 
+# hash_of ARGUMENTS...: the line with the hash that a command prints last.
+hash_of() { "$program" "$@" | grep '^hash: ' || echo "no hash from: $*"; }
+
+# ends_on_save REPLAY SAMPLE SAVE: the replay is whole, and plays to the world of the save.
+ends_on_save() {
+  expect 0 "cut_short: false.$(hash_of run "$2" --load "$3" --clients 0 --frames 0)" replay "$1"
+}
+
 # expect STATUS PATTERN ARGUMENTS...: success prints only to standard output, and failure only to standard error.
 expect() {
   local wanted=$1 pattern=$2 status=0 output said silent

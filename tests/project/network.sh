@@ -7,10 +7,11 @@ source "$(dirname "$0")/expect.sh"
 cd "$work"
 
 started=()
-trap 'kill "${started[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
+trap '{ kill "${started[@]}"; kill -CONT "${started[@]}"; } 2>/dev/null || true; rm -rf "$work"' EXIT
 
 # start NAME ARGUMENTS...: in the background, for two minutes at most.
 start() {
+  : >"$1.log"
   "$program" "${@:2}" --frames 7200 --threads 1 --json >"$1.json" 2>"$1.log" &
   started+=($!)
 }
@@ -36,7 +37,21 @@ expect 2 '--rtt requires --clients' run bullets --rtt 10
 expect 0 '"converged":true,"down_kbit_per_client":[0-9.]+,"rollbacks":[0-9]+' \
   run arena --clients 2 --rtt 100 --loss 0.1 --frames 60 --json
 
-touch server.log
+expect 1 '--record needs a lockstep game' serve arena --port 0 --record none.treplay
+
+# One player stalls until the server drops it. That takes as long as the first game below, so the two overlap.
+start siege serve siege --port 0 --raiders 20 --bullets 20 --save siege.throng --record siege.treplay
+siege=$!
+await siege 'serving siege on (127.0.0.1:[0-9]+)'
+siege_address=${BASH_REMATCH[1]}
+start stalled join "$siege_address" --bot --record stalled.treplay
+stalled=$!
+await siege 'client 1 joined'
+expect 0 '"client":2,' join "$siege_address" --bot --spectate --frames 30 --json --record watched.treplay
+await siege 'client 2 joined as a spectator'
+expect 0 'cut_short: false' replay watched.treplay
+kill -STOP "$stalled"
+
 start server serve arena --port 0 --key right.key --enemies 300 --save server.throng
 server=$!
 await server 'serving arena on (127.0.0.1:[0-9]+)'
@@ -61,8 +76,29 @@ kill -TERM "$server" && wait "$server"
 reports server '"joined":4,"left":4,"refused":2'
 expect 0 'converged: true' run arena --load server.throng --frames 10
 
+# The stalled player returns by itself. SIGTERM then ends the server, which tells it so, and finishes both files.
+await siege 'client 1 left'
+kill -CONT "$stalled"
+await siege 'client 1 returned'
+await stalled 'reconnected as client 1'
+kill -TERM "$siege" && wait "$siege"
+await stalled 'the server has shut down, after [0-9]+ frames'
+ends_on_save siege.treplay siege siege.throng
+expect 0 'cut_short: false' replay stalled.treplay
+
+# A client reports a desync, and writes both states, but never over those of an earlier one.
+touch desync1-client.throng desynced.log
+start faulty serve seekers --port 0 --seekers 20 --targets 20 --fault thread-count
+faulty=$!
+await faulty 'serving seekers on (127.0.0.1:[0-9]+)'
+"$program" join "${BASH_REMATCH[1]}" --bot --threads 2 --frames 7200 >/dev/null 2>desynced.log &
+started+=($!)
+await desynced 'desync: .*seekers.Velocity.*throng diff desync2-server.throng desync2-client.throng'
+await faulty 'client 1 desynced in tick [0-9]+.*seekers.Velocity'
+kill -TERM "$faulty" && wait "$faulty"
+[[ $("$program" diff desync2-server.throng desync2-client.throng || true) == *seekers.Velocity* ]] || failed=1
+
 # Only inputs travel, and the client takes the sample's options from the server.
-: >server.log
 start server serve bullets --port 0 --bullets 3000 --enemies 50 --swept
 await server 'serving bullets on (127.0.0.1:[0-9]+)'
 expect 0 '"sample":"bullets".*"entities":3050,.*"sweep".*"confirmed_tick":[1-9].*"desyncs":0' \

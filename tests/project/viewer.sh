@@ -59,6 +59,8 @@ first_option=(60 152)
 first_field=(590 74)
 second_component=(590 123)
 restart=(174 37)
+swept=(17 267)
+seek_bar_y=463
 
 # The one enemy stands still where the camera looks, and no bullet harms it.
 cat >storm.json <<'END'
@@ -180,6 +182,63 @@ for detour in 0 5; do
 done
 expect 0 '' diff played0.throng played5.throng
 expect 0 '"blasts":1|"bodies":1' run siege --load played5.throng --frames 0 --json
+
+echo 'Record through an edit, a change of the schedule, a hot reload and a last edit, with no way back.'
+open "${storm[@]}" --paused --record edited.treplay --save edited.throng
+xdotool key --repeat 3 Right
+click "${middle[@]}"
+await titled '^bullets, recording, paused at tick 3, entity'
+enter "${first_field[@]}" 77
+xdotool key Left Right Right
+await titled 'tick 5,'
+click "${swept[@]}"
+xdotool key --repeat 5 Right
+await titled 'tick 10,'
+sed -i 's/"population": 20/"population": 30/' storm.json
+sleep 1
+xdotool key --repeat 10 Right
+await titled 'tick 20,'
+click "${middle[@]}"
+enter "${first_field[@]}" 78
+close
+rm storm.json
+ends_on_save edited.treplay bullets edited.throng
+expect 0 '"entities":31,.*"name":"sweep"' replay edited.treplay --json
+
+echo 'Play that replay to its end, seek back over the changes, and step.'
+open edited.treplay --save sought.throng
+await titled '^bullets, replay, paused at tick 20 '
+click 12 "$seek_bar_y"
+await titled 'tick 0 '
+xdotool key --repeat 8 Right key Left
+await titled 'tick 7 '
+close
+expect 0 hash replay edited.treplay --frames 7 --save plain.throng
+expect 0 '' diff plain.throng sought.throng
+
+echo 'Record a dig, a player and a restart in the siege.'
+open "${siege[@]}" --paused --record played.treplay --save played.throng
+xdotool key Right 2
+click "${middle[@]}"
+xdotool key p keydown d key --repeat 9 Right
+await titled 'recording, played, paused at tick 10'
+click "${restart[@]}"
+xdotool key e key --repeat 10 Right keyup d
+await titled 'tick 20'
+close
+ends_on_save played.treplay siege played.throng
+expect 0 'bodies: 1' replay played.treplay
+
+echo 'Host and play in one window, change the speed, and pause.'
+timeout 120 "$program" serve "${siege[@]}" --play --port 0 --size 900x500 --record hosted.treplay --save hosted.throng \
+  >/dev/null 2>viewer.log &
+viewer=$!
+await titled '^siege, client 1 '
+xdotool search --onlyvisible --name Throng windowfocus --sync key minus space
+await titled 'paused, speed 0.5 '
+close
+ends_on_save hosted.treplay siege hosted.throng
+expect 0 '"throng.Owner":\{"client":1' inspect hosted.throng --json
 
 echo 'Join a server on loopback, and walk.'
 "$program" serve arena --enemies 0 --port 0 --frames 7200 --threads 1 --save served.throng &>host.log &

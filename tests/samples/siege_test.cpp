@@ -4,6 +4,7 @@
 #include "samples/match_stats.hpp"
 #include "samples/siege/flow_field.hpp"
 #include "samples/siege/systems.hpp"
+#include "samples/solo_game.hpp"
 #include "support/files.hpp"
 
 #include <gtest/gtest.h>
@@ -17,13 +18,10 @@ using namespace throng;
 class SiegeTest : public testing::Test {
  protected:
   void run(int ticks, const Gamepad& gamepad = {}) {
-    for (; ticks > 0; --ticks) {
-      sample.set_local_input(world, gamepad);
-      game.step();
-    }
+    for (; ticks > 0; --ticks) solo->step(gamepad);
   }
 
-  [[nodiscard]] Vec3 player() const { return sample.place_of(world, 0).value(); }
+  [[nodiscard]] Vec3 player() const { return sample.place_of(world, SoloGame::player_id).value(); }
   [[nodiscard]] VoxelWorld& terrain() { return world.query<Voxels>().only().world; }
   [[nodiscard]] double stat(const std::string& name) const { return by_name(sample.stats(world)).at(name); }
 
@@ -37,6 +35,7 @@ class SiegeTest : public testing::Test {
   Scheduler scheduler{{.threads = 2}};
   Simulation game{sample, scheduler, 1};
   World& world = game.world;
+  std::optional<SoloGame> solo{std::in_place, sample, game};
 };
 
 TEST_F(SiegeTest, RaidersFromEveryShoreReachThePlayerOverTheGround) {
@@ -110,9 +109,10 @@ TEST_F(SiegeTest, AFallCostsALifeAndTheLastStartsANewRoundOnAWholeIsland) {
 }
 
 TEST_F(SiegeTest, AWatcherGetsThePlayerOfAClientWhoLeaves) {
+  solo->step(std::nullopt);
   const auto owner_after = [&](auto... events) {
     (world.send(events), ...);
-    run(1);
+    solo->step(std::nullopt);
     return world.query<const Owner, With<Player>>().only().client;
   };
   EXPECT_EQ(owner_after(ClientJoined{1}, ClientJoined{2}, ClientJoined{3}), 1);
@@ -121,8 +121,9 @@ TEST_F(SiegeTest, AWatcherGetsThePlayerOfAClientWhoLeaves) {
 }
 
 TEST_F(SiegeTest, TheWatchersOfAnEarlierServerGetNoPlayer) {
-  for (const ClientId client : {ClientId{1}, ClientId{2}}) world.send(ClientJoined{client});
+  world.send(ClientJoined{2});
   run(1);
+  solo.reset();
   Match match(sample, game, 1, std::vector(1, LinkConditions{}));
   match.step_server();
   const std::vector<Entity> owned = world.query<With<Owner>>().entities();
@@ -144,6 +145,22 @@ TEST_F(SiegeTest, APlayerCanNeitherOutrunTheHordeNorFallForEver) {
   world.query<LocalTransform, With<Player>>().only().position.y = -50;
   run(240);
   EXPECT_EQ(stat("lives"), 7);
+}
+
+TEST(SiegeGame, ALocalPlayerTakesTheFirstPlayerEvenIfItIsDead) {
+  const Siege sample({.raiders = 0, .bullets = 0});
+  Scheduler scheduler({.threads = 1});
+  Simulation game(sample, scheduler, 1);
+  SoloGame solo(sample, game);
+  solo.step(std::nullopt);
+  const Entity first = std::ranges::min(game.world.query<With<Player>>().entities());
+  game.world.get<Player>(first).health = 0;
+  solo.step(std::nullopt);
+  ASSERT_TRUE(game.world.has<Disabled>(first));
+  solo.step(Gamepad());
+  EXPECT_EQ(game.world.get<Owner>(first).client, SoloGame::player_id);
+  solo.step(std::nullopt);
+  EXPECT_EQ(game.world.get<Owner>(first).client, 0);
 }
 
 TEST(SiegeRoutes, TheyGoRoundAHillThatIsSlowerToClimb) {

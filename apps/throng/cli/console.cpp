@@ -19,6 +19,11 @@ int print(const std::string& text, int status) {
   return status;
 }
 
+throng::Result<void> both(const throng::Result<void>& first, const throng::Result<void>& second) {
+  if (!first && !second) warn(first.error().message);
+  return second ? first : second;
+}
+
 int finish(const throng::Result<void>& done, int status) {
   if (!done) return fail(exit_bad_input, done.error().message.c_str());
   return std::cout.flush() ? status : fail(exit_bad_input, "cannot write to standard output");

@@ -72,6 +72,11 @@ CLI::Option* add_png_option(CLI::App& command, const char* flag, std::optional<s
       });
 }
 
+void add_record_option(CLI::App& command, RunSettings& settings) {
+  add_setting(command, "--record", "Write a replay as the game goes; see throng replay",
+              samples::FileSetting{&settings.record});
+}
+
 void add_viewer_options(CLI::App& command, RunSettings& settings) {
   add_threads(command, settings.threads);
   add_view_options(command, settings.view);
@@ -79,6 +84,7 @@ void add_viewer_options(CLI::App& command, RunSettings& settings) {
   command.add_flag("--play", settings.view.is_playing, "Take a player, in a sample that can be played alone");
   add_setting(command, "--save", "Save on closing: the world, or as .tvox or .json a voxel file's blocks",
               samples::FileSetting{&settings.save});
+  add_record_option(command, settings);
 }
 
 CLI::Option* add_viewed_file(CLI::App& command, ViewedFile& viewed) {
@@ -86,15 +92,17 @@ CLI::Option* add_viewed_file(CLI::App& command, ViewedFile& viewed) {
       ->type_name("TABLE");
   add_setting(command, "--max-memory", "Refuse a voxel file whose blocks would take more MiB than this",
               NumberSetting<std::uint64_t>{&viewed.max_mebibytes, 1, std::uint64_t{1} << 24U});
-  return command.add_option("FILE", viewed.path, "A voxel file, a scene, baked or not, or a save")->type_name("");
+  return command
+      .add_option("FILE", viewed.path, "A voxel file, a scene, baked or not, or a save; for view, also a replay")
+      ->type_name("");
 }
 
-void add_frames_and_json(CLI::App& command, RunSettings& settings, bool is_real_time) {
+void add_frames_and_json(CLI::App& command, RunSettings& settings, bool is_open_ended) {
   // The limit bounds memory, because every frame's timings are kept for the percentiles.
   constexpr std::uint32_t max_frames = 10'000'000;
-  add_setting(command, "--frames", is_real_time ? "Stop after this many frames of 1/60 s" : "Frames of 1/60 s to run",
+  add_setting(command, "--frames", is_open_ended ? "Stop after this many frames of 1/60 s" : "Frames of 1/60 s to run",
               NumberSetting<std::uint32_t>{&settings.frames, 0, max_frames});
-  if (is_real_time) command.get_option("--frames")->default_str("");
+  if (is_open_ended) command.get_option("--frames")->default_str("");
   command.add_flag("--json", settings.json, "Print one JSON object");
 }
 
@@ -121,7 +129,8 @@ void add_key_option(CLI::App& command, NetworkSettings& network) {
               samples::FileSetting{&network.key});
 }
 
-void add_server_options(CLI::App& command, NetworkSettings& network) {
+void add_server_options(CLI::App& command, Request& request) {
+  NetworkSettings& network = request.network;
   add_setting(command, "--port", "The UDP port; 0 for any that is free",
               NumberSetting<std::uint32_t>{&network.port, 0, 65535});
   command
@@ -132,9 +141,14 @@ void add_server_options(CLI::App& command, NetworkSettings& network) {
   command.add_flag("--public", network.is_public, "Let anyone join who can reach the address")->excludes("--key");
   add_setting(command, "--max-clients", "Refuse more clients than this",
               NumberSetting<std::uint32_t>{&network.max_clients, 1, throng::max_client_id});
+  add_setting(command, "--max-spectators", "Refuse more spectators than this: by default 16 in lockstep, and else 0",
+              samples::OverrideSetting<std::uint32_t>{&network.max_spectators, 0, throng::max_client_id});
+  command.add_flag("--play", request.settings.view.is_playing, "Also be a player, in a window");
+  command.add_flag("--players-set-pace", network.players_set_pace,
+                   "In lockstep, let every player pause the game and set its speed");
 }
 
-/// The options that `run`, `serve` and `join` share.
+/// The options that `run`, `serve`, `join` and `replay` share.
 void add_run_options(CLI::App& command, Request& request) {
   add_threads(command, request.settings.threads);
   command.add_option("--simd", request.simd, "SIMD target, such as AVX2; scalar forces the portable path")
@@ -149,11 +163,17 @@ void add_run_options(CLI::App& command, Request& request) {
   add_view_options(command, request.settings.view);
 }
 
-void add_headless_options(CLI::App& command, Request& request) {
+/// For a command with no window, the view options are of use only with a screenshot.
+void require_screenshot_for_view_options(CLI::App& command) {
+  for (const char* flag : {"--size", "--yaw", "--pitch", "--zoom"}) command.get_option(flag)->needs("--screenshot");
+}
+
+/// The options of the commands that start a sample, or resume it.
+void add_start_options(CLI::App& command, Request& request) {
   add_setting(command, "--load", "Resume from a save, with its seed and options, for --frames more",
               samples::FileSetting{&request.settings.load});
   add_run_options(command, request);
-  for (const char* flag : {"--size", "--yaw", "--pitch", "--zoom"}) command.get_option(flag)->needs("--screenshot");
+  add_record_option(command, request.settings);
 }
 
 /// Adds a sample as a subcommand of `parent`, with the options of that command and the sample's own.
@@ -171,9 +191,12 @@ void add_sample(CLI::App& parent, Command kind, samples::Sample& sample, Request
                 NumberSetting<std::uint64_t>{&settings.seed, 0, std::numeric_limits<std::uint64_t>::max()});
   }
   if (kind == Command::view) add_viewer_options(command, settings);
-  if (kind == Command::run || kind == Command::serve) add_headless_options(command, request);
-  if (kind == Command::run) add_link_options(command, settings, sample.default_clients());
-  if (kind == Command::serve) add_server_options(command, request.network);
+  if (kind == Command::run || kind == Command::serve) add_start_options(command, request);
+  if (kind == Command::run) {
+    require_screenshot_for_view_options(command);
+    add_link_options(command, settings, sample.default_clients());
+  }
+  if (kind == Command::serve) add_server_options(command, request);
   if (kind == Command::verify) {
     add_setting(command, "--threads", "The most threads to try; 0 for 5",
                 NumberSetting<std::uint32_t>{&request.settings.threads, 0, throng::max_threads});
@@ -189,8 +212,10 @@ void add_client_commands(CLI::App& program, Request& request) {
       ->required();
   add_key_option(join, request.network);
   join.add_flag("--bot", request.network.is_bot, "Play by itself, with no window");
+  join.add_flag("--spectate", request.network.is_spectator, "Watch, without taking a player's place");
   add_frames_and_json(join, request.settings, true);
   add_run_options(join, request);
+  add_record_option(join, request.settings);
   join.callback([&] {
     request.command = Command::join;
     record_given_options(join, request.settings);
@@ -199,6 +224,25 @@ void add_client_commands(CLI::App& program, Request& request) {
   CLI::App& key = *program.add_subcommand("key", "Make a key for a server and its clients");
   key.add_option("FILE", request.network.key, "The file to write, which must be new")->type_name("")->required();
   key.callback([&] { request.command = Command::key; });
+}
+
+void add_replay_command(CLI::App& program, Request& request) {
+  CLI::App& replay = *program.add_subcommand("replay", "Play a recording with no display, and check its hashes");
+  replay.add_option("FILE", request.replay.path, "A file that --record wrote")->type_name("")->required();
+  add_setting(
+      replay, "--from", "Start at this tick, by way of the keyframe before it",
+      samples::OverrideSetting<std::uint32_t>{&request.replay.from, 0, std::numeric_limits<std::uint32_t>::max()});
+  add_frames_and_json(replay, request.settings, true);
+  add_run_options(replay, request);
+  require_screenshot_for_view_options(replay);
+  add_setting(replay, "--keyframe", "Play nothing, but write the last keyframe, or the last up to --from, as a save",
+              samples::FileSetting{&request.replay.keyframe});
+  for (const char* flag : {"--frames", "--json", "--trace", "--save", "--screenshot"})
+    replay.get_option("--keyframe")->excludes(flag);
+  replay.callback([&] {
+    request.command = Command::replay;
+    record_given_options(replay, request.settings);
+  });
 }
 
 void add_drawing_commands(CLI::App& program, Request& request, SampleList all) {
@@ -250,9 +294,9 @@ void add_file_commands(CLI::App& program, Request& request) {
 
   add_command(Command::schema, "schema", "Print a JSON Schema of scenes, for completion in editors");
 
-  CLI::App& inspect =
-      add_command(Command::inspect, "inspect", "Show the types and entities of any save or baked scene");
-  add_file(inspect, "FILE", files.input, "A save or a baked scene");
+  CLI::App& inspect = add_command(Command::inspect, "inspect",
+                                  "Show the types and entities of any save or baked scene, or what a replay holds");
+  add_file(inspect, "FILE", files.input, "A save, a baked scene or a replay");
   add_output_options(inspect, "Show this many entities of each archetype: by default 10, or with --json all");
 
   CLI::App& diff = add_command(Command::diff, "diff", "Compare two saves or baked scenes; exits with 1 if they differ");
@@ -353,6 +397,7 @@ std::variant<Request, Exit> parse_command_line(int argc, const char* const* argv
       add_command(Command::graph, "graph", "Print a sample's systems and their order as Graphviz"),
       add_command(Command::serve, "serve", "Run a sample in real time with no display, for clients to join")};
   add_client_commands(program, request);
+  add_replay_command(program, request);
   add_drawing_commands(program, request, all);
   add_file_commands(program, request);
   require_subcommand_of(add_voxel_commands(program, request), "voxel command");

@@ -31,7 +31,7 @@ struct ViewSettings {
   /// Divides the camera's distance from its target.
   float zoom = 1;
 
-  /// Whether the viewer starts paused, and whether it starts with the user controlling a player.
+  /// Whether the viewer starts paused, and whether the viewer or `serve` starts with the user controlling a player.
   bool paused = false;
   bool is_playing = false;
 };
@@ -47,6 +47,7 @@ struct RunSettings {
   std::optional<std::string> load = {};
   std::optional<std::string> save = {};
   bool compress = false;
+  std::optional<std::string> record = {};
   std::optional<std::string> screenshot = {};
   ViewSettings view = {};
 
@@ -70,10 +71,24 @@ struct NetworkSettings {
   std::uint32_t port = throng::default_port;
   bool is_public = false;
   std::uint32_t max_clients = throng::ServerOptions().max_clients;
+  std::optional<std::uint32_t> max_spectators = {};
+  bool players_set_pace = false;
 
   // The options that only `join` uses.
   std::string server = {};
   bool is_bot = false;
+  bool is_spectator = false;
+};
+
+/// The arguments of `replay`.
+struct ReplaySettings {
+  std::string path;
+
+  /// The tick to start at.
+  std::optional<std::uint32_t> from;
+
+  /// The path that `--keyframe` writes a save to.
+  std::optional<std::string> keyframe;
 };
 
 /// The file that `view` or `render` draws.
@@ -127,7 +142,8 @@ enum class Command : std::uint8_t {
   diff,
   serve,
   join,
-  key
+  key,
+  replay
 };
 
 /// One command with its arguments. The members that the command does not use keep their defaults.
@@ -145,6 +161,7 @@ struct Request {
   VoxelRequest voxel = {};
   FileRequest files = {};
   NetworkSettings network = {};
+  ReplaySettings replay = {};
 };
 
 }  // namespace app

@@ -8,6 +8,7 @@ namespace app {
 
 // Running samples.
 int run_command(const Request& request);
+int replay_command(const Request& request, SampleList all);
 int verify_command(const Request& request);
 int graph_command(const Request& request);
 

@@ -2,6 +2,7 @@
 #include "cli/console.hpp"
 #include "commands/commands.hpp"
 #include "run/real_time.hpp"
+#include "run/recording.hpp"
 #include "run/run_driver.hpp"
 #include "run/run_notes.hpp"
 #include "run/run_outputs.hpp"
@@ -11,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace app {
 namespace {
@@ -24,31 +26,76 @@ Result<samples::Sample*> await_greeting(Client& client, SampleList all, std::uin
     client.update(pacer.take_seconds());
   if (client.state() != ClientState::greeted) return failure(is_interrupted() ? "interrupted" : client.reason());
   SaveNotes notes = client.server_notes();
-  const auto found = std::ranges::find(all, notes["sample"], [](const auto& sample) { return sample->name(); });
-  if (found == all.end())
+  samples::Sample* found = sample_named_in(notes, all);
+  if (found == nullptr)
     return failure(fmt::format("it runs {:?}, which is not a sample of this program", notes["sample"]));
-  return apply_notes(notes, {}, **found, seed).map([&] { return found->get(); });
+  return apply_notes(notes, {}, *found, seed).map([&] { return found; });
 }
+
+/// Prints a desync report, and writes its two states to the working directory under the first name that is free.
+void report_desync(const DesyncReport& report) {
+  constexpr int max_reports_kept = 3;
+  warn("desync: " + report.text());
+  if (report.server_save.empty() || report.client_save.empty()) return;
+  for (int number = 1; number <= max_reports_kept; ++number) {
+    const std::string prefix = fmt::format("desync{}", number);
+    std::error_code ignored;
+    if (std::filesystem::exists(prefix + "-server.throng", ignored) ||
+        std::filesystem::exists(prefix + "-client.throng", ignored))
+      continue;
+    const Result<void> written = report.write(prefix);
+    return warn(written
+                    ? fmt::format("to see every difference: throng diff {0}-server.throng {0}-client.throng", prefix)
+                    : written.error().message);
+  }
+  warn("its states were not written. Delete the files desync*.throng of earlier desyncs to make room");
+}
+
+/// Reconnects a client whose connection was lost, a few times in a row at most.
+class Reconnector {
+ public:
+  /// Call this after each update.
+  void update(Client& client) {
+    if (client.state() == ClientState::playing && std::exchange(attempts_, 0) > 0)
+      warn(fmt::format("reconnected as client {}", client.id()));
+    if (!client.was_lost() || attempts_ == max_attempts) return;
+    warn(fmt::format("{}; reconnecting, attempt {} of {}", client.reason(), ++attempts_, max_attempts));
+    if (const Result<void> opened = client.reconnect(); !opened) warn(opened.error().message);
+  }
+
+ private:
+  static constexpr int max_attempts = 3;
+  int attempts_ = 0;
+};
 
 /// The client's main loop. With a null `window`, a bot plays.
 Result<void> run_client(samples::Participant& participant, FrameTimer& timer, const RunSettings& settings,
                         ClientWindow* window) {
-  const Client& client = participant.client;
+  Client& client = participant.client;
+  const ShownClient shown{participant.sample, participant.simulation.world, client};
+  Reconnector reconnector;
   for (FramePacer pacer; client.state() != ClientState::closed && !is_interrupted();) {
     if (participant.is_playing() && !should_continue(settings, timer)) break;
     const std::optional<samples::Gamepad> gamepad =
-        window != nullptr ? window->read_gamepad(participant) : participant.play();
+        window != nullptr ? window->read_gamepad(shown) : participant.play();
     if (!gamepad) break;
     timer.time([&](const RunOptions& options) { return participant.update(pacer.take_seconds(), *gamepad, options); });
+    if (const DesyncReport* desync = client.desync_report()) report_desync(*desync);
+    reconnector.update(client);
     if (window == nullptr) {
       pacer.wait();
-    } else if (const Result<void> drawn = window->show(participant); !drawn) {
+    } else if (const Result<void> drawn = window->show(shown); !drawn) {
       return drawn;
     }
   }
-  if (timer.ticks() == 0 && !participant.is_playing())
+  return {};
+}
+
+/// Fails if the client never played, or if its connection ended before `--frames`.
+Result<void> check_ending(const Client& client, const FrameTimer& timer, const RunSettings& settings) {
+  if (timer.ticks() == 0 && client.state() != ClientState::playing)
     return failure(client.reason().empty() ? "interrupted" : client.reason());
-  if (participant.is_playing()) return {};
+  if (client.state() != ClientState::closed) return {};
   if (has_frame_limit(settings)) return failure(fmt::format("{}, after {} frames", client.reason(), timer.ticks()));
   warn(client.reason());
   return {};
@@ -80,17 +127,26 @@ Result<RunReport> join(SampleList all, RunSettings settings, const NetworkSettin
   std::optional<samples::Participant> participant;
   const Result<std::unique_ptr<ClientWindow>> window = network.is_bot ? nullptr : open_client_window(settings.view);
   if (!window) return failure(window.error().message + ". With --bot, a client needs no window");
-  Result<Client> client = Client::connect(network.server, {.key = *key});
+  Result<Client> client = Client::connect(network.server, {.key = *key, .is_spectator = network.is_spectator});
   if (!client) return failure(client.error().message);
   catch_interruptions();
   const Result<samples::Sample*> sample = await_greeting(*client, all, settings.seed);
   if (!sample) return failure(network.server + ": " + sample.error().message);
 
-  participant.emplace(**sample, scheduler, settings.seed, std::move(*client));
+  if (const Result<void> usable = require_lockstep(**sample, "--record"); settings.record && !usable)
+    return failure(network.server + ": " + usable.error().message);
+
+  participant.emplace(**sample, (*sample)->protocol(), scheduler, settings.seed, std::move(*client));
+  if (const Result<void> started = start_recording(participant->client, **sample, settings); !started)
+    return failure(started.error().message);
   FrameTimer timer(scheduler, max_timed_frames);
-  if (const Result<void> done = run_client(*participant, timer, settings, window->get()); !done)
-    return failure(network.server + ": " + done.error().message);
-  return outputs->write(**sample, participant->simulation.world).map([&] { return report_of(*participant, timer); });
+  const Result<void> played = run_client(*participant, timer, settings, window->get()).and_then([&] {
+    return check_ending(participant->client, timer, settings);
+  });
+  const Result<void> recorded = participant->client.stop_recording();
+  const Result<void> saved = played ? outputs->write(**sample, participant->simulation.world)
+                                    : failure(network.server + ": " + played.error().message);
+  return both(recorded, saved).map([&] { return report_of(*participant, timer); });
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 namespace app {
 
 int render_command(Request request, SampleList all) {
+  if (throng::ReplayFile::is_replay(request.viewed.path))
+    return fail(exit_wrong_usage, "to draw a replay, use: throng replay FILE --screenshot OUT.png");
   throng::Scheduler scheduler({.threads = request.settings.threads});
   throng::VoxelProgress progress;
   const std::unique_ptr<samples::Sample> file_sample = resolve_sample(request, all, scheduler, progress);

@@ -5,11 +5,11 @@
 #include <throng/save.hpp>
 
 #include "cli/console.hpp"
+#include "run/run_notes.hpp"
 #include "samples/scene_source.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -45,6 +45,9 @@ class FileSample : public samples::Sample {
   void annotate(const World& world, const DebugDraw& draw) const override {
     if (!world.query<With<Collider>, Without<Shared<Model>, Voxels>>().empty()) draw_physics(world, draw);
   }
+
+  /// The name is a path, which may be too long for a version.
+  [[nodiscard]] ProtocolOptions protocol_options() const override { return {.mode = NetMode::inputs_only}; }
 
   Camera set_up_stage(Stage& stage, const World& /*world*/) const override {
     stage.set_lighting({.sun_direction = {-0.35F, 0.8F, 0.55F}});
@@ -146,21 +149,14 @@ bool is_scene(const std::string& path) {
   return is_object;
 }
 
-/// The sample's name, if the file is the save of a run.
-std::optional<std::string> sample_saved_in(const std::string& path) {
-  const Result<SavedWorld> saved = SavedWorld::open(path);
-  return saved && saved->notes().contains("sample") ? std::optional(saved->notes().at("sample")) : std::nullopt;
-}
-
 }  // namespace
 
 std::unique_ptr<samples::Sample> resolve_sample(Request& request, SampleList all, Scheduler& scheduler,
                                                 VoxelProgress& progress) {
   if (request.sample != nullptr) return nullptr;
-  const std::optional<std::string> name = sample_saved_in(request.viewed.path);
-  const auto saved = std::ranges::find(all, name, [](const auto& sample) { return sample->name(); });
-  if (saved != all.end() && !request.viewed.table) {
-    request.sample = saved->get();
+  const Result<SavedWorld> saved = SavedWorld::open(request.viewed.path);
+  if (samples::Sample* sample = saved && !request.viewed.table ? sample_named_in(saved->notes(), all) : nullptr) {
+    request.sample = sample;
     request.settings.load = request.viewed.path;
     return nullptr;
   }

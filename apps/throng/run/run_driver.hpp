@@ -1,4 +1,4 @@
-// The steps that `run`, `serve` and `join` have in common.
+// The steps that `run`, `serve`, `join` and `replay` have in common.
 //
 // Each of them checks its output files, starts a simulation, times its frames, writes the outputs and prints a
 // `RunReport`. The other files of this folder are those steps.

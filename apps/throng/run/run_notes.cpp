@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 #include <vector>
 
@@ -27,6 +28,12 @@ throng::SaveNotes notes_of_run(samples::Sample& sample, std::uint64_t seed) {
     if (const std::optional<std::string> text = text_of(option.setting)) notes["--" + option.name] = *text;
   }
   return notes;
+}
+
+samples::Sample* sample_named_in(const throng::SaveNotes& notes, SampleList all) {
+  if (!notes.contains("sample")) return nullptr;
+  const auto found = std::ranges::find(all, notes.at("sample"), [](const auto& sample) { return sample->name(); });
+  return found != all.end() ? found->get() : nullptr;
 }
 
 throng::Result<void> apply_notes(const throng::SaveNotes& notes, const std::set<std::string>& given_options,

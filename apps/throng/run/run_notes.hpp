@@ -1,9 +1,10 @@
-// A run's sample, seed and options as key-value notes. A save stores them, and a server sends them to its clients.
+// A run's sample, seed and options as key-value notes. Saves and replays store them, and a server sends them to its
+// clients.
 #pragma once
 
 #include <throng/save.hpp>
 
-#include "samples/sample.hpp"
+#include "cli/request.hpp"
 
 #include <cstdint>
 #include <set>
@@ -12,6 +13,9 @@
 namespace app {
 
 [[nodiscard]] throng::SaveNotes notes_of_run(samples::Sample& sample, std::uint64_t seed);
+
+/// The sample that the notes name, or null if they name none of `all`.
+[[nodiscard]] samples::Sample* sample_named_in(const throng::SaveNotes& notes, SampleList all);
 
 /// Sets the seed and the sample's options from notes. It fails if one of `given_options` has another value there.
 [[nodiscard]] throng::Result<void> apply_notes(const throng::SaveNotes& notes,

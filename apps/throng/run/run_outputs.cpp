@@ -8,9 +8,9 @@
 namespace app {
 
 throng::Result<RunOutputs> RunOutputs::check(const RunSettings& settings) {
-  if (settings.save) {
-    if (const auto trial = throng::ReplacingFile::open(*settings.save); !trial)
-      return throng::failure(trial.error().message);
+  for (const std::optional<std::string>& path : {settings.save, settings.record}) {
+    if (!path) continue;
+    if (const auto trial = throng::ReplacingFile::open(*path); !trial) return throng::failure(trial.error().message);
   }
   if (!settings.screenshot) return RunOutputs(settings, {});
   return open_screenshot_writer(*settings.screenshot, settings.view).map([&](ScreenshotWriter screenshot_writer) {

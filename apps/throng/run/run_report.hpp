@@ -1,4 +1,4 @@
-// The result of `run`, `serve` and `join`: timings, statistics and the hash of the world.
+// The result of `run`, `serve`, `join` and `replay`: timings, statistics and the hash of the world.
 #pragma once
 
 #include "samples/sample.hpp"

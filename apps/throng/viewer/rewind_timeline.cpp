@@ -1,12 +1,13 @@
 // Keyframes and resimulation for the rewind timeline.
 #include "viewer/rewind_timeline.hpp"
 
+#include <throng/save.hpp>
+
 #include "cli/option_text.hpp"
 #include "run/file_sample.hpp"
+#include "run/recording.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 
 namespace app {
 namespace {
@@ -16,18 +17,15 @@ constexpr std::uint64_t keyframe_interval = 6;
 constexpr std::uint64_t ticks_kept = 600;
 constexpr std::size_t max_bytes_kept = std::size_t{1} << 30U;
 
-/// The most time that one frame spends on steps. A simulation that cannot keep up slows down, and the window stays
-/// responsive.
-constexpr std::chrono::milliseconds max_catch_up(30);
-
 }  // namespace
 
 RewindTimeline::RewindTimeline(samples::Sample& sample, samples::Simulation simulation, const RunSettings& settings,
                                TraceRecorder& recorder)
-    : sample_(sample),
+    : Timeline(recorder),
+      sample_(sample),
       simulation_(std::move(simulation)),
+      game_(std::in_place, sample, simulation_),
       seed_(settings.seed),
-      recorder_(recorder),
       is_static_(is_static_file(sample, simulation_.world)),
       is_prepared_(!settings.load) {
   paused = settings.view.paused || is_static_;
@@ -48,13 +46,8 @@ void RewindTimeline::set_input(const samples::Gamepad& gamepad) {
 }
 
 void RewindTimeline::run_one_tick() {
-  if (const auto recorded = gamepads_by_tick_.find(tick()); recorded != gamepads_by_tick_.end())
-    sample_.set_local_input(world(), recorded->second);
-  recorder_.take();
-  const throng::TraceZone zone(&recorder_, "step");
-  const auto start = std::chrono::steady_clock::now();
-  simulation_.step();
-  step_milliseconds_ = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  const auto recorded = gamepads_by_tick_.find(tick());
+  profile([&] { game_->step(recorded != gamepads_by_tick_.end() ? std::optional(recorded->second) : std::nullopt); });
 }
 
 void RewindTimeline::discard_future() {
@@ -64,7 +57,7 @@ void RewindTimeline::discard_future() {
 }
 
 void RewindTimeline::add_keyframe() {
-  const throng::TraceZone zone(&recorder_, "snapshot");
+  const throng::TraceZone zone(world().scheduler().tracer(), "snapshot");
   Keyframe keyframe{tick(), world().snapshot(), option_texts()};
   if (!keyframes_.empty() && keyframes_.back().tick == keyframe.tick) keyframes_.pop_back();
   keyframes_.push_back(std::move(keyframe));
@@ -80,9 +73,9 @@ void RewindTimeline::add_keyframe() {
 
 void RewindTimeline::step() {
   discard_future();
-  if (gamepad_) {
+  if (!std::exchange(must_rejoin_, false) && gamepad_) {
     gamepads_by_tick_[tick()] = *gamepad_;
-    gamepad_->throws = false;
+    if (sample_.place_of(world(), samples::SoloGame::player_id)) gamepad_->throws = false;
   }
   run_one_tick();
   latest_tick_ = tick();
@@ -95,21 +88,22 @@ void RewindTimeline::step_forward() {
   if (!is_static_) step();
 }
 
-void RewindTimeline::advance(double seconds) {
-  paused = paused || is_static_;
+void RewindTimeline::step_back() {
+  paused = true;
+  seek(std::max<std::uint64_t>(tick(), 1) - 1);
+}
 
-  // A paused world is shown without interpolation, so its next step is due as soon as it resumes.
-  steps_due_ = paused ? 1 : steps_due_ + seconds * speed / samples::frame_step;
-  const auto deadline = std::chrono::steady_clock::now() + max_catch_up;
-  for (; !paused && steps_due_ >= 1; --steps_due_) {
-    step();
-    if (std::chrono::steady_clock::now() > deadline) steps_due_ = 1 + std::fmod(steps_due_, 1);
-  }
+throng::Result<void> RewindTimeline::advance(double seconds) {
+  paused = paused || is_static_;
+  run_due_steps(seconds, [&] { step(); });
+  return {};
 }
 
 void RewindTimeline::seek(std::uint64_t target_tick) {
+  if (is_recording_) return;
   target_tick = std::clamp(target_tick, earliest_tick(), latest_tick_);
   const Keyframe& keyframe = *std::prev(std::ranges::upper_bound(keyframes_, target_tick, {}, &Keyframe::tick));
+  game_.reset();
   world().restore(keyframe.snapshot);
   if (keyframe.options != option_texts()) {
     const std::vector<samples::Option> options = sample_.options();
@@ -119,11 +113,14 @@ void RewindTimeline::seek(std::uint64_t target_tick) {
     simulation_.schedule = sample_.schedule();
     ++setup_version_;
   }
+  game_.emplace(sample_, simulation_);
   while (tick() < target_tick) run_one_tick();
 }
 
 void RewindTimeline::record_edit(bool merges_with_last) {
   discard_future();
+  if (is_recording_) game_->server().set_recording_notes(notes_of_solo_game(sample_, seed_));
+  game_->server().resync();
   if (is_static_ && !merges_with_last) step();
   add_keyframe();
 }
@@ -146,6 +143,21 @@ throng::Result<void> RewindTimeline::set_option(const samples::Option& option, c
   return {};
 }
 
+/// Loads a new game into the world that the server records, at the present tick.
+throng::Result<void> RewindTimeline::restart_in_place() {
+  samples::Simulation fresh(sample_, world().scheduler(), seed_);
+  fresh.world.resource<throng::Time>().tick = tick();
+  return save_to_bytes(fresh.world)
+      .and_then([](throng::SavedBytes saved) { return throng::SavedWorld::read(std::move(saved.bytes)); })
+      .and_then(
+          [&](const throng::SavedWorld& saved) { return load_world(world(), saved, {.schedules = {&fresh.schedule}}); })
+      .map([&](const throng::LoadReport& /*no_losses*/) {
+        simulation_.schedule = sample_.schedule();
+        must_rejoin_ = true;
+        ++setup_version_;
+      });
+}
+
 throng::Result<void> RewindTimeline::restart() {
   if (const throng::Result<void> ready = is_prepared_ ? throng::Result<void>() : sample_.prepare(); !ready)
     return ready;
@@ -154,9 +166,13 @@ throng::Result<void> RewindTimeline::restart() {
     world().destroy(world().query<throng::Including<throng::Prefab, throng::Disabled>>());
     world().remove_resource<throng::Lighting>();
     sample_.populate(world(), seed_);
+  } else if (is_recording_) {
+    if (const throng::Result<void> done = restart_in_place(); !done) return done;
   } else {
     keyframes_.clear();
+    game_.reset();
     simulation_ = samples::Simulation(sample_, world().scheduler(), seed_);
+    game_.emplace(sample_, simulation_);
     ++setup_version_;
   }
   record_edit();
@@ -164,6 +180,15 @@ throng::Result<void> RewindTimeline::restart() {
   // A reloaded scene may have gained its first body, or lost its last.
   is_static_ = is_static_file(sample_, world());
   return {};
+}
+
+throng::Result<void> RewindTimeline::start_recording(const std::string& path) {
+  return game_->server().record(path, {.notes = notes_of_solo_game(sample_, seed_)}).map([&] { is_recording_ = true; });
+}
+
+throng::Result<void> RewindTimeline::stop_recording() {
+  is_recording_ = false;
+  return game_->server().stop_recording();
 }
 
 }  // namespace app

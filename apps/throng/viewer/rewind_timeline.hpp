@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/request.hpp"
-#include "run/trace_recorder.hpp"
-#include "samples/sample.hpp"
+#include "samples/solo_game.hpp"
+#include "viewer/timeline.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -11,7 +11,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace app {
@@ -20,24 +19,25 @@ namespace app {
 /// other tick by restoring the keyframe before it and simulating forward with the recorded inputs.
 ///
 /// A file does not simulate. Instead each edit or restart takes one tick, so that rewinding is undo.
-class RewindTimeline {
+///
+/// A replay's ticks only go forward. While it records, the timeline therefore does not rewind, and a restart goes on
+/// counting from the present tick.
+class RewindTimeline final : public Timeline {
  public:
   /// `settings` are those that the simulation was started with. The sample and the recorder must outlive the timeline.
   RewindTimeline(samples::Sample& sample, samples::Simulation simulation, const RunSettings& settings,
                  TraceRecorder& recorder);
 
-  /// Sets the player's input for the coming steps, until `clear_input`. A throw is held until one step has used it.
+  /// Sets the player's input for the coming steps, until `clear_input`. A throw is held until the player can use it.
   void set_input(const samples::Gamepad& gamepad);
   void clear_input() { gamepad_.reset(); }
 
-  /// Runs the steps that are due after `seconds` of real time.
-  void advance(double seconds);
+  [[nodiscard]] throng::Result<void> advance(double seconds) override;
+  void step_forward() override;
+  void step_back() override;
 
-  /// Pauses, and goes forward one tick.
-  void step_forward();
-
-  /// Goes to the nearest tick that is kept. Later ticks stay reachable until the next step or edit.
-  void seek(std::uint64_t target_tick);
+  /// Later ticks stay reachable until the next step or edit.
+  void seek(std::uint64_t target_tick) override;
 
   /// Call this after changing the world. It discards later ticks. With `merges_with_last`, a file's edit joins the
   /// previous undo step.
@@ -47,24 +47,22 @@ class RewindTimeline {
   [[nodiscard]] throng::Result<void> set_option(const samples::Option& option, const std::string& text);
   [[nodiscard]] throng::Result<void> restart();
 
-  [[nodiscard]] std::uint64_t tick() const { return simulation_.world.resource<throng::Time>().tick; }
-  [[nodiscard]] std::uint64_t earliest_tick() const { return keyframes_.front().tick; }
-  [[nodiscard]] std::uint64_t latest_tick() const { return latest_tick_; }
-  [[nodiscard]] throng::Moment moment() const { return {tick(), paused ? 1 : static_cast<float>(steps_due_)}; }
+  /// `Server::record` and `Server::stop_recording`, with the sample's notes.
+  [[nodiscard]] throng::Result<void> start_recording(const std::string& path);
+  [[nodiscard]] throng::Result<void> stop_recording();
+  [[nodiscard]] bool is_recording() const { return is_recording_; }
 
   /// Whether this is a file without bodies, which does not simulate.
   [[nodiscard]] bool is_static() const { return is_static_; }
-  [[nodiscard]] samples::Sample& sample() const { return sample_; }
-  [[nodiscard]] throng::World& world() { return simulation_.world; }
 
-  /// Increases whenever the world is replaced or an option changes. The stage must then be set up again.
-  [[nodiscard]] std::uint64_t setup_version() const { return setup_version_; }
-
-  /// The duration of the last step in milliseconds. It is empty if there has been no step since the last call.
-  [[nodiscard]] std::optional<double> take_step_time() { return std::exchange(step_milliseconds_, {}); }
-
-  bool paused = false;
-  float speed = 1;
+  [[nodiscard]] std::uint64_t earliest_tick() const override {
+    return is_recording_ ? tick() : keyframes_.front().tick;
+  }
+  [[nodiscard]] std::uint64_t latest_tick() const override { return latest_tick_; }
+  [[nodiscard]] samples::Sample& sample() const override { return sample_; }
+  [[nodiscard]] throng::World& world() override { return simulation_.world; }
+  [[nodiscard]] std::uint64_t tick() const override { return simulation_.world.resource<throng::Time>().tick; }
+  [[nodiscard]] std::uint64_t setup_version() const override { return setup_version_; }
 
  private:
   using OptionTexts = std::vector<std::optional<std::string>>;
@@ -81,12 +79,19 @@ class RewindTimeline {
   void step();
   void discard_future();
   void add_keyframe();
+  [[nodiscard]] throng::Result<void> restart_in_place();
 
   samples::Sample& sample_;
   samples::Simulation simulation_;
+
+  /// It is made anew whenever the world is restored or replaced.
+  std::optional<samples::SoloGame> game_;
   std::uint64_t seed_;
-  TraceRecorder& recorder_;
   bool is_static_;
+  bool is_recording_ = false;
+
+  /// Whether the player sits out the next tick, so that a world that was restarted in place sees it join.
+  bool must_rejoin_ = false;
 
   /// Whether `Sample::prepare` has run. A loaded run puts that off until a restart, since the sample's files may be
   /// gone.
@@ -96,10 +101,6 @@ class RewindTimeline {
   std::map<std::uint64_t, samples::Gamepad> gamepads_by_tick_;
   std::uint64_t latest_tick_ = 0;
   std::uint64_t setup_version_ = 0;
-
-  /// The fixed-step accumulator, in steps. Its fraction is the interpolation factor.
-  double steps_due_ = 1;
-  std::optional<double> step_milliseconds_;
 };
 
 }  // namespace app

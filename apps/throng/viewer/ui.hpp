@@ -61,6 +61,12 @@ class Ui {
   return {units.x * scale.x, units.y * scale.y};
 }
 
+/// 2 for the key that speeds time up, 0.5 for the one that slows it down, and otherwise 1.
+[[nodiscard]] inline float speed_factor_of(const SDL_Keysym& key) {
+  if (key.sym == SDLK_PLUS || key.sym == SDLK_EQUALS || key.sym == SDLK_KP_PLUS) return 2;
+  return key.sym == SDLK_MINUS || key.sym == SDLK_KP_MINUS ? 0.5F : 1;
+}
+
 /// Shows formatted text. Dear ImGui never sees it as a format string, so a user's text is safe.
 template <class... Arguments>
 void show(fmt::format_string<Arguments...> format, Arguments&&... arguments) {

@@ -53,7 +53,7 @@ Result<void> check_save_path(const samples::Sample& sample, const std::string& p
   return ReplacingFile::open(path).map([](const ReplacingFile& /*trial*/) {});
 }
 
-Result<void> save_on_closing(RewindTimeline& timeline, const RunSettings& settings) {
+Result<void> save_on_closing(Timeline& timeline, const RunSettings& settings) {
   World& world = timeline.world();
   if (voxel_format_for(*settings.save)) {
     const auto& voxels = world.get<const Voxels>(world.query<With<Voxels>>().single());
@@ -71,6 +71,8 @@ Result<void> run_viewer(samples::Sample& sample, RunSettings settings, Scheduler
     return usable;
   if (settings.view.is_playing && !sample.is_playable_alone())
     return failure(sample.name() + " cannot be played in the viewer. Leave out --play");
+  if (settings.record && is_file(sample))
+    return failure(sample.name() + ": only a sample or the save of its run can be recorded. Leave out --record");
   Result<GlScreen> screen = GlScreen::window({.width = settings.view.width, .height = settings.view.height});
   if (!screen) return failure(screen.error().message);
   Ui ui(*screen);
@@ -86,9 +88,32 @@ Result<void> run_viewer(samples::Sample& sample, RunSettings settings, Scheduler
     return refuse_to_replace(*settings.save);
 
   RewindTimeline timeline(sample, std::move(*simulation), settings, recorder);
+  if (const Result<void> started = settings.record ? timeline.start_recording(*settings.record) : Result<void>();
+      !started)
+    return started;
   const Result<void> shown = ViewerWindow(*screen, ui, timeline, recorder, settings.view).run();
-  const Result<void> saved = settings.save ? save_on_closing(timeline, settings) : Result<void>();
-  return saved ? shown : saved;
+  const Result<void> recorded = both(shown, timeline.stop_recording());
+  return both(recorded, settings.save ? save_on_closing(timeline, settings) : Result<void>());
+}
+
+Result<void> run_replay_viewer(const std::string& path, SampleList all, RunSettings settings, Scheduler& scheduler,
+                               TraceRecorder& recorder) {
+  if (are_same_file(path, settings.save.value_or(""))) return refuse_to_replace(path);
+  const Result<std::unique_ptr<SampleReplay>> replay = SampleReplay::open(path, all, scheduler);
+  if (!replay) return failure(replay.error().message);
+  if (const Result<void> usable = settings.save ? check_save_path((*replay)->sample(), *settings.save) : Result<void>();
+      !usable)
+    return usable;
+  Result<GlScreen> screen = GlScreen::window({.width = settings.view.width, .height = settings.view.height});
+  if (!screen) return failure(screen.error().message);
+  Ui ui(*screen);
+
+  ReplayTimeline timeline(**replay, recorder);
+  timeline.paused = settings.view.paused;
+  Result<void> shown = ViewerWindow(*screen, ui, timeline, recorder, settings.view).run();
+  if (shown && timeline.has_failed()) shown = failure(path + ": the replay did not play as it was recorded");
+  settings.seed = (*replay)->seed();
+  return both(shown, settings.save ? save_on_closing(timeline, settings) : Result<void>());
 }
 
 }  // namespace app

@@ -1,7 +1,8 @@
-// The viewer: a window that plays a sample or shows a file, with debugging tools.
+// The viewer: a window that plays a sample or a replay, or shows a file, with debugging tools.
 //
-// `RewindTimeline` owns the simulation, and lets it be paused, edited and rewound. `ViewerWindow` runs the main loop
-// over it: it reads input, shows the Dear ImGui panels of panels/, moves the camera of camera/, and draws.
+// `RewindTimeline` owns a simulation, and lets it be paused, edited and rewound. `ReplayTimeline` plays a replay.
+// `ViewerWindow` runs the main loop over either: it reads input, shows the Dear ImGui panels of panels/, moves the
+// camera of camera/, and draws.
 #pragma once
 
 #include <throng/voxel/progress.hpp>
@@ -16,5 +17,9 @@ namespace app {
 [[nodiscard]] throng::Result<void> run_viewer(samples::Sample& sample, RunSettings settings,
                                               throng::Scheduler& scheduler, TraceRecorder& recorder,
                                               throng::VoxelProgress& progress);
+
+/// Like `run_viewer`, for a replay. It also fails if a tick that it ran differed from the recording.
+[[nodiscard]] throng::Result<void> run_replay_viewer(const std::string& path, SampleList all, RunSettings settings,
+                                                     throng::Scheduler& scheduler, TraceRecorder& recorder);
 
 }  // namespace app

@@ -8,11 +8,11 @@
 #include "run/file_sample.hpp"
 #include "viewer/camera/initial_view.hpp"
 #include "viewer/panels/archetype_table.hpp"
-#include "viewer/panels/inspector.hpp"
 #include "viewer/panels/playback_controls.hpp"
 
 #include <SDL_keyboard.h>
 
+#include <algorithm>
 #include <cmath>
 #include <thread>
 
@@ -24,6 +24,7 @@ using namespace throng;
 constexpr float left_width = 270;
 constexpr float right_width = 340;
 constexpr float timeline_height = 150;
+constexpr float seek_bar_height = 96;
 
 constexpr const char* key_help =
     "click        select, dig or place\n"
@@ -34,24 +35,31 @@ constexpr const char* key_help =
     "F, Home      selection, first view\n"
     "Space        pause\n"
     "Left, Right  a tick back, or on\n"
+    "-  +         slower, faster\n"
     "1 2 3        select, dig, place\n"
     "H            hide the panels\n"
     "Ctrl+Q       close";
 
 }  // namespace
 
-ViewerWindow::ViewerWindow(GlScreen& screen, Ui& ui, RewindTimeline& timeline, TraceRecorder& recorder,
+ViewerWindow::ViewerWindow(GlScreen& screen, Ui& ui, Timeline& timeline, TraceRecorder& recorder,
                            const ViewSettings& settings)
-    : screen_(screen), ui_(ui), timeline_(timeline), recorder_(recorder), settings_(settings) {
+    : screen_(screen),
+      ui_(ui),
+      timeline_(timeline),
+      live_(dynamic_cast<RewindTimeline*>(&timeline)),
+      replay_(dynamic_cast<ReplayTimeline*>(&timeline)),
+      recorder_(recorder),
+      settings_(settings) {
   update_stage();
   controller_.camera = initial_view_;
   set_playing(settings.is_playing);
 }
 
 void ViewerWindow::set_playing(bool is_playing) {
-  player_ = is_playing && timeline_.sample().is_playable_alone() ? std::optional(PlayerController()) : std::nullopt;
+  player_ = is_playing && can_play() ? std::optional(PlayerController()) : std::nullopt;
   controller_.is_flying = controller_.is_flying && !player_;
-  timeline_.clear_input();
+  if (live_ != nullptr) live_->clear_input();
 }
 
 void ViewerWindow::update_stage() {
@@ -84,21 +92,19 @@ void ViewerWindow::report(const std::string& message) {
 }
 
 void ViewerWindow::reload_changed_files() {
-  if (Clock::now() < next_file_check_) return;
+  if (live_ == nullptr || Clock::now() < next_file_check_) return;
   next_file_check_ = Clock::now() + std::chrono::milliseconds(250);
   const Result<bool> reloaded = timeline_.sample().reload_if_changed();
   if (!reloaded) return report(reloaded.error().message);
   if (!*reloaded) return;
-  report(message_of(timeline_.restart()));
+  report(message_of(live_->restart()));
 }
 
 void ViewerWindow::handle_key(const SDL_Keysym& key) {
+  timeline_.speed = std::clamp(timeline_.speed * speed_factor_of(key), Timeline::min_speed, Timeline::max_speed);
   switch (key.sym) {
-    case SDLK_SPACE: timeline_.paused = !timeline_.paused; break;
-    case SDLK_LEFT:
-      timeline_.paused = true;
-      timeline_.seek(std::max<std::uint64_t>(timeline_.tick(), 1) - 1);
-      break;
+    case SDLK_SPACE: timeline_.toggle_pause(); break;
+    case SDLK_LEFT: timeline_.step_back(); break;
     case SDLK_RIGHT: timeline_.step_forward(); break;
     case SDLK_1: brush_.tool = Tool::select; break;
     case SDLK_2: brush_.tool = Tool::dig; break;
@@ -132,6 +138,7 @@ void ViewerWindow::move_camera(float seconds) {
 }
 
 void ViewerWindow::handle_pointer() {
+  if (live_ == nullptr) brush_.tool = Tool::select;
   const ImGuiIO& io = ImGui::GetIO();
   const bool is_click =
       ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
@@ -143,7 +150,7 @@ void ViewerWindow::handle_pointer() {
     if (is_click && pick && pick->block) brush_.set_block(pick->block.block);
   } else if (pick && is_click) {
     brush_.apply(timeline_.world(), *pick);
-    timeline_.record_edit();
+    live_->record_edit();
   } else if (pick) {
     brush_.outline(timeline_.world(), *pick, stage_->overlay());
   }
@@ -151,7 +158,8 @@ void ViewerWindow::handle_pointer() {
 
 void ViewerWindow::show_left_panel() {
   constexpr ImGuiTreeNodeFlags open = ImGuiTreeNodeFlags_DefaultOpen;
-  if (const std::optional<std::string> outcome = show_transport(timeline_)) report(*outcome);
+  if (const std::optional<std::string> outcome = live_ != nullptr ? show_transport(*live_) : std::nullopt)
+    report(*outcome);
   const auto choose_camera = [&](bool is_flying, bool is_playing) {
     controller_.is_flying = is_flying;
     set_playing(is_playing);
@@ -159,15 +167,18 @@ void ViewerWindow::show_left_panel() {
   if (ImGui::RadioButton("orbit", !controller_.is_flying && !player_)) choose_camera(false, false);
   ImGui::SameLine();
   if (ImGui::RadioButton("fly", controller_.is_flying)) choose_camera(true, false);
-  if (timeline_.sample().is_playable_alone()) {
+  if (can_play()) {
     ImGui::SameLine();
     if (ImGui::RadioButton("play (P)", player_.has_value())) choose_camera(false, true);
   }
   if (player_) ImGui::TextUnformatted(player_help);
-  if (ImGui::CollapsingHeader("Options", open)) {
-    if (const std::optional<std::string> outcome = show_options(timeline_)) report(*outcome);
+  if (ImGui::CollapsingHeader(live_ != nullptr ? "Options" : "Statistics", open)) {
+    if (const std::optional<std::string> outcome = live_ != nullptr ? show_options(*live_) : std::nullopt)
+      report(*outcome);
+    show_stats(timeline_);
   }
-  if (!timeline_.world().query<With<Voxels>>().empty() && ImGui::CollapsingHeader("Blocks", open)) brush_.show();
+  if (live_ != nullptr && !timeline_.world().query<With<Voxels>>().empty() && ImGui::CollapsingHeader("Blocks", open))
+    brush_.show();
   if (ImGui::CollapsingHeader("Frames", open)) {
     profiler_.show_frames();
     ImGui::TextWrapped("%s", screen_.device().c_str());
@@ -176,7 +187,8 @@ void ViewerWindow::show_left_panel() {
 }
 
 void ViewerWindow::show_panels() {
-  const ImVec2 size = ImGui::GetIO().DisplaySize;
+  ImVec2 size = ImGui::GetIO().DisplaySize;
+  if (replay_ != nullptr) size.y -= seek_bar_height;
   if (begin_panel("Throng", {0, 0}, {left_width, size.y})) show_left_panel();
   ImGui::End();
 
@@ -192,15 +204,25 @@ void ViewerWindow::show_panels() {
     profiler_.show_timeline();
   ImGui::End();
 
+  if (replay_ != nullptr) {
+    if (begin_panel("Replay", {0, size.y}, {size.x, seek_bar_height})) show_transport(*replay_);
+    ImGui::End();
+  }
+
   is_dragging_value_ = is_dragging_value_ && ImGui::IsMouseDown(ImGuiMouseButton_Left);
-  if (!edit) return;
-  const Result<void> done = set_field(world, edit->entity, edit->component, edit->path, edit->text);
+  if (edit) apply_edit(*edit);
+}
+
+void ViewerWindow::apply_edit(const FieldEdit& edit) {
+  if (live_ == nullptr) return report("a replay cannot be edited. Close it with --save, and open that save");
+  World& world = live_->world();
+  const Result<void> done = set_field(world, edit.entity, edit.component, edit.path, edit.text);
   report(message_of(done));
   if (!done) return;
-  if (world.has<WorldTransform>(edit->entity)) update_transforms(world);
+  if (world.has<WorldTransform>(edit.entity)) update_transforms(world);
 
   // Dragging a value makes an edit in every frame. They are merged into one undo step.
-  timeline_.record_edit(std::exchange(is_dragging_value_, ImGui::IsMouseDown(ImGuiMouseButton_Left)));
+  live_->record_edit(std::exchange(is_dragging_value_, ImGui::IsMouseDown(ImGuiMouseButton_Left)));
 }
 
 void ViewerWindow::show_notices(const Frame& frame) {
@@ -218,6 +240,8 @@ void ViewerWindow::show_notices(const Frame& frame) {
 
 std::string ViewerWindow::title() const {
   std::string title = timeline_.sample().name();
+  if (replay_ != nullptr) title += ", replay";
+  if (live_ != nullptr && live_->is_recording()) title += ", recording";
   if (player_) title += ", played";
   if (timeline_.paused) title += fmt::format(", paused at tick {}", timeline_.tick());
   if (selected_) title += ", " + label_of(selected_);
@@ -233,7 +257,7 @@ Result<void> ViewerWindow::run() {
     is_last = ui_.is_asked_to_quit();
     const Clock::time_point start = Clock::now();
     const Camera last_camera = controller_.camera;
-    if (player_) timeline_.set_input(PlayerController::read(ui_, controller_, timeline_.sample(), timeline_.world()));
+    if (player_) live_->set_input(PlayerController::read(ui_, controller_, timeline_.sample(), timeline_.world()));
     for (const SDL_Keysym& key : ui_.keys_pressed()) handle_key(key);
     reload_changed_files();
     if (shows_panels_) show_panels();
@@ -242,8 +266,12 @@ Result<void> ViewerWindow::run() {
     if (!player_) move_camera(static_cast<float>(times.frame / 1000));
     if (!is_usable(controller_.camera)) controller_.camera = screen_.fit(last_camera);
     if (!player_) handle_pointer();
-    timeline_.advance(times.frame / 1000);
-    if (player_) player_->follow(controller_, timeline_.sample().place_of(timeline_.world(), 0), timeline_.moment());
+    if (const Result<void> advanced = timeline_.advance(times.frame / 1000); !advanced)
+      report(advanced.error().message);
+    update_stage();
+    if (player_)
+      player_->follow(controller_, timeline_.sample().place_of(timeline_.world(), samples::SoloGame::player_id),
+                      timeline_.moment());
 
     const Clock::time_point stepped = Clock::now();
     timeline_.sample().annotate(timeline_.world(), stage_->overlay());

@@ -4,8 +4,10 @@
 #include "cli/request.hpp"
 #include "viewer/camera/camera_controller.hpp"
 #include "viewer/camera/player_controller.hpp"
+#include "viewer/panels/inspector.hpp"
 #include "viewer/panels/profiler.hpp"
 #include "viewer/panels/voxel_brush.hpp"
+#include "viewer/replay_timeline.hpp"
 #include "viewer/rewind_timeline.hpp"
 #include "viewer/ui.hpp"
 
@@ -18,7 +20,7 @@ namespace app {
 /// Each frame reads input, shows the panels, advances the timeline and draws the world.
 class ViewerWindow {
  public:
-  ViewerWindow(throng::GlScreen& screen, Ui& ui, RewindTimeline& timeline, TraceRecorder& recorder,
+  ViewerWindow(throng::GlScreen& screen, Ui& ui, Timeline& timeline, TraceRecorder& recorder,
                const ViewSettings& settings);
 
   /// Runs until the window is closed or drawing fails.
@@ -33,6 +35,8 @@ class ViewerWindow {
   /// Hot reloading: restarts the sample if one of its files has been edited.
   void reload_changed_files();
 
+  [[nodiscard]] bool can_play() const { return live_ != nullptr && live_->sample().is_playable_alone(); }
+
   /// Gives the user control of a player, or takes it back.
   void set_playing(bool is_playing);
   void handle_key(const SDL_Keysym& key);
@@ -42,6 +46,7 @@ class ViewerWindow {
   void handle_pointer();
   void show_left_panel();
   void show_panels();
+  void apply_edit(const FieldEdit& edit);
   void show_notices(const throng::Frame& frame);
 
   /// Shows an error in the window and on standard error. An empty message clears it.
@@ -50,7 +55,11 @@ class ViewerWindow {
 
   throng::GlScreen& screen_;
   Ui& ui_;
-  RewindTimeline& timeline_;
+  Timeline& timeline_;
+
+  // The timeline is one of these, and the other is null. Only a live one can be edited or played.
+  RewindTimeline* live_;
+  ReplayTimeline* replay_;
   TraceRecorder& recorder_;
   ViewSettings settings_;
 

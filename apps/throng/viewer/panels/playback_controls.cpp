@@ -21,6 +21,9 @@ std::optional<std::string> option_field(const samples::Option& option) {
   return text_field(label, text);
 }
 
+/// A tick as minutes and seconds of game time.
+std::string clock_text(std::uint64_t tick) { return fmt::format("{}:{:02}", tick / 3600, tick / 60 % 60); }
+
 }  // namespace
 
 std::optional<std::string> show_transport(RewindTimeline& timeline) {
@@ -36,11 +39,40 @@ std::optional<std::string> show_transport(RewindTimeline& timeline) {
   std::uint64_t tick = timeline.tick();
   const std::uint64_t earliest = timeline.earliest_tick();
   const std::uint64_t latest = timeline.latest_tick();
+  ImGui::BeginDisabled(timeline.is_recording());
   if (ImGui::SliderScalar("tick", ImGuiDataType_U64, &tick, &earliest, &latest)) timeline.seek(tick);
   if (ImGui::IsItemActive()) timeline.paused = true;
-  ImGui::SliderFloat("speed", &timeline.speed, 0.02F, 8, "%.2f",
+  ImGui::EndDisabled();
+  ImGui::SliderFloat("speed", &timeline.speed, Timeline::min_speed, Timeline::max_speed, "%.2f",
                      ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
   return outcome;
+}
+
+void show_transport(ReplayTimeline& timeline) {
+  if (ImGui::Button(timeline.paused ? "Play" : "Pause", {50, 0})) timeline.toggle_pause();
+  for (const float speed : {0.25F, 0.5F, 1.0F, 2.0F, 4.0F, 8.0F}) {
+    ImGui::SameLine();
+    if (ImGui::RadioButton(fmt::format("{}x", speed).c_str(), timeline.speed == speed)) timeline.speed = speed;
+  }
+
+  std::uint64_t tick = timeline.wanted_tick();
+  const std::uint64_t earliest = timeline.earliest_tick();
+  const std::uint64_t latest = timeline.latest_tick();
+  const std::string label =
+      fmt::format("{} of {}, tick {}{}{}", clock_text(tick), clock_text(latest), tick,
+                  timeline.is_cut_short() ? ", cut short" : "", tick != timeline.tick() ? ", seeking" : "");
+  ImGui::SetNextItemWidth(-1);
+  ImGui::SliderScalar("##seek", ImGuiDataType_U64, &tick, &earliest, &latest, "", ImGuiSliderFlags_NoInput);
+
+  // The replay stays at the tick for as long as the bar is held.
+  if (ImGui::IsItemActive() || ImGui::IsItemEdited()) timeline.seek(tick);
+  ImGui::TextUnformatted(label.c_str());
+}
+
+void show_stats(Timeline& timeline) {
+  show("{:<16}{}", "entities", timeline.world().entity_count());
+  for (const samples::Stat& stat : timeline.sample().stats(timeline.world()))
+    show("{:<16}{}", stat.name, text_of(stat));
 }
 
 std::optional<std::string> show_options(RewindTimeline& timeline) {
@@ -50,9 +82,6 @@ std::optional<std::string> show_options(RewindTimeline& timeline) {
       outcome = message_of(timeline.set_option(option, *text));
     if (ImGui::IsItemHovered() && !ImGui::IsItemActive()) ImGui::SetTooltip("%s", option.help.c_str());
   }
-  show("{:<16}{}", "entities", timeline.world().entity_count());
-  for (const samples::Stat& stat : timeline.sample().stats(timeline.world()))
-    show("{:<16}{}", stat.name, text_of(stat));
   return outcome;
 }
 

@@ -1,6 +1,7 @@
-// The widgets that control the rewind timeline and the sample's options.
+// The widgets that control a timeline and the sample's options.
 #pragma once
 
+#include "viewer/replay_timeline.hpp"
 #include "viewer/rewind_timeline.hpp"
 
 namespace app {
@@ -13,7 +14,13 @@ namespace app {
 /// Shows pause, step, restart, the speed and the rewind slider. After a restart it returns `message_of` the result.
 [[nodiscard]] std::optional<std::string> show_transport(RewindTimeline& timeline);
 
-/// Shows the sample's options and statistics. After an edit it returns `message_of` the result.
+/// Shows pause, step, the speeds and a seek bar as wide as the panel.
+void show_transport(ReplayTimeline& timeline);
+
+/// Shows the number of entities and the sample's statistics.
+void show_stats(Timeline& timeline);
+
+/// Shows the sample's options. After an edit it returns `message_of` the result.
 [[nodiscard]] std::optional<std::string> show_options(RewindTimeline& timeline);
 
 }  // namespace app
