@@ -27,5 +27,6 @@ void transforms();
 void packing();
 void drawing();
 void network();
+void host_frame();
 
 }  // namespace bench

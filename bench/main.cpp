@@ -40,6 +40,7 @@ constexpr std::array benchmarks{
     Benchmark{"drawing", bench::drawing},
 #endif
     Benchmark{"network", bench::network},
+    Benchmark{"host", bench::host_frame},
 #ifdef THRONG_HAVE_TBB
     Benchmark{"jobs", bench::job_overheads},
     Benchmark{"background", bench::background_and_idle},
