@@ -191,6 +191,9 @@ std::uint32_t RemoteClient::update_session(double seconds, const RunOptions& run
       state = ClientState::playing;
       tick_progress = step.progress;
     }
+  } else if (connection().close_reason()) {
+    step = session.sync_mode->finish(run_options).value_or(SimulationStep{0, tick_progress});
+    tick_progress = step.progress;
   }
   if (game->schema.replicates()) orders_.retire_acknowledged(connection().stream());
   for (const ByteVector& message : std::exchange(inbox_, {})) {

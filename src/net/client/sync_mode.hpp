@@ -63,6 +63,9 @@ class SyncMode {
   /// interpolated entities afterwards, which the next command will report.
   virtual SimulationStep simulate(std::uint32_t view_lag, const RunOptions& options) = 0;
 
+  /// Takes the place of `simulate` in the update in which the connection ends. Returns nothing if it runs no ticks.
+  virtual std::optional<SimulationStep> finish(const RunOptions& /*options*/) { return std::nullopt; }
+
   /// Adds the hash of the last confirmed state to the recording, which is about to end.
   virtual void record_hash() {}
 

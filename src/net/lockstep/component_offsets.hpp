@@ -2,6 +2,7 @@
 #pragma once
 
 #include <throng/ecs/entity.hpp>
+#include <throng/jobs/options.hpp>
 
 #include "ecs/internal/world_access.hpp"
 #include "net/encoding/value_codec.hpp"

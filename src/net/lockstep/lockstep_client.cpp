@@ -65,8 +65,7 @@ class LockstepClient final : public SyncMode, ClientContext {
     const double seconds = clock.elapsed() / clock.ticks_in(1);
     seconds_since_save_ += seconds;
     const Depths depths = choose_depths(seconds);
-    const std::uint64_t tick_before = shown_tick() - std::exchange(ticks_run_for_saves_, 0);
-    shown_.skip_to(time_to_show(depths));
+    advance_to(time_to_show(depths));
     smoother_.hide_offsets();
     smoother_.decay(seconds);
 
@@ -77,10 +76,17 @@ class LockstepClient final : public SyncMode, ClientContext {
       timeline_.run_to(shown_tick(), run_options);
     }
 
-    feed.end_update(timeline_.confirmed_tick(), nullptr);
     smoother_.show_offsets();
-    return {static_cast<std::uint32_t>(shown_tick() - tick_before),
-            static_cast<float>(std::min(shown_.now() - std::floor(shown_.now()), max_tick_progress))};
+    return end_update();
+  }
+
+  /// The frames that still wait in the jitter buffer may hold the end of the game.
+  std::optional<SimulationStep> finish(const RunOptions& run_options) override {
+    if (!timeline_.has_started()) return std::nullopt;
+    smoother_.hide_offsets();
+    advance_to(std::min(static_cast<double>(timeline_.received_tick()), shown_.now() + clock.ticks_in(1)));
+    timeline_.run_to(shown_tick(), run_options);
+    return end_update();
   }
 
   void record_hash() override {
@@ -110,6 +116,19 @@ class LockstepClient final : public SyncMode, ClientContext {
 
   [[nodiscard]] std::uint64_t shown_tick() const { return static_cast<std::uint64_t>(shown_.now()); }
 
+  /// Moves the clock forward over ticks that the world runs, as opposed to those that a save skips.
+  void advance_to(double time) {
+    const std::uint64_t tick_before = shown_tick();
+    shown_.skip_to(time);
+    new_ticks_ += shown_tick() - tick_before;
+  }
+
+  SimulationStep end_update() {
+    feed.end_update(timeline_.confirmed_tick(), nullptr);
+    return {static_cast<std::uint32_t>(std::exchange(new_ticks_, 0)),
+            static_cast<float>(std::min(shown_.now() - std::floor(shown_.now()), max_tick_progress))};
+  }
+
   void begin_correction() {
     correction_tick_ = std::max(correction_tick_.value_or(0), runner.tick());
     smoother_.begin_correction();
@@ -138,8 +157,7 @@ class LockstepClient final : public SyncMode, ClientContext {
     if (static_cast<double>(received - timeline_.confirmed_tick()) > runner.schema().ticks_in(1)) return;
     correct({});
     timeline_.run_to(received, {});
-    ticks_run_for_saves_ += received - std::min(received, shown_tick());
-    shown_.skip_to(static_cast<double>(received));
+    advance_to(static_cast<double>(received));
   }
 
   void handle_save(BitReader& in) {
@@ -208,8 +226,8 @@ class LockstepClient final : public SyncMode, ClientContext {
   /// The value of `ClientStats::desyncs` when the last save arrived.
   std::uint64_t desyncs_at_save_ = stats.desyncs;
 
-  /// The new ticks that have run since the last update, because a save came after them.
-  std::uint64_t ticks_run_for_saves_ = 0;
+  /// The new ticks of the current update.
+  std::uint64_t new_ticks_ = 0;
 
   /// The time that an earlier connection of this client showed last, in ticks.
   double time_before_joining_;
