@@ -327,7 +327,7 @@ class World {
   void restore(const Snapshot& snapshot);
 
   /// Returns a checksum of the entities, their order, the ids that come next, and every described component, resource,
-  /// `Local` and pending event. Equal runs give equal hashes on any number of threads.
+  /// `Local` and recent event. Equal runs give equal hashes on any number of threads.
   [[nodiscard]] std::uint64_t hash() const;
 
   /// Returns the types in the world that `hash` does not cover, sorted by name.

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 
 namespace throng::detail::net {
 namespace {
@@ -17,6 +18,9 @@ namespace {
 // The game stops for a player who is further behind than the first, and resumes within the second, in seconds.
 constexpr double slow_player_lag = 1;
 constexpr double recovered_player_lag = 0.25;
+
+/// After this long, an update drops the ticks that only a game speed above 1 asks for, so that a host still draws.
+constexpr std::chrono::milliseconds max_fast_forward_time{50};
 
 /// An order runs at most this many seconds after it has arrived, whichever tick it asks for.
 constexpr double max_order_delay = 4;
@@ -106,8 +110,7 @@ std::uint32_t ServerCore::update(double seconds, const RunOptions& run_options) 
 
   std::uint64_t furthest_tick = 0;
   for (const auto& [client, member] : remote_clients_) furthest_tick = std::max(furthest_tick, member.commands.end());
-  const std::uint32_t count = pacer.take_ticks(seconds, runner.tick(), furthest_tick);
-  for (std::uint32_t left = count; left > 0; --left) run_tick(run_options);
+  const std::uint32_t count = run_ticks(pacer.take_ticks(seconds, runner.tick(), furthest_tick), seconds, run_options);
   next_tick_ = runner.tick();
 
   if (lockstep) lockstep->end_update(seconds);
@@ -272,6 +275,15 @@ bool ServerCore::send_waiting_orders() {
 void ServerCore::resync() {
   send_waiting_orders();
   lockstep->resync();
+}
+
+std::uint32_t ServerCore::run_ticks(std::uint32_t due, double seconds, const RunOptions& run_options) {
+  const auto deadline = std::chrono::steady_clock::now() + max_fast_forward_time;
+  const double at_normal_speed = schema.ticks_in(seconds) + 1;
+  std::uint32_t count = 0;
+  for (; count < due && (count < at_normal_speed || std::chrono::steady_clock::now() < deadline); ++count)
+    run_tick(run_options);
+  return count;
 }
 
 void ServerCore::run_tick(const RunOptions& run_options) {

@@ -90,6 +90,8 @@ class ServerCore {
   /// While the game is stopped, moves the orders that wait into the world. Returns whether there were any.
   bool send_waiting_orders();
 
+  /// Runs the ticks that are due after `seconds`, or as many as it can afford. Returns their number.
+  std::uint32_t run_ticks(std::uint32_t due, double seconds, const RunOptions& run_options);
   void run_tick(const RunOptions& run_options);
 
   std::optional<Listener> listener_;
