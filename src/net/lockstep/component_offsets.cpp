@@ -14,6 +14,9 @@
 namespace throng::detail::net {
 namespace {
 
+/// Each entity with an offset costs about 80 ns in every frame, so the rest of a corrected horde snaps.
+constexpr std::size_t max_smoothed_entities = 16'384;
+
 float dot_product(std::span<const float> first, std::span<const float> second) {
   return std::inner_product(first.begin(), first.end(), second.begin(), 0.0F);
 }
@@ -48,6 +51,8 @@ ComponentOffsets::ComponentOffsets(const TypeInfo& type, const ValueCodec& codec
 
 void ComponentOffsets::add_correction(Entity entity, const std::byte* old_value, const std::byte* value) {
   THRONG_ASSERT(values_.empty());
+  const bool has_offset = entity.index() < row_of_index_.size() && row_of_index_[entity.index()] != no_row;
+  if (!has_offset && entities_.size() >= max_smoothed_entities) return;
   read_floats(old_value, before_);
   read_floats(value, after_);
   const std::size_t row = row_for(entity);
