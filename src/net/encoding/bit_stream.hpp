@@ -61,6 +61,14 @@ class BitWriter {
     write_low_bits(number, value_bits);
   }
 
+  /// Writes a number in a Rice code: `number >> raw_bits` in unary, and then the lowest `raw_bits`. It suits numbers
+  /// that have no outliers. The code must take at most 32 bits.
+  void write_rice(std::uint32_t number, unsigned raw_bits) {
+    const unsigned quotient = number >> raw_bits;
+    const std::uint64_t remainder = number - (quotient << raw_bits);
+    write_bits((remainder << 1U | 1U) << quotient, quotient + 1 + raw_bits);
+  }
+
   /// Pads with zeros to a byte boundary.
   void align() {
     for (; pending_count_ > 0; pending_count_ -= std::min(pending_count_, 8U), pending_ >>= 8U)
@@ -134,6 +142,13 @@ class BitReader {
   Number read_bounded(Number max, unsigned raw_bits = 0) {
     const std::uint64_t number = read_varint(raw_bits);
     return require(number <= max) ? static_cast<Number>(number) : 0;
+  }
+
+  /// The inverse of `BitWriter::write_rice`, given the same `raw_bits`.
+  std::uint32_t read_rice(unsigned raw_bits) {
+    const auto quotient = static_cast<unsigned>(std::countr_zero(peek()));
+    if (!require(quotient + 1 + raw_bits <= 32)) return 0;
+    return static_cast<std::uint32_t>(read_bits(quotient + 1 + raw_bits) >> (quotient + 1)) | quotient << raw_bits;
   }
 
   /// Skips to a byte boundary.

@@ -1,15 +1,28 @@
 // Records are coded column by column: the first word of every record, then the second, and so on. A column that is
 // exactly as predicted takes one bit. Any other column is written as its residuals, the differences from the
-// prediction, in a variable-length code whose parameter is chosen for that column.
+// prediction, in a variable-length code that is chosen for that column. In a block whose entities and their components
+// are as before, the columns that say so take no bit at all.
 #include "net/replication/delta_compression.hpp"
 
 #include "core/internal/assert.hpp"
+#include "net/replication/residual_code.hpp"
 
 #include <array>
 #include <utility>
 
 namespace throng::detail::net {
 namespace {
+
+/// A header starts with two set bits. The body of a block never does, so the header can be left out.
+constexpr std::uint64_t header_prefix = 3;
+
+/// A bit for each of the first columns.
+using ColumnMask = std::uint64_t;
+constexpr std::size_t masked_columns = 64;
+
+bool has_column(ColumnMask columns, std::size_t column) {
+  return column < masked_columns && (columns >> column & 1U) != 0;
+}
 
 /// Codes a group of records that are all predicted in one way: from their baselines, or from the record before.
 class ColumnCoder {
@@ -34,47 +47,58 @@ class ColumnCoder {
     rows_[count_++] = row;
   }
 
-  void write(BitWriter& out) {
-    const std::array<Word, 64> changes = changed_columns();
+  /// The columns that hardly ever change: those of `Replicated`, and the headers of the first record's components.
+  [[nodiscard]] ColumnMask structure_columns() const {
+    if (!has_baselines()) return 0;
+    ColumnMask columns = (ColumnMask{1} << replicated_words) - 1;
+    const Row& row = rows_[0];
+    for (std::size_t at = 0; at < std::min(row.size, masked_columns); at += 1 + RecordComponent::size_in(row.newer[at]))
+      columns |= ColumnMask{1} << at;
+    return columns;
+  }
+
+  /// A fast rejection test. A column's bit is set if it is the same now as in both baselines, so that its residuals
+  /// need not be computed.
+  [[nodiscard]] ColumnMask unchanged_columns() const {
+    if (!has_baselines()) return 0;
+    std::array<Word, masked_columns> changes{};
+    std::size_t longest = 0;
+    for (const auto& [words, size, newer, older] : std::span(rows_).first(count_)) {
+      const std::size_t columns = std::min(size, masked_columns);
+      for (std::size_t i = 0; i < columns; ++i) changes[i] |= (words[i] ^ newer[i]) | (newer[i] ^ older[i]);
+      longest = std::max(longest, columns);
+    }
+    ColumnMask unchanged = 0;
+    for (std::size_t i = 0; i < longest; ++i) unchanged |= changes[i] == 0 ? ColumnMask{1} << i : 0;
+    return unchanged;
+  }
+
+  /// Writes nothing for the `omitted` columns, which must be among the `unchanged`.
+  void write(BitWriter& out, ColumnMask unchanged, ColumnMask omitted) {
+    THRONG_ASSERT((omitted & ~unchanged) == 0);
     std::array<Word, slots_per_block> residuals;
     for (std::size_t column = 0; keep_rows_longer_than(column); ++column) {
+      if (has_column(omitted, column)) continue;
       Word any = 0;
-      for (std::size_t i = 0; i < count_ && (column >= changes.size() || changes[column] != 0); ++i)
+      for (std::size_t i = 0; i < count_ && !has_column(unchanged, column); ++i)
         any |= residuals[i] = zigzag_encode(rows_[i].words[column] - predicted(i, column));
       out.write_bool(any != 0);
-      if (any == 0) continue;
-      const std::span<const Word> used(residuals.data(), count_);
-      const unsigned raw_bits = median_width(used);
-      out.write_varint(raw_bits, 2);
-      for (const Word residual : used) out.write_varint(residual, raw_bits);
+      if (any != 0) write_residuals(out, std::span(residuals).first(count_));
     }
   }
 
-  void read(BitReader& in) {
+  void read(BitReader& in, ColumnMask omitted) {
+    std::array<Word, slots_per_block> residuals;
     for (std::size_t column = 0; keep_rows_longer_than(column) && !in.has_failed(); ++column) {
-      const bool has_residuals = in.read_bool();
-      const unsigned raw_bits = has_residuals ? in.read_bounded(32U, 2) : 0;
+      const bool has_residuals = !has_column(omitted, column) && in.read_bool();
+      if (has_residuals) read_residuals(in, std::span(residuals).first(count_));
       for (std::size_t i = 0; i < count_; ++i)
-        rows_[i].words[column] =
-            predicted(i, column) + (has_residuals ? zigzag_decode(in.read_bounded(~Word{0}, raw_bits)) : 0);
+        rows_[i].words[column] = predicted(i, column) + (has_residuals ? zigzag_decode(residuals[i]) : 0);
     }
   }
 
  private:
-  /// A fast rejection test for the first 64 columns. An element is 0 if its column is the same now as in both
-  /// baselines, so that its residuals need not be computed.
-  [[nodiscard]] std::array<Word, 64> changed_columns() const {
-    std::array<Word, 64> changes{};
-    if (count_ > 0 && rows_[0].newer == nullptr) {
-      changes.fill(1);
-      return changes;
-    }
-    for (const auto& [words, size, newer, older] : std::span(rows_).first(count_)) {
-      for (std::size_t i = 0; i < std::min(size, changes.size()); ++i)
-        changes[i] |= (words[i] ^ newer[i]) | (newer[i] ^ older[i]);
-    }
-    return changes;
-  }
+  [[nodiscard]] bool has_baselines() const { return count_ > 0 && rows_[0].newer != nullptr; }
 
   /// Drops the records that end before this column. Returns whether any remain.
   bool keep_rows_longer_than(std::size_t column) {
@@ -93,16 +117,6 @@ class ColumnCoder {
     if (row.newer == nullptr) return index > 0 ? rows_[index - 1].words[column] : 0;
     const auto change = static_cast<std::int32_t>(row.newer[column] - row.older[column]);
     return row.newer[column] + static_cast<Word>((change * slope_ + 128) >> 8);
-  }
-
-  /// Approximates the median bit width of the residuals, which is a good `raw_bits` for `write_varint`.
-  static unsigned median_width(std::span<const Word> residuals) {
-    std::array<std::uint8_t, 33> counts{};
-    for (const Word residual : residuals) ++counts[bit_width_of(residual)];
-    unsigned width = 0;
-    for (std::size_t narrower = counts[0] + counts[1] / 2U; 2 * narrower < residuals.size() && width < 32;)
-      narrower += counts[++width];
-    return width;
   }
 
   std::array<Row, slots_per_block> rows_;
@@ -153,12 +167,14 @@ void write_block_delta(BitWriter& out, std::uint32_t block, const BlockSnapshot&
   const auto& [newer, older] = baselines;
   THRONG_ASSERT(!newer || (newer.tick < now.tick && newer.tick <= newer.state->valid_until));
   THRONG_ASSERT(!older || (newer && now.tick - older.tick <= max_extrapolation_ticks));
+  out.write_bits(header_prefix, 2);
   out.write_varint(block, 5);
   out.write_varint(newer ? now.tick - newer.tick : 0, 3);
   if (newer) {
     out.write_varint(older ? newer.tick - older.tick : 0, 2);
     out.write_varint(newer.state->valid_until - newer.tick);
   }
+  out.align();
 
   RecordGroups groups(now.tick, baselines);
   SlotMask new_slots = 0;
@@ -169,8 +185,15 @@ void write_block_delta(BitWriter& out, std::uint32_t block, const BlockSnapshot&
     new_slots |= is_new ? 1U << slot : 0;
     groups.add(record, is_new ? Words() : before, older.record(slot));
   });
-  write_slot_mask(out, now.slots, newer.slots);
-  write_slot_mask(out, new_slots, now.slots & ~newer.slots);
+  const ColumnMask unchanged = groups.with_baseline.unchanged_columns();
+  const ColumnMask structure = groups.with_baseline.structure_columns();
+  const bool has_same_structure = now.slots == newer.slots && new_slots == 0 && (structure & ~unchanged) == 0;
+  out.write_bool(!has_same_structure);
+  if (!has_same_structure) {
+    out.write_bool(false);
+    write_slot_mask(out, now.slots, newer.slots);
+    write_slot_mask(out, new_slots, now.slots & ~newer.slots);
+  }
 
   // Write the size of each new record, or 0 if it has the size of the one before.
   std::size_t size = 0;
@@ -178,12 +201,15 @@ void write_block_delta(BitWriter& out, std::uint32_t block, const BlockSnapshot&
     const std::size_t last = std::exchange(size, now.record(slot).size());
     out.write_varint(size != last ? size : 0);
   });
-  groups.with_baseline.write(out);
-  groups.without_baseline.write(out);
+  groups.with_baseline.write(out, unchanged, has_same_structure ? structure : 0);
+  groups.without_baseline.write(out, 0, 0);
   out.align();
 }
 
-BlockHeader BlockHeader::read(BitReader& in, std::uint64_t tick) {
+namespace {
+
+BlockHeader read_explicit_header(BitReader& in, std::uint64_t tick) {
+  in.require(in.read_bits(2) == header_prefix);
   BlockHeader header{in.read_bounded(max_blocks - 1, 5)};
   const std::uint64_t age = in.read_bounded(tick, 3);
   if (age == 0) return header;
@@ -196,10 +222,30 @@ BlockHeader BlockHeader::read(BitReader& in, std::uint64_t tick) {
   return header;
 }
 
+}  // namespace
+
+BlockHeader BlockHeader::read(BitReader& in, std::uint64_t tick, const std::optional<BlockHeader>& previous) {
+  if (BitReader ahead = in; ahead.read_bits(2) != header_prefix)
+    return in.require(previous && previous->block + 1 < max_blocks) ? previous->next() : BlockHeader();
+  const BlockHeader header = read_explicit_header(in, tick);
+  in.align();
+  return header;
+}
+
+Bytes omit_implied_header(Bytes block, std::uint64_t tick, std::optional<BlockHeader>& previous) {
+  BitReader in(block);
+  const BlockHeader header = read_explicit_header(in, tick);
+  const bool is_implied = previous && previous->next() == header;
+  previous = header;
+  return is_implied ? in.read_remaining() : block;
+}
+
 BlockSnapshot read_block_delta(BitReader& in, const Schema& schema, std::uint64_t tick, const Baselines& baselines) {
   const BlockSnapshot& newer = baselines.newer;
-  const SlotMask slots = read_slot_mask(in, newer.slots);
-  const SlotMask new_slots = read_slot_mask(in, slots & ~newer.slots);
+  const bool has_same_structure = !in.read_bool();
+  in.require(has_same_structure || !in.read_bool());
+  const SlotMask slots = has_same_structure ? newer.slots : read_slot_mask(in, newer.slots);
+  const SlotMask new_slots = has_same_structure ? 0 : read_slot_mask(in, slots & ~newer.slots);
   in.require((new_slots & ~slots) == 0 && (slots & ~new_slots & ~newer.slots) == 0);
 
   BlockSnapshot now{std::make_shared<BlockState>(BlockState{{}, slots}), slots, tick};
@@ -221,8 +267,8 @@ BlockSnapshot read_block_delta(BitReader& in, const Schema& schema, std::uint64_
     groups.add(records[slot], (new_slots >> slot & 1U) != 0 ? Words() : newer.record(slot),
                baselines.older.record(slot));
   });
-  groups.with_baseline.read(in);
-  groups.without_baseline.read(in);
+  groups.with_baseline.read(in, has_same_structure ? groups.with_baseline.structure_columns() : 0);
+  groups.without_baseline.read(in, 0);
   for_each_slot(slots, [&](unsigned slot) { in.require(is_valid_record(schema, records[slot])); });
   in.align();
   return now;

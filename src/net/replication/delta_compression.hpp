@@ -11,7 +11,7 @@
 
 namespace throng::detail::net {
 
-/// The two newest snapshots of a block that a client has acknowledged. Both may be null, or only `older`.
+/// Two recent snapshots of a block that a client has acknowledged. Both may be null, or only `older`.
 struct Baselines {
   BlockSnapshot newer = {};
   BlockSnapshot older = {};
@@ -31,12 +31,21 @@ struct BlockHeader {
   /// The server's `BlockState::valid_until` for the newer baseline. Interpolation starts from this tick.
   std::uint64_t valid_until = 0;
 
-  /// `tick` is the tick of the snapshot.
-  [[nodiscard]] static BlockHeader read(BitReader& in, std::uint64_t tick);
+  /// The header that is implied when the following block in a packet has none.
+  [[nodiscard]] BlockHeader next() const { return {block + 1, newer, older, valid_until}; }
+
+  /// `tick` is the tick of the snapshot, and `previous` is the header of the block before this one in its packet.
+  [[nodiscard]] static BlockHeader read(BitReader& in, std::uint64_t tick, const std::optional<BlockHeader>& previous);
+
+  friend bool operator==(const BlockHeader&, const BlockHeader&) = default;
 };
 
 /// Writes a block with its header, and pads to a byte boundary.
 void write_block_delta(BitWriter& out, std::uint32_t block, const BlockSnapshot& now, const Baselines& baselines);
+
+/// Returns a written block without its header if `previous` implies that, and otherwise whole. It then sets `previous`
+/// to the block's header.
+[[nodiscard]] Bytes omit_implied_header(Bytes block, std::uint64_t tick, std::optional<BlockHeader>& previous);
 
 /// Reads what follows the header. The reader fails unless every record is valid.
 [[nodiscard]] BlockSnapshot read_block_delta(BitReader& in, const Schema& schema, std::uint64_t tick,

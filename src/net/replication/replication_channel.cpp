@@ -28,6 +28,8 @@ void forget_old_snapshots(std::vector<BlockSnapshot>& recent, const SnapshotHist
 ReplicationChannel::ReplicationChannel(ClientId client, Connection& connection, const Schema& schema,
                                        double bytes_per_second)
     : client_(client),
+      has_steps_(
+          std::ranges::any_of(schema.components, [](const NetType& type) { return type.quantised_codec.has_steps(); })),
       connection_(connection),
       schema_(schema),
       bytes_per_second_(bytes_per_second),
@@ -42,8 +44,14 @@ void ReplicationChannel::on_acked(BlockStatus& status, BlockSnapshot snapshot, b
   }
   const auto sent = std::ranges::lower_bound(status.recent, snapshot.tick, {}, &BlockSnapshot::tick);
   if (sent != status.recent.end() && sent->tick == snapshot.tick) sent->delivery.is_acked = true;
-  if (snapshot.tick > status.baselines.newer.tick)
-    status.baselines.older = std::exchange(status.baselines.newer, std::move(snapshot));
+  auto& [newer, older] = status.baselines;
+  if (snapshot.tick <= newer.tick) return;
+
+  // Extrapolation amplifies rounding errors, and only half as much from baselines that are two snapshots apart.
+  const bool skips_one = has_steps_ && snapshot.exact_slots == 0 && status.previous &&
+                         snapshot.tick - status.previous.tick <= std::uint64_t{2} * schema_.options.ticks_per_snapshot;
+  older = skips_one ? std::move(status.previous) : newer;
+  status.previous = std::exchange(newer, std::move(snapshot));
 }
 
 void ReplicationChannel::process_acks() {
@@ -143,9 +151,10 @@ void ReplicationChannel::send_block(SnapshotHistory& history, const Candidate& c
     status.recent.back().delivery = {.number = ++reliable_blocks_, .is_reliable = true};
     return;
   }
-  budget_.consume(static_cast<double>(bytes.size()));
   if (body_.size() + bytes.size() > room) send_packet(tick);
-  append_bytes(body_, bytes);
+  const Bytes packed = omit_implied_header(bytes, tick, last_header_);
+  budget_.consume(static_cast<double>(packed.size()));
+  append_bytes(body_, packed);
   THRONG_ASSERT(body_.size() <= room);
   urgent_in_packet_ += candidate.is_urgent ? 1 : 0;
   ++blocks_in_packet_;
@@ -166,6 +175,7 @@ void ReplicationChannel::send_packet(std::uint64_t tick) {
     blocks_[sent.block].recent.back().delivery.number = sent.sequence = sequence;
   }
   body_.clear();
+  last_header_.reset();
 }
 
 Words ReplicationChannel::record_of(Entity entity, const SnapshotHistory& history) const {

@@ -61,6 +61,9 @@ class ReplicationChannel {
   struct BlockStatus {
     Baselines baselines;
 
+    /// The snapshot that was acknowledged before `baselines.newer`.
+    BlockSnapshot previous;
+
     /// The slots that were relevant to the client in the last snapshot.
     SlotMask relevant = 0;
 
@@ -111,6 +114,10 @@ class ReplicationChannel {
   [[nodiscard]] bool is_overdue(std::uint64_t tick) const;
 
   ClientId client_;
+
+  /// Whether any replicated component has a step.
+  bool has_steps_;
+
   Connection& connection_;
   const Schema& schema_;
 
@@ -151,6 +158,7 @@ class ReplicationChannel {
   // The packet that is being filled.
   std::uint32_t urgent_in_packet_ = 0;
   std::size_t blocks_in_packet_ = 0;
+  std::optional<BlockHeader> last_header_;
   ByteVector body_;
   BitWriter payload_;
 };

@@ -5,13 +5,11 @@
 
 #include "core/internal/assert.hpp"
 #include "net/protocol/wire_format.hpp"
-#include "net/replication/delta_compression.hpp"
 #include "net/replication/snapshot_interpolation.hpp"
 
 namespace throng::detail::net {
 
-bool SnapshotBuffer::receive_block(BitReader& in, std::uint64_t tick, Delivery delivery) {
-  const BlockHeader header = BlockHeader::read(in, tick);
+bool SnapshotBuffer::receive_block(BitReader& in, const BlockHeader& header, std::uint64_t tick, Delivery delivery) {
   if (in.has_failed()) return false;
   ReceivedBlock& received = blocks_[header.block];
   std::deque<BlockSnapshot>& snapshots = received.snapshots;
@@ -57,8 +55,9 @@ bool SnapshotBuffer::handle_packet(BitReader& in, std::uint64_t tick, std::uint3
   const std::uint32_t expected = in.read_bounded(max_blocks);
   const std::uint32_t arrived = in.read_bounded(max_blocks);
   in.align();
-  while (in.bits_left() > 0) {
-    if (!receive_block(in, tick, {.number = sequence, .is_acked = true})) return false;
+  for (std::optional<BlockHeader> header; in.bits_left() > 0;) {
+    header = BlockHeader::read(in, tick, header);
+    if (!receive_block(in, *header, tick, {.number = sequence, .is_acked = true})) return false;
   }
   received_.add_packet(sequence);
   count_urgent_blocks(tick, expected > 0 ? std::optional<std::uint64_t>(expected - 1) : std::nullopt, arrived);
@@ -70,7 +69,8 @@ void SnapshotBuffer::handle_message(BitReader& in) {
   const std::uint32_t expected = in.read_bounded(max_blocks);
   in.align();
   const Delivery delivery{.number = ++received_.messages, .is_reliable = true};
-  if (in.require(receive_block(in, tick, delivery)) && expected > 0) count_urgent_blocks(tick, expected, 1);
+  const BlockHeader header = BlockHeader::read(in, tick, std::nullopt);
+  if (in.require(receive_block(in, header, tick, delivery)) && expected > 0) count_urgent_blocks(tick, expected, 1);
 }
 
 std::optional<std::uint64_t> SnapshotBuffer::take_complete_tick() {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "net/encoding/bit_stream.hpp"
-#include "net/replication/block.hpp"
+#include "net/replication/delta_compression.hpp"
 #include "net/replication/entity_codec.hpp"
 
 #include <array>
@@ -75,7 +75,7 @@ class SnapshotBuffer {
   template <class Visit>
   void for_each_record(std::uint64_t tick, const Visit& visit) const;
 
-  bool receive_block(BitReader& in, std::uint64_t tick, Delivery delivery);
+  bool receive_block(BitReader& in, const BlockHeader& header, std::uint64_t tick, Delivery delivery);
   void count_urgent_blocks(std::uint64_t tick, std::optional<std::uint64_t> expected, std::uint64_t arrived);
   void destroy_stale_entities();
 

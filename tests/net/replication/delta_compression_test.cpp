@@ -1,8 +1,39 @@
 // Baselines stay correct when snapshots or their acks are lost.
 #include "net/checks.hpp"
+#include "net/replication/residual_code.hpp"
 
 namespace throng::test {
 namespace {
+
+TEST(DeltaCompression, AnyResidualsAreReadAsTheyWereWritten) {
+  namespace net = detail::net;
+  Random random(1);
+  for (int round = 0; round < 3000; ++round) {
+    net::WordVector residuals(1 + random.below(32));
+    const std::uint32_t usual_shift = random.below(33);
+    for (net::Word& residual : residuals) {
+      const std::uint32_t shift = random.chance(0.05F) ? random.below(33) : usual_shift;
+      residual = static_cast<net::Word>(random.bits() >> 32U >> shift);
+    }
+    net::BitWriter out;
+    net::write_residuals(out, residuals);
+    net::BitReader in(out.bytes());
+    net::WordVector read(residuals.size());
+    net::read_residuals(in, read);
+    ASSERT_EQ(read, residuals);
+    ASSERT_TRUE(!in.has_failed() && in.bits_left() < 8);
+  }
+}
+
+TEST(DeltaCompression, SteadyMotionTakesLessThanSevenBitsForThreeRoundedFloats) {
+  Rig rig;
+  Random random(1);
+  for (int i = 0; i < 640; ++i) rig.world.spawn(Spot{}, Drift{random.in_sphere() * 0.1F}, Replicated{});
+  rig.join();
+  const std::uint64_t before = rig.server.traffic(1).bytes_sent;
+  rig.run(60);
+  EXPECT_LT(8 * (rig.server.traffic(1).bytes_sent - before), 7U * 640 * 20);
+}
 
 TEST(DeltaCompression, AFieldWhosePacketWasLostArrivesWithTheNextChange) {
   for (const bool goes_back : {false, true}) {
