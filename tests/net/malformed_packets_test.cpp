@@ -2,6 +2,7 @@
 #include "net/checks.hpp"
 #include "net/fuzz_seeds.hpp"
 #include "net/fuzz_target.hpp"
+#include "net/lockstep/desync.hpp"
 #include "net/strategy_game.hpp"
 #include "support/files.hpp"
 
@@ -102,6 +103,11 @@ TEST(Packets, OfALockstepGameReachTheHandlersAndMayBeCorrupted) {
   EXPECT_EQ(client.stats().desyncs, 1U);
   EXPECT_TRUE(client.pace().is_paused);
   EXPECT_GE(client.stats().confirmed_tick, 72U);
+
+  // The server searches only ticks that it has run, and most of the fuzzer's games are younger than this one.
+  detail::net::BitWriter notice = detail::net::DesyncNotice{0, 3, {1, 2, 3}}.write();
+  match.seeds.push_back(
+      fuzz_input(FuzzTarget::lockstep_server, {{{}, {notice.bytes().begin(), notice.bytes().end()}}}));
   write_fuzz_seeds("lockstep", match.seeds);
   match.corrupt();
 }
