@@ -182,6 +182,22 @@ TEST(CorrectionSmoothing, NothingThatTheGameDoesBetweenUpdatesSeesAnOffset) {
   EXPECT_EQ(smooth.guest->client.stats().desyncs, 0U);
 }
 
+TEST(CorrectionSmoothing, OfAHordeIsBounded) {
+  Chase smooth(0.1);
+  Chase rough(0);
+  for (Chase* each : {&smooth, &rough}) {
+    each->party.world.spawn_many(17'000, LocalTransform{}, WorldTransform{}, Banner{});
+    each->party.server.resync();
+    each->party.run(1);
+  }
+  run_until_offset(smooth, rough);
+  int with_offset = 0;
+  smooth.world().query<const WorldTransform>().each([&](Entity entity, const WorldTransform& shown) {
+    with_offset += shown == rough.shown<WorldTransform>(entity) ? 0 : 1;
+  });
+  EXPECT_EQ(with_offset, 16'384);
+}
+
 TEST(CorrectionSmoothing, AHandleThatGoesToAnotherEntityIsNotSmoothed) {
   Chase chase(0.1, make_protocol().smooth<Crater>());
   std::map<Entity, ClientId> diggers;
