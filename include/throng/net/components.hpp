@@ -105,7 +105,7 @@ struct NetRole {
   /// False on a replication client, which only predicts part of the world. True on the server and in lockstep.
   bool has_authority = true;
 };
-THRONG_DESCRIBE_DERIVED(NetRole, "throng.NetRole");
+THRONG_DETAIL_DECLARE(NetRole, describe_presentation_only(sizeof(NetRole), "throng.NetRole"));
 
 /// A condition for `run_if` that holds where `NetRole::has_authority` does, and in a world without a network.
 inline constexpr auto has_authority = [](OptionalRes<const NetRole> role) { return !role || role->has_authority; };

@@ -38,6 +38,6 @@ class Hindsight {
   /// Null except during a tick of a replication server.
   const detail::net::LagCompensator* compensator_ = nullptr;
 };
-THRONG_DESCRIBE_DERIVED(Hindsight, "throng.Hindsight");
+THRONG_DETAIL_DECLARE(Hindsight, describe_presentation_only(sizeof(Hindsight), "throng.Hindsight"));
 
 }  // namespace throng

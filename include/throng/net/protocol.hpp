@@ -49,7 +49,7 @@ struct ProtocolOptions {
   std::uint32_t ticks_per_snapshot = 3;
 
   /// In lockstep, the interval at which every peer computes `World::hash` to detect a desync. With 0, it grows with the
-  /// world, from every tick for up to 512 entities to twice a second, so that hashing costs little.
+  /// world, from every tick for up to 512 entities to once a second, so that hashing costs little.
   std::uint32_t ticks_per_hash = 0;
 
   /// In lockstep, how far a client may run ahead of the last confirmed tick, and so the most ticks that a rollback

@@ -67,9 +67,7 @@ void LockstepServer::handle_message(ClientId client, MessageType type, BitReader
 
 void LockstepServer::on_desync(ClientId client, ClientStream& remote, BitReader& in) {
   DesyncNotice notice = DesyncNotice::read(in);
-  const ProtocolOptions& options = runner_.schema().options;
-  if (notice.failed_tick - notice.agreed_tick > std::max(options.ticks_per_second, options.ticks_per_hash))
-    notice.hashes.clear();
+  if (notice.failed_tick - notice.agreed_tick > longest_hash_interval(runner_.schema())) notice.hashes.clear();
 
   // There is one search for each save, so the back-off of saves also limits what a client can make the server run.
   if (!in.require(notice.failed_tick <= runner_.tick()) || notice.failed_tick <= remote.save_tick ||
@@ -146,7 +144,7 @@ void LockstepServer::add_checkpoint(const InputFrame& last) {
     behind = std::max(behind, runner_.tick() - remote.confirmed_tick.value_or(remote.save_tick));
   const Schema& schema = runner_.schema();
   const std::uint64_t kept = std::min(behind, static_cast<std::uint64_t>(schema.ticks_in(max_history_seconds))) +
-                             std::max(schema.options.ticks_per_second, schema.options.ticks_per_hash);
+                             longest_hash_interval(schema);
   history_.discard_before(runner_.tick() - std::min(kept, runner_.tick()));
 }
 

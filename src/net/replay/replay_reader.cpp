@@ -6,6 +6,7 @@
 #include "net/transport/connection.hpp"
 
 #include <fmt/format.h>
+#include <zstd.h>
 
 #include <algorithm>
 #include <array>
@@ -15,6 +16,15 @@ namespace detail::net {
 namespace {
 
 constexpr std::uint64_t replay_start_bytes = replay_magic.size() + sizeof replay_format_version;
+
+/// Returns no bytes if the Zstandard frame is malformed.
+ByteVector decompress_save(Bytes frame) {
+  // Each block of a frame takes at least 4 bytes, which bounds what a short one can ask for.
+  const std::uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size > std::min<std::uint64_t>(max_replay_record_bytes, frame.size() / 4 * ZSTD_BLOCKSIZE_MAX)) return {};
+  ByteVector save(size);
+  return ZSTD_decompress(save.data(), save.size(), frame.data(), frame.size()) == size ? std::move(save) : ByteVector();
+}
 
 }  // namespace
 
@@ -144,7 +154,8 @@ Result<ReplayReader::State> ReplayReader::state_of(const Record& record) const {
     State state{in.read_bits(64)};
     if (record.has_state()) {
       state.last_frame = in.read_string();
-      append_bytes(state.save, in.read_remaining());
+      state.save = decompress_save(in.read_remaining());
+      in.require(!state.save.empty());
     }
     if (in.has_failed()) return damaged(record.offset, "a keyframe is malformed");
     return state;

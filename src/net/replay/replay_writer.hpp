@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <fstream>
+#include <future>
 #include <optional>
 #include <string>
 
@@ -49,7 +50,9 @@ class ReplayWriter {
 
   /// Adds the record of the ticks that are waiting, if there are any.
   void end_ticks();
-  void write_to_file();
+
+  /// Writes the records that are ready. With `waits`, it first waits for any keyframe to be compressed.
+  void write_to_file(bool waits);
   void fail(const std::string& cause);
 
   const Schema* schema_;
@@ -58,8 +61,14 @@ class ReplayWriter {
   std::ofstream file_;
   std::optional<Error> error_;
 
-  /// Whole records that have not been written to the file.
+  /// The record of a state that another thread is compressing. It is empty if that has failed.
+  std::future<ByteVector> state_record_;
+
+  /// Whole records that have not been written to the file. They come after `state_record_`.
   ByteVector unwritten_;
+
+  /// The file's header and its info, until `open`.
+  ByteVector start_;
 
   /// The tick that the recording has reached. It is empty before the first state.
   std::optional<std::uint64_t> tick_;
@@ -70,6 +79,9 @@ class ReplayWriter {
   std::uint32_t tick_count_ = 0;
   InputFrame last_frame_;
   double seconds_waited_ = 0;
+
+  /// The seconds since the last state was added.
+  double seconds_since_state_ = 0;
 };
 
 }  // namespace throng::detail::net

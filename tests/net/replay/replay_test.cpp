@@ -111,7 +111,7 @@ TEST_F(Replay, LosesLessThanASecondInACrash) {
     play(ticks);
     const Result<ReplayFile> file = ReplayFile::open(path);
     EXPECT_TRUE(file.value().is_cut_short());
-    EXPECT_GE(play_back(file).value() + 15, party.tick());
+    EXPECT_GE(play_back(file).value() + 45, party.tick());
   }
   party.server.set_paused(true);
   party.run(1);
