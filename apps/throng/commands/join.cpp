@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <thread>
 
 namespace app {
 namespace {
@@ -58,9 +59,15 @@ class Reconnector {
   void update(Client& client) {
     if (client.state() == ClientState::playing && std::exchange(attempts_, 0) > 0)
       warn(fmt::format("reconnected as client {}", client.id()));
-    if (!client.was_lost() || attempts_ == max_attempts) return;
-    warn(fmt::format("{}; reconnecting, attempt {} of {}", client.reason(), ++attempts_, max_attempts));
-    if (const Result<void> opened = client.reconnect(); !opened) warn(opened.error().message);
+    while (client.was_lost() && attempts_ < max_attempts && !is_interrupted()) {
+      warn(fmt::format("{}; reconnecting, attempt {} of {}", client.reason(), ++attempts_, max_attempts));
+      const Result<void> opened = client.reconnect();
+      if (opened) return;
+
+      // While the network is down, no socket can be opened.
+      warn(opened.error().message);
+      std::this_thread::sleep_for(std::chrono::seconds(3));
+    }
   }
 
  private:

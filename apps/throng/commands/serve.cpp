@@ -44,7 +44,12 @@ class ServerLoop {
   ServerLoop(Server& server, const Scheduler& scheduler) : server_(server), timer_(scheduler, max_timed_frames) {}
 
   void run_dedicated(const RunSettings& settings) {
-    for (FramePacer pacer; should_continue(settings, timer_); pacer.wait()) update(samples::frame_seconds);
+    // The server must be told of a stall at once, or it would measure round trips that are too short.
+    std::uint64_t frames = 1;
+    for (FramePacer pacer; should_continue(settings, timer_); frames = pacer.wait()) {
+      if (has_frame_limit(settings)) frames = std::min<std::uint64_t>(frames, settings.frames - timer_.ticks());
+      update(static_cast<double>(frames) * samples::frame_seconds);
+    }
   }
 
   /// Runs at the window's frame rate, with a local player, until the window is closed.

@@ -13,10 +13,13 @@ volatile std::sig_atomic_t caught_signal = 0;
 
 }  // namespace
 
-void FramePacer::wait() {
+std::uint32_t FramePacer::wait() {
   constexpr auto frame = std::chrono::nanoseconds(std::chrono::seconds(1)) / 60;
   due_ = std::max(due_ + frame, Clock::now() - 15 * frame);
   std::this_thread::sleep_until(due_);
+  const auto missed = std::min<Clock::rep>((Clock::now() - due_) / frame, 14);
+  due_ += missed * frame;
+  return static_cast<std::uint32_t>(missed) + 1;
 }
 
 double FramePacer::take_seconds() {
@@ -28,7 +31,7 @@ void catch_interruptions() {
   for (const int number : {SIGINT, SIGTERM}) {
     std::signal(number, [](int caught) {
       caught_signal = 1;
-      std::signal(caught, SIG_DFL);
+      if (caught == SIGINT) std::signal(caught, SIG_DFL);
     });
   }
 }

@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 namespace app {
@@ -16,8 +17,9 @@ inline constexpr std::size_t max_timed_frames = 216'000;
 /// Limits a loop to 60 iterations a second.
 class FramePacer {
  public:
-  /// Sleeps until the next frame is due. After a stall, it catches up on at most a quarter of a second.
-  void wait();
+  /// Sleeps until the next frame is due. Returns the number of frames that are due, which after a stall is up to a
+  /// quarter of a second's.
+  std::uint32_t wait();
 
   /// Seconds since the last call, or since construction.
   double take_seconds();
@@ -29,7 +31,8 @@ class FramePacer {
   Clock::time_point last_taken_ = due_;
 };
 
-/// From now on, the first SIGINT or SIGTERM ends the run cleanly, and a second ends the process.
+/// From now on, SIGINT or SIGTERM ends the run cleanly. A second SIGINT ends the process. A second SIGTERM does not,
+/// since tools send that both to a process and to its group.
 void catch_interruptions();
 [[nodiscard]] bool is_interrupted();
 

@@ -15,8 +15,8 @@ inline constexpr std::size_t min_datagram_bytes = 500;
 /// it to use a network other than UDP. No function may block.
 class Transport {
  public:
-  /// Identifies the other end. A server's transport gives each address or connection a number of its own. A client's
-  /// only peer is 0.
+  /// Identifies the other end. A server's transport gives each connection a number of its own, and so a new one to a
+  /// client that connects again. A client's only peer is 0.
   using Peer = std::uint64_t;
 
   /// The result of `receive`.
@@ -24,8 +24,7 @@ class Transport {
     /// The sender.
     Peer peer = 0;
 
-    /// The contents, which must stay valid until the next `receive`. They may be empty, to announce a new peer. A
-    /// server closes an announced peer that does not complete the handshake within five seconds.
+    /// The contents, which must stay valid until the next `receive`. They may be empty, to announce a new peer.
     std::span<const std::byte> bytes = {};
 
     /// Whether the peer is known to have disconnected. This ends its connection, so it must not be possible to forge.
@@ -51,6 +50,10 @@ class Transport {
 
   /// The bytes of headers that the network adds to each datagram, for bandwidth accounting.
   [[nodiscard]] virtual std::size_t overhead() const = 0;
+
+  /// Whether the transport holds something for every sender. The server then closes each that has not completed the
+  /// handshake within five seconds.
+  [[nodiscard]] virtual bool remembers_senders() const { return true; }
 
   /// Says that the sender of the datagram just received has proved its address, and is a peer until `close`. Any other
   /// sender is only ever answered before the next `receive`, so a transport need not remember it.

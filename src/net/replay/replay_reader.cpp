@@ -83,7 +83,7 @@ Result<std::optional<ReplayRecordHeader>> ReplayReader::read_header(std::uint64_
   const auto header = ByteReader(*bytes).read<ReplayRecordHeader>();
   if (header.header_checksum != header.expected_header_checksum()) {
     // After a power cut, a file can end in zeros where its last blocks were never written.
-    if (is_zero_from(offset + offsetof(ReplayRecordHeader, header_checksum))) return std::nullopt;
+    if (is_zero_from(offset + sizeof header - 1)) return std::nullopt;
     return damaged(offset, "the checksum of a record's header is wrong");
   }
   if (header.size > max_replay_record_bytes) return damaged(offset, "a record takes more than 2 GiB");

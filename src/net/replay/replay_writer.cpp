@@ -63,6 +63,8 @@ ReplayWriter::ReplayWriter(const Schema& schema, std::string path, RecordOptions
 
 Result<void> ReplayWriter::open() {
   if (error_) return failure(error_->message);
+  opens_with_first_state_ = !tick_;
+  if (!tick_) return ReplacingFile::open(path_).map([](const ReplacingFile& /*discarded*/) {});
   const auto write_start = [&](std::ostream& out) {
     out << as_text(start_);
     return Result<void>();
@@ -115,6 +117,7 @@ void ReplayWriter::add_state(RecordType type, const World& world, const InputFra
   state_record_ = std::async(std::launch::async, make_state_record, type, ByteVector(prefix.begin(), prefix.end()),
                              std::move(saved->bytes));
   seconds_since_state_ = 0;
+  if (const Result<void> opened = opens_with_first_state_ ? open() : Result<void>(); !opened) error_ = opened.error();
 }
 
 void ReplayWriter::add_hash(const World& world) {

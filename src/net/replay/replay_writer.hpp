@@ -21,7 +21,8 @@ class ReplayWriter {
   /// It does not touch the file until `open`. The schema must outlive it.
   ReplayWriter(const Schema& schema, std::string path, RecordOptions options);
 
-  /// Replaces the file with what has been added so far. If that has failed, the old file stays.
+  /// Replaces the file with what has been added so far. If that has failed, the old file stays. If there is no state
+  /// yet, it only checks that the file can be written, and replaces it once there is one.
   [[nodiscard]] Result<void> open();
 
   /// Adds a state that does not follow from the ticks before it, such as the first. `last` is the frame that led to it.
@@ -69,6 +70,7 @@ class ReplayWriter {
 
   /// The file's header and its info, until `open`.
   ByteVector start_;
+  bool opens_with_first_state_ = false;
 
   /// The tick that the recording has reached. It is empty before the first state.
   std::optional<std::uint64_t> tick_;

@@ -51,8 +51,10 @@ bool LagCompensator::rewind(ClientId client, Entity entity, const TypeInfo& type
   InterpolatedSample shown = InterpolatedSample::at(sent, viewer.tick, &viewer.received);
   if (!has_entity(shown) || (!has_entity(newest) && is_predicted(shown))) return false;
 
-  // A client gains no more hindsight by having missed snapshots, or by claiming to.
-  if (shown.from != &sent.back() && std::next(shown.from)->tick <= viewer.oldest_tick)
+  // A client gains no more hindsight by having missed snapshots, by claiming to, or by making the server send none.
+  const bool has_missed = shown.from != &sent.back() && std::next(shown.from)->tick <= viewer.oldest_tick;
+  const std::uint64_t outdated_at = shown.from->state->valid_until + entity_codec_.schema().options.ticks_per_snapshot;
+  if (has_missed || (shown.to == nullptr && outdated_at <= viewer.oldest_tick))
     shown = InterpolatedSample::at(true_past, viewer.oldest_tick);
   return has_entity(shown) && decode(shown, slot, static_cast<std::size_t>(net_type - components.begin()), value);
 }

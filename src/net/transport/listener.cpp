@@ -45,7 +45,14 @@ void Listener::advance(double seconds) {
 }
 
 void Listener::handle_hello(Transport::Peer peer, Bytes datagram) {
-  if (datagram.empty() && !peers_.contains(peer)) announced_.try_emplace(peer, now_ + handshake_timeout);
+  if (transport_->remembers_senders() && !peers_.contains(peer) && !announced_.contains(peer)) {
+    // The oldest sender gives way, so that silent ones cannot lock others out.
+    if (announced_.size() >= max_half_open_peers) {
+      const auto oldest = std::ranges::min_element(announced_, {}, [](const auto& each) { return each.second; });
+      transport_->close(announced_.extract(oldest).key());
+    }
+    announced_[peer] = now_ + handshake_timeout;
+  }
   ServerHandshake::Verdict verdict = handshake_.check_hello(peer, datagram, now_);
   if (!verdict.refusal.empty()) refusals_.add_once(verdict.hello_id, std::move(verdict.refusal));
   if (verdict.client_key) {

@@ -117,6 +117,7 @@ class UdpServerTransport final : public UdpTransport {
     accepted_[peer] = last_sender_;
   }
   void close(Peer peer) override { accepted_.erase(peer); }
+  [[nodiscard]] bool remembers_senders() const override { return false; }
   [[nodiscard]] std::size_t overhead() const override { return overhead_; }
 
   std::uint16_t port = 0;

@@ -192,6 +192,10 @@ TEST_F(Replay, OfAGameThatCannotBeSavedLeavesTheOldFile) {
     int value;
   };
   party.world.spawn(Nameless{});
+  Client& refused = party.add().client;
+  ASSERT_TRUE(succeeds(refused.record(path)));
+  party.run(1);
+  EXPECT_TRUE(fails_with(refused.stop_recording(), {"nothing was recorded"}));
   EXPECT_TRUE(fails_with(party.server.record(path), {"Nameless"}));
   EXPECT_EQ(text_of_file(path).size(), size);
   EXPECT_TRUE(fails_with(party.peers[1].client.record(folder / "missing/game.treplay"), {"missing"}));

@@ -142,5 +142,33 @@ TEST(Limits, AFullServerSaysSoUntilSomebodyLeaves) {
   EXPECT_THAT(rig.events_of(Kind::left).at(0).reason, HasSubstr("has left"));
 }
 
+TEST(Limits, ATransportThatRemembersSendersIsToldToCloseThoseThatNeverShakeHands) {
+  /// Each of its senders sends one stray datagram.
+  struct TableTransport : Transport {
+    void send(Peer /*peer*/, std::span<const std::byte> /*bytes*/) override {}
+    std::optional<Datagram> receive() override {
+      if (senders == 1500) return std::nullopt;
+      table.insert(++senders);
+      return Datagram{senders, stray};
+    }
+    void close(Peer peer) override { table.erase(peer); }
+    [[nodiscard]] std::size_t max_datagram() const override { return 1000; }
+    [[nodiscard]] std::size_t overhead() const override { return 0; }
+
+    std::array<std::byte, 8> stray{};
+    Peer senders = 0;
+    std::set<Peer> table;
+  };
+  Rig rig;
+  World world(rig.scheduler);
+  auto transport = std::make_unique<TableTransport>();
+  const std::set<Transport::Peer>& table = transport->table;
+  Server server(world, rig.schedule, rig.protocol, std::move(transport));
+  server.update(0.25);
+  EXPECT_EQ(table.size(), 1024U);
+  for (int update = 0; update < 21; ++update) server.update(0.25);
+  EXPECT_THAT(table, testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace throng::test
