@@ -79,6 +79,9 @@ class ValueCodec {
   /// Sets the words of the interpolated floats to 0, so that values which differ only in those become equal.
   void clear_floats(std::span<Word> words) const;
 
+  /// Like `clear_floats`, for the entities outside containers.
+  void clear_entities(std::span<Word> words) const;
+
   /// Replaces `from` with `to - from`, taking the shorter arc for quaternions. Returns false if any difference is large
   /// enough to be a teleport.
   [[nodiscard]] bool subtract_floats(std::span<float> from, std::span<const float> to) const;

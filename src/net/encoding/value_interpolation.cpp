@@ -23,6 +23,14 @@ void ValueCodec::clear_floats(std::span<Word> words) const {
   for (const InterpolatedFloat& each : floats_) words[each.word] = 0;
 }
 
+void ValueCodec::clear_entities(std::span<Word> words) const {
+  THRONG_ASSERT(words.size() >= min_words_);
+  for (std::size_t word = 0; const Leaf& leaf : leaves_) {
+    if (leaf.encoding == Encoding::entity) std::ranges::fill(words.subspan(word, leaf.min_words), 0);
+    word += leaf.min_words;
+  }
+}
+
 bool ValueCodec::subtract_floats(std::span<float> from, std::span<const float> to) const {
   THRONG_ASSERT(from.size() == floats_.size() && to.size() == floats_.size());
   bool is_continuous = true;

@@ -11,7 +11,7 @@
 namespace throng::detail::net {
 namespace {
 
-constexpr double max_shift_seconds = 0.25;
+constexpr double max_shift_seconds = 0.5;
 
 /// A predicted event waits this long for the server's copy, which may need several retransmissions.
 constexpr double max_confirmation_seconds = 3;

@@ -14,7 +14,7 @@ namespace throng::detail::net {
 namespace {
 
 /// What two events must have in common to be paired.
-enum class Likeness : std::uint8_t { all_words, all_but_floats, type_only };
+enum class Likeness : std::uint8_t { all_words, all_but_floats, all_but_floats_and_entities };
 
 struct MatchingPass {
   Likeness likeness;
@@ -25,15 +25,16 @@ constexpr std::array<MatchingPass, 5> matching_passes{{{Likeness::all_words, fal
                                                        {Likeness::all_but_floats, false},
                                                        {Likeness::all_words, true},
                                                        {Likeness::all_but_floats, true},
-                                                       {Likeness::type_only, false}}};
+                                                       {Likeness::all_but_floats_and_entities, false}}};
 
 /// An event is compared with at most this many candidates, so that a pass takes O(n log n) time.
 constexpr int max_candidates = 16;
 
 std::uint64_t key_of(const Schema& schema, const EncodedValue& event, Likeness likeness, WordVector& scratch) {
-  if (likeness == Likeness::type_only) return event.type;
   scratch = event.words;
-  if (likeness == Likeness::all_but_floats) schema.events[event.type].codec.clear_floats(scratch);
+  const ValueCodec& codec = schema.events[event.type].codec;
+  if (likeness != Likeness::all_words) codec.clear_floats(scratch);
+  if (likeness == Likeness::all_but_floats_and_entities) codec.clear_entities(scratch);
   return checksum_of(std::as_bytes(std::span(scratch))) + event.type;
 }
 

@@ -22,8 +22,8 @@ struct TickEvent {
 /// Pairs the events that have been shown with the events that were sent, each at most once. It removes the paired ones
 /// from `shown`, and returns the indices of the unpaired ones in `sent`, in ascending order.
 ///
-/// Two events of one type can pair if they have the same tick, or if they are at most `max_shift` ticks apart and
-/// differ only in floats.
+/// Two events of one type can pair if they are at most `max_shift` ticks apart and differ only in floats. If they have
+/// the same tick, their entities may differ too, since a rollback can give a new entity another handle.
 [[nodiscard]] std::vector<std::size_t> match_events(const Schema& schema, std::vector<TickEvent>& shown,
                                                     std::span<const TickEvent> sent, std::uint64_t max_shift);
 

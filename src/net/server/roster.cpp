@@ -14,7 +14,8 @@ namespace throng::detail::net {
 Roster::Roster(const ServerOptions& options, const TickRunner& runner, const InputFrame& last_frame)
     : options_(options), runner_(runner), last_frame_(last_frame) {
   for (const auto& [player, record] : options.reconnect_records)
-    members_[player] = {.token = record.token, .orders = OrderQueue(record.orders_run)};
+    members_[player] = {
+        .token = record.token, .orders = OrderQueue(record.orders_run), .place_kept_until = options.reconnect_window};
   for (const auto& [player, words] : last_frame.inputs) members_[player].has_played = true;
   if (!members_.empty()) last_id_ = members_.rbegin()->first;
 }
@@ -101,6 +102,13 @@ void Roster::expel(ClientId client) {
   found->second.token.reset();
   found->second.orders = OrderQueue(found->second.orders.run_count());
   found->second.place_kept_until = 0;
+}
+
+bool Roster::has_newcomer_with_orders() const {
+  return std::ranges::any_of(members_, [&](const auto& each) {
+    const auto& [player, member] = each;
+    return member.presence == Presence::player && !member.orders.is_empty() && !last_frame_.inputs.contains(player);
+  });
 }
 
 void Roster::take_all_orders(ClientId player, std::vector<GivenOrder>& orders) {

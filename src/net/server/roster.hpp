@@ -44,6 +44,9 @@ class Roster {
 
   [[nodiscard]] OrderQueue& orders_of(ClientId client) { return members_.at(client).orders; }
 
+  /// Whether a player who was not in the last frame has orders waiting.
+  [[nodiscard]] bool has_newcomer_with_orders() const;
+
   /// Appends a player's waiting orders, whether they are due or not.
   void take_all_orders(ClientId player, std::vector<GivenOrder>& orders);
 

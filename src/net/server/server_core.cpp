@@ -102,17 +102,17 @@ std::uint32_t ServerCore::update(double seconds, const RunOptions& run_options) 
   }
   if (lockstep) {
     update_pace();
-
-    // A player who is alone expects a save to keep the orders of a pause. With guests, that would cost a save each.
-    if (remote_clients_.empty() && send_waiting_orders()) lockstep->resync();
     lockstep->send_saves(last_frame);
   }
 
-  std::uint64_t furthest_tick = 0;
+  // A save can keep a player's orders only once systems know of that player, so a pause lets one tick pass for it.
+  std::uint64_t furthest_tick = roster.has_newcomer_with_orders() ? runner.tick() + 1 : 0;
   for (const auto& [client, member] : remote_clients_) furthest_tick = std::max(furthest_tick, member.commands.end());
   const std::uint32_t count = run_ticks(pacer.take_ticks(seconds, runner.tick(), furthest_tick), seconds, run_options);
   next_tick_ = runner.tick();
 
+  // A player who is alone expects a save to keep the orders of a pause. With guests, that would cost a save each.
+  if (lockstep && remote_clients_.empty() && send_waiting_orders()) lockstep->resync();
   if (lockstep) lockstep->end_update(seconds);
   if (listener_) listener_->flush();
   events_ = std::exchange(new_events_, {});

@@ -157,8 +157,9 @@ TEST(Orders, AreCheckedBeforeSystemsSeeThem) {
 }
 
 TEST(Orders, ThatWaitInAPauseAreKeptByASave) {
-  for (const bool has_guest : {false, true}) {
+  for (const auto& [has_guest, starts_paused] : {std::pair(false, false), {false, true}, {true, false}, {true, true}}) {
     Party party({.conditions = {.round_trip = 0.1}});
+    party.server.set_paused(starts_paused);
     party.add_host();
     if (has_guest) party.join();
     party.run(0.1);
@@ -178,15 +179,13 @@ TEST(Orders, ThatWaitInAPauseAreKeptByASave) {
   }
 }
 
-TEST(Orders, OfAPlayerWhoNeverPlayedOrWasDroppedDoNotRun) {
+TEST(Orders, OfAPlayerWhoWasDroppedDoNotRun) {
   Party party;
   Peer& dropped = party.join();
   ASSERT_TRUE(party.pause_on_one_hash());
   ASSERT_TRUE(succeeds(dropped.client.order(Build{1})));
-  ASSERT_TRUE(succeeds(party.join().client.order(Build{2})));
   party.run(0.5);
   party.server.disconnect(dropped.client.id(), "cheating");
-  party.peers.pop_back();
   party.run(0.5);
   party.server.set_paused(false);
   party.run(1);

@@ -57,11 +57,14 @@ TEST(Pace, PlayersCanGatherInAGameThatHasNotStarted) {
   Party party({.conditions = {.round_trip = 0.1}});
   party.server.set_paused(true);
   Peer& guest = party.join();
-  ASSERT_TRUE(succeeds(guest.client.order(Build{7})));
   party.run(20);
   EXPECT_TRUE(guest.is_playing());
   EXPECT_EQ(guest.tick(), 0U);
   EXPECT_EQ(guest.world->hash(), party.world.hash());
+  ASSERT_TRUE(succeeds(guest.client.order(Build{7})));
+  party.run(1);
+  EXPECT_EQ(guest.tick(), 1U);
+  EXPECT_THAT(walls_of(party.world), testing::IsEmpty());
   party.server.set_paused(false);
   party.run(1);
   EXPECT_EQ(walls_of(*guest.world), (std::vector<Wall>{{1, 7, 1}}));

@@ -78,9 +78,22 @@ TEST(EventMatching, PairsACorrectedEventWithItsNearestLikeness) {
   EXPECT_THAT(new_events({bang(5, {1, 10})}, {bang(5, {2, 10}), bang(9, {1, 11})}), ElementsAre(0));
   EXPECT_THAT(new_events({bang(5, {1, 10})}, {bang(6, {2, 10}), bang(21, {1, 10})}), ElementsAre(0, 1));
   EXPECT_THAT(new_events({bang(5, {1, 10})}, {bang(5, {1, 10}), bang(5, {1, 10})}), ElementsAre(1));
+  EXPECT_THAT(new_events({bang(5, {1, 10})}, {bang(5, {2, 10})}), ElementsAre(0));
 
   // A horde's worth of equal events is paired too.
   EXPECT_EQ(new_events(std::vector(5000, bang(5, {1, 1})), std::vector(5003, bang(6, {1, 2}))).size(), 3U);
+}
+
+TEST(EventMatching, PairsAnEventWhoseNewEntityHasGotAnotherHandle) {
+  using detail::net::TickEvent;
+  const detail::net::Schema schema(Protocol().event<Note>());
+  const auto note = [&](std::uint64_t tick, std::uint32_t player, std::uint32_t handle) {
+    const Note event{.number = player, .about = Entity(handle, 1)};
+    return TickEvent{tick, detail::net::encode_value(schema.events, 0, &event, nullptr).value()};
+  };
+  std::vector shown{note(5, 1, 7)};
+  const std::vector sent{note(5, 2, 7), note(5, 1, 8), note(6, 1, 9)};
+  EXPECT_THAT(detail::net::match_events(schema, shown, sent, 15), testing::ElementsAre(0, 2));
 }
 
 }  // namespace

@@ -150,8 +150,9 @@ TEST(ReturningPlayer, ResumesASavedGameOnANewServer) {
   ASSERT_TRUE(load_world(world, SavedWorld::read(save_to_bytes(earlier.world)->bytes).value()));
   SimulatedLink link;
   Server server(world, earlier.schedule, make_protocol(), link.server_end(),
-                {.reconnect_records = earlier.server.reconnect_records()});
+                {.max_clients = 2, .reconnect_records = earlier.server.reconnect_records()});
   const Client host = server.add_local_player(1).value();
+  EXPECT_TRUE(fails_with(server.add_local_player(), {"full"}));
   guest.client.reconnect(link.client_end());
   ASSERT_TRUE(succeeds(guest.client.order(Build{2})));
   for (int tick = 0; tick < 120; ++tick) {
