@@ -38,7 +38,7 @@ void fire_keeps(Query<Keep, const Cursor, const Owner> keeps, Commands& commands
   float sum = 0;
   keeps.each([&](Keep& keep, const Cursor& cursor, const Owner& /*owner*/) { sum += keep.x += cursor.x; });
   keeps.each([&](Keep& /*keep*/, const Cursor& cursor, const Owner& owner) {
-    for (int shot = 0; shot < cursor.fire.count; ++shot) commands.send(Bang{owner.client, sum});
+    for (std::uint8_t shot = 0; shot < cursor.fire.count; ++shot) commands.send(Bang{owner.client, sum});
   });
 }
 
@@ -72,8 +72,8 @@ std::optional<Keep> keep_of(const World& world, ClientId player) {
   return found;
 }
 
-Party::Party(const PartyOptions& party_options)
-    : options(party_options),
+Party::Party(PartyOptions party_options)
+    : options(std::move(party_options)),
       link({.seed = options.seed}),
       server(world, schedule, options.protocol, link.server_end(), options.server) {
   const std::span<const Entity> spawned = world.spawn_many(options.units, Unit{});

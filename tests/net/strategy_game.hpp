@@ -105,7 +105,7 @@ struct PartyOptions {
 
 class Party {
  public:
-  explicit Party(const PartyOptions& party_options = {});
+  explicit Party(PartyOptions party_options = {});
 
   Peer& add_host();
 

@@ -248,6 +248,13 @@ std::string ViewerWindow::title() const {
   return title + " - Throng";
 }
 
+void ViewerWindow::draw_overlay() {
+  timeline_.sample().annotate(timeline_.world(), stage_->overlay());
+  if (!selected_) return;
+  const Box box = stage_->bounds(selected_);
+  if (!box.empty()) stage_->overlay().box(box.expanded(0.03F * glm::length(box.size())), {255, 200, 0});
+}
+
 Result<void> ViewerWindow::run() {
   const auto milliseconds_since = [](Clock::time_point then) {
     return std::chrono::duration<double, std::milli>(Clock::now() - then).count();
@@ -274,11 +281,7 @@ Result<void> ViewerWindow::run() {
                       timeline_.moment());
 
     const Clock::time_point stepped = Clock::now();
-    timeline_.sample().annotate(timeline_.world(), stage_->overlay());
-    if (selected_) {
-      const Box box = stage_->bounds(selected_);
-      if (!box.empty()) stage_->overlay().box(box.expanded(0.03F * glm::length(box.size())), {255, 200, 0});
-    }
+    draw_overlay();
     const Frame& frame = stage_->gather(controller_.camera, timeline_.moment());
     times.gather = milliseconds_since(stepped);
     times.step = timeline_.take_step_time().value_or(0);

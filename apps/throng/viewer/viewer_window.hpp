@@ -44,6 +44,9 @@ class ViewerWindow {
 
   /// Selects an entity or edits voxels under the mouse pointer.
   void handle_pointer();
+
+  /// Draws the sample's debug lines, and a box around the selected entity.
+  void draw_overlay();
   void show_left_panel();
   void show_panels();
   void apply_edit(const FieldEdit& edit);

@@ -14,7 +14,7 @@ namespace {
 /// The largest reliable message that a client accepts, other than a lockstep save.
 constexpr std::size_t max_reliable_message_bytes = std::size_t{64} << 20U;
 
-const ClientOptions& checked(const ClientOptions& options) {
+ClientOptions checked(const ClientOptions& options) {
   check_key(options.key);
   if (!(options.interpolation_delay >= 0 && options.interpolation_delay <= 1) ||
       !(options.smoothing_time >= 0 && options.smoothing_time <= 60) || !(options.timeout > 0))

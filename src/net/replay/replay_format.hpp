@@ -18,7 +18,8 @@ inline constexpr std::uint32_t replay_format_version = 1;
 /// play.
 inline constexpr std::uint32_t simulation_rules = 1;
 
-enum class RecordType : std::uint32_t { info = 1, keyframe, new_state, ticks, hash, end };
+// NOLINTNEXTLINE(performance-enum-size): the file has four bytes for it.
+enum class RecordType : std::uint32_t { none, info, keyframe, new_state, ticks, hash, end };
 
 /// What precedes each record's contents.
 struct ReplayRecordHeader {

@@ -163,9 +163,9 @@ Result<ReplayReader::State> ReplayReader::state_of(const Record& record) const {
 }
 
 std::size_t ReplayReader::keyframe_index(std::uint64_t tick) const {
-  auto index = static_cast<std::size_t>(std::ranges::upper_bound(records, tick, {}, &Record::tick) - records.begin());
-  while (index > 0 && !records[--index].has_state()) {
-  }
+  const auto after = std::ranges::upper_bound(records, std::max(tick, records.front().tick), {}, &Record::tick);
+  auto index = static_cast<std::size_t>(after - records.begin()) - 1;
+  while (!records[index].has_state()) --index;
   return index;
 }
 

@@ -45,6 +45,7 @@ void ReplicationServer::send(std::uint64_t tick) {
 
 void ReplicationServer::send_snapshots() {
   std::vector<ReplicationChannel*> channels;
+  channels.reserve(channels_.size());
   for (auto& [client, channel] : channels_) channels.push_back(&channel);
   entity_codec_.world().scheduler().run_parallel({.name = "send snapshots", .count = channels.size(), .batch = 1},
                                                  [&](IndexRange range) {

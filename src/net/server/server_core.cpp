@@ -25,7 +25,7 @@ constexpr std::chrono::milliseconds max_fast_forward_time{50};
 /// An order runs at most this many seconds after it has arrived, whichever tick it asks for.
 constexpr double max_order_delay = 4;
 
-const ServerOptions& checked(const ServerOptions& options) {
+ServerOptions checked(const ServerOptions& options) {
   check_key(options.key);
   if (std::max(options.max_clients, options.max_spectators) > max_client_id || options.bytes_per_second < 1000 ||
       options.bulk_bytes_per_second < 1000 || !(options.max_hindsight >= 0 && options.max_hindsight <= 60) ||

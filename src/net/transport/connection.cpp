@@ -156,7 +156,8 @@ std::uint32_t Connection::send_with(Bytes payload, bool may_carry_stream) {
 unsigned Connection::copies_needed() const {
   const double loss = sent_.loss_rate();
   unsigned copies = 3;
-  for (double all_lost = loss * loss * loss; all_lost > 1e-5 && copies < 8; all_lost *= loss) ++copies;
+  double all_lost = loss * loss * loss;
+  for (; copies < 8 && all_lost > 1e-5; ++copies) all_lost *= loss;
   return copies;
 }
 

@@ -240,8 +240,9 @@ class CrushSearch {
     float reaction = 0;
     float mass = 0;
     bool has_strained_joint = false;
-    for (std::size_t next = 0; next < chain_.size(); ++next) {
-      for (std::uint32_t end = first_ends_[chain_[next]]; end != no_index; end = next_ends_[end]) {
+    for (std::size_t next = 0; next < chain_.size();) {
+      const std::uint32_t body = chain_[next++];
+      for (std::uint32_t end = first_ends_[body]; end != no_index; end = next_ends_[end]) {
         const std::uint32_t other = body_at(end ^ 1U);
         const Vec3 normal = normal_from(end);
         const float alignment = dot(normal, push);
@@ -257,17 +258,22 @@ class CrushSearch {
         }
         loaded_.push_back(end / 2);
       }
-      for (const JointEnd& end : joints_of(chain_[next])) {
-        if (end.is_strained) add_to_chain(end.other);
-        has_strained_joint = has_strained_joint || end.is_strained;
-      }
-      mass += context_.table[context_.bodies[chain_[next]].slot].mass;
+      has_strained_joint |= follow_strained_joints(body);
+      mass += context_.table[context_.bodies[body].slot].mass;
     }
     if (has_strained_joint && reaction > min_snag_acceleration * mass) return 0;
     for (int iteration = 0; iteration < 4; ++iteration) {
       for (const Vec3 normal : support_normals_) push -= normal * std::max(dot(push, normal), 0.0F);
     }
     return length(push);
+  }
+
+  /// Adds the bodies that pull on this one to the chain. Returns whether there are any.
+  bool follow_strained_joints(std::uint32_t body) {
+    for (const JointEnd& end : joints_of(body)) {
+      if (end.is_strained) add_to_chain(end.other);
+    }
+    return std::ranges::any_of(joints_of(body), &JointEnd::is_strained);
   }
 
   /// The forces that friction has built up go too, or they would shoot the body out.
@@ -373,6 +379,14 @@ Pressure pressure_of(const CollisionContext& context, const Contact& contact, co
   return {.body = body, .is_pressed = is_pressing(contact, proxy, std::max(approach, 0.0F))};
 }
 
+void keep_crushes_of_sleepers(const CollisionContext& context, std::span<const Crush> known, std::vector<Crush>& kept) {
+  for (const Crush& crush : known) {
+    if (context.table.group_of(crush.victim) == ProxyGroup::asleep &&
+        crush.holds_at(context.table.find(crush.victim)->shape.pose.position))
+      add_crush(kept, crush);
+  }
+}
+
 }  // namespace
 
 std::vector<PressedBody> relieve_crushed_bodies(Scheduler& scheduler, const CollisionContext& context,
@@ -395,11 +409,7 @@ std::vector<PressedBody> relieve_crushed_bodies(Scheduler& scheduler, const Coll
   });
 
   std::vector<Crush> now = passed;
-  for (const Crush& crush : crushes) {
-    if (context.table.group_of(crush.victim) == ProxyGroup::asleep &&
-        crush.holds_at(context.table.find(crush.victim)->shape.pose.position))
-      add_crush(now, crush);
-  }
+  keep_crushes_of_sleepers(context, crushes, now);
   if (!pressing_contacts.empty()) {
     std::ranges::sort(pressing_contacts);
     CrushSearch search(context, constraints, crushes);

@@ -10,6 +10,7 @@ namespace {
 enum class Stance : std::uint8_t { stand, crouch };
 THRONG_DESCRIBE_ENUM(Stance, "net.Stance", stand, crouch);
 
+// NOLINTNEXTLINE(performance-enum-size): it takes two words on the wire.
 enum class Lean : std::int64_t { left = -1, upright = 0, right = 1 };
 THRONG_DESCRIBE_ENUM(Lean, "net.Lean", left, upright, right);
 
@@ -21,7 +22,7 @@ enum class Undescribed : std::uint8_t { only };
 struct Posture {
   Stance stance = Stance::crouch;
   Lean lean = Lean::upright;
-  Buttons buttons = {};
+  Buttons buttons = {};  // NOLINT(bugprone-invalid-enum-default-initialization): no flag is set.
   Undescribed number = {};
   std::optional<Stance> next = {};
 

@@ -120,8 +120,8 @@ TEST(CorrectionSmoothing, ANamedComponentGlidesUnlessItLeaps) {
     std::pair<float, float> largest;
     while (smooth.frame < 120) {
       for (Chase* each : {&smooth, &rough}) each->run_frame();
-      const Banner& shown = smooth.shown<Banner>(smooth.mover);
-      const Banner& simulated = rough.shown<Banner>(rough.mover);
+      const auto& shown = smooth.shown<Banner>(smooth.mover);
+      const auto& simulated = rough.shown<Banner>(rough.mover);
       largest = {std::max(largest.first, std::abs(shown.x - simulated.x)),
                  std::max(largest.second, std::abs(shown.jump - simulated.jump))};
       EXPECT_NEAR(glm::length(shown.turn), 1, 1e-5);

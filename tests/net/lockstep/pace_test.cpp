@@ -154,7 +154,7 @@ TEST(Pace, APlayerWhoseSaveTakesLongToArriveStillCatchesUp) {
   party.server.set_speed(max_game_speed);
   const Peer& guest = party.add();
   ASSERT_TRUE(party.run_until([&] { return guest.is_playing(); }));
-  ASSERT_GT(party.tick(), guest.tick() + 30 * 60);
+  ASSERT_GT(party.tick(), guest.tick() + 1800);
   party.server.set_speed(1);
   EXPECT_TRUE(party.run_until([&] { return guest.tick() > party.tick(); }));
   EXPECT_GT(guest.ticks_counted, 30 * 60U);

@@ -22,7 +22,7 @@ TEST(EventFeed, EveryPeerHearsEachOfEveryPlayersShotsOnce) {
     std::array<int, 3> shots_left{100, 100, 100};
     for (; std::ranges::max(shots_left) > 0; party.run_frame()) {
       for (std::size_t i = 0; i < shots_left.size(); ++i) {
-        Cursor& cursor = party.peers[i].client.input<Cursor>();
+        auto& cursor = party.peers[i].client.input<Cursor>();
         if (random.chance(0.2F)) cursor.x = random.uniform(-1, 1);
         if (random.chance(0.3F) && shots_left[i]-- > 0) cursor.fire.press();
       }
