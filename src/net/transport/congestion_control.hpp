@@ -4,13 +4,12 @@
 // last change, so each decision sees the effect of the one before.
 //
 // - Queueing delay is the recent round trip less the smallest, as in delay-based TCP. Above a target, the window
-// shrinks
-//   by as much as drains the queue. This keeps the latency of a game low while a save shares its link.
+//   shrinks by as much as drains the queue. This keeps the latency of a game low while a save shares its link.
 // - A bottleneck with a short queue drops packets before it delays them much. But a radio link drops them at any rate,
 //   and slowing down does not help there. So the window shrinks only for loss above the path's *background loss*, which
 //   is what remains after it has shrunk.
 // - Otherwise a window that is in use grows: gently after congestion, then faster, and at first by doubling (slow
-// start).
+//   start).
 #pragma once
 
 #include "net/transport/limits.hpp"
