@@ -63,10 +63,10 @@ void TickRunner::send_joins_and_leaves(const InputFrame& before, const InputFram
 void TickRunner::send_orders(const InputFrame& frame) const {
   for (const auto& [player, encoded] : frame.orders) {
     const NetType& net_type = schema().orders[encoded.type];
-    const BoxedValue order = net_type.default_value();
+    const BoxedValue order = decode_value(schema().orders, encoded, wire_ids());
 
     // The server has refused malformed orders, so only a forged frame can have one. Every peer skips it alike.
-    if (!net_type.codec.decode(encoded.words, wire_ids(), order.get())) continue;
+    if (order.get() == nullptr) continue;
     net_type.codec.sanitise(order.get());
     net_type.send_order(world(), player, order.get());
   }

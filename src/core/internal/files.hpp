@@ -4,6 +4,8 @@
 #include <throng/core/error.hpp>
 #include <throng/core/replacing_file.hpp>
 
+#include "core/internal/bytes.hpp"
+
 #include <cstdint>
 #include <ostream>
 #include <string>
@@ -27,6 +29,14 @@ Result<void> save_file(const std::string& path, Durability durability, const Wri
     const Result<void> written = write(file.stream());
     if (!written && file.stream()) return in_file(path, written.error());
     return durability == Durability::only_copy ? file.commit_durably() : file.commit();
+  });
+}
+
+/// Like `save_file`, for contents that are already in memory.
+inline Result<void> save_bytes(const std::string& path, Durability durability, Bytes bytes) {
+  return save_file(path, durability, [&](std::ostream& out) {
+    out << as_text(bytes);
+    return Result<void>();
   });
 }
 

@@ -12,9 +12,7 @@ LocalClient::LocalClient(ServerCore& server, ClientId client) : server_(&server)
   notes = server.options.notes;
   id = client;
   may_set_pace = true;
-  pace = server.pacer.pace();
-  tick_progress = server.pacer.progress();
-  stats.confirmed_tick = server.runner.tick();
+  read_server_clock();
 }
 
 LocalClient::~LocalClient() {
@@ -38,12 +36,14 @@ std::uint32_t LocalClient::update(double /*seconds*/, const RunOptions& /*option
   }
   game->feed.begin_update();
   game->feed.end_update(max_tick, wire_ids());
-  if (server_ != nullptr) {
-    pace = server_->pacer.pace();
-    tick_progress = server_->pacer.progress();
-    stats.confirmed_tick = server_->runner.tick();
-  }
+  if (server_ != nullptr) read_server_clock();
   return std::exchange(new_ticks_, 0);
+}
+
+void LocalClient::read_server_clock() {
+  pace = server_->pacer.pace();
+  tick_progress = server_->pacer.progress();
+  stats.confirmed_tick = server_->runner.tick();
 }
 
 void LocalClient::send(ByteVector message) { server_->receive_local_message(id, std::move(message)); }

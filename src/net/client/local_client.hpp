@@ -41,6 +41,8 @@ class LocalClient final : public ClientCore {
   void close(std::string why, Result<void> recorded = {});
 
  private:
+  void read_server_clock();
+
   /// Null once the client is closed.
   ServerCore* server_;
   std::vector<ByteVector> inbox_;

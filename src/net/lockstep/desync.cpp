@@ -86,18 +86,14 @@ DesyncReport make_desync_report(const StateHistory& history, DesyncState server,
 std::string DesyncReport::text() const {
   const std::string when =
       earliest_tick == tick ? fmt::format("in tick {}", tick) : fmt::format("in ticks {} to {}", earliest_tick, tick);
-  if (differences.empty()) return fmt::format("the worlds parted {}, but their states of then are gone", when);
-  return fmt::format("the server's and the client's world parted {}: {}", when, differences.front().text());
+  if (differences.empty()) return fmt::format("the worlds diverged {}, but those states were no longer kept", when);
+  return fmt::format("the server's and the client's worlds diverged {}: {}", when, differences.front().text());
 }
 
 Result<void> DesyncReport::write(const std::string& prefix) const {
   const auto write_save = [&](const char* peer, detail::Bytes save) -> Result<void> {
     if (save.empty()) return failure(fmt::format("the {} no longer had its state of tick {}", peer, tick));
-    return detail::save_file(fmt::format("{}-{}.throng", prefix, peer), detail::Durability::only_copy,
-                             [&](std::ostream& out) {
-                               out << detail::as_text(save);
-                               return Result<void>();
-                             });
+    return detail::save_bytes(fmt::format("{}-{}.throng", prefix, peer), detail::Durability::only_copy, save);
   };
   return write_save("client", client_save).and_then([&] { return write_save("server", server_save); });
 }

@@ -1,6 +1,6 @@
 // Finds the first tick and the first value of a desync.
 //
-// Only some ticks are hashed, so a client knows no more than that the worlds parted between two of them. It runs those
+// Only some ticks are hashed, so a client knows only that the worlds diverged between two of them. It runs those
 // ticks again, and sends the hash of each. The server does the same, finds the first that differs, and sends a save of
 // that state. The client compares it with its own, and tells the server what it found.
 #pragma once

@@ -211,10 +211,7 @@ Result<SavedWorld> ReplayFile::keyframe_at(std::uint64_t tick) const {
 
 Result<void> ReplayFile::write_keyframe_at(std::uint64_t tick, const std::string& path) const {
   return reader_->state_of(reader_->records[reader_->keyframe_index(tick)]).and_then([&](const auto& state) {
-    return detail::save_file(path, detail::Durability::export_only, [&](std::ostream& out) {
-      out << detail::as_text(state.save);
-      return Result<void>();
-    });
+    return detail::save_bytes(path, detail::Durability::export_only, state.save);
   });
 }
 

@@ -65,11 +65,7 @@ Result<void> ReplayWriter::open() {
   if (error_) return failure(error_->message);
   opens_with_first_state_ = !tick_;
   if (!tick_) return ReplacingFile::open(path_).map([](const ReplacingFile& /*discarded*/) {});
-  const auto write_start = [&](std::ostream& out) {
-    out << as_text(start_);
-    return Result<void>();
-  };
-  return save_file(path_, Durability::export_only, write_start).and_then([&]() -> Result<void> {
+  return save_bytes(path_, Durability::export_only, start_).and_then([&]() -> Result<void> {
     file_.open(std::filesystem::path(std::u8string(path_.begin(), path_.end())), std::ios::binary | std::ios::app);
     if (!file_) return in_file(path_, {std::generic_category().message(errno)});
     write_to_file(true);

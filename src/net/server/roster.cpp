@@ -2,12 +2,12 @@
 #include "net/server/roster.hpp"
 
 #include "core/internal/assert.hpp"
+#include "net/protocol/wire_format.hpp"
 
 #include <fmt/format.h>
 #include <sodium.h>
 
 #include <algorithm>
-#include "net/protocol/wire_format.hpp"
 
 namespace throng::detail::net {
 

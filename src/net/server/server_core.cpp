@@ -15,8 +15,10 @@
 namespace throng::detail::net {
 namespace {
 
-// The game stops for a player who is further behind than the first, and resumes within the second, in seconds.
+/// The game stops for a player who is more than this many seconds behind.
 constexpr double slow_player_lag = 1;
+
+/// It resumes once that player is within this many seconds.
 constexpr double recovered_player_lag = 0.25;
 
 /// After this long, an update drops the ticks that only a game speed above 1 asks for, so that a host still draws.
@@ -176,7 +178,9 @@ Result<ClientId> ServerCore::admit(const JoinRequest& request) {
 
   const ClientId player = roster.find(*request.reconnect_token);
   if (player == 0) return failure("the server does not know this reconnect token. Join as a new player.");
-  if (local_players_.contains(player)) return failure("this player is now playing on the server's machine");
+
+  // A local player's id has no token.
+  THRONG_ASSERT(!local_players_.contains(player));
   if (const auto old = remote_clients_.find(player); old != remote_clients_.end()) {
     constexpr const char* reason = "the player has connected again";
     old->second.peer.is_replaced = true;
